@@ -1,0 +1,45 @@
+package dev.boundpermit.core.internal.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.HexFormat;
+
+/** SHA-256, and the way that RFC 9530 and permits spell it. */
+public final class Digests {
+  public static final String ALGORITHM = "sha-256";
+
+  private Digests() {}
+
+  /** Hashes the parts one after another, with nothing between them. */
+  public static byte[] sha256(byte[]... parts) {
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      for (byte[] part : parts) {
+        digest.update(part);
+      }
+      return digest.digest();
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JDK has SHA-256", e);
+    }
+  }
+
+  /** Returns {@code sha-256=:BASE64:} for the parts. */
+  public static String of(byte[]... parts) {
+    return ALGORITHM + "=:" + Base64.getEncoder().encodeToString(sha256(parts)) + ':';
+  }
+
+  /** Hashes strings into hex, each behind its length, so that no two tuples share an input. */
+  public static String ofTuple(String... strings) {
+    byte[][] parts = new byte[2 * strings.length][];
+    for (int i = 0; i < strings.length; i++) {
+      byte[] bytes = strings[i].getBytes(UTF_8);
+      parts[2 * i] = ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array();
+      parts[2 * i + 1] = bytes;
+    }
+    return HexFormat.of().formatHex(sha256(parts));
+  }
+}

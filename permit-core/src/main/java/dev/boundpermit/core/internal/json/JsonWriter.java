@@ -1,0 +1,74 @@
+package dev.boundpermit.core.internal.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import dev.boundpermit.core.internal.text.Text;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes JSON in the order given, in printable ASCII, so that it is safe on any terminal. */
+public final class JsonWriter {
+  private static final JsonFactory FACTORY = new JsonFactory();
+
+  private JsonWriter() {}
+
+  public static String compact(@Nullable Object value) {
+    return write(value, false);
+  }
+
+  public static String pretty(@Nullable Object value) {
+    return write(value, true);
+  }
+
+  /** Shows an untrusted value in a message: one line, of bounded length. */
+  public static String brief(@Nullable Object value) {
+    return Text.shorten(compact(value));
+  }
+
+  private static String write(@Nullable Object value, boolean pretty) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = FACTORY.createGenerator(text)) {
+      out.setHighestNonEscapedChar(0x7F);
+      if (pretty) {
+        DefaultIndenter lines = new DefaultIndenter("  ", "\n");
+        out.setPrettyPrinter(
+            new DefaultPrettyPrinter(
+                    Separators.createDefaultInstance()
+                        .withObjectFieldValueSpacing(Separators.Spacing.AFTER))
+                .withObjectIndenter(lines)
+                .withArrayIndenter(lines));
+      }
+      write(value, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    // Jackson cannot be told to escape DEL, which can only stand inside a string.
+    return text.toString().replace("\u007F", "\\u007F");
+  }
+
+  private static void write(@Nullable Object value, JsonGenerator out) throws IOException {
+    if (value instanceof Map<?, ?> members) {
+      out.writeStartObject();
+      for (Map.Entry<?, ?> member : members.entrySet()) {
+        out.writeFieldName((String) member.getKey());
+        write(member.getValue(), out);
+      }
+      out.writeEndObject();
+    } else if (value instanceof List<?> elements) {
+      out.writeStartArray();
+      for (Object element : elements) {
+        write(element, out);
+      }
+      out.writeEndArray();
+    } else {
+      out.writeObject(value);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.boundpermit.core.internal.json;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one JSON object and nothing else: no duplicate name at any depth, no text after it.
+ *
+ * <p>Values are unmodifiable {@code Map}s and {@code List}s, {@code String}, {@code Boolean},
+ * {@code BigInteger}, {@code BigDecimal} and {@code null}.
+ */
+public final class StrictJson {
+  // Names come from strangers, so they stay out of Jackson's shared symbol table. The constraints
+  // lie just past the highest of our own, which are checked below with clearer words.
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(JsonLimits.HIGHEST.depth() + 1)
+                  .maxNumberLength(2 * JsonLimits.HIGHEST.numberSize())
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .build())
+          .build();
+
+  private final JsonParser parser;
+  private final JsonLimits limits;
+
+  private StrictJson(JsonParser parser, JsonLimits limits) {
+    this.parser = parser;
+    this.limits = limits;
+  }
+
+  /** Reads UTF-8 alone. Given bytes, Jackson would also take UTF-16 and overlong forms. */
+  public static Map<String, @Nullable Object> object(byte[] utf8, JsonLimits limits) {
+    CharBuffer text = Text.utf8(utf8);
+    return object(text.array(), text.limit(), limits);
+  }
+
+  public static Map<String, @Nullable Object> object(String text, JsonLimits limits) {
+    return object(text.toCharArray(), text.length(), limits);
+  }
+
+  private static Map<String, @Nullable Object> object(char[] text, int length, JsonLimits limits) {
+    if (length > 0 && text[0] == '\uFEFF') {
+      throw new FormatException("the JSON starts with a byte order mark");
+    }
+    try (JsonParser parser = FACTORY.createParser(text, 0, length)) {
+      try {
+        return new StrictJson(parser, limits).document();
+      } catch (FormatException e) {
+        throw e.at(place(parser.currentTokenLocation()));
+      } catch (JsonProcessingException e) {
+        throw new FormatException(complaint(e)).at(place(parser.currentLocation()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns a value of this reader's as an object, or null if it is something else. */
+  @SuppressWarnings("unchecked") // Every map in a JSON value has string keys.
+  public static @Nullable Map<String, @Nullable Object> asObject(@Nullable Object value) {
+    return value instanceof Map ? (Map<String, @Nullable Object>) value : null;
+  }
+
+  /**
+   * Returns Jackson's complaint without its advice to programmers, and without the word that it
+   * stumbled over, which in a damaged key file is the secret.
+   */
+  public static String complaint(JsonProcessingException e) {
+    String message =
+        Objects.toString(e.getOriginalMessage(), "")
+            .replaceFirst("(?s)( \\((start marker|for \\w+ starting) at|[:(] ?[eE]nable `).*", "")
+            .replaceFirst("(?s)^Unrecognized token .*", "a word that is not in quotes")
+            .replaceFirst("(?s) \\(not recognized as one since.*", "");
+    return "not valid JSON: " + Text.printable(Text.shorten(message));
+  }
+
+  public static String place(JsonLocation location) {
+    return "line " + location.getLineNr() + ", column " + location.getColumnNr();
+  }
+
+  private Map<String, @Nullable Object> document() throws IOException {
+    if (parser.nextToken() != JsonToken.START_OBJECT) {
+      throw new FormatException("expected a JSON object");
+    }
+    Map<String, @Nullable Object> object = members(1);
+    if (parser.nextToken() != null) {
+      throw new FormatException("there is text after the JSON object");
+    }
+    return object;
+  }
+
+  private @Nullable Object value(int depth) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (token.isStructStart() && depth > limits.depth()) {
+      throw new FormatException("the JSON is nested deeper than " + limits.depth());
+    }
+    return switch (token) {
+      case START_OBJECT -> members(depth);
+      case START_ARRAY -> elements(depth);
+      case VALUE_STRING -> parser.getText();
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
+          JsonNumbers.parse(parser.getText(), limits.numberSize());
+      case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+      case VALUE_NULL -> null;
+      default -> throw new FormatException("expected a JSON value");
+    };
+  }
+
+  private Map<String, @Nullable Object> members(int depth) throws IOException {
+    Map<String, @Nullable Object> members = new LinkedHashMap<>();
+    while (parser.nextToken() == JsonToken.FIELD_NAME) {
+      String name = parser.currentName();
+      if (members.containsKey(name)) {
+        throw new FormatException("the name " + quote(name) + " is given twice");
+      }
+      parser.nextToken();
+      members.put(name, value(depth + 1));
+    }
+    return Collections.unmodifiableMap(members);
+  }
+
+  private List<@Nullable Object> elements(int depth) throws IOException {
+    List<@Nullable Object> elements = new ArrayList<>();
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      elements.add(value(depth + 1));
+    }
+    return Collections.unmodifiableList(elements);
+  }
+}

@@ -1,0 +1,7 @@
+/** Strict and canonical JSON. Not API: it may change in any release. */
+@NullMarked
+@CheckReturnValue
+package dev.boundpermit.core.internal.json;
+
+import com.google.errorprone.annotations.CheckReturnValue;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,84 @@
+package dev.boundpermit.core.internal.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.HexFormat;
+
+/** Turns bytes into text without guessing, and other people's text into something safe to show. */
+public final class Text {
+  private static final int MAX_QUOTED = 200;
+
+  private Text() {}
+
+  /** Decodes UTF-8, refusing what {@code new String} would silently replace. */
+  public static CharBuffer utf8(byte[] bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes));
+    } catch (CharacterCodingException e) {
+      throw new FormatException("the text is not valid UTF-8", e);
+    }
+  }
+
+  /** Lowers A to Z alone. {@code toLowerCase} would also turn the Kelvin sign into a k. */
+  public static String lowerAscii(String text) {
+    char[] lowered = null;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c >= 'A' && c <= 'Z') {
+        if (lowered == null) {
+          lowered = text.toCharArray();
+        }
+        lowered[i] = (char) (c + ('a' - 'A'));
+      }
+    }
+    return lowered == null ? text : new String(lowered);
+  }
+
+  /** Removes the spaces and tabs that HTTP allows around a value, and nothing else. */
+  public static String trimSpaces(String text) {
+    int start = 0;
+    int end = text.length();
+    while (start < end && isSpace(text.charAt(start))) {
+      start++;
+    }
+    while (end > start && isSpace(text.charAt(end - 1))) {
+      end--;
+    }
+    return text.substring(start, end);
+  }
+
+  /** Quotes untrusted text for a message: one line, of bounded length. */
+  public static String quote(String text) {
+    return '"' + printable(shorten(text).replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+  }
+
+  /** Cuts text that is too long for a message. */
+  public static String shorten(String text) {
+    return text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text;
+  }
+
+  /** Escapes whatever could break a line, reorder it or command a terminal. */
+  public static String printable(String text) {
+    StringBuilder out = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      switch (Character.getType(c)) {
+        case Character.CONTROL,
+            Character.FORMAT,
+            Character.SURROGATE,
+            Character.LINE_SEPARATOR,
+            Character.PARAGRAPH_SEPARATOR ->
+            out.append("\\u").append(HexFormat.of().toHexDigits(c));
+        default -> out.append(c);
+      }
+    }
+    return out.toString();
+  }
+
+  private static boolean isSpace(char c) {
+    return c == ' ' || c == '\t';
+  }
+}

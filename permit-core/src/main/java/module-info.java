@@ -1,0 +1,27 @@
+/** The formats that issuers and recipients share: keys, actions and requests. */
+@SuppressWarnings("module") // The qualified exports name modules that are built later.
+module dev.boundpermit.core {
+  requires com.fasterxml.jackson.core;
+  requires com.nimbusds.jose.jwt;
+  requires org.bouncycastle.provider;
+  requires static transitive com.google.errorprone.annotations;
+  requires static transitive org.jspecify;
+
+  exports dev.boundpermit.core;
+  exports dev.boundpermit.core.key;
+  exports dev.boundpermit.core.internal.http to
+      dev.boundpermit.issuer,
+      dev.boundpermit.verifier;
+  exports dev.boundpermit.core.internal.json to
+      dev.boundpermit.issuer,
+      dev.boundpermit.verifier;
+  exports dev.boundpermit.core.internal.jws to
+      dev.boundpermit.issuer,
+      dev.boundpermit.verifier;
+  exports dev.boundpermit.core.internal.sf to
+      dev.boundpermit.issuer,
+      dev.boundpermit.verifier;
+  exports dev.boundpermit.core.internal.text to
+      dev.boundpermit.issuer,
+      dev.boundpermit.verifier;
+}
