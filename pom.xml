@@ -18,6 +18,8 @@
 
   <modules>
     <module>permit-core</module>
+    <module>permit-verifier</module>
+    <module>permit-issuer</module>
   </modules>
 
   <properties>

@@ -31,6 +31,14 @@ public final class PermitFormat {
         : Optional.empty();
   }
 
+  /** Returns {@code jti}, which a presenter needs for {@code Idempotency-Key}. */
+  public static String id(Map<String, @Nullable Object> claims) {
+    if (claims.get("jti") instanceof String id && !id.isEmpty()) {
+      return id;
+    }
+    throw new FormatException("the permit has no jti");
+  }
+
   /** Checks a setting that the wire counts in whole seconds. */
   public static Duration wholeSeconds(String setting, Duration value, long least, Duration most) {
     if (value.getNano() != 0 || value.getSeconds() < least || value.compareTo(most) > 0) {

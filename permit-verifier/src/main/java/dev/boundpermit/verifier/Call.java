@@ -1,0 +1,31 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.Action;
+import dev.boundpermit.verifier.trust.TrustedIssuer;
+
+/** A request that is known to ask, under the right key, for the action that was decided. */
+public final class Call extends Presentation {
+  private final String actionType;
+  private final Action action;
+
+  Call(Presentation presentation, String actionType, Action action) {
+    super(presentation);
+    this.actionType = actionType;
+    this.action = action;
+  }
+
+  /** Returns the name of the type whose route the request is on. */
+  public String actionType() {
+    return actionType;
+  }
+
+  /** Returns the action. */
+  public Action action() {
+    return action;
+  }
+
+  /** Returns the trust's entry for the permit's issuer. */
+  public TrustedIssuer issuer() {
+    return permit().signed.issuer();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.verifier.http.Response;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that the check needs did not answer. Do not act: send {@link #response}, and the caller
+ * may try again.
+ *
+ * <p>The permit is not used up, unless the store failed after it had written the reservation. Then
+ * the record stays open, and the action is never carried out.
+ */
+public final class CouldNotCheck implements Verdict {
+  private final @Nullable Step step;
+  private final Dependency dependency;
+  private final String detail;
+  private final @Nullable Throwable cause;
+
+  CouldNotCheck(
+      @Nullable Step step, Dependency dependency, String detail, @Nullable Throwable cause) {
+    this.step = step;
+    this.dependency = dependency;
+    this.detail = detail;
+    this.cause = cause;
+  }
+
+  /** Returns the step that needed the dependency; empty for {@link Dependency#INTERNAL}. */
+  public Optional<Step> step() {
+    return Optional.ofNullable(step);
+  }
+
+  /** Returns what did not answer. */
+  public Dependency dependency() {
+    return dependency;
+  }
+
+  /** Returns one line for the operator, safe to print. Its wording may change. */
+  public String detail() {
+    return detail;
+  }
+
+  /** Returns what was thrown, for the operator's log. */
+  public Optional<Throwable> cause() {
+    return Optional.ofNullable(cause);
+  }
+
+  /** Returns the answer for the caller: 503 with {@code Retry-After}, naming the dependency. */
+  public Response response() {
+    return Problems.of(this);
+  }
+
+  @Override
+  public String toString() {
+    return "could not check (" + dependency.code() + "): " + detail;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.Currentness;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Step 10: the decision still stands, by a mode that is strong enough for this issuer. */
+final class CurrentnessStep {
+  private final @Nullable StatusCheck status;
+
+  CurrentnessStep(@Nullable StatusCheck status) {
+    this.status = status;
+  }
+
+  void check(Call call) throws Stop {
+    Object claimed = call.permit().claims().get("currentness");
+    Currentness mode =
+        Currentness.fromCode(claimed instanceof String code ? code : "")
+            .orElseThrow(
+                () ->
+                    Stop.refused(
+                        Step.CURRENTNESS,
+                        Reason.LIFETIME_INVALID,
+                        "the permit's currentness is unknown",
+                        "time-bounded or status-checked",
+                        JsonWriter.brief(claimed)));
+    Currentness weakest = call.issuer().minCurrentness();
+    if (mode.compareTo(weakest) < 0) {
+      throw Stop.refused(
+          Step.CURRENTNESS,
+          Reason.STALE_POLICY,
+          "the permit's currentness is weaker than is demanded of its issuer",
+          weakest.code(),
+          mode.code());
+    }
+    if (mode == Currentness.STATUS_CHECKED) {
+      requireCurrent(call);
+    }
+  }
+
+  private void requireCurrent(Call call) throws Stop {
+    StatusCheck check = status;
+    if (check == null) {
+      throw Stop.couldNotCheck(
+          Step.CURRENTNESS,
+          Dependency.STATUS,
+          "the permit is status-checked, and the verifier has no status check");
+    }
+    StatusCheck.Status found =
+        Stop.unlessAnswered(Step.CURRENTNESS, Dependency.STATUS, () -> check.statusOf(call));
+    if (found != StatusCheck.Status.CURRENT) {
+      Reason reason =
+          found == StatusCheck.Status.MANDATE_REVOKED
+              ? Reason.MANDATE_REVOKED
+              : Reason.STALE_POLICY;
+      throw Stop.refused(Step.CURRENTNESS, reason, "the permit's status is not current");
+    }
+  }
+}

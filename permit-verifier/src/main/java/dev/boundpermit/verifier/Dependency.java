@@ -1,0 +1,28 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.internal.text.Text;
+
+/** What failed to answer, so that a request could not be checked. Later releases may add more. */
+public enum Dependency {
+  /** The key set of the issuer. */
+  ISSUER_KEYS,
+  /** The source of the keys of presenters. It failed, or does not have this key. */
+  PRESENTER_KEY_DIRECTORY,
+  /** An {@link ActionRule}. */
+  ACTION_RULE,
+  /** The {@link StatusCheck}, or there is none. */
+  STATUS,
+  /** The {@link MandateEvaluator}. */
+  MANDATE,
+  /** A {@link LocalPolicy}. */
+  LOCAL_POLICY,
+  /** The consume store. It is down or full. */
+  CONSUME_STORE,
+  /** The verifier itself, or its clock. */
+  INTERNAL;
+
+  /** Returns the spelling on the wire, such as {@code consume-store}. */
+  public String code() {
+    return Text.lowerAscii(name()).replace('_', '-');
+  }
+}

@@ -1,0 +1,100 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.verifier.trust.ActionType;
+import dev.boundpermit.verifier.trust.Trust;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Step 4: the permit is short-lived, and alive. Its times may be of any size, so none is a long.
+ */
+final class LifetimeStep {
+  private final Map<String, ActionType> types;
+  private final long skew;
+
+  LifetimeStep(Trust trust) {
+    types = trust.actionTypes();
+    skew = trust.clockSkew().toSeconds();
+  }
+
+  Lifetime check(SignedPermit permit, long now) throws Stop {
+    BigInteger issuedAt = time(permit, "iat");
+    BigInteger notBefore = time(permit, "nbf");
+    BigInteger expiresAt = time(permit, "exp");
+    BigInteger start = issuedAt.max(notBefore);
+    BigInteger life = expiresAt.subtract(issuedAt);
+    long longest = longestLife(permit).toSeconds();
+    if (life.compareTo(BigInteger.valueOf(longest)) > 0) {
+      throw Stop.refused(
+          Step.LIFETIME,
+          Reason.LIFETIME_INVALID,
+          "the permit lives too long",
+          "at most " + longest + " s from iat to exp",
+          life + " s");
+    }
+    if (start.compareTo(expiresAt) > 0) {
+      throw Stop.refused(
+          Step.LIFETIME,
+          Reason.LIFETIME_INVALID,
+          "the permit ends before it begins",
+          "iat and nbf up to " + expiresAt,
+          start.toString());
+    }
+    long earliestEnd = now - skew;
+    if (expiresAt.compareTo(BigInteger.valueOf(earliestEnd)) < 0) {
+      throw Stop.refused(
+          Step.LIFETIME,
+          Reason.EXPIRED,
+          "the permit has expired",
+          "exp from " + earliestEnd + clock(now),
+          expiresAt.toString());
+    }
+    long latestStart = now + skew;
+    if (start.compareTo(BigInteger.valueOf(latestStart)) > 0) {
+      throw Stop.refused(
+          Step.LIFETIME,
+          Reason.NOT_YET_VALID,
+          "the permit's time has not come",
+          "iat and nbf up to " + latestStart + clock(now),
+          start.toString());
+    }
+    return new Lifetime(
+        Instant.ofEpochSecond(issuedAt.longValueExact()),
+        Instant.ofEpochSecond(expiresAt.longValueExact()));
+  }
+
+  /** The entries are judged at the next step. Here only those with a known type count. */
+  private Duration longestLife(SignedPermit permit) {
+    List<?> entries =
+        permit.claim("authorization_details") instanceof List<?> list ? list : List.of();
+    return entries.stream()
+        .map(entry -> entry instanceof Map<?, ?> members ? types.get(members.get("type")) : null)
+        .filter(Objects::nonNull)
+        .map(ActionType::maxLifetime)
+        .min(Comparator.naturalOrder())
+        .orElse(PermitFormat.DEFAULT_MAX_LIFETIME);
+  }
+
+  private String clock(long now) {
+    return " (it is " + now + ", and the skew is " + skew + " s)";
+  }
+
+  private static BigInteger time(SignedPermit permit, String name) throws Stop {
+    if (permit.claim(name) instanceof BigInteger seconds) {
+      return seconds;
+    }
+    throw Stop.refused(
+        Step.LIFETIME,
+        Reason.LIFETIME_INVALID,
+        "the permit's " + name + " is not in whole seconds",
+        "an integer",
+        JsonWriter.brief(permit.claim(name)));
+  }
+}

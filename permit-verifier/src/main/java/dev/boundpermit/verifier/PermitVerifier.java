@@ -1,0 +1,201 @@
+package dev.boundpermit.verifier;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.trust.Trust;
+import java.security.Principal;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that a request was authorized, and uses its permit up. Immutable and thread-safe: build
+ * one and keep it.
+ */
+public final class PermitVerifier {
+  private final Clock clock;
+  private final FormStep form;
+  private final IssuerStep issuer;
+  private final AudienceStep audience;
+  private final LifetimeStep lifetime;
+  private final TypeStep type;
+  private final ContentStep content;
+  private final SignatureStep signature;
+  private final ActionStep action;
+  private final CurrentnessStep currentness;
+  private final MandateStep mandate;
+  private final PolicyStep policy;
+  private final ConsumeStep consume;
+
+  private PermitVerifier(Builder builder, Trust trust, ConsumeStore store) {
+    clock = builder.clock;
+    form = new FormStep(builder.limits);
+    issuer = new IssuerStep(trust);
+    audience = new AudienceStep(trust);
+    lifetime = new LifetimeStep(trust);
+    type = new TypeStep(trust);
+    content = new ContentStep(builder.limits);
+    signature =
+        new SignatureStep(trust, builder.limits, new KeyDirectory(trust, builder.presenterKeys));
+    action = new ActionStep(trust, builder.limits, builder.actionRules);
+    currentness = new CurrentnessStep(builder.status);
+    mandate = new MandateStep(trust, builder.mandates);
+    policy = new PolicyStep(builder.policies);
+    consume = new ConsumeStep(store, builder.limits);
+  }
+
+  /** Starts a verifier. It needs trust and a store. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Runs the thirteen steps. The first that fails decides. It never throws. */
+  public Verdict verify(Request request) {
+    return verify(request, null);
+  }
+
+  /**
+   * Does what {@link #verify(Request)} does, and tells the hooks who the server says is calling.
+   */
+  public Verdict verify(Request request, @Nullable Principal principal) {
+    try {
+      return steps(request, principal, clock.instant().getEpochSecond());
+    } catch (Stop stop) {
+      return stop.verdict;
+    } catch (RuntimeException | Error unforeseen) {
+      return new CouldNotCheck(
+          null, Dependency.INTERNAL, unforeseen.getClass().getName(), unforeseen);
+    }
+  }
+
+  private Verdict steps(Request request, @Nullable Principal principal, long now) throws Stop {
+    Token token = form.check(request);
+    SignedPermit signed = issuer.check(token, now);
+    audience.check(signed);
+    Lifetime times = lifetime.check(signed, now);
+    List<TypeStep.Entry> entries = type.check(signed);
+    Permit permit = ScopeStep.check(signed, times, entries);
+    ContentStep.Content body = content.check(request);
+    Presentation presentation = signature.check(new Presentation(permit, request, principal), now);
+    Call call = action.check(presentation, body);
+    currentness.check(call);
+    mandate.check(call);
+    policy.check(call);
+    return consume.reserve(call, body, now);
+  }
+
+  /** Collects a verifier's settings. Not thread-safe. No setting skips a step. */
+  public static final class Builder {
+    private final Map<String, ActionRule> actionRules = new HashMap<>();
+    private final List<LocalPolicy> policies = new ArrayList<>();
+    private @Nullable Trust trust;
+    private @Nullable ConsumeStore store;
+    private Clock clock = Clock.systemUTC();
+    private SizeLimits limits = SizeLimits.defaults();
+    private PresenterKeys presenterKeys = lookup -> Optional.empty();
+    private @Nullable StatusCheck status;
+    private MandateEvaluator mandates = call -> Optional.empty();
+
+    private Builder() {}
+
+    /** Sets whom to trust, and for what. Required. */
+    @CanIgnoreReturnValue
+    public Builder trust(Trust trust) {
+      this.trust = requireNonNull(trust, "trust");
+      return this;
+    }
+
+    /** Sets where permits are used up. Required. Closing it is up to you. */
+    @CanIgnoreReturnValue
+    public Builder store(ConsumeStore store) {
+      this.store = requireNonNull(store, "store");
+      return this;
+    }
+
+    /** Sets the clock, which is read once for each request. Default: the system's. */
+    @CanIgnoreReturnValue
+    public Builder clock(Clock clock) {
+      this.clock = requireNonNull(clock, "clock");
+      return this;
+    }
+
+    /** Sets the limits on size and nesting. */
+    @CanIgnoreReturnValue
+    public Builder sizeLimits(SizeLimits limits) {
+      this.limits = requireNonNull(limits, "limits");
+      return this;
+    }
+
+    /** Sets where to look for a presenter's key that the trust does not list. */
+    @CanIgnoreReturnValue
+    public Builder presenterKeys(PresenterKeys presenterKeys) {
+      this.presenterKeys = requireNonNull(presenterKeys, "presenterKeys");
+      return this;
+    }
+
+    /** Sets your own rule for deriving the action of one of the trust's types. */
+    @CanIgnoreReturnValue
+    public Builder actionRule(String actionType, ActionRule rule) {
+      actionRules.put(actionType, requireNonNull(rule, "rule"));
+      return this;
+    }
+
+    /**
+     * Sets the source of status. Without one, a {@code status-checked} permit is could-not-check.
+     */
+    @CanIgnoreReturnValue
+    public Builder statusCheck(StatusCheck status) {
+      this.status = requireNonNull(status, "status");
+      return this;
+    }
+
+    /**
+     * Sets the evaluator of mandates. Without one, a permit that cites a mandate is refused, unless
+     * each of its types is {@code mandate_optional}.
+     */
+    @CanIgnoreReturnValue
+    public Builder mandateEvaluator(MandateEvaluator mandates) {
+      this.mandates = requireNonNull(mandates, "mandates");
+      return this;
+    }
+
+    /** Adds a policy of your own. With several, they run in this order, and each must allow. */
+    @CanIgnoreReturnValue
+    public Builder localPolicy(LocalPolicy policy) {
+      policies.add(requireNonNull(policy, "policy"));
+      return this;
+    }
+
+    /**
+     * Returns the verifier.
+     *
+     * @throws IllegalStateException naming the setting that is missing or contradicts another
+     */
+    public PermitVerifier build() {
+      if (trust == null) {
+        throw new IllegalStateException("trust is not set");
+      }
+      if (store == null) {
+        throw new IllegalStateException(
+            "store is not set; there is no default, since a store that forgets allows replays");
+      }
+      for (String ruled : actionRules.keySet()) {
+        if (!trust.actionTypes().containsKey(ruled)) {
+          throw new IllegalStateException(
+              "actionRule names "
+                  + quote(ruled)
+                  + ", which is not one of the trust's action types");
+        }
+      }
+      return new PermitVerifier(this, trust, store);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.http.Response;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step failed. This request used nothing up. Send {@link #response} to the caller, and keep the
+ * rest for the operator: it can show your limits. Its texts are safe to print.
+ */
+public final class Refused implements Verdict {
+  private final Step step;
+  private final Reason reason;
+  private final String detail;
+  private final @Nullable String expected;
+  private final @Nullable String found;
+  private final @Nullable String signatureBase;
+  private final boolean retryable;
+
+  Refused(Step step, Reason reason, String detail) {
+    this(step, reason, detail, null, null, null, false);
+  }
+
+  private Refused(
+      Step step,
+      Reason reason,
+      String detail,
+      @Nullable String expected,
+      @Nullable String found,
+      @Nullable String signatureBase,
+      boolean retryable) {
+    this.step = step;
+    this.reason = reason;
+    this.detail = detail;
+    this.expected = expected;
+    this.found = found;
+    this.signatureBase = signatureBase;
+    this.retryable = retryable;
+  }
+
+  Refused comparing(String expected, String found) {
+    return new Refused(
+        step,
+        reason,
+        detail,
+        Text.printable(expected),
+        Text.printable(found),
+        signatureBase,
+        retryable);
+  }
+
+  Refused withSignatureBase(String base) {
+    return new Refused(step, reason, detail, expected, found, base, retryable);
+  }
+
+  Refused asRetryable() {
+    return new Refused(step, reason, detail, expected, found, signatureBase, true);
+  }
+
+  /** Returns the first step that failed. */
+  public Step step() {
+    return step;
+  }
+
+  /** Returns why. */
+  public Reason reason() {
+    return reason;
+  }
+
+  /**
+   * Tells whether this same request is still being carried out, so that a retry gets its result.
+   */
+  public boolean retryable() {
+    return retryable;
+  }
+
+  /** Returns one line on what failed. Its wording may change. */
+  public String detail() {
+    return detail;
+  }
+
+  /** Returns what the step would have accepted, where it compared two things. */
+  public Optional<String> expected() {
+    return Optional.ofNullable(expected);
+  }
+
+  /** Returns what the step found instead. */
+  public Optional<String> found() {
+    return Optional.ofNullable(found);
+  }
+
+  /**
+   * Returns the text over which the request's signature had to be made, if step 8 failed and it can
+   * be built. It has several lines, and holds the permit and every covered field: do not log it.
+   */
+  public Optional<String> signatureBase() {
+    return Optional.ofNullable(signatureBase);
+  }
+
+  /**
+   * Returns the answer for the caller: 403, or 409 for a conflict, with the step and the reason.
+   */
+  public Response response() {
+    return Problems.of(this);
+  }
+
+  @Override
+  public String toString() {
+    return "refused at step "
+        + step.number()
+        + " ("
+        + reason.code()
+        + "): "
+        + detail
+        + (expected == null ? "" : "; expected " + expected + ", found " + found);
+  }
+}

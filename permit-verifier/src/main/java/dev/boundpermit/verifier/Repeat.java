@@ -1,0 +1,35 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.Completion;
+
+/** This very request was verified and completed before. Do not act: send {@link #response}. */
+public final class Repeat implements Verdict {
+  private final Permit permit;
+  private final Completion completion;
+
+  Repeat(Permit permit, Completion completion) {
+    this.permit = permit;
+    this.completion = completion;
+  }
+
+  /** Returns the permit. */
+  public Permit permit() {
+    return permit;
+  }
+
+  /** Returns what was stored the first time. */
+  public Completion completion() {
+    return completion;
+  }
+
+  /** Returns the stored response. */
+  public Response response() {
+    return completion.response();
+  }
+
+  @Override
+  public String toString() {
+    return "repeat";
+  }
+}

@@ -1,0 +1,95 @@
+package dev.boundpermit.verifier;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.core.internal.http.SignatureBase;
+import dev.boundpermit.core.internal.sf.BareItem;
+import dev.boundpermit.core.internal.sf.FieldSerializer;
+import dev.boundpermit.core.internal.sf.Member;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.key.VerificationKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The one signature of a request that names the permit's key. It has not been verified. */
+record RequestSignature(Request request, Member.InnerList input, @Nullable Member value) {
+  /** Picks the first signature whose {@code keyid} is the thumbprint; others may be a proxy's. */
+  static RequestSignature select(Request request, String thumbprint, SizeLimits limits)
+      throws Stop {
+    for (String name : List.of(Binding.SIGNATURE_INPUT, Binding.SIGNATURE)) {
+      if (Binding.field(request, name).isEmpty()) {
+        throw Stop.refused(
+            Step.SIGNATURE,
+            Reason.REQUEST_SIGNATURE_MISSING,
+            "the request has no " + name + " field");
+      }
+    }
+    Map<String, Member> inputs;
+    Map<String, Member> values;
+    try {
+      inputs = DictionaryField.read(request, Binding.SIGNATURE_INPUT, limits);
+      values = DictionaryField.read(request, Binding.SIGNATURE, limits);
+    } catch (FormatException e) {
+      throw Stop.refused(Step.SIGNATURE, Reason.REQUEST_SIGNATURE_INVALID, e);
+    }
+    List<String> otherKeys = new ArrayList<>();
+    for (Map.Entry<String, Member> labelled : inputs.entrySet()) {
+      Member input = labelled.getValue();
+      BareItem keyId = input.parameters().get("keyid");
+      if (new BareItem.Str(thumbprint).equals(keyId)) {
+        return new RequestSignature(
+            request,
+            input instanceof Member.InnerList list
+                ? list
+                : new Member.InnerList(List.of(), input.parameters()),
+            values.get(labelled.getKey()));
+      }
+      if (keyId != null) {
+        otherKeys.add(show(keyId));
+      }
+    }
+    if (otherKeys.isEmpty()) {
+      throw Stop.refused(Step.SIGNATURE, Reason.BINDING_INCOMPLETE, "no signature has a keyid");
+    }
+    throw Stop.refused(
+        Step.SIGNATURE,
+        Reason.PRESENTER_KEY_MISMATCH,
+        "no signature names the key that the permit is bound to",
+        "the keyid " + quote(thumbprint),
+        Text.shorten(String.join(", ", otherKeys)));
+  }
+
+  static String show(BareItem value) {
+    return Text.shorten(FieldSerializer.member(Member.Item.of(value)));
+  }
+
+  @Nullable BareItem parameter(String name) {
+    return input.parameters().get(name);
+  }
+
+  /** Returns the signature base, or throws {@link FormatException} if there is none. */
+  String base() {
+    return SignatureBase.of(request, input, SignatureBase.AbsentQuery.QUESTION_MARK);
+  }
+
+  /** Throws {@link FormatException} if the signature or its base cannot be had. */
+  boolean isBy(VerificationKey key) {
+    if (!(value instanceof Member.Item item && item.value() instanceof BareItem.Bytes bytes)) {
+      throw new FormatException(
+          "Signature has no byte sequence under the label of Signature-Input");
+    }
+    byte[] signature = bytes.decode();
+    return key.verifies(base().getBytes(US_ASCII), signature)
+        || (request.query().isEmpty()
+            && key.verifies(
+                SignatureBase.of(request, input, SignatureBase.AbsentQuery.EMPTY)
+                    .getBytes(US_ASCII),
+                signature));
+  }
+}

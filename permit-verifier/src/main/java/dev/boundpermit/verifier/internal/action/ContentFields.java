@@ -1,0 +1,85 @@
+package dev.boundpermit.verifier.internal.action;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
+import java.util.regex.Pattern;
+
+/**
+ * Reads {@code Content-Type} and {@code Content-Encoding}. No signature need cover them, yet they
+ * decide what the application makes of the body.
+ */
+public final class ContentFields {
+  private static final String TYPE = "Content-Type";
+  private static final String FORM = "application/x-www-form-urlencoded";
+  private static final Pattern JSON = Pattern.compile("application/(?:[a-z0-9!#$&^_.+-]+\\+)?json");
+
+  // No comma, quote or escape in a value: a careless parser could find a second type after it.
+  private static final Pattern PARAMETER =
+      Pattern.compile("[a-z0-9!#$%&'*+.^_`|~-]+=(\"?)[ -~&&[^\"\\\\,]]*\\1");
+  private static final Pattern UTF8 = Pattern.compile("charset=(\"?)utf-?8\\1");
+
+  private ContentFields() {}
+
+  /** Returns the body as the application will see it. */
+  public static byte[] decoded(Request request, byte[] body, int maxBytes) {
+    String encoding = lowered(request, "Content-Encoding", "identity");
+    return switch (encoding) {
+      case "identity" -> body;
+      case "gzip" -> Gzip.inflate(body, maxBytes);
+      default ->
+          throw new FormatException(
+              "the Content-Encoding " + quote(encoding) + " is neither gzip nor identity");
+    };
+  }
+
+  public static void requireOneType(Request request) {
+    if (request.headers(TYPE).size() > 1) {
+      throw new FormatException("Content-Type is repeated");
+    }
+  }
+
+  public static void requireJson(Request request) {
+    String type = utf8Type(lowered(request, TYPE, "application/json"));
+    // Some frameworks look for the form type anywhere in the field.
+    if (!JSON.matcher(type).matches() || type.contains("x-www-form-urlencoded")) {
+      throw new FormatException("the Content-Type " + quote(type) + " is not JSON");
+    }
+  }
+
+  public static void requireForm(Request request) {
+    if (!utf8Type(lowered(request, TYPE, "")).equals(FORM)) {
+      throw new FormatException("the Content-Type is not " + FORM);
+    }
+  }
+
+  private static String utf8Type(String field) {
+    String[] parts = field.split(";", -1);
+    for (int i = 1; i < parts.length; i++) {
+      String text = Text.trimSpaces(parts[i]);
+      if (!text.isEmpty()) {
+        requireHarmless(text);
+      }
+    }
+    return Text.trimSpaces(parts[0]);
+  }
+
+  private static void requireHarmless(String text) {
+    if (!PARAMETER.matcher(text).matches() || text.contains(FORM)) {
+      throw new FormatException("the Content-Type's parameter " + quote(text) + " is malformed");
+    }
+    // The word counts anywhere: some parsers read charset*, and others search the whole field.
+    if (text.contains("charset") && !UTF8.matcher(text).matches()) {
+      throw new FormatException("the Content-Type names a charset other than UTF-8");
+    }
+  }
+
+  private static String lowered(Request request, String name, String ifAbsent) {
+    return request.headers(name).isEmpty()
+        ? ifAbsent
+        : Text.lowerAscii(Binding.field(request, name));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.boundpermit.verifier.internal.action;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import java.io.ByteArrayOutputStream;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.zip.CRC32;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
+
+/**
+ * Inflates exactly one gzip member, RFC 1952. {@code GZIPInputStream} joins further members and
+ * ignores other bytes after the first, where another reader could find another body.
+ */
+final class Gzip {
+  private static final int MAGIC = 0x8B1F;
+  private static final int DEFLATE = 8;
+  private static final int HAS_HEADER_CRC = 2;
+  private static final int HAS_EXTRA = 4;
+  private static final int HAS_NAME = 8;
+  private static final int HAS_COMMENT = 16;
+  private static final int RESERVED = 0xE0;
+  private static final int TIME_AND_SYSTEM_BYTES = 6;
+
+  private Gzip() {}
+
+  static byte[] inflate(byte[] member, int maxBytes) {
+    ByteBuffer in = ByteBuffer.wrap(member).order(ByteOrder.LITTLE_ENDIAN);
+    Inflater inflater = new Inflater(true);
+    try {
+      skipHeader(in, member);
+      inflater.setInput(in);
+      byte[] body = drain(inflater, maxBytes);
+      if (in.getInt() != crc(body, body.length) || in.getInt() != body.length) {
+        throw new FormatException("the gzip body's checksum or length is wrong");
+      }
+      if (in.hasRemaining()) {
+        throw new FormatException("there are bytes after the first gzip member");
+      }
+      return body;
+    } catch (BufferUnderflowException | DataFormatException e) {
+      throw new FormatException("the gzip body is damaged or cut short", e);
+    } finally {
+      inflater.end();
+    }
+  }
+
+  private static void skipHeader(ByteBuffer in, byte[] member) {
+    if (in.getChar() != MAGIC || in.get() != DEFLATE) {
+      throw new FormatException("the body is not gzip");
+    }
+    int flags = in.get();
+    if ((flags & RESERVED) != 0) {
+      throw new FormatException("the gzip header has unknown flags");
+    }
+    in.get(new byte[TIME_AND_SYSTEM_BYTES]);
+    if ((flags & HAS_EXTRA) != 0) {
+      in.get(new byte[in.getChar()]);
+    }
+    if ((flags & HAS_NAME) != 0) {
+      skipText(in);
+    }
+    if ((flags & HAS_COMMENT) != 0) {
+      skipText(in);
+    }
+    if ((flags & HAS_HEADER_CRC) != 0 && (char) crc(member, in.position()) != in.getChar()) {
+      throw new FormatException("the gzip header's checksum is wrong");
+    }
+  }
+
+  private static void skipText(ByteBuffer in) {
+    byte last;
+    do {
+      last = in.get();
+    } while (last != 0);
+  }
+
+  private static byte[] drain(Inflater inflater, int maxBytes) throws DataFormatException {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    byte[] chunk = new byte[4096];
+    while (!inflater.finished()) {
+      int count = inflater.inflate(chunk);
+      // The inflater has all the input, so no output means that the input has run out.
+      if (count == 0 && !inflater.finished()) {
+        throw new DataFormatException("the deflate stream does not end");
+      }
+      body.write(chunk, 0, count);
+      if (body.size() > maxBytes) {
+        throw new FormatException("the body inflates to more than " + maxBytes + " bytes");
+      }
+    }
+    return body.toByteArray();
+  }
+
+  private static int crc(byte[] bytes, int length) {
+    CRC32 crc = new CRC32();
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
+  }
+}

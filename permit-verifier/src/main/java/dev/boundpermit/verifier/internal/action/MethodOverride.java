@@ -1,0 +1,31 @@
+package dev.boundpermit.verifier.internal.action;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The ways in which frameworks let a request name another method than the one that was signed. */
+public final class MethodOverride {
+  // CGI-style servers do not tell an underscore in a field's name from a hyphen.
+  private static final Pattern FIELD =
+      Pattern.compile("x[-_](?:http[-_]method(?:[-_]override)?|method[-_]override)");
+
+  private MethodOverride() {}
+
+  public static void refuseFields(Request request) {
+    Matcher field = FIELD.matcher("");
+    for (String name : request.headerNames()) {
+      if (field.reset(name).matches()) {
+        throw new FormatException("the field " + name + " could change the method");
+      }
+    }
+  }
+
+  public static void refuseParameter(String name) {
+    if (Text.lowerAscii(name).equals("_method")) {
+      throw new FormatException("the parameter " + name + " could change the method");
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.boundpermit.verifier.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.verifier.http.Response;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored result of a verified request. Immutable. A store keeps the bytes of {@link #encode},
+ * which carry their own version, and need not know what is in them.
+ */
+public final class Completion {
+  private static final int MAX_ACTION_ID = 1024;
+
+  private final Outcome outcome;
+  private final @Nullable String actionId;
+  private final Response response;
+  private final boolean responseOmitted;
+
+  Completion(
+      Outcome outcome, @Nullable String actionId, Response response, boolean responseOmitted) {
+    this.outcome = outcome;
+    this.actionId = actionId;
+    this.response = requireNonNull(response, "response");
+    this.responseOmitted = responseOmitted;
+  }
+
+  /**
+   * Says that the action was carried out.
+   *
+   * @param actionId the application's own name for the effect, of 1 to 1,024 characters
+   */
+  public static Completion effected(String actionId, Response response) {
+    if (actionId.isEmpty() || actionId.length() > MAX_ACTION_ID) {
+      throw new IllegalArgumentException(
+          "an action's id has 1 to " + MAX_ACTION_ID + " characters");
+    }
+    return new Completion(Outcome.EFFECTED, actionId, response, false);
+  }
+
+  /** Says that nothing at all was done. */
+  public static Completion nothingDone(Response response) {
+    return new Completion(Outcome.NOTHING_DONE, null, response, false);
+  }
+
+  /** Says that nobody knows whether the action was carried out. */
+  public static Completion effectUnknown(Response response) {
+    return new Completion(Outcome.EFFECT_UNKNOWN, null, response, false);
+  }
+
+  /**
+   * Reads what {@link #encode} wrote, in this release or an earlier one.
+   *
+   * @throws ConsumeStoreException if the bytes are damaged or of a later format
+   */
+  public static Completion decode(byte[] encoded) {
+    return CompletionFormat.read(encoded);
+  }
+
+  /** Returns the bytes to store. */
+  public byte[] encode() {
+    return CompletionFormat.write(this);
+  }
+
+  /** Returns what was done. */
+  public Outcome outcome() {
+    return outcome;
+  }
+
+  /** Tells whether the outcome is certain, so that the record may be purged in time. */
+  public boolean isSettled() {
+    return outcome != Outcome.EFFECT_UNKNOWN;
+  }
+
+  /** Returns the application's name for the effect, if there was one. */
+  public Optional<String> actionId() {
+    return Optional.ofNullable(actionId);
+  }
+
+  /** Returns the response for a repeat. */
+  public Response response() {
+    return response;
+  }
+
+  /** Tells whether the response's fields and body were dropped, and only its status is left. */
+  public boolean responseOmitted() {
+    return responseOmitted;
+  }
+
+  /** Returns this result with nothing of the response but its status. */
+  public Completion omittingResponse() {
+    return new Completion(outcome, actionId, Response.of(response.status(), new byte[0]), true);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Completion that
+        && outcome == that.outcome
+        && Objects.equals(actionId, that.actionId)
+        && response.equals(that.response)
+        && responseOmitted == that.responseOmitted;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(outcome, actionId, response);
+  }
+
+  @Override
+  public String toString() {
+    return "Completion[" + outcome.code() + ", " + response + ']';
+  }
+}

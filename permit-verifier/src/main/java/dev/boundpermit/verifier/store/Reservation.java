@@ -1,0 +1,154 @@
+package dev.boundpermit.verifier.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.http.Digests;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's claim on a permit's id. Immutable. A store needs the key, the fingerprint and the
+ * times; the rest tells an operator what the record is about.
+ */
+public final class Reservation {
+  /** The most clock skew that any recipient allows. */
+  private static final Duration GRACE = Duration.ofMinutes(1);
+
+  private final String key;
+  private final String issuer;
+  private final String permitId;
+  private final String fingerprint;
+  private final Instant expiresAt;
+  private final Instant reservedAt;
+  private final String subject;
+  private final String actionType;
+  private final String actionDigest;
+
+  private Reservation(Builder builder) {
+    key = Digests.ofTuple(builder.issuer, builder.permitId);
+    issuer = builder.issuer;
+    permitId = builder.permitId;
+    fingerprint = requireNonNull(builder.fingerprint, "fingerprint");
+    expiresAt = requireNonNull(builder.expiresAt, "expiresAt").truncatedTo(ChronoUnit.SECONDS);
+    reservedAt = requireNonNull(builder.reservedAt, "reservedAt").truncatedTo(ChronoUnit.SECONDS);
+    subject = builder.subject;
+    actionType = builder.actionType;
+    actionDigest = builder.actionDigest;
+  }
+
+  /** Starts a reservation. The verifier makes its own; this is for testing a store. */
+  public static Builder builder(String issuer, String permitId) {
+    return new Builder(issuer, permitId);
+  }
+
+  /** Returns 64 hex digits that stand for the issuer and the id, which may be too long to index. */
+  public String key() {
+    return key;
+  }
+
+  /** Returns the permit's {@code iss}. */
+  public String issuer() {
+    return issuer;
+  }
+
+  /** Returns the permit's {@code jti}. */
+  public String permitId() {
+    return permitId;
+  }
+
+  /** Returns a hash of the permit, method, target and body, which tells a retry from a reuse. */
+  public String fingerprint() {
+    return fingerprint;
+  }
+
+  /** Returns the permit's {@code exp}. */
+  public Instant expiresAt() {
+    return expiresAt;
+  }
+
+  /** Returns the verifier's time, in whole seconds. A store reads no clock of its own. */
+  public Instant reservedAt() {
+    return reservedAt;
+  }
+
+  /** Returns the last second through which every store keeps the record: 60 s after the expiry. */
+  public Instant keepUntil() {
+    return expiresAt.plus(GRACE);
+  }
+
+  /** Returns the permit's {@code sub}. */
+  public String subject() {
+    return subject;
+  }
+
+  /** Returns the name of the action's type. */
+  public String actionType() {
+    return actionType;
+  }
+
+  /** Returns the action's digest. */
+  public String actionDigest() {
+    return actionDigest;
+  }
+
+  /** Collects a reservation's parts. The fingerprint and both times are required. */
+  public static final class Builder {
+    private final String issuer;
+    private final String permitId;
+    private @Nullable String fingerprint;
+    private @Nullable Instant expiresAt;
+    private @Nullable Instant reservedAt;
+    private String subject = "";
+    private String actionType = "";
+    private String actionDigest = "";
+
+    private Builder(String issuer, String permitId) {
+      this.issuer = issuer;
+      this.permitId = permitId;
+    }
+
+    /** Sets {@link Reservation#fingerprint}. */
+    @CanIgnoreReturnValue
+    public Builder fingerprint(String fingerprint) {
+      this.fingerprint = fingerprint;
+      return this;
+    }
+
+    /** Sets {@link Reservation#expiresAt}. */
+    @CanIgnoreReturnValue
+    public Builder expiresAt(Instant expiresAt) {
+      this.expiresAt = expiresAt;
+      return this;
+    }
+
+    /** Sets {@link Reservation#reservedAt}. */
+    @CanIgnoreReturnValue
+    public Builder reservedAt(Instant reservedAt) {
+      this.reservedAt = reservedAt;
+      return this;
+    }
+
+    /** Sets {@link Reservation#subject}. */
+    @CanIgnoreReturnValue
+    public Builder subject(String subject) {
+      this.subject = requireNonNull(subject, "subject");
+      return this;
+    }
+
+    /** Sets {@link Reservation#actionType} and {@link Reservation#actionDigest}. */
+    @CanIgnoreReturnValue
+    public Builder action(String type, String digest) {
+      this.actionType = requireNonNull(type, "type");
+      this.actionDigest = requireNonNull(digest, "digest");
+      return this;
+    }
+
+    /** Returns the reservation. */
+    public Reservation build() {
+      return new Reservation(this);
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.boundpermit.verifier.store;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** One connection to a SQLite file, which runs synced write transactions one at a time. */
+final class SqliteFile {
+  private static final int SQLITE_BUSY = 5;
+  private static final Duration BUSY_PAUSE = Duration.ofMillis(5);
+
+  /** What is done inside a transaction. */
+  interface Work<T> {
+    T run(Connection connection) throws SQLException;
+  }
+
+  private final Path file;
+  private final Duration timeout;
+  private final Connection connection;
+  private final @Nullable Object identity;
+  private final ReentrantLock lock = new ReentrantLock(true);
+
+  private SqliteFile(Path file, Duration timeout, Connection connection) throws IOException {
+    this.file = file;
+    this.timeout = timeout;
+    this.connection = connection;
+    this.identity = identityOf(file);
+  }
+
+  static SqliteFile open(Path file, Duration timeout, Work<?> setUp) {
+    Connection connection = connect(file);
+    try {
+      SqliteFile database = new SqliteFile(file, timeout, connection);
+      database.execute("PRAGMA busy_timeout = " + timeout.toMillis());
+      database.useWriteAheadLog();
+      database.execute("PRAGMA synchronous = FULL");
+      // On macOS a plain fsync leaves the data in the drive's cache.
+      database.execute("PRAGMA fullfsync = ON");
+      database.commit(setUp);
+      return database;
+    } catch (SQLException | IOException e) {
+      try {
+        connection.close();
+      } catch (SQLException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      throw failure(file, e);
+    }
+  }
+
+  <T> T transaction(Work<T> work) {
+    // A thread that is being stopped must still be able to store what it did.
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (!lock.tryLock(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw new SQLException("other threads kept it busy for " + timeout.toMillis() + " ms");
+      }
+      try {
+        return commit(work);
+      } finally {
+        lock.unlock();
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+      throw failure(file, e);
+    } catch (SQLException | IOException e) {
+      throw failure(file, e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  void close() {
+    lock.lock();
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw failure(file, e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T commit(Work<T> work) throws SQLException, IOException {
+    // SQLite would go on writing to a deleted file, which no other process and no restart can see.
+    if (!Files.exists(file) || !Objects.equals(identity, identityOf(file))) {
+      throw new IOException("the file was removed or replaced while it was open");
+    }
+    try {
+      execute("BEGIN IMMEDIATE");
+      T result = work.run(connection);
+      execute("COMMIT");
+      return result;
+    } catch (SQLException | RuntimeException | Error e) {
+      try {
+        execute("ROLLBACK");
+      } catch (SQLException alreadyEnded) {
+        e.addSuppressed(alreadyEnded);
+      }
+      throw e;
+    }
+  }
+
+  /** SQLite does not wait when two processes switch a new file's journal at once. */
+  private void useWriteAheadLog() throws SQLException {
+    long start = System.nanoTime();
+    while (true) {
+      try {
+        execute("PRAGMA journal_mode = WAL");
+        return;
+      } catch (SQLException e) {
+        if (e.getErrorCode() != SQLITE_BUSY || System.nanoTime() - start > timeout.toNanos()) {
+          throw e;
+        }
+        LockSupport.parkNanos(BUSY_PAUSE.toNanos());
+      }
+    }
+  }
+
+  private void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  private static Connection connect(Path file) {
+    // As a URI, so that a file called :memory:, or one with a question mark, is a file.
+    String url = "jdbc:sqlite:" + file.toUri().toASCIIString();
+    if (DriverManager.drivers()
+        .noneMatch(driver -> driver.getClass().getName().startsWith("org.sqlite."))) {
+      throw new ConsumeStoreException("a SQLite store needs the dependency org.xerial:sqlite-jdbc");
+    }
+    try {
+      return DriverManager.getConnection(url);
+    } catch (SQLException e) {
+      throw failure(file, e);
+    }
+  }
+
+  private static @Nullable Object identityOf(Path file) throws IOException {
+    return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+  }
+
+  private static ConsumeStoreException failure(Path file, Exception cause) {
+    return new ConsumeStoreException(
+        Text.printable(file + ": " + Objects.toString(cause.getMessage(), "interrupted")), cause);
+  }
+}

@@ -1,0 +1,116 @@
+package dev.boundpermit.verifier.trust;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonNumbers;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.FormatException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bound on one value of what an issuer grants. Immutable.
+ *
+ * <p>It is checked twice: on the permit's {@code authorization_details} entry, and on the action
+ * itself. A value that is missing or unreadable is outside it. Amounts compare as exact decimals,
+ * bounds included, whether they are numbers or strings that spell a JSON number.
+ */
+public final class Limit {
+  private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
+
+  private final String at;
+  private final String actionAt;
+  private final @Nullable BigDecimal min;
+  private final @Nullable BigDecimal max;
+  private final List<String> choices;
+
+  private Limit(
+      String at,
+      String actionAt,
+      @Nullable BigDecimal min,
+      @Nullable BigDecimal max,
+      List<String> choices) {
+    this.at = pointer(at);
+    this.actionAt = pointer(actionAt);
+    this.min = min;
+    this.max = max;
+    this.choices = choices;
+  }
+
+  /**
+   * Keeps an amount between two bounds.
+   *
+   * @param at a JSON Pointer, such as {@code /amount_eur}
+   */
+  public static Limit between(String at, BigDecimal min, BigDecimal max) {
+    if (min.compareTo(max) > 0) {
+      throw new FormatException("min is above max");
+    }
+    return new Limit(at, at, min, max, List.of());
+  }
+
+  /** Keeps an amount at or above a bound. */
+  public static Limit atLeast(String at, BigDecimal min) {
+    return new Limit(at, at, requireNonNull(min, "min"), null, List.of());
+  }
+
+  /** Keeps an amount at or below a bound. A negative amount is within it: see {@link #between}. */
+  public static Limit atMost(String at, BigDecimal max) {
+    return new Limit(at, at, null, requireNonNull(max, "max"), List.of());
+  }
+
+  /** Demands a string that is exactly one of these. */
+  public static Limit oneOf(String at, String... choices) {
+    if (choices.length == 0) {
+      throw new FormatException("one_of needs at least one choice");
+    }
+    return new Limit(at, at, null, null, List.of(choices));
+  }
+
+  /** Returns this limit for an action that has the value elsewhere than the permit's entry does. */
+  public Limit withActionAt(String actionAt) {
+    return new Limit(at, actionAt, min, max, choices);
+  }
+
+  /** Returns the JSON Pointer into the permit's entry. */
+  public String at() {
+    return at;
+  }
+
+  /** Returns the JSON Pointer into the action. */
+  public String actionAt() {
+    return actionAt;
+  }
+
+  /** Tells whether a JSON value, as {@code Action.members()} holds them, is within this limit. */
+  public boolean allows(@Nullable Object value) {
+    if (!choices.isEmpty()) {
+      return value instanceof String text && choices.contains(text);
+    }
+    return JsonNumbers.amount(value, JsonLimits.DEFAULT.numberSize())
+        .filter(amount -> min == null || amount.compareTo(min) >= 0)
+        .filter(amount -> max == null || amount.compareTo(max) <= 0)
+        .isPresent();
+  }
+
+  /** Says what is allowed, for an operator. */
+  @Override
+  public String toString() {
+    if (!choices.isEmpty()) {
+      return "one of " + JsonWriter.brief(choices);
+    }
+    return "an amount" + (min == null ? "" : " from " + min) + (max == null ? "" : " up to " + max);
+  }
+
+  private static String pointer(String text) {
+    if (!text.startsWith("/") || BAD_ESCAPE.matcher(text).find()) {
+      throw new FormatException(
+          quote(text) + " is not a JSON Pointer to a member, such as /amount");
+    }
+    return text;
+  }
+}

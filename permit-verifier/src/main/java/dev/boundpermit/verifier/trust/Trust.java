@@ -1,0 +1,173 @@
+package dev.boundpermit.verifier.trust;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.verifier.internal.action.Route;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * All that a recipient knows beforehand: its own name, its action types, its issuers and its
+ * presenters' keys. Immutable.
+ */
+public final class Trust {
+  private static final Duration MAX_SKEW = Duration.ofMinutes(1);
+
+  private final String audience;
+  private final Duration clockSkew;
+  private final Map<String, ActionType> actionTypes;
+  private final Map<String, TrustedIssuer> issuers;
+  private final Map<String, VerificationKey> presenterKeys;
+
+  private Trust(Builder builder) {
+    audience = builder.audience;
+    clockSkew = builder.clockSkew;
+    actionTypes = Collections.unmodifiableMap(new LinkedHashMap<>(builder.actionTypes));
+    issuers = Collections.unmodifiableMap(new LinkedHashMap<>(builder.issuers));
+    presenterKeys = Collections.unmodifiableMap(new LinkedHashMap<>(builder.presenterKeys));
+  }
+
+  /**
+   * Reads a trust file of at most 3 MiB: YAML if its name ends in {@code .yaml} or {@code .yml},
+   * and otherwise JSON.
+   *
+   * @throws IllegalArgumentException with one line that names the file, the place and the cause
+   */
+  public static Trust load(Path file) throws IOException {
+    String name = Text.lowerAscii(file.toString());
+    boolean yaml = name.endsWith(".yaml") || name.endsWith(".yml");
+    return SavedFiles.parseText(
+        file, SettingsReader.MAX_SIZE, yaml ? Trust::parseYaml : Trust::parseJson);
+  }
+
+  /**
+   * Reads the text of a trust file in JSON.
+   *
+   * @throws IllegalArgumentException with one line that names the place and the cause
+   */
+  public static Trust parseJson(String text) {
+    return TrustFile.read(SettingsReader.json(text));
+  }
+
+  /**
+   * Reads the text of a trust file in YAML.
+   *
+   * @throws IllegalArgumentException with one line that names the place and the cause
+   */
+  public static Trust parseYaml(String text) {
+    return TrustFile.read(SettingsReader.yaml(text));
+  }
+
+  /** Starts the trust of the recipient whose permits have exactly this {@code aud}. */
+  public static Builder builder(String audience) {
+    return new Builder(audience);
+  }
+
+  /** Returns the recipient's name. */
+  public String audience() {
+    return audience;
+  }
+
+  /** Returns how far the issuer's and the presenter's clocks may be from ours. */
+  public Duration clockSkew() {
+    return clockSkew;
+  }
+
+  /** Returns the action types, by name. */
+  public Map<String, ActionType> actionTypes() {
+    return actionTypes;
+  }
+
+  /** Returns the issuers, by name. */
+  public Map<String, TrustedIssuer> issuers() {
+    return issuers;
+  }
+
+  /** Returns the presenters' keys, by thumbprint. */
+  public Map<String, VerificationKey> presenterKeys() {
+    return presenterKeys;
+  }
+
+  /** Collects trust. A wrong setting is an {@code IllegalArgumentException}. */
+  public static final class Builder {
+    private final String audience;
+    private final Map<String, ActionType> actionTypes = new LinkedHashMap<>();
+    private final Map<String, Route> routes = new LinkedHashMap<>();
+    private final Map<String, TrustedIssuer> issuers = new LinkedHashMap<>();
+    private final Map<String, VerificationKey> presenterKeys = new LinkedHashMap<>();
+    private Duration clockSkew = MAX_SKEW;
+
+    private Builder(String audience) {
+      this.audience = Names.nonEmpty("the audience", audience);
+    }
+
+    /** Sets how far other clocks may be from ours. Default, and most: 60 s. */
+    @CanIgnoreReturnValue
+    public Builder clockSkew(Duration clockSkew) {
+      this.clockSkew = PermitFormat.wholeSeconds("the clock skew", clockSkew, 0, MAX_SKEW);
+      return this;
+    }
+
+    /** Adds an action type. No request may be on the routes of two. */
+    @CanIgnoreReturnValue
+    public Builder actionType(ActionType type) {
+      if (actionTypes.containsKey(type.name())) {
+        throw new FormatException("the action type " + quote(type.name()) + " is given twice");
+      }
+      Route route = Route.parse(type.route());
+      routes.forEach(
+          (name, other) -> {
+            if (route.overlaps(other)) {
+              throw new FormatException(
+                  "the routes of "
+                      + quote(name)
+                      + " and "
+                      + quote(type.name())
+                      + " can match the same request");
+            }
+          });
+      routes.put(type.name(), route);
+      actionTypes.put(type.name(), type);
+      return this;
+    }
+
+    /** Adds an issuer. With none, every permit is refused. */
+    @CanIgnoreReturnValue
+    public Builder issuer(TrustedIssuer issuer) {
+      if (issuers.putIfAbsent(issuer.name(), issuer) != null) {
+        throw new FormatException("the issuer " + quote(issuer.name()) + " is given twice");
+      }
+      return this;
+    }
+
+    /** Adds a presenter's key. It is found by its thumbprint; its {@code kid} is not used. */
+    @CanIgnoreReturnValue
+    public Builder presenterKey(VerificationKey key) {
+      presenterKeys.put(key.thumbprint(), key);
+      return this;
+    }
+
+    /** Returns the trust. */
+    public Trust build() {
+      issuers.values().forEach(issuer -> issuer.mayGrant().keySet().forEach(this::requireKnown));
+      return new Trust(this);
+    }
+
+    void requireKnown(String grantedType) {
+      if (!actionTypes.containsKey(grantedType)) {
+        throw new FormatException(
+            "an issuer may grant " + quote(grantedType) + ", which is not one of the action types");
+      }
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.boundpermit.verifier.trust;
+
+import dev.boundpermit.core.Currentness;
+import dev.boundpermit.core.key.VerificationKey;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The trust file's settings, each handed to the builder that code would use. */
+final class TrustFile {
+  private TrustFile() {}
+
+  static Trust read(Setting file) {
+    file.allowOnly("audience", "clock_skew_seconds", "action_types", "issuers", "presenter_keys");
+    Setting audience = file.required("audience");
+    String name = audience.string();
+    Trust.Builder trust = audience.blame(() -> Trust.builder(name));
+    file.optional("clock_skew_seconds", Setting::seconds, trust::clockSkew);
+    file.required("action_types")
+        .members()
+        .forEach(
+            (type, entry) -> entry.into(settings -> actionType(type, settings), trust::actionType));
+    for (Setting entry : file.required("issuers").elements()) {
+      entry.into(settings -> issuer(settings, trust), trust::issuer);
+    }
+    eachKey(file, "presenter_keys", trust::presenterKey);
+    return trust.build();
+  }
+
+  private static ActionType actionType(String name, Setting entry) {
+    entry.allowOnly(
+        "route",
+        "query",
+        "body",
+        "decimals",
+        "max_lifetime_seconds",
+        "mandate_optional",
+        "allow_type_member");
+    Setting route = entry.required("route");
+    String template = route.string();
+    ActionType.Builder type = route.blame(() -> ActionType.builder(name, template));
+    entry.optional("query", Setting::strings, type::query);
+    entry.optional("body", setting -> setting.choice(ActionType.Body.class), type::body);
+    entry.optional(
+        "decimals", setting -> setting.choice(ActionType.Decimals.class), type::decimals);
+    entry.optional("max_lifetime_seconds", Setting::seconds, type::maxLifetime);
+    entry.optional("mandate_optional", Setting::flag, type::mandateOptional);
+    entry.optional("allow_type_member", Setting::flag, type::allowTypeMember);
+    return type.build();
+  }
+
+  private static TrustedIssuer issuer(Setting entry, Trust.Builder trust) {
+    entry.allowOnly(
+        "issuer",
+        "keys",
+        "jwks_uri",
+        "not_after",
+        "min_currentness",
+        "may_grant",
+        "status_uri_prefix",
+        "status_max_age_seconds");
+    String name = entry.required("issuer").string();
+    TrustedIssuer.Builder issuer = entry.blame(() -> TrustedIssuer.builder(name));
+    eachKey(entry, "keys", issuer::key);
+    entry.optional("jwks_uri", Setting::uri, issuer::jwksUri);
+    entry.optional("not_after", Setting::instant, issuer::notAfter);
+    entry.optional(
+        "min_currentness", setting -> setting.choice(Currentness.class), issuer::minCurrentness);
+    entry.optional("status_uri_prefix", Setting::uri, issuer::statusUriPrefix);
+    entry.optional("status_max_age_seconds", Setting::seconds, issuer::statusMaxAge);
+    entry
+        .required("may_grant")
+        .members()
+        .forEach(
+            (type, grant) ->
+                grant.into(
+                    TrustFile::limits,
+                    limits -> {
+                      trust.requireKnown(type);
+                      issuer.mayGrant(type, limits);
+                    }));
+    return entry.blame(issuer::build);
+  }
+
+  private static Limit[] limits(Setting grant) {
+    return grant.elements().stream()
+        .flatMap(entry -> limitsOf(entry).stream())
+        .toArray(Limit[]::new);
+  }
+
+  private static List<Limit> limitsOf(Setting entry) {
+    entry.allowOnly("at", "action_at", "min", "max", "one_of");
+    String at = entry.required("at").string();
+    Optional<BigDecimal> min = entry.member("min").map(Setting::amount);
+    Optional<BigDecimal> max = entry.member("max").map(Setting::amount);
+    List<Limit> limits = new ArrayList<>();
+    if (min.isPresent() || max.isPresent()) {
+      limits.add(entry.blame(() -> range(at, min, max)));
+    }
+    entry.optional("one_of", Setting::strings, choices -> limits.add(Limit.oneOf(at, choices)));
+    if (limits.isEmpty()) {
+      throw entry.fault("a limit needs min, max or one_of");
+    }
+    entry.optional(
+        "action_at",
+        Setting::string,
+        pointer -> limits.replaceAll(limit -> limit.withActionAt(pointer)));
+    return limits;
+  }
+
+  private static Limit range(String at, Optional<BigDecimal> min, Optional<BigDecimal> max) {
+    if (min.isEmpty()) {
+      return Limit.atMost(at, max.orElseThrow());
+    }
+    return max.isEmpty() ? Limit.atLeast(at, min.get()) : Limit.between(at, min.get(), max.get());
+  }
+
+  private static void eachKey(Setting entry, String name, Consumer<VerificationKey> use) {
+    entry
+        .member(name)
+        .ifPresent(keys -> keys.elements().forEach(key -> key.into(Setting::key, use)));
+  }
+}
