@@ -1,0 +1,176 @@
+package dev.boundpermit.issuer;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.nimbusds.jose.JWSSigner;
+import dev.boundpermit.core.internal.json.CanonicalJson;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.jws.Base64Url;
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
+import java.math.BigInteger;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Signs permits for decisions that were made elsewhere. Immutable and thread-safe. */
+public final class PermitIssuer {
+  private static final int ID_BYTES = 16;
+  private static final int ENCODED_SIGNATURE = 86;
+
+  private final String issuer;
+  private final TokenSigner signer;
+  private final Clock clock;
+  private final Duration maxLifetime;
+  private final SecureRandom random = new SecureRandom();
+
+  private PermitIssuer(String issuer, TokenSigner signer, Clock clock, Duration maxLifetime) {
+    this.issuer = issuer;
+    this.signer = signer;
+    this.clock = clock;
+    this.maxLifetime = maxLifetime;
+  }
+
+  /** Starts an issuer. It needs a name, and a key or a signer. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /**
+   * Mints a permit that is valid from now.
+   *
+   * @throws IllegalArgumentException if a recipient would refuse it for its lifetime, size or
+   *     nesting
+   * @throws IllegalStateException if a {@code JWSSigner} fails, or signs with another key
+   */
+  public MintedPermit mint(Grant grant) {
+    if (grant.lifetime.compareTo(maxLifetime) > 0) {
+      throw new FormatException(
+          "a lifetime of "
+              + grant.lifetime.toSeconds()
+              + " s is past the "
+              + maxLifetime.toSeconds()
+              + " s that recipients allow");
+    }
+    long now = clock.instant().getEpochSecond();
+    long expiresAt = now + grant.lifetime.toSeconds();
+    String id = grant.claims.get("jti") instanceof String given ? given : randomId();
+    Map<String, Object> claims = new HashMap<>(grant.claims);
+    claims.put("iss", issuer);
+    claims.put("jti", id);
+    claims.put("iat", BigInteger.valueOf(now));
+    claims.put("nbf", BigInteger.valueOf(now));
+    claims.put("exp", BigInteger.valueOf(expiresAt));
+    claims.put("verdict", "permit");
+
+    String payload = CanonicalJson.write(claims);
+    requireReadable("the action", grant.action.toJson());
+    requireReadable("the permit", payload);
+    String input = signer.encodedHeader() + '.' + Base64Url.encode(payload.getBytes(UTF_8));
+    int length = input.length() + 1 + ENCODED_SIGNATURE;
+    if (length > PermitFormat.DEFAULT_MAX_BYTES) {
+      throw new FormatException(
+          "the permit would have "
+              + length
+              + " bytes, and recipients read "
+              + PermitFormat.DEFAULT_MAX_BYTES
+              + "; omit the action's large members");
+    }
+    byte[] signature = signer.sign().apply(input.getBytes(US_ASCII));
+    return new MintedPermit(
+        input + '.' + Base64Url.encode(signature), id, Instant.ofEpochSecond(expiresAt));
+  }
+
+  private static void requireReadable(String what, String json) {
+    try {
+      var unused = StrictJson.object(json, JsonLimits.DEFAULT);
+    } catch (FormatException e) {
+      throw e.at("recipients would not read " + what);
+    }
+  }
+
+  private String randomId() {
+    byte[] id = new byte[ID_BYTES];
+    random.nextBytes(id);
+    return Base64Url.encode(id);
+  }
+
+  /** Collects an issuer's settings. Not thread-safe. */
+  public static final class Builder {
+    private @Nullable String issuer;
+    private @Nullable TokenSigner signer;
+    private Clock clock = Clock.systemUTC();
+    private Duration maxLifetime = PermitFormat.DEFAULT_MAX_LIFETIME;
+
+    private Builder() {}
+
+    /** Sets {@code iss}, exactly as recipients' trust has it. Required. */
+    @CanIgnoreReturnValue
+    public Builder issuer(String issuer) {
+      this.issuer = Grant.nonEmpty("the issuer", issuer);
+      return this;
+    }
+
+    /** Signs with a local key. Permits carry its {@code kid}, or else its thumbprint. */
+    @CanIgnoreReturnValue
+    public Builder key(SigningKey key) {
+      this.signer = TokenSigner.local(key);
+      return this;
+    }
+
+    /**
+     * Signs through Nimbus in place of a local key, as with a key in a KMS.
+     *
+     * @param key the signer's public key. It gives the {@code kid}, and checks every signature
+     */
+    @CanIgnoreReturnValue
+    public Builder signer(JWSSigner signer, VerificationKey key) {
+      this.signer = TokenSigner.nimbus(signer, key);
+      return this;
+    }
+
+    /** Sets the clock. Default: the system's. */
+    @CanIgnoreReturnValue
+    public Builder clock(Clock clock) {
+      this.clock = requireNonNull(clock, "clock");
+      return this;
+    }
+
+    /**
+     * Sets the longest life that will be minted, up to an hour. Default: 120 s. Raise it only for
+     * recipients that have raised {@code max_lifetime_seconds}.
+     */
+    @CanIgnoreReturnValue
+    public Builder maxLifetime(Duration maxLifetime) {
+      this.maxLifetime =
+          PermitFormat.wholeSeconds(
+              "the maximum lifetime", maxLifetime, 1, PermitFormat.HIGHEST_LIFETIME);
+      return this;
+    }
+
+    /**
+     * Returns the issuer.
+     *
+     * @throws IllegalStateException naming the setting that is missing
+     */
+    public PermitIssuer build() {
+      if (issuer == null) {
+        throw new IllegalStateException("issuer is not set");
+      }
+      if (signer == null) {
+        throw new IllegalStateException("neither key nor signer is set");
+      }
+      return new PermitIssuer(issuer, signer, clock, maxLifetime);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.boundpermit.issuer;
+
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JOSEObjectType;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.JWSSigner;
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
+import java.util.function.UnaryOperator;
+
+/** A permit's header, and the key that signs under it. */
+record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
+  static TokenSigner local(SigningKey key) {
+    return new TokenSigner(
+        header(JWSAlgorithm.EdDSA, key.verificationKey()).toBase64URL().toString(), key::sign);
+  }
+
+  static TokenSigner nimbus(JWSSigner signer, VerificationKey key) {
+    JWSAlgorithm algorithm =
+        PermitFormat.ALGORITHMS.stream()
+            .map(JWSAlgorithm::new)
+            .filter(signer.supportedJWSAlgorithms()::contains)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException("the signer supports neither EdDSA nor Ed25519"));
+    JWSHeader header = header(algorithm, key);
+    return new TokenSigner(
+        header.toBase64URL().toString(), input -> signChecked(signer, header, input, key));
+  }
+
+  /** A wrong key in a KMS would otherwise show only as refusals, at someone else's server. */
+  private static byte[] signChecked(
+      JWSSigner signer, JWSHeader header, byte[] input, VerificationKey key) {
+    byte[] signature;
+    try {
+      signature = signer.sign(header, input.clone()).decode();
+    } catch (JOSEException e) {
+      throw new IllegalStateException("the signer failed: " + e.getMessage(), e);
+    }
+    if (!key.verifies(input, signature)) {
+      throw new IllegalStateException("the signer's signature does not verify under " + key);
+    }
+    return signature;
+  }
+
+  private static JWSHeader header(JWSAlgorithm algorithm, VerificationKey key) {
+    return new JWSHeader.Builder(algorithm)
+        .type(new JOSEObjectType(PermitFormat.TYPE))
+        .keyID(key.keyId().orElse(key.thumbprint()))
+        .build();
+  }
+}
