@@ -6,7 +6,7 @@ module dev.boundpermit.verifier {
   requires com.github.benmanes.caffeine;
   requires java.sql;
 
-  // X
+  exports dev.boundpermit.verifier;
   exports dev.boundpermit.verifier.http;
   exports dev.boundpermit.verifier.store;
   exports dev.boundpermit.verifier.trust;

@@ -1,0 +1,232 @@
+package dev.boundpermit.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/**
+ * What a {@link ConsumeStore} must do. Extend this in your tests, and JUnit runs it against your
+ * store. It cannot show that writes survive a crash: test that with your database.
+ */
+public abstract class ConsumeStoreContract {
+  private static final Instant NOW = Instant.ofEpochSecond(1_790_000_000);
+  private static final Instant EXPIRY = NOW.plusSeconds(60);
+  private static final Instant MUCH_LATER = NOW.plus(Duration.ofDays(3650));
+  private static final int THREADS = 8;
+  private static final int RACES = 40;
+  private static final ReserveResult GRANTED = new ReserveResult.Granted();
+  private static final ReserveResult PURGED = new ReserveResult.Purged();
+  private static final ReserveResult OPEN = new ReserveResult.Open(fingerprint(1));
+  private static final Completion PAID = Completion.effected("t-1", Response.json(201, "{}"));
+
+  /** For subclasses. */
+  protected ConsumeStoreContract() {}
+
+  /**
+   * Returns a store with no records and no purge behind it, whose retention is under ten years.
+   * Each test calls this once; close the store in your own {@code @AfterEach}.
+   */
+  protected abstract ConsumeStore newStore();
+
+  @Test
+  void anIdIsGrantedOnceAndKeepsItsFirstFingerprint() {
+    ConsumeStore store = newStore();
+    assertThat(store.reserve(claim("a").build())).isEqualTo(GRANTED);
+    assertThat(store.reserve(claim("a").fingerprint(fingerprint(2)).build())).isEqualTo(OPEN);
+    assertThat(store.reserve(claim("a").expiresAt(MUCH_LATER).build())).isEqualTo(OPEN);
+  }
+
+  @Test
+  void idsThatDifferInAnyWayAreApart() {
+    ConsumeStore store = newStore();
+    String longId =
+        new Random(1)
+            .ints(12_000, '!', '~')
+            .mapToObj(Character::toString)
+            .collect(Collectors.joining());
+    List<Reservation> all = new ArrayList<>();
+    for (String id :
+        List.of(
+            "a", "A", "a ", "a\0", "á", "😀", "?", "'; DROP TABLE x; --", longId + 1, longId + 2)) {
+
+      all.add(claim(id).subject(id).build());
+    }
+    all.add(claim("issuer", "1a").build());
+    all.add(claim("issuer1", "a").build());
+    assertThat(all.stream().map(store::reserve).toList()).containsOnly(GRANTED);
+    assertThat(all.stream().map(store::reserve).toList()).containsOnly(OPEN);
+  }
+
+  @Test
+  void eachKindOfResultComesBackByteForByte() {
+    ConsumeStore store = newStore();
+    byte[] body = new byte[256 * 1024];
+    new Random(2).nextBytes(body);
+    Response response = Response.of(202, body).withHeader("Link", "<a>").withHeader("Link", "<é>");
+    for (Completion result :
+        List.of(
+            Completion.effected("ü\0", response),
+            Completion.nothingDone(response),
+            Completion.effectUnknown(response))) {
+      Reservation reservation = claim(result.outcome().code()).build();
+      complete(store, reservation, result);
+      assertThat(store.reserve(reservation)).isEqualTo(completed(result));
+    }
+  }
+
+  @Test
+  void onlyAnOpenRecordIsCompleted() {
+    ConsumeStore store = newStore();
+    Reservation reservation = claim("a").build();
+    Completion unknown = Completion.effectUnknown(PAID.response());
+    assertThat(store.complete(reservation.key(), PAID)).isFalse();
+    complete(store, reservation, unknown);
+    assertThat(store.complete(reservation.key(), PAID)).isFalse();
+    assertThat(store.reserve(reservation)).isEqualTo(completed(unknown));
+  }
+
+  @Test
+  void aRecordIsKeptThroughAMinuteAfterItsExpiry() {
+    ConsumeStore store = newStore();
+    complete(store, claim("a").build(), PAID);
+    assertThat(store.purge(EXPIRY.plusMillis(60_999))).isZero();
+    assertThat(store.reserve(claim("a").reservedAt(EXPIRY.plusSeconds(60)).build()))
+        .isEqualTo(completed(PAID));
+  }
+
+  @Test
+  void aPurgeClosesEveryIdThatExpiresNoLater() {
+    ConsumeStore store = newStore();
+    complete(store, claim("a").build(), PAID);
+    complete(store, claim("b").expiresAt(NOW).build(), Completion.nothingDone(PAID.response()));
+    assertThat(store.purge(MUCH_LATER)).isEqualTo(2);
+    assertThat(store.purge(MUCH_LATER)).isZero();
+    assertThat(store.reserve(claim("a").build())).isEqualTo(PURGED);
+    assertThat(store.reserve(claim("never seen").build())).isEqualTo(PURGED);
+    assertThat(store.reserve(claim("later").expiresAt(EXPIRY.plusSeconds(1)).build()))
+        .isEqualTo(GRANTED);
+  }
+
+  @Test
+  void thePurgeMarkNeverGoesBack() {
+    ConsumeStore store = newStore();
+    Reservation slow = claim("slow").expiresAt(NOW).build();
+    assertThat(store.reserve(slow)).isEqualTo(GRANTED);
+    complete(store, claim("a").build(), PAID);
+    assertThat(store.purge(MUCH_LATER)).isOne();
+    assertThat(store.complete(slow.key(), PAID)).isTrue();
+    assertThat(store.purge(MUCH_LATER)).isOne();
+    assertThat(store.reserve(claim("a").build())).isEqualTo(PURGED);
+  }
+
+  @Test
+  void whatIsInDoubtIsNeverPurged() {
+    ConsumeStore store = newStore();
+    Completion unknown = Completion.effectUnknown(PAID.response());
+    assertThat(store.reserve(claim("open").build())).isEqualTo(GRANTED);
+    complete(store, claim("unknown").build(), unknown);
+    assertThat(store.purge(MUCH_LATER)).isZero();
+    assertThat(store.reserve(claim("open").build())).isEqualTo(OPEN);
+    assertThat(store.reserve(claim("unknown").build())).isEqualTo(completed(unknown));
+  }
+
+  @Test
+  void ofThreadsThatRaceOneReservesAndOneCompletes()
+      throws InterruptedException, ExecutionException {
+    ConsumeStore store = newStore();
+    for (int round = 0; round < RACES; round++) {
+      Reservation reservation = claim("race " + round).build();
+      assertThat(race(thread -> store.reserve(reservation)))
+          .containsOnly(GRANTED, OPEN)
+          .containsOnlyOnce(GRANTED);
+      List<Boolean> won = race(thread -> store.complete(reservation.key(), paidBy(thread)));
+      assertThat(won).containsOnlyOnce(true);
+      assertThat(store.reserve(reservation)).isEqualTo(completed(paidBy(won.indexOf(true))));
+    }
+  }
+
+  @Test
+  void aPurgeThatRacesWithRetriesGrantsNothing() throws InterruptedException, ExecutionException {
+    ConsumeStore store = newStore();
+    for (int round = 0; round < RACES; round++) {
+      Reservation reservation = claim("race " + round).expiresAt(EXPIRY.plusSeconds(round)).build();
+      complete(store, reservation, PAID);
+      List<Object> answers =
+          race(
+              thread ->
+                  thread == 0 ? (Object) store.purge(MUCH_LATER) : store.reserve(reservation));
+      assertThat(answers).isSubsetOf(1L, PURGED, completed(PAID));
+    }
+  }
+
+  private static <T> List<T> race(IntFunction<T> work)
+      throws InterruptedException, ExecutionException {
+    CyclicBarrier start = new CyclicBarrier(THREADS);
+    List<Callable<T>> tasks = new ArrayList<>();
+    for (int i = 0; i < THREADS; i++) {
+      int thread = i;
+      tasks.add(
+          () -> {
+            start.await();
+            return work.apply(thread);
+          });
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(THREADS);
+    try {
+      List<T> answers = new ArrayList<>();
+      for (Future<T> answer : pool.invokeAll(tasks, 1, TimeUnit.MINUTES)) {
+        answers.add(answer.get());
+      }
+      return answers;
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private static void complete(ConsumeStore store, Reservation reservation, Completion result) {
+    assertThat(store.reserve(reservation)).isEqualTo(GRANTED);
+    assertThat(store.complete(reservation.key(), result)).isTrue();
+  }
+
+  private static Reservation.Builder claim(String id) {
+    return claim("https://issuer.example", id);
+  }
+
+  private static Reservation.Builder claim(String issuer, String id) {
+    return Reservation.builder(issuer, id)
+        .fingerprint(fingerprint(1))
+        .reservedAt(NOW)
+        .expiresAt(EXPIRY);
+  }
+
+  private static String fingerprint(int digit) {
+    return String.valueOf(digit).repeat(64);
+  }
+
+  private static Completion paidBy(int thread) {
+    return Completion.effected("t-" + thread, PAID.response());
+  }
+
+  private static ReserveResult completed(Completion result) {
+    return new ReserveResult.Completed(fingerprint(1), result);
+  }
+}

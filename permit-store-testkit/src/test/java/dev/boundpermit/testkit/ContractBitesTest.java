@@ -1,0 +1,71 @@
+package dev.boundpermit.testkit;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+/** The contract fails the stores that people are tempted to write. */
+class ContractBitesTest {
+  @Test
+  void aStoreThatForgetsWhatItPurgedFails() {
+    assertThatThrownBy(onPlainMap()::aPurgeClosesEveryIdThatExpiresNoLater)
+        .isInstanceOf(AssertionError.class);
+  }
+
+  @Test
+  void aStoreThatGetsAndThenPutsFails() {
+    assertThatThrownBy(onPlainMap()::ofThreadsThatRaceOneReservesAndOneCompletes)
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("Granted");
+  }
+
+  @Test
+  void aStoreThatOverwritesAResultFails() {
+    assertThatThrownBy(onPlainMap()::onlyAnOpenRecordIsCompleted)
+        .isInstanceOf(AssertionError.class);
+  }
+
+  private static ConsumeStoreContract onPlainMap() {
+    return new ConsumeStoreContract() {
+      @Override
+      protected ConsumeStore newStore() {
+        return new PlainMap();
+      }
+    };
+  }
+
+  private static final class PlainMap implements ConsumeStore {
+    private final Map<String, ReserveResult> records = new ConcurrentHashMap<>();
+
+    @Override
+    public ReserveResult reserve(Reservation reservation) {
+      ReserveResult known = records.get(reservation.key());
+      if (known != null) {
+        return known;
+      }
+      LockSupport.parkNanos(5_000_000);
+      records.put(reservation.key(), new ReserveResult.Open(reservation.fingerprint()));
+      return new ReserveResult.Granted();
+    }
+
+    @Override
+    public boolean complete(String key, Completion completion) {
+      return records.replace(key, new ReserveResult.Completed("1".repeat(64), completion)) != null;
+    }
+
+    @Override
+    public long purge(Instant now) {
+      long removed = records.size();
+      records.clear();
+      return removed;
+    }
+  }
+}
