@@ -20,6 +20,8 @@
     <module>permit-core</module>
     <module>permit-verifier</module>
     <module>permit-issuer</module>
+    <module>permit-store-testkit</module>
+    <module>testvectors</module>
   </modules>
 
   <properties>

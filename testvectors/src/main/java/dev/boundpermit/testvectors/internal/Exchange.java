@@ -1,0 +1,63 @@
+package dev.boundpermit.testvectors.internal;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.trust.Trust;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One request of a case.
+ *
+ * @param leftOpen whether a verified request's reservation stays open
+ */
+record Exchange(Instant now, Request request, World world, boolean leftOpen) {
+  static Exchange read(Members json) {
+    return new Exchange(
+        Instant.ofEpochSecond(json.integer("now")),
+        request(json.object("request")),
+        World.read(json.has("world") ? json.object("world") : new Members("world", Map.of())),
+        json.choice("then", "effected", "open").equals("open"));
+  }
+
+  Verdict run(Trust trust, ConsumeStore store) {
+    PermitVerifier.Builder verifier =
+        PermitVerifier.builder().trust(trust).clock(Clock.fixed(now, ZoneOffset.UTC));
+    Verdict verdict = world.around(verifier, store, now).verify(request);
+    if (verdict instanceof Verified verified && !leftOpen) {
+      verified.effected("conformance", Response.json(200, "{}"));
+    }
+    return verdict;
+  }
+
+  private static Request request(Members json) {
+    Request.Builder request =
+        Request.builder(json.string("method"), json.string("authority"), json.string("target"));
+    if (json.has("scheme")) {
+      request.scheme(json.string("scheme"));
+    }
+    for (Object line : json.list("headers")) {
+      if (!(line instanceof List<?> pair
+          && pair.size() == 2
+          && pair.get(0) instanceof String name
+          && pair.get(1) instanceof String value)) {
+        throw json.fault("headers", "expected pairs of a name and a value");
+      }
+      request.header(name, value);
+    }
+    String body = json.has("body_base64") ? json.string("body_base64") : "";
+    try {
+      return request.body(Base64.getDecoder().decode(body)).build();
+    } catch (IllegalArgumentException e) {
+      throw json.fault("body_base64", "expected base64");
+    }
+  }
+}

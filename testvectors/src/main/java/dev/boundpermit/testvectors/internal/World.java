@@ -1,0 +1,110 @@
+package dev.boundpermit.testvectors.internal;
+
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.verifier.MandateRuling;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.StatusCheck;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** What the recipient's dependencies do during one exchange. */
+record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, boolean purge) {
+  static World read(Members json) {
+    List<Consumer<PermitVerifier.Builder>> hooks = new ArrayList<>();
+    for (String name : json.values().keySet()) {
+      switch (name) {
+        case "store" -> {}
+        // The verifier reads no status lists, so to it each is unreachable.
+        case "status_lists" -> {}
+        case "local_policy" -> hooks.add(policy(json.choice(name, "allow", "deny", "error")));
+        case "mandate" -> hooks.add(mandate(json.object(name)));
+        case "status" ->
+            hooks.add(status(json.choice(name, "current", "stale-policy", "mandate-revoked")));
+        case "presenter_directory" -> hooks.add(directory(json.object(name)));
+        default -> throw json.fault(name, "unknown; a case cannot be judged without it");
+      }
+    }
+    String store = json.choice("store", "up", "down", "purged");
+    return new World(hooks, store.equals("down"), store.equals("purged"));
+  }
+
+  PermitVerifier around(PermitVerifier.Builder verifier, ConsumeStore store, Instant now) {
+    if (purge) {
+      store.purge(now);
+    }
+    hooks.forEach(hook -> hook.accept(verifier));
+    return verifier.store(storeDown ? new DownStore() : store).build();
+  }
+
+  private static Consumer<PermitVerifier.Builder> policy(String answer) {
+    return verifier -> verifier.localPolicy(call -> unlessError(answer).equals("allow"));
+  }
+
+  private static Consumer<PermitVerifier.Builder> mandate(Members json) {
+    String verdict = json.choice("verdict", "permit", "deny", "pending", "error");
+    if (verdict.isEmpty()) {
+      throw json.fault("verdict", "missing");
+    }
+    String digest = verdict.equals("error") ? "" : json.string("digest");
+    return verifier ->
+        verifier.mandateEvaluator(
+            call ->
+                Optional.of(
+                    switch (unlessError(verdict)) {
+                      case "permit" -> MandateRuling.permit(digest);
+                      case "deny" -> MandateRuling.deny(digest);
+                      default -> MandateRuling.pending(digest);
+                    }));
+  }
+
+  private static Consumer<PermitVerifier.Builder> status(String answer) {
+    StatusCheck.Status status =
+        StatusCheck.Status.valueOf(answer.toUpperCase(Locale.ROOT).replace('-', '_'));
+    return verifier -> verifier.statusCheck(call -> status);
+  }
+
+  private static Consumer<PermitVerifier.Builder> directory(Members keys) {
+    return verifier ->
+        verifier.presenterKeys(
+            lookup ->
+                Optional.ofNullable(keys.values().get(lookup.thumbprint()))
+                    .map(JsonWriter::compact));
+  }
+
+  private static String unlessError(String answer) {
+    if (answer.equals("error")) {
+      throw new IllegalStateException("the case says that this hook fails");
+    }
+    return answer;
+  }
+
+  private static final class DownStore implements ConsumeStore {
+    @Override
+    public ReserveResult reserve(Reservation reservation) {
+      throw down();
+    }
+
+    @Override
+    public boolean complete(String key, Completion completion) {
+      throw down();
+    }
+
+    @Override
+    public long purge(Instant now) {
+      throw down();
+    }
+
+    private static ConsumeStoreException down() {
+      return new ConsumeStoreException("the case says that the store is down");
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.boundpermit.testvectors;
+
+import static dev.boundpermit.testvectors.Json.array;
+import static dev.boundpermit.testvectors.Json.object;
+import static dev.boundpermit.testvectors.Setup.AUDIENCE;
+import static dev.boundpermit.testvectors.Setup.BODY;
+import static dev.boundpermit.testvectors.Setup.CANONICAL;
+import static dev.boundpermit.testvectors.Setup.EXP;
+import static dev.boundpermit.testvectors.Setup.IAT;
+import static dev.boundpermit.testvectors.Setup.REFUND;
+
+/** The draft's numbered vectors. V17 needs a status list, and V22 a confirmation. */
+final class DraftVectors {
+  private DraftVectors() {}
+
+  static void addTo(Vectors v) {
+    String more = BODY.replace("40.00", "400.00");
+    v.refused(7, "content-mismatch")
+        .unburnedWhen(
+            "V01",
+            "The body was changed after signing.",
+            d -> d.sent(w -> w.body = Bytes.utf8(more)))
+        .unburnedWhen(
+            "V12",
+            "The body was respelled after signing: the same JSON, other bytes.",
+            d -> d.sent(w -> w.body = Bytes.utf8(CANONICAL)));
+    v.refused(8, "request-signature-invalid")
+        .unburnedWhen(
+            "V02",
+            "The path was changed after signing.",
+            d -> d.sent(w -> w.target = "/v1/refunds"));
+    v.refused(3, "audience-mismatch")
+        .when(
+            "V03",
+            "The permit is for another recipient.",
+            d -> d.claim("aud", "https://other.example"))
+        .when(
+            "V04",
+            "The permit has two audiences.",
+            d -> d.claim("aud", array(AUDIENCE, "https://other.example")));
+    v.refused(4, "expired").when("V05", "The request comes long after exp.", d -> d.at(EXP + 600));
+    v.refused(4, "lifetime-invalid")
+        .when("V06", "The permit lives for an hour.", d -> d.claim("exp", IAT + 3600));
+    v.add(
+        "V07",
+        "The same request twice: the second is a repeat.",
+        v.verified().asIs(),
+        v.repeat().asIs());
+    v.add(
+        "V08",
+        "The same id with another body is a conflict.",
+        v.verified().asIs(),
+        v.conflict(false)
+            .on(
+                d ->
+                    d.body(more)
+                        .entry("amount_eur", "400.00")
+                        .decided(CANONICAL.replace("40.00", "400.00"))),
+        v.repeat().asIs());
+    v.refused(8, "presenter-key-mismatch")
+        .unburnedWhen(
+            "V09",
+            "Another known agent signs with its own key.",
+            d -> {
+              d.presenter = Party.STRANGER;
+              d.parameter("keyid", Party.STRANGER.thumbprint())
+                  .trust("presenter_keys 1", Party.STRANGER.jwk());
+            });
+    v.refused(8, "request-signature-missing")
+        .unburnedWhen(
+            "V10",
+            "The request is not signed.",
+            d -> d.sent(w -> w.remove("Signature")).sent(w -> w.remove("Signature-Input")));
+    v.refused(8, "binding-incomplete")
+        .unburnedWhen(
+            "V11",
+            "The signature does not cover Content-Digest.",
+            d -> d.covered.remove("content-digest"));
+    v.refused(9, "action-mismatch")
+        .unburnedWhen(
+            "V13",
+            "The agent signs a request for another action than was decided.",
+            d -> d.body(more));
+    v.refused(5, "unknown-authorization-type")
+        .when(
+            "V14",
+            "The recipient does not know the type.",
+            d -> d.entry("type", "payments.payout/1"));
+    v.refused(6, "issuer-out-of-scope")
+        .when(
+            "V15",
+            "The issuer may not grant the type.",
+            d -> d.entry("type", REFUND).target("/v1/refunds"))
+        .when(
+            "V16",
+            "The amount is over the issuer's limit.",
+            d ->
+                d.entry("amount_eur", "5000.00")
+                    .body(BODY.replace("40.", "5000."))
+                    .decided(CANONICAL.replace("40.", "5000.")));
+    v.couldNotCheck("status")
+        .when("V18", "The permit's status list is unreachable.", DecisionVectors::statusChecked);
+    v.refused(11, "mandate-mismatch")
+        .when(
+            "V19",
+            "The mandate that was evaluated has another digest.",
+            d ->
+                d.mandate()
+                    .world(
+                        "mandate",
+                        object(
+                            "verdict",
+                            "permit",
+                            "digest",
+                            Bytes.digest(Bytes.utf8("another mandate")))));
+    v.refused(11, "mandate-pending")
+        .when("V20", "The mandate is pending.", d -> DecisionVectors.ruled(d, "pending"));
+    v.refused(1, "chained-permit-unsupported")
+        .when("V21", "The permit has a parent.", d -> d.claim("parent", object("jti", "p-0000")));
+    v.couldNotCheck("consume-store")
+        .unburnedWhen("V23", "The store is down.", d -> d.world("store", "down"));
+    v.refused(12, "local-policy")
+        .unburnedWhen(
+            "V24", "The recipient's own policy denies.", d -> d.world("local_policy", "deny"));
+  }
+}

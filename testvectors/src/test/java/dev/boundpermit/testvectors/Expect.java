@@ -1,0 +1,34 @@
+package dev.boundpermit.testvectors;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** What an exchange must give. It takes cases, so that a rule's cases stand together. */
+record Expect(Vectors vectors, Map<String, Object> json) {
+  /** An exchange of a longer case. */
+  record Turn(Expect expect, Consumer<Draft> change) {}
+
+  /** Adds a case of one exchange. */
+  @CanIgnoreReturnValue
+  Expect when(String id, String about, Consumer<Draft> change) {
+    vectors.add(id, about, on(change));
+    return this;
+  }
+
+  /** Adds a case in which the untouched request follows, and must still be verified. */
+  @CanIgnoreReturnValue
+  Expect unburnedWhen(String id, String about, Consumer<Draft> change) {
+    vectors.add(
+        id, about + " The permit still works afterwards.", on(change), vectors.verified().asIs());
+    return this;
+  }
+
+  Turn on(Consumer<Draft> change) {
+    return new Turn(this, change);
+  }
+
+  Turn asIs() {
+    return on(draft -> {});
+  }
+}

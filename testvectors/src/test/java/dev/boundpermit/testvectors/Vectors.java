@@ -1,0 +1,103 @@
+package dev.boundpermit.testvectors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.boundpermit.core.internal.json.JsonWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Generates the cases. Each expectation is written from the protocol; no verifier is asked. */
+final class Vectors {
+  private final Map<String, String> files = new TreeMap<>();
+
+  private Vectors() {}
+
+  /** Returns each file's text, by its name. */
+  static Map<String, String> generate() {
+    Vectors vectors = new Vectors();
+    DraftVectors.addTo(vectors);
+    FormVectors.addTo(vectors);
+    IssuerVectors.addTo(vectors);
+    LifetimeVectors.addTo(vectors);
+    ScopeVectors.addTo(vectors);
+    SignatureVectors.addTo(vectors);
+    RouteVectors.addTo(vectors);
+    BodyVectors.addTo(vectors);
+    DecisionVectors.addTo(vectors);
+    ConsumeVectors.addTo(vectors);
+    return vectors.files;
+  }
+
+  Expect verified() {
+    return expect("status", "verified");
+  }
+
+  Expect repeat() {
+    return expect("status", "repeat");
+  }
+
+  Expect refused(int step, String reason) {
+    return expect("status", "refused", "step", step, "reason", reason);
+  }
+
+  Expect conflict(boolean retryable) {
+    return expect(
+        "status", "refused", "step", 13, "reason", "idempotency-conflict", "retryable", retryable);
+  }
+
+  Expect couldNotCheck(String dependency) {
+    return expect("status", "could-not-check", "dependency", dependency);
+  }
+
+  /** Adds a case. Its trust is that of its first exchange. */
+  void add(String id, String about, Expect.Turn... turns) {
+    Map<String, Object> json = Json.object("id", id, "about", about);
+    List<Object> exchanges = new ArrayList<>();
+    for (Expect.Turn turn : turns) {
+      Draft draft = new Draft(id);
+      turn.change().accept(draft);
+      json.putIfAbsent("trust", draft.trust);
+      Map<String, Object> exchange = Json.object("now", draft.now, "request", draft.wire().json());
+      if (!draft.world.isEmpty()) {
+        exchange.put("world", draft.world);
+      }
+      if (draft.leftOpen) {
+        exchange.put("then", "open");
+      }
+      exchange.put("expect", turn.expect().json());
+      exchanges.add(exchange);
+    }
+    json.put("exchanges", exchanges);
+    assertThat(files.put(id + ".json", layOut(json, "") + '\n')).as("an earlier " + id).isNull();
+  }
+
+  private Expect expect(Object... members) {
+    return new Expect(this, Json.object(members));
+  }
+
+  /** Puts what is short, and each header line, on one line. */
+  private static String layOut(Object value, String indent) {
+    String compact = JsonWriter.compact(value);
+    String inner = indent + "  ";
+    if (compact.length() > 110 && value instanceof Map<?, ?> members) {
+      return members.entrySet().stream()
+          .map(
+              member ->
+                  inner
+                      + JsonWriter.compact(member.getKey())
+                      + ": "
+                      + layOut(member.getValue(), inner))
+          .collect(Collectors.joining(",\n", "{\n", '\n' + indent + '}'));
+    } else if (compact.length() > 110
+        && value instanceof List<?> list
+        && !(list.get(0) instanceof String)) {
+      return list.stream()
+          .map(element -> inner + layOut(element, inner))
+          .collect(Collectors.joining(",\n", "[\n", '\n' + indent + ']'));
+    }
+    return compact;
+  }
+}
