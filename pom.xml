@@ -22,6 +22,7 @@
     <module>permit-issuer</module>
     <module>permit-store-testkit</module>
     <module>testvectors</module>
+    <module>permit-cli</module>
   </modules>
 
   <properties>

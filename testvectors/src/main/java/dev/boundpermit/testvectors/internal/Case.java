@@ -11,8 +11,10 @@ import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One conformance case: a trust, and exchanges that run in order against one new store. */
 public final class Case {
@@ -44,7 +46,12 @@ public final class Case {
 
   /** Reads a case, or throws {@link FormatException}. */
   public static Case parse(String text) {
-    Members json = new Members("", StrictJson.object(text, JsonLimits.HIGHEST));
+    return of(StrictJson.object(text, JsonLimits.HIGHEST));
+  }
+
+  /** Does what {@link #parse} does, for JSON that was read already. */
+  public static Case of(Map<String, @Nullable Object> members) {
+    Members json = new Members("", members);
     String id = json.string("id");
     try {
       return new Case(id, json);

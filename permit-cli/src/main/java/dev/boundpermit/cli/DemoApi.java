@@ -1,0 +1,85 @@
+package dev.boundpermit.cli;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.verifier.CouldNotCheck;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Refused;
+import dev.boundpermit.verifier.Repeat;
+import dev.boundpermit.verifier.SizeLimits;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.JdbcConsumeStore;
+import dev.boundpermit.verifier.trust.Trust;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A small payments API on loopback, which makes a transfer only for a verified request. */
+final class DemoApi implements AutoCloseable {
+  private final JdbcConsumeStore store;
+  private final PermitVerifier verifier;
+  private final HttpServer server;
+  private final AtomicInteger transfers = new AtomicInteger();
+
+  DemoApi(Trust trust, Path database) throws IOException {
+    store = JdbcConsumeStore.sqlite(database);
+    verifier = PermitVerifier.builder().trust(trust).store(store).build();
+    server =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
+    server.createContext("/", this::handle);
+    server.start();
+  }
+
+  URI url() {
+    return URI.create("http://" + authority() + "/v1/transfers");
+  }
+
+  int transfers() {
+    return transfers.get();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    store.close();
+  }
+
+  private String authority() {
+    return "127.0.0.1:" + server.getAddress().getPort();
+  }
+
+  private void handle(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      Request request =
+          Request.builder(
+                  exchange.getRequestMethod(), authority(), exchange.getRequestURI().toString())
+              .scheme("http")
+              .headers(exchange.getRequestHeaders())
+              .body(exchange.getRequestBody().readNBytes(SizeLimits.defaults().bodyBytes() + 1))
+              .build();
+      Response response =
+          verifier
+              .verify(request)
+              .fold(this::transfer, Repeat::response, Refused::response, CouldNotCheck::response);
+      exchange.getResponseHeaders().putAll(response.headers());
+      exchange.sendResponseHeaders(response.status(), response.body().length);
+      exchange.getResponseBody().write(response.body());
+    }
+  }
+
+  private Response transfer(Verified verified) {
+    String id = "t-" + transfers.incrementAndGet();
+    String receipt =
+        JsonWriter.compact(
+            Subcommand.members(
+                "transfer", id, "amount_eur", verified.action().string("amount_eur")));
+    return verified.effected(id, Response.json(201, receipt)).response();
+  }
+}

@@ -1,0 +1,99 @@
+package dev.boundpermit.cli;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.JdbcConsumeStore;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.trust.Trust;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "verify", description = "Runs the thirteen steps on a saved HTTP request.")
+final class VerifyCommand extends Subcommand {
+  private static final Pattern SQLITE = Pattern.compile("jdbc:sqlite:(?!file:)([^:?][^?]*)");
+
+  @Option(
+      names = "--trust",
+      required = true,
+      paramLabel = "FILE",
+      description = "The trust file, JSON or YAML.")
+  private Path trust;
+
+  @Option(
+      names = "--store",
+      paramLabel = "JDBC-URL",
+      description =
+          "Use the permit up in this store, such as jdbc:sqlite:permits.db. A repeat exits with 0 too.")
+  private @Nullable String storeUrl;
+
+  @Option(
+      names = "--scheme",
+      paramLabel = "SCHEME",
+      description = "https or http, if the request's first line does not say. Default: https.")
+  private String scheme = "https";
+
+  @Mixin private TimeOption time;
+
+  @Parameters(paramLabel = "REQUEST.http", description = "The request; - for standard input.")
+  private Path file;
+
+  VerifyCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (!List.of("https", "http").contains(scheme)) {
+      throw new FormatException("--scheme is https or http, not " + quote(scheme));
+    }
+    PermitVerifier.Builder verifier =
+        PermitVerifier.builder().trust(Trust.load(trust)).clock(time.clock());
+    Request request =
+        terminal.read(file, MAX_FILE_BYTES, bytes -> SavedRequest.read(bytes, scheme));
+    Verdict verdict =
+        storeUrl == null
+            ? verifier.store(MemoryConsumeStore.create()).build().verify(request)
+            : consume(verifier, request, storeUrl);
+    Report report = new Report(verdict, request, storeUrl != null);
+    if (json) {
+      terminal.json(report.json());
+    } else {
+      report.lines().forEach(terminal::line);
+    }
+    return verdict.fold(
+        verified -> Exit.HOLDS,
+        repeat -> Exit.HOLDS,
+        refused -> Exit.REFUSED,
+        unchecked -> Exit.COULD_NOT_CHECK);
+  }
+
+  private static Verdict consume(PermitVerifier.Builder verifier, Request request, String url) {
+    Matcher sqlite = SQLITE.matcher(url);
+    if (!sqlite.matches()) {
+      // The URL is not shown: another database's may hold a password.
+      throw new FormatException("--store takes jdbc:sqlite: and a file's path, with no parameters");
+    }
+    try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(Path.of(sqlite.group(1)))) {
+      Verdict verdict = verifier.store(store).build().verify(request);
+      if (verdict instanceof Verified verified) {
+        // Whether whoever ran this goes on to act is not known here.
+        verified.effectUnknown(Response.json(202, "{\"status\":\"verified\"}"));
+      }
+      return verdict;
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.boundpermit.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DemoTest {
+  @Test
+  void theStoryHolds() {
+    assertThat(Run.of("demo").result())
+        .contains("\"step\":4", "\"step\":7", "\"step\":8", "\"step\":9", "t-2")
+        .doesNotContain("FAILED");
+  }
+
+  @Test
+  void anApiThatAnswersOtherwiseFailsIt(@TempDir Path folder) throws Exception {
+    PrintStream discarded = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
+    try (DemoApi strangers = new DemoApi(new DemoStory().trust(), folder.resolve("permits.db"))) {
+      List<DemoStory.Scene> scenes = new DemoStory().play(strangers);
+      assertThat(scenes).noneMatch(DemoStory.Scene::ok);
+      assertThat(
+              new DemoCommand(new Terminal(InputStream.nullInputStream(), discarded, discarded))
+                  .report(strangers.url(), scenes))
+          .isOne();
+    }
+  }
+}
