@@ -1,0 +1,71 @@
+package dev.boundpermit.testvectors;
+
+import static dev.boundpermit.testvectors.Setup.BODY;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Repeat;
+import dev.boundpermit.verifier.SizeLimits;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.Completion;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+
+class SizeLimitsTest {
+  private static final SizeLimits DEFAULTS = SizeLimits.defaults();
+
+  private final Draft draft = new Draft("limits");
+
+  @Test
+  void aBodyMayHaveOneMebibyte() {
+    String largest = BODY + " ".repeat(DEFAULTS.bodyBytes() - BODY.length());
+    assertThat(largest).hasSize(1 << 20);
+    assertThat(under(DEFAULTS, draft.body(largest))).isEqualTo("verified");
+    assertThat(under(DEFAULTS, draft.body(largest + ' '))).isEqualTo("refused 7 content-mismatch");
+  }
+
+  @Test
+  void eachLimitCanBeSet() {
+    int input = draft.wire().get("Signature-Input").length();
+    holdsDownTo(draft.token().length(), DEFAULTS::withPermitBytes, "refused 1 malformed");
+    holdsDownTo(input, DEFAULTS::withSignatureFieldBytes, "refused 8 request-signature-invalid");
+    holdsDownTo(BODY.length(), DEFAULTS::withBodyBytes, "refused 7 content-mismatch");
+    holdsDownTo(3, DEFAULTS::withJsonDepth, "refused 1 malformed");
+    holdsDownTo(10, DEFAULTS::withNumberSize, "refused 1 malformed");
+    assertThat(DEFAULTS.withBodyBytes(1).withJsonDepth(256).bodyBytes()).isOne();
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> DEFAULTS.withBodyBytes(0))
+        .withMessageContaining("body limit");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> DEFAULTS.withJsonDepth(257))
+        .withMessageContaining("depth");
+  }
+
+  @Test
+  void ofALargeResponseTheOutcomeAndStatusAreStored() {
+    Response largest = Response.of(201, new byte[256 * 1024 - 3]).withHeader("A", "bc");
+    assertThat(stored(DEFAULTS, largest).responseOmitted()).isFalse();
+    Completion cut = stored(DEFAULTS, largest.withHeader("B", ""));
+    assertThat(cut.responseOmitted()).isTrue();
+    assertThat(cut.actionId()).contains("t-1");
+    assertThat(cut.response()).isEqualTo(Response.of(201, new byte[0]));
+    assertThat(stored(DEFAULTS.withStoredResponseBytes(10), largest)).isEqualTo(cut);
+  }
+
+  private Completion stored(SizeLimits limits, Response response) {
+    PermitVerifier verifier = Recipient.of(draft).sizeLimits(limits).build();
+    ((Verified) verifier.verify(draft.wire().request())).effected("t-1", response);
+    return ((Repeat) verifier.verify(draft.wire().request())).completion();
+  }
+
+  private void holdsDownTo(int least, IntFunction<SizeLimits> limit, String below) {
+    assertThat(under(limit.apply(least), draft)).isEqualTo("verified");
+    assertThat(under(limit.apply(least - 1), draft)).isEqualTo(below);
+  }
+
+  private static String under(SizeLimits limits, Draft draft) {
+    return Recipient.brief(Recipient.verify(draft, verifier -> verifier.sizeLimits(limits)));
+  }
+}

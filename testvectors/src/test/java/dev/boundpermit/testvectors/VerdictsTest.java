@@ -1,0 +1,129 @@
+package dev.boundpermit.testvectors;
+
+import static dev.boundpermit.testvectors.Json.ABSENT;
+import static dev.boundpermit.testvectors.Setup.CANONICAL;
+import static dev.boundpermit.testvectors.Setup.EXP;
+import static dev.boundpermit.testvectors.Setup.NOTE;
+import static dev.boundpermit.testvectors.Setup.TRANSFER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.CouldNotCheck;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Refused;
+import dev.boundpermit.verifier.Repeat;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.store.Outcome;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class VerdictsTest {
+  private static final Response CREATED = Response.json(201, "{}");
+
+  private final Draft draft = new Draft("verdicts");
+  private final Request request = draft.wire().request();
+  private final PermitVerifier verifier = Recipient.of(draft).build();
+
+  @ParameterizedTest
+  @EnumSource
+  void aRepeatGetsWhatWasStoredAndItIsStoredOnce(Outcome outcome) {
+    Verified verified = (Verified) verifier.verify(request);
+    assertThat(verified.actionType()).isEqualTo(TRANSFER);
+    assertThat(verified.action().string("payee")).isEqualTo("webshop");
+    Completion stored =
+        switch (outcome) {
+          case EFFECTED -> verified.effected("t-1", CREATED);
+          case NOTHING_DONE -> verified.nothingDone(CREATED);
+          case EFFECT_UNKNOWN -> verified.effectUnknown(CREATED);
+        };
+    assertThat(stored.outcome()).isEqualTo(outcome);
+    assertThatIllegalStateException().isThrownBy(() -> verified.effected("t-2", CREATED));
+    Repeat repeat = (Repeat) verifier.verify(request);
+    assertThat(repeat).hasToString("repeat");
+    assertThat(repeat.completion()).isEqualTo(stored);
+    assertThat(repeat.response()).isEqualTo(CREATED);
+    assertThat(repeat.permit().id()).isEqualTo(verified.permit().id());
+  }
+
+  @Test
+  void aRefusalIsAProblemThatShowsNoLimit() {
+    Refused refused = (Refused) verifier.verify(draft.entry("amount_eur", "5000").wire().request());
+    assertThat(refused.detail()).contains("/amount_eur");
+    assertThat(refused.expected()).contains("an amount from 0.01 up to 1000.00");
+    assertThat(refused.found()).contains("\"5000\"");
+    assertThat(refused.signatureBase()).isEmpty();
+    assertThat(refused.response())
+        .isEqualTo(problem(403, "Forbidden", "\"step\":6,\"reason\":\"issuer-out-of-scope\""));
+  }
+
+  @Test
+  void onlyARetryableConflictSaysWhenToRetry() {
+    assertThat(verifier.verify(request)).isInstanceOf(Verified.class);
+    String conflict = "\"step\":13,\"reason\":\"idempotency-conflict\",\"retryable\":";
+    assertThat(((Refused) verifier.verify(request)).response())
+        .isEqualTo(problem(409, "Conflict", conflict + true).withHeader("Retry-After", "1"));
+    assertThat(((Refused) verifier.verify(draft.body(CANONICAL).wire().request())).response())
+        .isEqualTo(problem(409, "Conflict", conflict + false));
+  }
+
+  @Test
+  void aFullStoreIsCouldNotCheckAndShowsNoException() {
+    PermitVerifier small = Recipient.of(draft).store(MemoryConsumeStore.withCapacity(1)).build();
+    assertThat(small.verify(request)).isInstanceOf(Verified.class);
+    CouldNotCheck unchecked = (CouldNotCheck) small.verify(new Draft("other").wire().request());
+    assertThat(unchecked.detail()).startsWith("the memory store is full");
+    assertThat(unchecked.response())
+        .isEqualTo(
+            problem(503, "Service Unavailable", "\"dependency\":\"consume-store\"")
+                .withHeader("Retry-After", "1"));
+  }
+
+  @Test
+  void stepEightGivesTheSignatureBase() {
+    draft.presenter = Party.STRANGER;
+    assertThat(((Refused) verifier.verify(draft.wire().request())).signatureBase())
+        .contains(draft.signatureBase(draft.wire()));
+  }
+
+  @Test
+  void theOperatorIsToldWhatToLookAt() {
+    tells(
+        d -> d.note("{\"a\":1.50}", "{\"a\":\"1.50\"}"), "it would match with decimals: strings;");
+    tells(
+        d -> d.note("{\"a\":1.50}", "{\"a\":1.5}").type(NOTE, "decimals", "strings"),
+        "it would match with decimals: numbers;");
+    tells(
+        d -> d.note("{\"a\":0.10000000000000000001}", "{\"a\":\"0.10000000000000000001\"}"),
+        "it would match with decimals: strings");
+    tells(d -> d.note("{\"a\":1.50}", "{}"), "that was decided; expected");
+    tells(d -> d.target("/v1/refunds"), "expected POST /v1/transfers, found POST /v1/refunds");
+    tells(d -> d.header("kid", "k2"), "expected one of [\"k1\"], found \"k2\"");
+    tells(d -> d.issuer = Party.STRANGER, Party.ISSUER.thumbprint());
+    tells(d -> d.at(EXP + 61), "(it is 1790000121, and the skew is 60 s)");
+    tells(d -> d.entry("amount_eur", ABSENT), "found no value");
+    tells(d -> d.signed(w -> w.remove("Content-Digest")), "found no sha-256 member");
+    tells(d -> d.signed(w -> w.remove("Idempotency-Key")), "found none");
+    tells(d -> d.parameter("keyid", "k9"), "found \"k9\"");
+    tells(d -> d.parameter("created", 1), "from 1789999940 to 1790000065, found 1");
+    tells(d -> d.parameter("expires", 1), "from 1789999945, found 1");
+  }
+
+  private static void tells(Consumer<Draft> change, String words) {
+    Draft changed = new Draft("details");
+    change.accept(changed);
+    assertThat(Recipient.verify(changed, settings -> settings)).asString().contains(words);
+  }
+
+  private static Response problem(int status, String title, String members) {
+    return Response.of(
+            status,
+            Bytes.utf8("{\"title\":\"" + title + "\",\"status\":" + status + ',' + members + '}'))
+        .withHeader("Content-Type", "application/problem+json");
+  }
+}
