@@ -23,6 +23,7 @@
     <module>permit-store-testkit</module>
     <module>testvectors</module>
     <module>permit-cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

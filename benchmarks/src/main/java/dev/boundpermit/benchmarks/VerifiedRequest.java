@@ -1,0 +1,48 @@
+package dev.boundpermit.benchmarks;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.trust.Trust;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+
+/** All that an API does for a request: builds it, verifies it and stores the result, in memory. */
+@State(Scope.Thread)
+public class VerifiedRequest {
+  private final Traffic traffic = new Traffic(Ratios.REQUESTS);
+  private final Trust trust = traffic.trust();
+  private final Response response = Response.json(201, "{\"transfer\":\"t-1\"}");
+  private PermitVerifier verifier = withEmptyStore();
+  private int next;
+
+  /** Verifies the next request, and fails on any other verdict. */
+  @Benchmark
+  public Completion verify() {
+    if (next == Ratios.REQUESTS) {
+      next = 0;
+      verifier = withEmptyStore();
+    }
+    Traffic.Sent sent = traffic.requests.get(next++);
+    Request.Builder request = Request.builder("POST", Traffic.HOST, Traffic.PATH).body(sent.body());
+    sent.fields().forEach(request::header);
+    Verdict verdict = verifier.verify(request.build());
+    if (verdict instanceof Verified verified) {
+      return verified.effected("t-1", response);
+    }
+    throw new IllegalStateException(verdict.toString());
+  }
+
+  private PermitVerifier withEmptyStore() {
+    return PermitVerifier.builder()
+        .trust(trust)
+        .store(MemoryConsumeStore.create())
+        .clock(Traffic.CLOCK)
+        .build();
+  }
+}
