@@ -66,8 +66,16 @@ final class SignatureVectors {
             d ->
                 d.body(Bytes.gzip(BODY))
                     .field("Content-Encoding", "gzip")
-                    .field(DIGEST, Bytes.digest(Bytes.utf8(BODY))));
+                    .field(DIGEST, Bytes.digest(Bytes.utf8(BODY))))
+        .when(
+            "limit-digest-over",
+            "Content-Digest is just over 16 KiB.",
+            d -> d.signed(w -> pad(w, DIGEST, 16_385)));
     v.verified()
+        .when(
+            "limit-digest-at",
+            "Content-Digest has exactly 16 KiB.",
+            d -> d.signed(w -> pad(w, DIGEST, 16_384)))
         .when(
             "content-other-members",
             "Other members are ignored, even wrong ones.",
@@ -394,6 +402,10 @@ final class SignatureVectors {
   }
 
   private static void padSignature(Draft draft, int length) {
-    draft.sent(w -> w.edit(SIGNATURE, f -> f + ", pad=" + "x".repeat(length - f.length() - 6)));
+    draft.sent(w -> pad(w, SIGNATURE, length));
+  }
+
+  private static void pad(Wire wire, String field, int length) {
+    wire.edit(field, f -> f + ", pad=" + "x".repeat(length - f.length() - 6));
   }
 }

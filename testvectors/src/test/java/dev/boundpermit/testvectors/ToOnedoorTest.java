@@ -1,8 +1,5 @@
 package dev.boundpermit.testvectors;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.Action;
@@ -20,6 +17,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our issuer mints and our signer signs; onedoor's recipient checks, over HTTP. */
 @Tag("slow")
@@ -63,9 +62,9 @@ class ToOnedoorTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"{\"😀\":1}", "{\"amount_eur\":40.5}"})
-void itHasNoDigestForAFractionOrANamePastTheBasicPlane(String body) throws Exception {
-  assertThat(send(signer, mint(body), "", body)).isEqualTo("refused 9 action-mismatch");
+  @ValueSource(strings = {"{\"😀\":1}", "{\"amount_eur\":40.5}"})
+  void itHasNoDigestForAFractionOrANamePastTheBasicPlane(String body) throws Exception {
+    assertThat(send(signer, mint(body), "", body)).isEqualTo("refused 9 action-mismatch");
   }
 
   @Test
