@@ -21,7 +21,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 public final class Ratios {
   static final int REQUESTS = 4096;
-  private static final int ROUNDS = 7;
+  private static final int ROUNDS = 5;
 
   private record Cost(double micros, double bytes) {}
 
@@ -63,7 +63,8 @@ public final class Ratios {
                     .mode(Mode.AverageTime)
                     .timeUnit(TimeUnit.MICROSECONDS)
                     .forks(1)
-                    .warmupIterations(10)
+                    // On two cores the compiler needs over ten seconds.
+                    .warmupIterations(20)
                     .warmupTime(TimeValue.seconds(1))
                     .measurementIterations(5)
                     .measurementTime(TimeValue.seconds(1))

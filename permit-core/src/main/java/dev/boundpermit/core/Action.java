@@ -52,7 +52,7 @@ public final class Action {
    * @throws IllegalArgumentException for any other value, or if the action has no one meaning
    */
   public static Action of(Map<String, ? extends @Nullable Object> members) {
-    return new Action(ActionValues.copyOf(members, 1));
+    return new Action(ActionValues.of(members));
   }
 
   /**

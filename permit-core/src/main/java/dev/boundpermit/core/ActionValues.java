@@ -4,73 +4,100 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonNumbers;
+import dev.boundpermit.core.internal.json.JsonObject;
+import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Copies a caller's values into an action, refusing whatever two readers could read apart. */
+/** Takes a caller's values into an action, refusing whatever two readers could read apart. */
 final class ActionValues {
   private ActionValues() {}
 
-  static Map<String, @Nullable Object> copyOf(Map<?, ?> members, int depth) {
-    Map<String, @Nullable Object> copy = new LinkedHashMap<>();
-    Set<String> lowered = new HashSet<>();
-    for (Map.Entry<?, ?> member : members.entrySet()) {
-      if (!(member.getKey() instanceof String name)) {
-        throw new FormatException("a member's name is not a string");
-      }
-      // Many JSON binders ignore case, and would pick one of the two.
-      if (!lowered.add(Text.lowerAscii(name))) {
-        throw new FormatException(
-            "the name " + quote(name) + " is given twice, in different letter case");
-      }
-      copy.put(name, value(member.getValue(), depth + 1));
-    }
-    return Collections.unmodifiableMap(copy);
+  static Map<String, @Nullable Object> of(Map<?, ?> members) {
+    Map<String, @Nullable Object> frozen = frozen(members, 1);
+    requireOneMeaning(frozen, 1);
+    return frozen;
   }
 
-  private static @Nullable Object value(@Nullable Object value, int depth) {
+  private static Map<String, @Nullable Object> frozen(Map<?, ?> members, int depth) {
+    if (members instanceof JsonObject already) {
+      return already;
+    }
+    JsonObject.Builder copy = new JsonObject.Builder();
+    members.forEach(
+        (key, value) -> {
+          if (!(key instanceof String name)) {
+            throw new FormatException("a member's name is not a string");
+          }
+          copy.add(copy.unused(name), frozenValue(value, depth + 1));
+        });
+    return copy.build();
+  }
+
+  private static @Nullable Object frozenValue(@Nullable Object value, int depth) {
     if (value == null
         || value instanceof String
         || value instanceof Boolean
-        || value instanceof BigInteger) {
+        || value instanceof BigInteger
+        || value instanceof BigDecimal) {
       return value;
-    } else if (value instanceof BigDecimal decimal) {
-      return exact(decimal);
     } else if (value instanceof Long || value instanceof Integer) {
       return BigInteger.valueOf(((Number) value).longValue());
     } else if (value instanceof Double number) {
       return new BigDecimal(JsonNumbers.canonical(number));
-    } else if (depth > JsonLimits.HIGHEST.depth()) {
-      throw new FormatException("the action is nested deeper than " + JsonLimits.HIGHEST.depth());
     } else if (value instanceof Map<?, ?> members) {
-      return copyOf(members, depth);
+      return frozen(members, within(depth));
     } else if (value instanceof List<?> elements) {
-      List<@Nullable Object> copy = new ArrayList<>(elements.size());
-      for (Object element : elements) {
-        copy.add(value(element, depth + 1));
-      }
-      return Collections.unmodifiableList(copy);
+      int inner = within(depth) + 1;
+      return elements.stream().map(element -> frozenValue(element, inner)).toList();
     }
     throw new FormatException("a " + value.getClass().getName() + " is not a JSON value");
   }
 
+  private static void requireOneMeaning(@Nullable Object value, int depth) {
+    Map<String, @Nullable Object> members = StrictJson.asObject(value);
+    if (members != null) {
+      int inner = within(depth) + 1;
+      requireDistinct(JsonObject.names(members));
+      members.forEach((name, member) -> requireOneMeaning(member, inner));
+    } else if (value instanceof List<?> elements) {
+      int inner = within(depth) + 1;
+      elements.forEach(element -> requireOneMeaning(element, inner));
+    } else if (value instanceof BigDecimal decimal) {
+      requireExact(decimal);
+    }
+  }
+
+  private static int within(int depth) {
+    if (depth > JsonLimits.HIGHEST.depth()) {
+      throw new FormatException("the action is nested deeper than " + JsonLimits.HIGHEST.depth());
+    }
+    return depth;
+  }
+
+  /** Many JSON binders ignore case, and would pick one of the two. */
+  private static void requireDistinct(String[] names) {
+    Arrays.sort(names, Text::compareIgnoringAsciiCase);
+    for (int i = 1; i < names.length; i++) {
+      if (Text.compareIgnoringAsciiCase(names[i - 1], names[i]) == 0) {
+        throw new FormatException(
+            "the name " + quote(names[i]) + " is given twice, in different letter case");
+      }
+    }
+  }
+
   /** Otherwise two amounts would share a digest. */
-  private static BigDecimal exact(BigDecimal decimal) {
+  private static void requireExact(BigDecimal decimal) {
     String canonical = JsonNumbers.canonical(decimal.doubleValue());
     if (new BigDecimal(canonical).compareTo(decimal) != 0) {
       throw new FormatException(
           "the number " + decimal + " would be digested as " + canonical + "; send it as a string");
     }
-    return decimal;
   }
 }

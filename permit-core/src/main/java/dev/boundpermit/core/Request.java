@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * An HTTP request as it arrived: nothing decoded, normalized or rebuilt. Immutable.
@@ -22,7 +23,7 @@ public final class Request {
   private final String scheme;
   private final String authority;
   private final String target;
-  private final Map<String, List<String>> headers = new LinkedHashMap<>();
+  private final Map<String, List<String>> headers = new TreeMap<>(Text::compareIgnoringAsciiCase);
   private final byte[] body;
 
   private Request(Builder builder) {
@@ -85,7 +86,7 @@ public final class Request {
 
   /** Returns the value of each line with this name, in any letter case, in the order received. */
   public List<String> headers(String name) {
-    return headers.getOrDefault(Text.lowerAscii(name), List.of());
+    return headers.getOrDefault(name, List.of());
   }
 
   /** Returns a copy of the body, still compressed if it was sent so. */

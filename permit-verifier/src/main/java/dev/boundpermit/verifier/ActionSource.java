@@ -6,7 +6,7 @@ import java.util.Map;
 /** The parts of a signed request from which its action is derived. */
 public final class ActionSource extends Presentation {
   private final Map<String, String> parameters;
-  private final byte[] body;
+  final byte[] body;
 
   ActionSource(Presentation presentation, Map<String, String> parameters, byte[] body) {
     super(presentation);

@@ -25,7 +25,7 @@ final class ConsumeStep {
     // With the token in it, an issuer that repeats an id cannot hand one agent another's result.
     String fingerprint =
         Digests.ofTuple(
-            permit.signed.token().jws().text(),
+            permit.signed.token().jws().digest(),
             request.method(),
             request.target(),
             content.digest());

@@ -5,6 +5,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.PercentDecoding;
+import dev.boundpermit.core.internal.json.JsonObject;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
@@ -43,7 +44,9 @@ final class Derivation {
         throw new FormatException(
             "the type does not list the query parameter " + quote(pair.getKey()));
       }
-      parameters.put(unused(pair.getKey(), parameters), pair.getValue());
+      if (parameters.put(pair.getKey(), pair.getValue()) != null) {
+        throw new FormatException("the name " + quote(pair.getKey()) + " is given twice");
+      }
     }
     return new ActionSource(
         presentation, parameters, ContentFields.decoded(request, sent, limits.bodyBytes));
@@ -54,24 +57,25 @@ final class Derivation {
       ActionType.Body format,
       ActionType.Decimals decimals,
       SizeLimits limits) {
-    Map<String, @Nullable Object> members = new LinkedHashMap<>(source.parameters());
-    byte[] body = source.body();
+    JsonObject.Builder members = new JsonObject.Builder();
+    source.parameters().forEach(members::add);
+    byte[] body = source.body;
     if (format == ActionType.Body.FORM) {
       ContentFields.requireForm(source.request());
       for (Map.Entry<String, String> field : PercentDecoding.pairs(Text.utf8(body).toString())) {
         MethodOverride.refuseParameter(field.getKey());
-        members.put(unused(field.getKey(), members), field.getValue());
+        members.add(members.unused(field.getKey()), field.getValue());
       }
     } else {
       ContentFields.requireJson(source.request());
       json(body, limits)
           .forEach(
               (name, value) ->
-                  members.put(
-                      unused(name, members),
+                  members.add(
+                      members.unused(name),
                       decimals == ActionType.Decimals.STRINGS ? withDecimalStrings(value) : value));
     }
-    return Action.of(members);
+    return Action.of(members.build());
   }
 
   private static Map<String, @Nullable Object> json(byte[] body, SizeLimits limits) {
@@ -82,18 +86,11 @@ final class Derivation {
     }
   }
 
-  private static String unused(String name, Map<String, ?> members) {
-    if (members.containsKey(name)) {
-      throw new FormatException("the name " + quote(name) + " is given twice");
-    }
-    return name;
-  }
-
   private static @Nullable Object withDecimalStrings(@Nullable Object value) {
     if (value instanceof Map<?, ?> members) {
-      Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
-      members.forEach((name, member) -> copy.put(name, withDecimalStrings(member)));
-      return copy;
+      JsonObject.Builder copy = new JsonObject.Builder();
+      members.forEach((name, member) -> copy.add((String) name, withDecimalStrings(member)));
+      return copy.build();
     }
     if (value instanceof List<?> elements) {
       return elements.stream().map(Derivation::withDecimalStrings).toList();

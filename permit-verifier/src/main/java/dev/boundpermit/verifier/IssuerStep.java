@@ -7,6 +7,7 @@ import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.verifier.trust.Trust;
 import dev.boundpermit.verifier.trust.TrustedIssuer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -57,9 +58,9 @@ final class IssuerStep {
   }
 
   private static List<VerificationKey> keysCalled(TrustedIssuer issuer, @Nullable Object keyId) {
-    return issuer.keys().stream()
-        .filter(key -> Objects.equals(key.keyId().orElse(null), keyId))
-        .toList();
+    List<VerificationKey> keys = new ArrayList<>(issuer.keys());
+    keys.removeIf(key -> !Objects.equals(key.keyId().orElse(null), keyId));
+    return keys;
   }
 
   private static Stop unsigned(

@@ -7,7 +7,7 @@ import dev.boundpermit.verifier.trust.Trust;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -74,12 +74,17 @@ final class LifetimeStep {
   private Duration longestLife(SignedPermit permit) {
     List<?> entries =
         permit.claim("authorization_details") instanceof List<?> list ? list : List.of();
-    return entries.stream()
-        .map(entry -> entry instanceof Map<?, ?> members ? types.get(members.get("type")) : null)
-        .filter(Objects::nonNull)
-        .map(ActionType::maxLifetime)
-        .min(Comparator.naturalOrder())
-        .orElse(PermitFormat.DEFAULT_MAX_LIFETIME);
+    Duration lowest = null;
+    for (Object entry : entries) {
+      ActionType type = entry instanceof Map<?, ?> members ? types.get(members.get("type")) : null;
+      if (type != null) {
+        lowest =
+            lowest == null
+                ? type.maxLifetime()
+                : Collections.min(List.of(lowest, type.maxLifetime()));
+      }
+    }
+    return Objects.requireNonNullElse(lowest, PermitFormat.DEFAULT_MAX_LIFETIME);
   }
 
   private String clock(long now) {

@@ -1,7 +1,6 @@
 package dev.boundpermit.verifier;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
@@ -85,11 +84,11 @@ record RequestSignature(Request request, Member.InnerList input, @Nullable Membe
           "Signature has no byte sequence under the label of Signature-Input");
     }
     byte[] signature = bytes.decode();
-    return key.verifies(base().getBytes(US_ASCII), signature)
-        || (request.query().isEmpty()
-            && key.verifies(
-                SignatureBase.of(request, input, SignatureBase.AbsentQuery.EMPTY)
-                    .getBytes(US_ASCII),
-                signature));
+    return holds(key, signature, SignatureBase.AbsentQuery.QUESTION_MARK)
+        || (request.query().isEmpty() && holds(key, signature, SignatureBase.AbsentQuery.EMPTY));
+  }
+
+  private boolean holds(VerificationKey key, byte[] signature, SignatureBase.AbsentQuery form) {
+    return key.verifies(SignatureBase.bytes(request, input, form), signature);
   }
 }

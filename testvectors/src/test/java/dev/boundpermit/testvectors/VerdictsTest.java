@@ -16,8 +16,12 @@ import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.http.Response;
 import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Instant;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +53,30 @@ class VerdictsTest {
     assertThat(repeat.completion()).isEqualTo(stored);
     assertThat(repeat.response()).isEqualTo(CREATED);
     assertThat(repeat.permit().id()).isEqualTo(verified.permit().id());
+  }
+
+  /** Stores hold both hashes. With another key a used permit would be new after an upgrade. */
+  @Test
+  void aRecordsKeyAndFingerprintNeverChange() {
+    Draft valid = new Draft("valid").claim("jti", "p-0001");
+    ConsumeStore store = MemoryConsumeStore.create();
+    assertThat(Recipient.of(valid).store(store).build().verify(valid.wire().request()))
+        .isInstanceOf(Verified.class);
+    Instant now = Instant.ofEpochSecond(Setup.NOW);
+
+    Reservation again =
+        Reservation.builder(Setup.ISSUER, "p-0001")
+            .fingerprint("")
+            .expiresAt(now)
+            .reservedAt(now)
+            .build();
+
+    assertThat(again.key())
+        .isEqualTo("1bab4264e1428b4ec276f4dd6767b8f6fcfb25778d8beb9ef4f1e661edb33567");
+    assertThat(store.reserve(again))
+        .isEqualTo(
+            new ReserveResult.Open(
+                "102f091b5c926ca2768bfde14b37ffacfad4d9cd253089fe57f2292d31e7a9bc"));
   }
 
   @Test

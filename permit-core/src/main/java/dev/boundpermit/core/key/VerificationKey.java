@@ -83,9 +83,15 @@ public final class VerificationKey {
 
   /** Tells whether the signature is this key's over the message. */
   public boolean verifies(byte[] message, byte[] signature) {
+    return verifies(message, 0, message.length, signature);
+  }
+
+  /** Does what {@link #verifies(byte[], byte[])} does, for a message that is part of an array. */
+  public boolean verifies(byte[] bytes, int offset, int length, byte[] signature) {
+    Objects.checkFromIndexSize(offset, length, bytes.length);
     // BouncyCastle reads 64 bytes and ignores whatever follows them.
     return signature.length == Ed25519.SIGNATURE_SIZE
-        && Ed25519.verify(signature, 0, point, message, 0, message.length);
+        && Ed25519.verify(signature, 0, point, bytes, offset, length);
   }
 
   /** Returns the public JWK, on one line, as a trust file lists it. */

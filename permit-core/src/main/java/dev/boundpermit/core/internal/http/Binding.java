@@ -1,7 +1,5 @@
 package dev.boundpermit.core.internal.http;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.sf.BareItem;
 import dev.boundpermit.core.internal.sf.FieldSerializer;
@@ -68,8 +66,8 @@ public final class Binding {
     parameters.put("keyid", new BareItem.Str(key.verificationKey().thumbprint()));
     parameters.put("alg", ALGORITHM);
     Member.InnerList input = new Member.InnerList(COVERED, parameters);
-    String base = SignatureBase.of(unsigned.build(), input, absentQuery);
-    Member signature = Member.Item.of(BareItem.Bytes.of(key.sign(base.getBytes(US_ASCII))));
+    byte[] base = SignatureBase.bytes(unsigned.build(), input, absentQuery);
+    Member signature = Member.Item.of(BareItem.Bytes.of(key.sign(base)));
 
     fields.put(SIGNATURE_INPUT, FieldSerializer.dictionary(Map.of(LABEL, input)));
     fields.put(SIGNATURE, FieldSerializer.dictionary(Map.of(LABEL, signature)));

@@ -16,15 +16,11 @@ public final class Digests {
 
   /** Hashes the parts one after another, with nothing between them. */
   public static byte[] sha256(byte[]... parts) {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      for (byte[] part : parts) {
-        digest.update(part);
-      }
-      return digest.digest();
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JDK has SHA-256", e);
+    MessageDigest digest = newSha256();
+    for (byte[] part : parts) {
+      digest.update(part);
     }
+    return digest.digest();
   }
 
   /** Returns {@code sha-256=:BASE64:} for the parts. */
@@ -34,12 +30,21 @@ public final class Digests {
 
   /** Hashes strings into hex, each behind its length, so that no two tuples share an input. */
   public static String ofTuple(String... strings) {
-    byte[][] parts = new byte[2 * strings.length][];
-    for (int i = 0; i < strings.length; i++) {
-      byte[] bytes = strings[i].getBytes(UTF_8);
-      parts[2 * i] = ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array();
-      parts[2 * i + 1] = bytes;
+    MessageDigest digest = newSha256();
+    ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
+    for (String string : strings) {
+      byte[] bytes = string.getBytes(UTF_8);
+      digest.update(length.clear().putInt(0, bytes.length));
+      digest.update(bytes);
     }
-    return HexFormat.of().formatHex(sha256(parts));
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  private static MessageDigest newSha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JDK has SHA-256", e);
+    }
   }
 }

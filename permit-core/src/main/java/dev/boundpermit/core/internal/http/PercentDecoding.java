@@ -17,6 +17,9 @@ public final class PercentDecoding {
 
   /** Decodes a path's segment, where {@code +} is itself. */
   public static String segment(String raw) {
+    if (raw.indexOf('%') < 0) {
+      return raw;
+    }
     byte[] in = raw.getBytes(UTF_8);
     ByteArrayOutputStream out = new ByteArrayOutputStream(in.length);
     int i = 0;

@@ -1,15 +1,21 @@
 package dev.boundpermit.core.internal.http;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.sf.BareItem;
 import dev.boundpermit.core.internal.sf.FieldSerializer;
 import dev.boundpermit.core.internal.sf.Member;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The text that a request's signature is made over, RFC 9421 section 2.5. */
 public final class SignatureBase {
@@ -21,15 +27,25 @@ public final class SignatureBase {
     EMPTY
   }
 
+  private static final Map<Member.Item, String> USUAL_IDENTIFIERS =
+      Binding.COVERED.stream()
+          .collect(Collectors.toUnmodifiableMap(item -> item, FieldSerializer::member));
+
   private SignatureBase() {}
 
   /** Builds the base for one member of {@code Signature-Input}. The result is ASCII. */
   public static String of(Request request, Member.InnerList input, AbsentQuery absentQuery) {
+    return new String(bytes(request, input, absentQuery), US_ASCII);
+  }
+
+  /** Builds the base as it is signed. */
+  public static byte[] bytes(Request request, Member.InnerList input, AbsentQuery absentQuery) {
     Components components = new Components(request, absentQuery == AbsentQuery.EMPTY ? "" : "?");
     Set<String> seen = new HashSet<>();
-    StringJoiner base = new StringJoiner("");
+    List<String> parts = new ArrayList<>(4 * input.items().size() + 2);
     for (Member.Item item : input.items()) {
-      String identifier = FieldSerializer.member(item);
+      String usual = USUAL_IDENTIFIERS.get(item);
+      String identifier = usual != null ? usual : FieldSerializer.member(item);
       try {
         if (!(item.value() instanceof BareItem.Str name)) {
           throw new FormatException("its name is not a string");
@@ -39,12 +55,28 @@ public final class SignatureBase {
         }
         String value = components.value(name.value(), item.parameters());
         requireOneAsciiLine(value);
-        base.add(identifier).add(": ").add(value).add("\n");
+        Collections.addAll(parts, identifier, ": ", value, "\n");
       } catch (FormatException e) {
         throw e.at("the component " + Text.shorten(identifier));
       }
     }
-    return base.add("\"@signature-params\": ").add(FieldSerializer.member(input)).toString();
+    Collections.addAll(parts, "\"@signature-params\": ", FieldSerializer.member(input));
+    return joined(parts);
+  }
+
+  @SuppressWarnings("deprecation") // It drops each character's high byte, and ASCII has none.
+  private static byte[] joined(List<String> parts) {
+    int length = 0;
+    for (String part : parts) {
+      length += part.length();
+    }
+    byte[] base = new byte[length];
+    int filled = 0;
+    for (String part : parts) {
+      part.getBytes(0, part.length(), base, filled);
+      filled += part.length();
+    }
+    return base;
   }
 
   /** The order of its parameters does not make a component another one. */

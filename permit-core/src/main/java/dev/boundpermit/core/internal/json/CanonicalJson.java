@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * all its digits past 2^53, so that two 64-bit ids never share a digest.
  */
 public final class CanonicalJson {
-  private final StringBuilder out = new StringBuilder(256);
+  private final StringBuilder out = new StringBuilder(512);
 
   private CanonicalJson() {}
 
@@ -36,6 +36,8 @@ public final class CanonicalJson {
       string(text);
     } else if (value instanceof BigDecimal decimal) {
       out.append(JsonNumbers.canonical(decimal.doubleValue()));
+    } else if (value instanceof BigInteger integer && integer.bitLength() < Long.SIZE) {
+      out.append(integer.longValue());
     } else if (value == null || value instanceof Boolean || value instanceof BigInteger) {
       out.append(value);
     } else {
@@ -44,7 +46,7 @@ public final class CanonicalJson {
   }
 
   private void object(Map<String, @Nullable Object> members) {
-    String[] names = members.keySet().toArray(new String[0]);
+    String[] names = JsonObject.names(members);
     Arrays.sort(names); // By UTF-16 code units, which is the order that the RFC asks for.
     out.append('{');
     for (int i = 0; i < names.length; i++) {

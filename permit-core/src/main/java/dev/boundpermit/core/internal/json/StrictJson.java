@@ -1,7 +1,5 @@
 package dev.boundpermit.core.internal.json;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -11,11 +9,13 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.nio.CharBuffer;
+import java.math.BigInteger;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,6 +42,8 @@ public final class StrictJson {
                   .build())
           .build();
 
+  private static final int LONG_DIGITS = 18;
+
   private final JsonParser parser;
   private final JsonLimits limits;
 
@@ -52,19 +54,15 @@ public final class StrictJson {
 
   /** Reads UTF-8 alone. Given bytes, Jackson would also take UTF-16 and overlong forms. */
   public static Map<String, @Nullable Object> object(byte[] utf8, JsonLimits limits) {
-    CharBuffer text = Text.utf8(utf8);
-    return object(text.array(), text.limit(), limits);
+    return object(new Utf8Reader(utf8), limits);
   }
 
   public static Map<String, @Nullable Object> object(String text, JsonLimits limits) {
-    return object(text.toCharArray(), text.length(), limits);
+    return object(new StringReader(text), limits);
   }
 
-  private static Map<String, @Nullable Object> object(char[] text, int length, JsonLimits limits) {
-    if (length > 0 && text[0] == '\uFEFF') {
-      throw new FormatException("the JSON starts with a byte order mark");
-    }
-    try (JsonParser parser = FACTORY.createParser(text, 0, length)) {
+  private static Map<String, @Nullable Object> object(Reader text, JsonLimits limits) {
+    try (JsonParser parser = FACTORY.createParser(text)) {
       try {
         return new StrictJson(parser, limits).document();
       } catch (FormatException e) {
@@ -72,6 +70,8 @@ public final class StrictJson {
       } catch (JsonProcessingException e) {
         throw new FormatException(complaint(e)).at(place(parser.currentLocation()));
       }
+    } catch (CharacterCodingException e) {
+      throw new FormatException("the text is not valid UTF-8", e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -91,6 +91,7 @@ public final class StrictJson {
     String message =
         Objects.toString(e.getOriginalMessage(), "")
             .replaceFirst("(?s)( \\((start marker|for \\w+ starting) at|[:(] ?[eE]nable `).*", "")
+            .replaceFirst("(?s)^Unexpected character .*code 65279 .*", "a byte order mark")
             .replaceFirst("(?s)^Unrecognized token .*", "a word that is not in quotes")
             .replaceFirst("(?s) \\(not recognized as one since.*", "");
     return "not valid JSON: " + Text.printable(Text.shorten(message));
@@ -120,25 +121,30 @@ public final class StrictJson {
       case START_OBJECT -> members(depth);
       case START_ARRAY -> elements(depth);
       case VALUE_STRING -> parser.getText();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-          JsonNumbers.parse(parser.getText(), limits.numberSize());
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(token);
       case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
       case VALUE_NULL -> null;
       default -> throw new FormatException("expected a JSON value");
     };
   }
 
+  private Number number(JsonToken token) throws IOException {
+    boolean isShortInteger =
+        token == JsonToken.VALUE_NUMBER_INT
+            && parser.getTextLength() <= Math.min(LONG_DIGITS, limits.numberSize());
+    return isShortInteger
+        ? BigInteger.valueOf(parser.getLongValue())
+        : JsonNumbers.parse(parser.getText(), limits.numberSize());
+  }
+
   private Map<String, @Nullable Object> members(int depth) throws IOException {
-    Map<String, @Nullable Object> members = new LinkedHashMap<>();
+    JsonObject.Builder members = new JsonObject.Builder();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
-      String name = parser.currentName();
-      if (members.containsKey(name)) {
-        throw new FormatException("the name " + quote(name) + " is given twice");
-      }
+      String name = members.unused(parser.currentName());
       parser.nextToken();
-      members.put(name, value(depth + 1));
+      members.add(name, value(depth + 1));
     }
-    return Collections.unmodifiableMap(members);
+    return members.build();
   }
 
   private List<@Nullable Object> elements(int depth) throws IOException {

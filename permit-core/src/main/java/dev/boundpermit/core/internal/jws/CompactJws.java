@@ -2,6 +2,7 @@ package dev.boundpermit.core.internal.jws;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -12,46 +13,49 @@ import org.jspecify.annotations.Nullable;
 
 /** A compact JWS whose form is strictly right. Nothing in it is verified yet. */
 public final class CompactJws {
-  private final String text;
+  private final byte[] ascii;
+  private final int signedLength;
   private final Map<String, @Nullable Object> header;
   private final Map<String, @Nullable Object> claims;
   private final byte[] signature;
 
-  private CompactJws(
-      String text,
-      Map<String, @Nullable Object> header,
-      Map<String, @Nullable Object> claims,
-      byte[] signature) {
-    this.text = text;
-    this.header = header;
-    this.claims = claims;
-    this.signature = signature;
+  private CompactJws(String text, JsonLimits limits) {
+    int headerLength = text.indexOf('.');
+    signedLength = text.indexOf('.', headerLength + 1);
+    if (signedLength < 0 || text.indexOf('.', signedLength + 1) >= 0) {
+      throw new FormatException("a token has three parts, with a dot between them");
+    }
+    // Any other character becomes a question mark, which is not base64url; a pair becomes just one.
+    ascii = text.getBytes(US_ASCII);
+    if (ascii.length != text.length()) {
+      throw new FormatException("the token is not base64url");
+    }
+    Function<byte[], Map<String, @Nullable Object>> json = part -> StrictJson.object(part, limits);
+    header = part("header", ascii, 0, headerLength, json);
+    claims = part("payload", ascii, headerLength + 1, signedLength, json);
+    signature = part("signature", ascii, signedLength + 1, ascii.length, Function.identity());
   }
 
   public static CompactJws parse(String text, JsonLimits limits) {
-    int first = text.indexOf('.');
-    int second = text.indexOf('.', first + 1);
-    if (second < 0 || text.indexOf('.', second + 1) >= 0) {
-      throw new FormatException("a token has three parts, with a dot between them");
-    }
-    Function<byte[], Map<String, @Nullable Object>> json = part -> StrictJson.object(part, limits);
-    return new CompactJws(
-        text,
-        part("header", text.substring(0, first), json),
-        part("payload", text.substring(first + 1, second), json),
-        part("signature", text.substring(second + 1), Function.identity()));
+    return new CompactJws(text, limits);
   }
 
-  private static <T> T part(String name, String encoded, Function<byte[], T> reader) {
+  private static <T> T part(
+      String name, byte[] ascii, int from, int to, Function<byte[], T> reader) {
     try {
-      return reader.apply(Base64Url.decode(encoded));
+      return reader.apply(Base64Url.decode(ascii, from, to));
     } catch (FormatException e) {
       throw e.at("the token's " + name);
     }
   }
 
   public String text() {
-    return text;
+    return new String(ascii, US_ASCII);
+  }
+
+  /** Returns the digest of the whole token. */
+  public String digest() {
+    return Digests.of(ascii);
   }
 
   public Map<String, @Nullable Object> header() {
@@ -63,6 +67,6 @@ public final class CompactJws {
   }
 
   public boolean isSignedBy(VerificationKey key) {
-    return key.verifies(text.substring(0, text.lastIndexOf('.')).getBytes(US_ASCII), signature);
+    return key.verifies(ascii, 0, signedLength, signature);
   }
 }

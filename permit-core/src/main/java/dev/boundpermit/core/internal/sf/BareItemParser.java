@@ -45,7 +45,11 @@ final class BareItemParser {
   }
 
   private static BareItem string(Cursor in) {
-    StringBuilder value = new StringBuilder();
+    String plain = in.takeWhile(c -> Syntax.isPrintable(c) && c != '"' && c != '\\');
+    if (in.take('"')) {
+      return new BareItem.Str(plain);
+    }
+    StringBuilder value = new StringBuilder(plain);
     while (!in.take('"')) {
       if (in.take('\\') && in.peek() != '"' && in.peek() != '\\') {
         throw in.failure("only a quote or a backslash can be escaped");

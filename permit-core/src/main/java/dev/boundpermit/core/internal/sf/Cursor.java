@@ -53,6 +53,11 @@ final class Cursor {
     }
   }
 
+  boolean hasOnly(IntPredicate wanted) {
+    skipWhile(wanted);
+    return peek() == END;
+  }
+
   FormatException failure(String cause) {
     return new FormatException(cause + " at character " + (position + 1));
   }

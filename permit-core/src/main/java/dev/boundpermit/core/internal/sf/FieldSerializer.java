@@ -15,7 +15,7 @@ import java.util.function.IntPredicate;
 public final class FieldSerializer {
   private static final long MAX_INTEGER = 999_999_999_999_999L;
 
-  private final StringBuilder out = new StringBuilder();
+  private final StringBuilder out = new StringBuilder(256);
 
   private FieldSerializer() {}
 
@@ -45,7 +45,9 @@ public final class FieldSerializer {
   }
 
   public static String member(Member member) {
-    return list(List.of(member));
+    FieldSerializer writer = new FieldSerializer();
+    writer.write(member);
+    return writer.out.toString();
   }
 
   private void separate() {
@@ -106,7 +108,7 @@ public final class FieldSerializer {
   }
 
   private void word(String kind, String word, IntPredicate first, IntPredicate rest) {
-    if (word.isEmpty() || !first.test(word.charAt(0)) || !word.chars().allMatch(rest)) {
+    if (word.isEmpty() || !first.test(word.charAt(0)) || !new Cursor(word).hasOnly(rest)) {
       throw new FormatException(quote(word) + " is not a structured field's " + kind);
     }
     out.append(word);

@@ -27,14 +27,25 @@ public final class Text {
     char[] lowered = null;
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      if (c >= 'A' && c <= 'Z') {
+      if (lower(c) != c) {
         if (lowered == null) {
           lowered = text.toCharArray();
         }
-        lowered[i] = (char) (c + ('a' - 'A'));
+        lowered[i] = lower(c);
       }
     }
     return lowered == null ? text : new String(lowered);
+  }
+
+  /** Compares as if both had been through {@link #lowerAscii}, without making those strings. */
+  public static int compareIgnoringAsciiCase(String one, String other) {
+    for (int i = 0; i < Math.min(one.length(), other.length()); i++) {
+      int difference = lower(one.charAt(i)) - lower(other.charAt(i));
+      if (difference != 0) {
+        return difference;
+      }
+    }
+    return one.length() - other.length();
   }
 
   /** Removes the spaces and tabs that HTTP allows around a value, and nothing else. */
@@ -76,6 +87,10 @@ public final class Text {
       }
     }
     return out.toString();
+  }
+
+  private static char lower(char c) {
+    return c >= 'A' && c <= 'Z' ? (char) (c + ('a' - 'A')) : c;
   }
 
   private static boolean isSpace(char c) {

@@ -1,0 +1,87 @@
+package dev.boundpermit.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.json.StrictJson;
+import java.math.BigInteger;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StrictJsonTest {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4, 5, 16, 17, 40})
+  void anObjectOfAnySizeKeepsItsOrderAndRefusesAnyNameTwice(int size) {
+    Map<String, Object> expected = new LinkedHashMap<>();
+    IntStream.range(0, size).forEach(i -> expected.put("m" + (99 - i), i == 0 ? null : "v" + i));
+    String json = JsonWriter.compact(expected);
+
+    Map<String, Object> read = read(json);
+
+    assertThat(read)
+        .containsExactlyEntriesOf(expected)
+        .hasSameHashCodeAs(expected)
+        .containsKey("m99")
+        .doesNotContainKey("v1");
+    assertThatThrownBy(read::clear).isInstanceOf(UnsupportedOperationException.class);
+    assertThatThrownBy(() -> read.put("m99", "x"))
+        .isInstanceOf(UnsupportedOperationException.class);
+    for (String name : expected.keySet()) {
+      assertThatThrownBy(() -> read(json.replace("}", ",\"" + name + "\":1}")))
+          .hasMessageContaining("given twice");
+      assertThatThrownBy(
+              () -> Action.parse(json.replace("}", ",\"" + name.replace('m', 'M') + "\":1}")))
+          .hasMessageContaining("letter case");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-0",
+        "999999999999999999",
+        "9223372036854775807",
+        "9223372036854775808",
+        "-9223372036854775808",
+        "-9223372036854775809"
+      })
+  void anIntegerKeepsItsValueOnBothSidesOfALong(String digits) {
+    BigInteger value = new BigInteger(digits);
+
+    assertThat(read("{\"n\":" + digits + "}")).containsEntry("n", value);
+    assertThat(Action.parse("{\"n\":" + digits + "}").toJson()).isEqualTo("{\"n\":" + value + "}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "x"})
+  void aCharacterMayStraddleTheParsersBuffers(String shift) {
+    String text = shift + "😀".repeat(10_000);
+
+    assertThat(read("{\"t\":\"" + text + "\"}")).containsEntry("t", text);
+  }
+
+  @Test
+  void badUtf8IsRefusedHoweverLateItComes() {
+    byte[] json = ("{}" + " ".repeat(10_000)).getBytes(UTF_8);
+    json[json.length - 1] = (byte) 0xC3;
+
+    assertThatThrownBy(() -> StrictJson.object(json, JsonLimits.DEFAULT))
+        .hasMessage("the text is not valid UTF-8");
+  }
+
+  @Test
+  void aByteOrderMarkIsNamed() {
+    assertThatThrownBy(() -> read("\uFEFF{}")).hasMessageContaining("byte order mark");
+  }
+
+  private static Map<String, Object> read(String json) {
+    return StrictJson.object(json.getBytes(UTF_8), JsonLimits.DEFAULT);
+  }
+}
