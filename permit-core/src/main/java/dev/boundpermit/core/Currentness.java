@@ -1,6 +1,5 @@
 package dev.boundpermit.core;
 
-import java.util.Arrays;
 import java.util.Optional;
 
 /** How a recipient knows that a permit still stands. Later constants are stronger. */
@@ -18,7 +17,12 @@ public enum Currentness {
 
   /** Returns the mode that a permit or a trust file spells this way. */
   public static Optional<Currentness> fromCode(String code) {
-    return Arrays.stream(values()).filter(mode -> mode.code.equals(code)).findFirst();
+    for (Currentness mode : values()) {
+      if (mode.code.equals(code)) {
+        return Optional.of(mode);
+      }
+    }
+    return Optional.empty();
   }
 
   /** Returns the spelling in a permit, such as {@code time-bounded}. */

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
+import java.util.Locale;
 
 /** Turns bytes into text without guessing, and other people's text into something safe to show. */
 public final class Text {
@@ -24,17 +25,16 @@ public final class Text {
 
   /** Lowers A to Z alone. {@code toLowerCase} would also turn the Kelvin sign into a k. */
   public static String lowerAscii(String text) {
-    char[] lowered = null;
+    boolean isAscii = true;
     for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (lower(c) != c) {
-        if (lowered == null) {
-          lowered = text.toCharArray();
-        }
-        lowered[i] = lower(c);
-      }
+      isAscii &= text.charAt(i) < 0x80;
     }
-    return lowered == null ? text : new String(lowered);
+    if (isAscii) {
+      return text.toLowerCase(Locale.ROOT);
+    }
+    StringBuilder lowered = new StringBuilder(text.length());
+    text.chars().forEach(c -> lowered.append(lower((char) c)));
+    return lowered.toString();
   }
 
   /** Compares as if both had been through {@link #lowerAscii}, without making those strings. */

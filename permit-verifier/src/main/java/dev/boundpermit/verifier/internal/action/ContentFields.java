@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
 public final class ContentFields {
   private static final String TYPE = "Content-Type";
   private static final String FORM = "application/x-www-form-urlencoded";
-  private static final Pattern JSON = Pattern.compile("application/(?:[a-z0-9!#$&^_.+-]+\\+)?json");
+  private static final Pattern JSON_SUFFIX =
+      Pattern.compile("application/[a-z0-9!#$&^_.+-]+\\+json");
 
   // No comma, quote or escape in a value: a careless parser could find a second type after it.
   private static final Pattern PARAMETER =
@@ -44,8 +45,9 @@ public final class ContentFields {
 
   public static void requireJson(Request request) {
     String type = utf8Type(lowered(request, TYPE, "application/json"));
+    boolean isJson = type.equals("application/json") || JSON_SUFFIX.matcher(type).matches();
     // Some frameworks look for the form type anywhere in the field.
-    if (!JSON.matcher(type).matches() || type.contains("x-www-form-urlencoded")) {
+    if (!isJson || type.contains("x-www-form-urlencoded")) {
       throw new FormatException("the Content-Type " + quote(type) + " is not JSON");
     }
   }
