@@ -23,6 +23,8 @@
     <module>permit-store-testkit</module>
     <module>testvectors</module>
     <module>permit-cli</module>
+    <module>examples/plain-java</module>
+    <module>docs</module>
     <module>benchmarks</module>
   </modules>
 

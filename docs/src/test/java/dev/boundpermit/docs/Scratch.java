@@ -1,0 +1,79 @@
+package dev.boundpermit.docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+
+/** A folder in which a page's examples are run, with a {@code ./permit} of this build. */
+record Scratch(Path folder) {
+  private static final String JAVA =
+      "\"$JAVA_HOME/bin/java\" -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED";
+  private static final String PLACE = "// EXAMPLE";
+
+  void follow(Page page) throws Exception {
+    Files.writeString(
+        folder.resolve("permit"), "#!/bin/sh\nexec " + JAVA + " dev.boundpermit.cli.Main \"$@\"\n");
+    String output = shell("chmod +x permit");
+    List<String> java = new ArrayList<>();
+    for (Page.Block block : page.blocks()) {
+      if (block.title() != null) {
+        Files.writeString(folder.resolve(block.title()), block.text());
+        continue;
+      }
+      switch (block.language()) {
+        case "sh" -> output = shell(block.text());
+        case "text" -> assertThat(output).contains(block.text());
+        case "java" -> java.add(block.text());
+        default -> assertThat(block.language()).isIn("console", "xml");
+      }
+    }
+    if (!java.isEmpty()) {
+      Files.writeString(folder.resolve("Example.java"), program(page, java));
+      shell(JAVA + " Example.java");
+    }
+  }
+
+  private static String program(Page page, List<String> examples) throws IOException {
+    String name = Path.of(page.name()).getFileName().toString().replace(".md", ".txt");
+    String program = resource("imports.txt") + resource(name);
+    for (String example : examples) {
+      assertThat(program).as("a place for each example").contains(PLACE);
+      program = program.replaceFirst(PLACE, Matcher.quoteReplacement(example));
+    }
+    assertThat(program).as("an example for each place").doesNotContain(PLACE);
+    return program;
+  }
+
+  private static String resource(String name) throws IOException {
+    return Files.readString(Path.of("src/test/resources", name));
+  }
+
+  @CanIgnoreReturnValue
+  private String shell(String script) throws Exception {
+    Path log = folder.resolve("output.log");
+    ProcessBuilder builder =
+        new ProcessBuilder("sh", "-ec", script)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    Process process = builder.start();
+    try {
+      assertThat(process.waitFor(3, TimeUnit.MINUTES)).as(script).isTrue();
+    } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+    String output = Files.readString(log);
+    assertThat(process.exitValue()).as("%s%n%s", script, output).isZero();
+    return output;
+  }
+}
