@@ -8,7 +8,6 @@ import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Repeat;
-import dev.boundpermit.verifier.SizeLimits;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.http.Response;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
@@ -62,7 +61,7 @@ final class DemoApi implements AutoCloseable {
                   exchange.getRequestMethod(), authority(), exchange.getRequestURI().toString())
               .scheme("http")
               .headers(exchange.getRequestHeaders())
-              .body(exchange.getRequestBody().readNBytes(SizeLimits.defaults().bodyBytes() + 1))
+              .body(exchange.getRequestBody().readNBytes(verifier.sizeLimits().bodyBytes() + 1))
               .build();
       Response response =
           verifier

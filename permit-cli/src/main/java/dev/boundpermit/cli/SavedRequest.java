@@ -1,6 +1,5 @@
 package dev.boundpermit.cli;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.boundpermit.core.Request;
@@ -80,8 +79,8 @@ final class SavedRequest {
     }
     Matcher start = START.matcher(line);
     if (!start.matches() || !Syntax.isHttpToken(start.group(1))) {
-      throw fault(
-          "expected a request line such as POST /v1/transfers HTTP/1.1, not " + quote(line));
+      // The line is not shown: given the wrong file, it is a private key.
+      throw fault("expected a request line such as POST /v1/transfers HTTP/1.1");
     }
     return start;
   }

@@ -90,8 +90,10 @@ final class VerifyCommand extends Subcommand {
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(Path.of(sqlite.group(1)))) {
       Verdict verdict = verifier.store(store).build().verify(request);
       if (verdict instanceof Verified verified) {
-        // Whether whoever ran this goes on to act is not known here.
-        verified.effectUnknown(Response.json(202, "{\"status\":\"verified\"}"));
+        // Whether whoever ran this goes on to act is not known, so an API that shares the store
+        // must not answer a repeat with success.
+        verified.effectUnknown(
+            Response.json(409, "{\"detail\":\"permit verify used this permit up\"}"));
       }
       return verdict;
     }

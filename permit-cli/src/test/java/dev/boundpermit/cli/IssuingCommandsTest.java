@@ -3,11 +3,14 @@ package dev.boundpermit.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.Action;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,6 +22,25 @@ class IssuingCommandsTest {
   @BeforeEach
   void makeKeys(@TempDir Path folder) throws IOException {
     desk = new Desk(folder);
+  }
+
+  @Test
+  void aPrivateKeyGivenAsAnotherFileIsNotShown(@TempDir Path other) throws IOException {
+    Desk files = new Desk(other);
+    Path key = files.file("issuer.jwk");
+    String secret = (String) StrictJson.object(Files.readString(key), JsonLimits.DEFAULT).get("d");
+    assertThat(
+            List.of(
+                Run.of("verify", "--trust", files.file("trust.yaml"), key),
+                Run.of("verify", "--trust", key, key),
+                Run.of("inspect", key),
+                Run.of("conformance", "run", key),
+                Run.of("sign", "--key", key, "--permit", key, "--url", "https://api.example/pay")))
+        .allSatisfy(
+            run -> {
+              assertThat(run.exit()).isNotZero();
+              assertThat(run.out() + run.err()).doesNotContain(secret.substring(0, 12));
+            });
   }
 
   @Test

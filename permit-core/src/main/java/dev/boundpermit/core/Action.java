@@ -56,8 +56,9 @@ public final class Action {
   }
 
   /**
-   * Returns the members, unmodifiable at every depth. A number is a {@code BigInteger} if it was
-   * spelled with no fraction and no exponent, and otherwise a {@code BigDecimal}.
+   * Returns the members, unmodifiable at every depth. A number is as {@link #toJson} spells it,
+   * however it was sent: a {@code BigInteger} if that has no fraction and no exponent, and
+   * otherwise a {@code BigDecimal}. So {@code 40.50} is 40.5, and {@code 1e2} is 100.
    */
   public Map<String, @Nullable Object> members() {
     return members;

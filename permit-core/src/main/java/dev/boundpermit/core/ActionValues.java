@@ -21,8 +21,28 @@ final class ActionValues {
 
   static Map<String, @Nullable Object> of(Map<?, ?> members) {
     Map<String, @Nullable Object> frozen = frozen(members, 1);
-    requireOneMeaning(frozen, 1);
-    return frozen;
+    return requireOneMeaning(frozen, 1) ? respelled(frozen) : frozen;
+  }
+
+  /**
+   * Otherwise an agent could choose a number's scale and class, which the digest does not cover.
+   */
+  private static Map<String, @Nullable Object> respelled(Map<?, ?> members) {
+    JsonObject.Builder copy = new JsonObject.Builder();
+    members.forEach((name, value) -> copy.add((String) name, respelledValue(value)));
+    return copy.build();
+  }
+
+  private static @Nullable Object respelledValue(@Nullable Object value) {
+    if (value instanceof Map<?, ?> members) {
+      return respelled(members);
+    } else if (value instanceof List<?> elements) {
+      return elements.stream().map(ActionValues::respelledValue).toList();
+    }
+    return value instanceof BigDecimal decimal
+        ? JsonNumbers.parse(
+            JsonNumbers.canonical(decimal.doubleValue()), JsonLimits.HIGHEST.numberSize())
+        : value;
   }
 
   private static Map<String, @Nullable Object> frozen(Map<?, ?> members, int depth) {
@@ -60,18 +80,28 @@ final class ActionValues {
     throw new FormatException("a " + value.getClass().getName() + " is not a JSON value");
   }
 
-  private static void requireOneMeaning(@Nullable Object value, int depth) {
+  /** Returns whether the value holds a decimal. */
+  private static boolean requireOneMeaning(@Nullable Object value, int depth) {
+    if (value instanceof BigDecimal decimal) {
+      requireExact(decimal);
+      return true;
+    }
+    boolean hasDecimal = false;
     Map<String, @Nullable Object> members = StrictJson.asObject(value);
     if (members != null) {
       int inner = within(depth) + 1;
-      requireDistinct(JsonObject.names(members));
-      members.forEach((name, member) -> requireOneMeaning(member, inner));
+      String[] names = JsonObject.names(members);
+      requireDistinct(names);
+      for (String name : names) {
+        hasDecimal |= requireOneMeaning(members.get(name), inner);
+      }
     } else if (value instanceof List<?> elements) {
       int inner = within(depth) + 1;
-      elements.forEach(element -> requireOneMeaning(element, inner));
-    } else if (value instanceof BigDecimal decimal) {
-      requireExact(decimal);
+      for (Object element : elements) {
+        hasDecimal |= requireOneMeaning(element, inner);
+      }
     }
+    return hasDecimal;
   }
 
   private static int within(int depth) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.internal.json.CanonicalJson;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ActionTest {
+  @Test
+  void actionsWithOneDigestHaveTheSameMembers() {
+    Action sent = Action.parse("{\"a\":40.250000,\"b\":[{\"c\":1e2}],\"d\":100.00,\"e\":-0.0}");
+    assertThat(sent.members()).isEqualTo(Action.parse(sent.toJson()).members());
+    assertThat(sent.decimal("a").unscaledValue()).isEqualTo(4025);
+    assertThat(sent.members().get("d")).isEqualTo(BigInteger.valueOf(100));
+  }
+
   @Test
   void theDigestIsTheOneThatOnedoorComputes() {
     Action action = Action.parse("{\"payee\":\"webshop\",\"amount_eur\":\"40.00\"}");

@@ -104,8 +104,9 @@ public final class Grant {
     }
 
     /**
-     * Sets the one-time id, in printable ASCII. Default: 128 new random bits for each permit. Of
-     * two permits with one id, a recipient acts on only the first.
+     * Sets the one-time id, in printable ASCII. Default: 128 new random bits for each permit. A
+     * recipient refuses an id that it remembers, but it forgets ids some time after their permits
+     * expire: an id does not keep a payment from being permitted twice.
      */
     @CanIgnoreReturnValue
     public Builder id(String id) {

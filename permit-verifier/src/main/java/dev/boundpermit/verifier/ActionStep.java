@@ -48,7 +48,7 @@ final class ActionStep {
       }
       Call call = new Call(presentation, type.name(), action);
       LimitCheck.ACTION.require(
-          requireNonNull(call.issuer().mayGrant().get(type.name())), action.members());
+          requireNonNull(call.trustedIssuer().mayGrant().get(type.name())), action.members());
       return call;
     } catch (FormatException e) {
       throw Stop.refused(Step.ACTION, Reason.ACTION_MISMATCH, e);

@@ -25,7 +25,7 @@ public final class Call extends Presentation {
   }
 
   /** Returns the trust's entry for the permit's issuer. */
-  public TrustedIssuer issuer() {
+  public TrustedIssuer trustedIssuer() {
     return permit().signed.issuer();
   }
 }

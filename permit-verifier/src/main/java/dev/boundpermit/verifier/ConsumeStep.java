@@ -27,7 +27,8 @@ final class ConsumeStep {
         Digests.ofTuple(
             permit.signed.token().jws().digest(),
             request.method(),
-            request.target(),
+            // The signature does not tell an empty query from none.
+            request.query().isEmpty() ? request.path() : request.target(),
             content.digest());
     Reservation reservation =
         Reservation.builder(permit.issuer(), permit.id())

@@ -24,7 +24,7 @@ final class CurrentnessStep {
                         "the permit's currentness is unknown",
                         "time-bounded or status-checked",
                         JsonWriter.brief(claimed)));
-    Currentness weakest = call.issuer().minCurrentness();
+    Currentness weakest = call.trustedIssuer().minCurrentness();
     if (mode.compareTo(weakest) < 0) {
       throw Stop.refused(
           Step.CURRENTNESS,

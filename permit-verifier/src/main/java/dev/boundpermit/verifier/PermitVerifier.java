@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * one and keep it.
  */
 public final class PermitVerifier {
+  private final Trust trust;
+  private final SizeLimits limits;
   private final Clock clock;
   private final FormStep form;
   private final IssuerStep issuer;
@@ -36,6 +38,8 @@ public final class PermitVerifier {
   private final ConsumeStep consume;
 
   private PermitVerifier(Builder builder, Trust trust, ConsumeStore store) {
+    this.trust = trust;
+    limits = builder.limits;
     clock = builder.clock;
     form = new FormStep(builder.limits);
     issuer = new IssuerStep(trust);
@@ -55,6 +59,16 @@ public final class PermitVerifier {
   /** Starts a verifier. It needs trust and a store. */
   public static Builder builder() {
     return new Builder();
+  }
+
+  /** Returns the trust in force. */
+  public Trust trust() {
+    return trust;
+  }
+
+  /** Returns the limits in force. */
+  public SizeLimits sizeLimits() {
+    return limits;
   }
 
   /** Runs the thirteen steps. The first that fails decides. It never throws. */

@@ -163,6 +163,10 @@ final class BodyVectors {
             "action-json-bom",
             "The body starts with a byte order mark.",
             d -> d.body('\uFEFF' + BODY))
+        .when(
+            "action-json-escape",
+            "An escape's digits are not ASCII, though their low bytes are.",
+            d -> d.body(BODY.replace("webshop", "\\uİİķķebshop")))
         .when("action-json-comment", "The body has a comment.", d -> d.body("/**/" + BODY))
         .when(
             "action-json-not-utf8",

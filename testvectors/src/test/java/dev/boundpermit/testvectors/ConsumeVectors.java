@@ -32,6 +32,11 @@ final class ConsumeVectors {
         first,
         v.repeat().on(d -> d.at(NOW + 20).field("X-Attempt", "2")));
     v.add(
+        "consume-same-empty-query",
+        "A question mark was added on the way, which no signature covers.",
+        v.verified().on(d -> d.sent(w -> w.target += "?")),
+        v.repeat().asIs());
+    v.add(
         "consume-same-checked-again",
         "A retry passes the other steps too.",
         first,

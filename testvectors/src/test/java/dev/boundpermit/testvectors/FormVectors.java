@@ -51,6 +51,10 @@ final class FormVectors {
             d -> d.tokenEdit = t -> t.replaceFirst("\\.", ". "))
         .when("form-json-array", "The payload is an array.", d -> payload(d, p -> '[' + p + ']'))
         .when("form-json-header", "The header is not JSON.", d -> d.header("kid", raw("k1")))
+        .when(
+            "form-json-escape",
+            "An escape's digits are not ASCII, though their low bytes are.",
+            d -> payload(d, p -> p.replace("webshop", "\\uİİķķebshop")))
         .when("form-json-trailing", "Text follows the payload.", d -> payload(d, p -> p + "{}"))
         .when(
             "form-json-bom",

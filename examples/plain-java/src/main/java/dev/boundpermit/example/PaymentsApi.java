@@ -7,7 +7,6 @@ import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Repeat;
-import dev.boundpermit.verifier.SizeLimits;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.http.Response;
@@ -67,7 +66,7 @@ public final class PaymentsApi {
                   exchange.getRequestMethod(), authority, exchange.getRequestURI().toString())
               .scheme("http")
               .headers(exchange.getRequestHeaders())
-              .body(exchange.getRequestBody().readNBytes(SizeLimits.defaults().bodyBytes() + 1))
+              .body(exchange.getRequestBody().readNBytes(verifier.sizeLimits().bodyBytes() + 1))
               .build();
       Verdict verdict = verifier.verify(request);
       LOG.log(Level.INFO, "{0}: {1}", request, verdict);

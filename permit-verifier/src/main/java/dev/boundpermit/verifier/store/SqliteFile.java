@@ -142,12 +142,13 @@ final class SqliteFile {
   private static Connection connect(Path file) {
     // As a URI, so that a file called :memory:, or one with a question mark, is a file.
     String url = "jdbc:sqlite:" + file.toUri().toASCIIString();
-    if (DriverManager.drivers()
-        .noneMatch(driver -> driver.getClass().getName().startsWith("org.sqlite."))) {
-      throw new ConsumeStoreException("a SQLite store needs the dependency org.xerial:sqlite-jdbc");
-    }
     try {
+      // DriverManager does not find by itself a driver that lies inside a web application.
+      Class.forName("org.sqlite.JDBC");
       return DriverManager.getConnection(url);
+    } catch (ClassNotFoundException e) {
+      throw new ConsumeStoreException(
+          "a SQLite store needs the dependency org.xerial:sqlite-jdbc", e);
     } catch (SQLException e) {
       throw failure(file, e);
     }

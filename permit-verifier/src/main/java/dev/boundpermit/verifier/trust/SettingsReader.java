@@ -35,6 +35,8 @@ final class SettingsReader {
   private static final Pattern YAML_PLACE =
       Pattern.compile("(?s).*\n in '\\w+', (line \\d+, column \\d+):\n.*");
 
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\t\\r\\n\\x85]]");
+
   private final JsonParser parser;
 
   private SettingsReader(JsonParser parser) {
@@ -47,6 +49,12 @@ final class SettingsReader {
 
   static Setting yaml(String text) {
     // Otherwise Norway's code, NO, would be false.
+    // The parser checks characters a block at a time, and would name the block's first line.
+    Matcher control = CONTROL.matcher(text);
+    if (control.find()) {
+      throw new FormatException("not valid YAML: there is a control character")
+          .at("line " + text.substring(0, control.end()).lines().count());
+    }
     return read(
         YAMLFactory.builder()
             .enable(YAMLParser.Feature.PARSE_BOOLEAN_LIKE_WORDS_AS_STRINGS)

@@ -69,6 +69,13 @@ class TrustFileTest {
   @TempDir Path folder;
 
   @Test
+  void aControlCharacterIsReportedOnItsLine() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Trust.parseYaml("a: b\r\n\r\nc: \1"))
+        .withMessageStartingWith("line 3: ");
+  }
+
+  @Test
   void everySettingIsRead() {
     Trust trust = Trust.parseYaml(YAML);
     assertThat(trust.audience()).isEqualTo("https://payments.example");

@@ -1,5 +1,7 @@
 package dev.boundpermit.core.internal.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -54,11 +56,25 @@ public final class StrictJson {
 
   /** Reads UTF-8 alone. Given bytes, Jackson would also take UTF-16 and overlong forms. */
   public static Map<String, @Nullable Object> object(byte[] utf8, JsonLimits limits) {
+    requireAsciiEscapes(utf8);
     return object(new Utf8Reader(utf8), limits);
   }
 
   public static Map<String, @Nullable Object> object(String text, JsonLimits limits) {
+    requireAsciiEscapes(text.getBytes(UTF_8));
     return object(new StringReader(text), limits);
+  }
+
+  /** Jackson looks only at the low byte of an escape's digits, so it takes U+0130 for a zero. */
+  private static void requireAsciiEscapes(byte[] utf8) {
+    for (int i = 0; i < utf8.length - 5; i++) {
+      if (utf8[i] == '\\'
+          && utf8[++i] == 'u'
+          && (utf8[i + 1] | utf8[i + 2] | utf8[i + 3] | utf8[i + 4]) < 0) {
+        throw new FormatException("not valid JSON: an escape has a digit that is not ASCII")
+            .at("byte " + i);
+      }
+    }
   }
 
   private static Map<String, @Nullable Object> object(Reader text, JsonLimits limits) {
