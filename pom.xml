@@ -22,8 +22,15 @@
     <module>permit-issuer</module>
     <module>permit-store-testkit</module>
     <module>testvectors</module>
+    <module>integrations/redis</module>
+    <module>integrations/servlet</module>
+    <module>integrations/spring-boot-starter</module>
+    <module>fixtures</module>
+    <module>integrations/spring-test</module>
     <module>permit-cli</module>
     <module>examples/plain-java</module>
+    <module>examples/spring-payments</module>
+    <module>system-tests</module>
     <module>docs</module>
     <module>benchmarks</module>
   </modules>
@@ -34,6 +41,11 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <nimbus.version>10.10</nimbus.version>
     <jackson.version>2.21.9</jackson.version>
+    <jetty.version>12.1.15</jetty.version>
+    <spring-boot3.version>3.5.16</spring-boot3.version>
+    <spring-boot4.version>4.2.0</spring-boot4.version>
+    <!-- What the starter's tests and the example run on. The starter itself is built on 3.5. -->
+    <spring-boot.version>${spring-boot3.version}</spring-boot.version>
     <errorprone.version>2.42.0</errorprone.version>
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.options>
   </properties>
@@ -108,6 +120,41 @@
         <groupId>org.assertj</groupId>
         <artifactId>assertj-core</artifactId>
         <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-servlet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-store-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-spring-test</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-fixtures</artifactId>
+        <version>${project.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

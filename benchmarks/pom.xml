@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>permit-benchmarks</artifactId>
-  <description>What a verification costs beside its two signatures.</description>
+  <description>What a verification costs, alone and behind the filter.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
@@ -33,6 +33,14 @@
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-fixtures</artifactId>
     </dependency>
   </dependencies>
 
@@ -60,6 +68,7 @@
             <configuration>
               <outputFile>${project.build.directory}/benchmarks.jar</outputFile>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.boundpermit.benchmarks.Ratios</mainClass>
                   <manifestEntries>

@@ -20,7 +20,6 @@
     <dependency>
       <groupId>dev.boundpermit</groupId>
       <artifactId>permit-cli</artifactId>
-      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -19,7 +19,6 @@
     <dependency>
       <groupId>dev.boundpermit</groupId>
       <artifactId>permit-issuer</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.boundpermit</groupId>
@@ -64,6 +63,10 @@
               <targetClasses>
                 <param>dev.boundpermit.verifier.*</param>
               </targetClasses>
+              <!-- Its tests need a server, and are in another module. -->
+              <excludedClasses>
+                <param>dev.boundpermit.verifier.store.Postgres</param>
+              </excludedClasses>
               <targetTests>
                 <param>dev.boundpermit.*Test</param>
               </targetTests>

@@ -10,18 +10,24 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core;
   exports dev.boundpermit.core.key;
   exports dev.boundpermit.core.internal.http to
+      dev.boundpermit.servlet,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.json to
+      dev.boundpermit.redis,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.jws to
+      dev.boundpermit.redis,
+      dev.boundpermit.servlet,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.sf to
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.text to
+      dev.boundpermit.redis,
+      dev.boundpermit.servlet,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
 }

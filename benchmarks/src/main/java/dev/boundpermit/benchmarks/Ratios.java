@@ -3,6 +3,7 @@ package dev.boundpermit.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -27,10 +28,14 @@ public final class Ratios {
 
   private Ratios() {}
 
-  /** Runs the rounds. It takes no arguments. */
-  public static void main(String[] arguments) throws RunnerException {
+  /** Runs the rounds, or with the argument {@code filter} the benchmark over HTTP. */
+  public static void main(String[] arguments) throws Exception {
     System.out.printf(
         "Java %s, %d cores%n", Runtime.version(), Runtime.getRuntime().availableProcessors());
+    if (List.of(arguments).equals(List.of("filter"))) {
+      ThroughTheFilter.run();
+      return;
+    }
     System.out.println("round  bare us  verified us  ratio  bytes beyond");
     double[] ratios = new double[ROUNDS];
     double[] bytes = new double[ROUNDS];

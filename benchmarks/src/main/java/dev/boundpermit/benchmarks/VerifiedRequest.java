@@ -1,11 +1,11 @@
 package dev.boundpermit.benchmarks;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.http.Response;
-import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -23,7 +23,7 @@ public class VerifiedRequest {
 
   /** Verifies the next request, and fails on any other verdict. */
   @Benchmark
-  public Completion verify() {
+  public Conclusion verify() {
     if (next == Ratios.REQUESTS) {
       next = 0;
       verifier = withEmptyStore();

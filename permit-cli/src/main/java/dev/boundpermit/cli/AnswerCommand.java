@@ -6,7 +6,6 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.testvectors.internal.Case;
 import dev.boundpermit.testvectors.internal.CaseFiles;
-import dev.boundpermit.testvectors.internal.Results;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -42,9 +41,7 @@ final class AnswerCommand extends Subcommand {
         }
         Map<String, @Nullable Object> question = StrictJson.object(text, JsonLimits.HIGHEST);
         answer.put("id", question.get("id"));
-        answer.put(
-            "results",
-            Case.of(question).run(MemoryConsumeStore.create()).stream().map(Results::of).toList());
+        answer.put("results", Case.of(question).results(MemoryConsumeStore.create()));
       } catch (FormatException e) {
         terminal.warn("the case on line " + number + " of standard input: " + e.getMessage());
         answer.put("error", e.getMessage());

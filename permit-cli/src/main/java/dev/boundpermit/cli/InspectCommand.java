@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.CompactJws;
+import dev.boundpermit.core.internal.jws.ConfirmationFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.File;
 import java.io.IOException;
@@ -52,7 +53,10 @@ final class InspectCommand extends Subcommand {
       terminal.json(members("verified", false, "header", token.header(), "claims", token.claims()));
       return;
     }
-    terminal.line("UNVERIFIED: anyone could have written this. Use permit verify to check it.");
+    terminal.line(
+        "UNVERIFIED: anyone could have written this. Use permit "
+            + (ConfirmationFormat.TYPE.equals(token.header().get("typ")) ? "confirmation " : "")
+            + "verify to check it.");
     JsonWriter.pretty(members("header", token.header(), "claims", token.claims()))
         .lines()
         .forEach(terminal::line);

@@ -49,6 +49,15 @@ public final class Main {
             .addSubcommand(new SignCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
             .addSubcommand(new InspectCommand(terminal))
+            .addSubcommand(new ServeCommand(terminal))
+            .addSubcommand(
+                new CommandLine(new Confirmations())
+                    .addSubcommand(new ConfirmationCommand(terminal)))
+            .addSubcommand(
+                new CommandLine(new Store())
+                    .addSubcommand(new ListCommand(terminal))
+                    .addSubcommand(new ShowCommand(terminal))
+                    .addSubcommand(new ResolveCommand(terminal)))
             .addSubcommand(conformance)
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(terminal.out(), true, UTF_8))
@@ -86,6 +95,12 @@ public final class Main {
 
   @Command(name = "conformance", description = "Runs language-neutral test cases.")
   static final class Conformance {}
+
+  @Command(name = "confirmation", description = "Checks what a recipient signed.")
+  static final class Confirmations {}
+
+  @Command(name = "store", description = "Finds and settles the records of a store.")
+  static final class Store {}
 
   static final class Version implements CommandLine.IVersionProvider {
     @Override

@@ -3,19 +3,17 @@ package dev.boundpermit.cli;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.http.Response;
-import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,8 +22,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "verify", description = "Runs the thirteen steps on a saved HTTP request.")
 final class VerifyCommand extends Subcommand {
-  private static final Pattern SQLITE = Pattern.compile("jdbc:sqlite:(?!file:)([^:?][^?]*)");
-
   @Option(
       names = "--trust",
       required = true,
@@ -35,7 +31,7 @@ final class VerifyCommand extends Subcommand {
 
   @Option(
       names = "--store",
-      paramLabel = "JDBC-URL",
+      paramLabel = "URL",
       description =
           "Use the permit up in this store, such as jdbc:sqlite:permits.db. A repeat exits with 0 too.")
   private @Nullable String storeUrl;
@@ -81,14 +77,11 @@ final class VerifyCommand extends Subcommand {
         unchecked -> Exit.COULD_NOT_CHECK);
   }
 
-  private static Verdict consume(PermitVerifier.Builder verifier, Request request, String url) {
-    Matcher sqlite = SQLITE.matcher(url);
-    if (!sqlite.matches()) {
-      // The URL is not shown: another database's may hold a password.
-      throw new FormatException("--store takes jdbc:sqlite: and a file's path, with no parameters");
-    }
-    try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(Path.of(sqlite.group(1)))) {
-      Verdict verdict = verifier.store(store).build().verify(request);
+  private static Verdict consume(PermitVerifier.Builder verifier, Request request, String url)
+      throws IOException {
+    try (OpenStore open = OpenStore.open(url, true, false)) {
+      Verdict verdict =
+          verifier.store(open.store()).storeDeadline(Duration.ofMinutes(1)).build().verify(request);
       if (verdict instanceof Verified verified) {
         // Whether whoever ran this goes on to act is not known, so an API that shares the store
         // must not answer a repeat with success.

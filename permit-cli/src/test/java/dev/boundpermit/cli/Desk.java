@@ -91,7 +91,7 @@ final class Desk {
         save("request.http", request));
   }
 
-  private static Run run(Object[] more, Object... arguments) {
+  static Run run(Object[] more, Object... arguments) {
     return Run.of(Stream.concat(Arrays.stream(arguments), Arrays.stream(more)).toArray());
   }
 }

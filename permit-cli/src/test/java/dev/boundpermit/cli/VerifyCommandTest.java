@@ -138,7 +138,7 @@ class VerifyCommandTest {
             "jdbc:sqlite::memory:",
             "jdbc:sqlite:file:x?mode=memory",
             "jdbc:postgresql://u:secret@db/x")) {
-      desk.verify(request, "--store", url).complains("--store takes");
+      desk.verify(request, "--store", url).complains("--store", "jdbc:postgresql://HOST");
     }
     desk.verify(request, "--scheme", "ftp").complains("--scheme");
     Run.of("verify", "--trust", desk.file("none.yaml"), "x").complains("none.yaml: no such file");

@@ -15,8 +15,8 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,14 +60,8 @@ public final class RequestSigner {
    */
   public HttpRequest sign(HttpRequest request, String permit)
       throws IOException, InterruptedException {
-    Optional<HttpRequest.BodyPublisher> publisher = request.bodyPublisher();
-    byte[] body = publisher.isPresent() ? read(publisher.get()) : new byte[0];
-    HttpRequest.Builder signed =
-        HttpRequest.newBuilder(request, (name, value) -> true)
-            .uri(URI.create(request.uri().toASCIIString()));
-    if (publisher.isPresent()) {
-      signed.method(request.method(), HttpRequest.BodyPublishers.ofByteArray(body));
-    }
+    byte[] body = body(request);
+    HttpRequest.Builder signed = withBody(request, body);
     fields(request.method(), request.uri(), body, permit).forEach(signed::setHeader);
     return signed.build();
   }
@@ -100,10 +94,23 @@ public final class RequestSigner {
         absentQuery);
   }
 
-  private static byte[] read(HttpRequest.BodyPublisher publisher)
-      throws IOException, InterruptedException {
+  Instant now() {
+    return clock.instant();
+  }
+
+  static byte[] body(HttpRequest request) throws IOException, InterruptedException {
     BodyCollector collector = new BodyCollector();
-    publisher.subscribe(collector);
+    request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody).subscribe(collector);
     return collector.await();
+  }
+
+  /** Returns the request as it will be signed: its URL in ASCII, and its body in memory. */
+  static HttpRequest.Builder withBody(HttpRequest request, byte[] body) {
+    HttpRequest.Builder copy =
+        HttpRequest.newBuilder(request, (name, value) -> true)
+            .uri(URI.create(request.uri().toASCIIString()));
+    return request.bodyPublisher().isEmpty()
+        ? copy
+        : copy.method(request.method(), HttpRequest.BodyPublishers.ofByteArray(body));
   }
 }

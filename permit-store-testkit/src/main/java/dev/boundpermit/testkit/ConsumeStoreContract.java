@@ -2,14 +2,16 @@ package dev.boundpermit.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -150,6 +152,66 @@ public abstract class ConsumeStoreContract {
   }
 
   @Test
+  void aRecordComesBackWithEveryPart() {
+    ConsumeStore store = newStore();
+    Reservation reservation =
+        claim("is\0su\\0er", "a\\\"'")
+            .subject("é😀\0")
+            .action("pay\\", "sha-256=:AA==:")
+            .attempt("node/1")
+            .evidence("{\"a\":\"\\u00e9\"}")
+            .build();
+    assertThat(store.find(reservation.key())).isEmpty();
+    assertThat(store.reserve(reservation)).isEqualTo(GRANTED);
+    assertThat(store.find(reservation.key()).orElseThrow().completion()).isEmpty();
+    Completion confirmed = PAID.withConfirmation("a.b.c");
+    assertThat(store.complete(reservation.key(), confirmed)).isTrue();
+    StoredReservation found = store.find(reservation.key()).orElseThrow();
+    assertThat(found.completion()).contains(confirmed);
+    assertThat(parts(found.reservation())).isEqualTo(parts(reservation));
+  }
+
+  @Test
+  void whatIsInDoubtIsListedInPages() {
+    ConsumeStore store = newStore();
+    List<String> keys = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      assertThat(store.reserve(claim("open " + i).build())).isEqualTo(GRANTED);
+      complete(store, claim("unknown " + i).build(), Completion.effectUnknown(PAID.response()));
+      complete(store, claim("paid " + i).build(), PAID);
+      keys.addAll(List.of(claim("open " + i).build().key(), claim("unknown " + i).build().key()));
+    }
+    Collections.sort(keys);
+    assertThat(store.unsettled("", 4))
+        .map(found -> found.reservation().key())
+        .isEqualTo(keys.subList(0, 4));
+    assertThat(store.unsettled(keys.get(3), 4))
+        .map(found -> found.reservation().key())
+        .isEqualTo(keys.subList(4, 6));
+    assertThat(store.unsettled(keys.get(5), 4)).isEmpty();
+  }
+
+  @Test
+  void onlyWhatIsInDoubtIsResolved() {
+    ConsumeStore store = newStore();
+    Reservation open = claim("open").build();
+    Reservation unknown = claim("unknown").build();
+    assertThat(store.resolve(open.key(), PAID, NOW)).isFalse();
+    assertThat(store.reserve(open)).isEqualTo(GRANTED);
+    complete(store, unknown, Completion.effectUnknown(PAID.response()));
+    for (Reservation reservation : List.of(open, unknown)) {
+      assertThat(store.resolve(reservation.key(), PAID, NOW.minus(Duration.ofDays(3650)))).isTrue();
+      assertThat(store.resolve(reservation.key(), paidBy(2), NOW)).isFalse();
+      assertThat(store.complete(reservation.key(), paidBy(2))).isFalse();
+      assertThat(store.reserve(reservation)).isEqualTo(completed(PAID));
+    }
+    assertThat(store.unsettled("", 10)).isEmpty();
+    assertThat(store.purge(EXPIRY.plusSeconds(60))).isZero();
+    assertThat(store.purge(MUCH_LATER)).isEqualTo(2);
+    assertThat(store.find(open.key())).isEmpty();
+  }
+
+  @Test
   void ofThreadsThatRaceOneReservesAndOneCompletes()
       throws InterruptedException, ExecutionException {
     ConsumeStore store = newStore();
@@ -216,6 +278,21 @@ public abstract class ConsumeStoreContract {
         .fingerprint(fingerprint(1))
         .reservedAt(NOW)
         .expiresAt(EXPIRY);
+  }
+
+  private static List<Object> parts(Reservation r) {
+    return List.of(
+        r.key(),
+        r.issuer(),
+        r.permitId(),
+        r.fingerprint(),
+        r.subject(),
+        r.actionType(),
+        r.actionDigest(),
+        r.attempt(),
+        r.evidence(),
+        r.reservedAt(),
+        r.expiresAt());
   }
 
   private static String fingerprint(int digit) {

@@ -6,8 +6,11 @@ import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -59,6 +62,21 @@ class ContractBitesTest {
     @Override
     public boolean complete(String key, Completion completion) {
       return records.replace(key, new ReserveResult.Completed("1".repeat(64), completion)) != null;
+    }
+
+    @Override
+    public boolean resolve(String key, Completion completion, Instant now) {
+      return complete(key, completion);
+    }
+
+    @Override
+    public Optional<StoredReservation> find(String key) {
+      return Optional.empty();
+    }
+
+    @Override
+    public List<StoredReservation> unsettled(String afterKey, int most) {
+      return List.of();
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.boundpermit.verifier;
 
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -8,21 +8,37 @@ import org.jspecify.annotations.Nullable;
  * Something that the check needs did not answer. Do not act: send {@link #response}, and the caller
  * may try again.
  *
- * <p>The permit is not used up, unless the store failed after it had written the reservation. Then
- * the record stays open, and the action is never carried out.
+ * <p>The permit is not used up, unless the store wrote the reservation and its answer was late or
+ * lost. Then the action is never carried out, and the verifier completes the record as nothing done
+ * once it can.
  */
 public final class CouldNotCheck implements Verdict {
   private final @Nullable Step step;
   private final Dependency dependency;
   private final String detail;
   private final @Nullable Throwable cause;
+  private final @Nullable String confirmation;
 
   CouldNotCheck(
       @Nullable Step step, Dependency dependency, String detail, @Nullable Throwable cause) {
+    this(step, dependency, detail, cause, null);
+  }
+
+  private CouldNotCheck(
+      @Nullable Step step,
+      Dependency dependency,
+      String detail,
+      @Nullable Throwable cause,
+      @Nullable String confirmation) {
+    this.confirmation = confirmation;
     this.step = step;
     this.dependency = dependency;
     this.detail = detail;
     this.cause = cause;
+  }
+
+  CouldNotCheck withConfirmation(String token) {
+    return new CouldNotCheck(step, dependency, detail, cause, token);
   }
 
   /** Returns the step that needed the dependency; empty for {@link Dependency#INTERNAL}. */
@@ -47,7 +63,7 @@ public final class CouldNotCheck implements Verdict {
 
   /** Returns the answer for the caller: 503 with {@code Retry-After}, naming the dependency. */
   public Response response() {
-    return Problems.of(this);
+    return Answers.confirmed(Problems.of(this), confirmation);
   }
 
   @Override

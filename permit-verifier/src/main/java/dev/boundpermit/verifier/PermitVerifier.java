@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.security.Principal;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +38,8 @@ public final class PermitVerifier {
   private final MandateStep mandate;
   private final PolicyStep policy;
   private final ConsumeStep consume;
+  private final StoreCalls storeCalls;
+  private final @Nullable SigningKey confirmationKey;
 
   private PermitVerifier(Builder builder, Trust trust, ConsumeStore store) {
     this.trust = trust;
@@ -53,7 +57,9 @@ public final class PermitVerifier {
     currentness = new CurrentnessStep(builder.status);
     mandate = new MandateStep(trust, builder.mandates);
     policy = new PolicyStep(builder.policies);
-    consume = new ConsumeStep(store, builder.limits);
+    storeCalls = new StoreCalls(store, builder.storeDeadline);
+    consume = new ConsumeStep(storeCalls, builder.limits);
+    confirmationKey = builder.confirmationKey;
   }
 
   /** Starts a verifier. It needs trust and a store. */
@@ -80,30 +86,58 @@ public final class PermitVerifier {
    * Does what {@link #verify(Request)} does, and tells the hooks who the server says is calling.
    */
   public Verdict verify(Request request, @Nullable Principal principal) {
-    try {
-      return steps(request, principal, clock.instant().getEpochSecond());
-    } catch (Stop stop) {
-      return stop.verdict;
-    } catch (RuntimeException | Error unforeseen) {
-      return new CouldNotCheck(
-          null, Dependency.INTERNAL, unforeseen.getClass().getName(), unforeseen);
-    }
+    return run(request, principal, true).orElseThrow();
   }
 
-  private Verdict steps(Request request, @Nullable Principal principal, long now) throws Stop {
-    Token token = form.check(request);
-    SignedPermit signed = issuer.check(token, now);
-    audience.check(signed);
-    Lifetime times = lifetime.check(signed, now);
-    List<TypeStep.Entry> entries = type.check(signed);
-    Permit permit = ScopeStep.check(signed, times, entries);
-    ContentStep.Content body = content.check(request);
-    Presentation presentation = signature.check(new Presentation(permit, request, principal), now);
-    Call call = action.check(presentation, body);
-    currentness.check(call);
-    mandate.check(call);
-    policy.check(call);
-    return consume.reserve(call, body, now);
+  /**
+   * Runs the first twelve steps, for a report. It uses nothing up and signs nothing. <b>An empty
+   * answer authorizes nothing</b>: the request may be a replay.
+   *
+   * @return the {@link Refused} or {@link CouldNotCheck} of the first step that fails
+   */
+  public Optional<Verdict> firstFailure(Request request, @Nullable Principal principal) {
+    return run(request, principal, false);
+  }
+
+  /**
+   * Reads from the store, for a health check.
+   *
+   * @throws dev.boundpermit.verifier.store.ConsumeStoreException if it does not answer within the
+   *     deadline
+   */
+  public void checkStore() {
+    var unused = storeCalls.call(store -> store.find(""));
+  }
+
+  private Optional<Verdict> run(Request request, @Nullable Principal principal, boolean inEarnest) {
+    Witness witness = Witness.NONE;
+    try {
+      long now = clock.instant().getEpochSecond();
+      Token token = form.check(request);
+      SignedPermit signed = issuer.check(token, now);
+      audience.check(signed);
+      Lifetime times = lifetime.check(signed, now);
+      List<TypeStep.Entry> entries = type.check(signed);
+      Permit permit = ScopeStep.check(signed, times, entries);
+      ContentStep.Content body = content.check(request);
+      SignatureStep.Bound bound =
+          signature.check(new Presentation(permit, request, principal), now);
+      // No sooner, so that a stranger gets no signature from us.
+      if (inEarnest && confirmationKey != null) {
+        witness = Witness.of(confirmationKey, bound, body, now);
+      }
+      Call call = action.check(bound.presentation(), body);
+      currentness.check(call);
+      mandate.check(call);
+      policy.check(call);
+      return inEarnest ? Optional.of(consume.reserve(call, body, witness, now)) : Optional.empty();
+    } catch (Stop stop) {
+      return Optional.of(witness.confirm(stop.verdict));
+    } catch (RuntimeException | Error unforeseen) {
+      return Optional.of(
+          new CouldNotCheck(
+              null, Dependency.INTERNAL, unforeseen.getClass().getName(), unforeseen));
+    }
   }
 
   /** Collects a verifier's settings. Not thread-safe. No setting skips a step. */
@@ -112,6 +146,8 @@ public final class PermitVerifier {
     private final List<LocalPolicy> policies = new ArrayList<>();
     private @Nullable Trust trust;
     private @Nullable ConsumeStore store;
+    private Duration storeDeadline = Duration.ofMillis(1500);
+    private @Nullable SigningKey confirmationKey;
     private Clock clock = Clock.systemUTC();
     private SizeLimits limits = SizeLimits.defaults();
     private PresenterKeys presenterKeys = lookup -> Optional.empty();
@@ -131,6 +167,28 @@ public final class PermitVerifier {
     @CanIgnoreReturnValue
     public Builder store(ConsumeStore store) {
       this.store = requireNonNull(store, "store");
+      return this;
+    }
+
+    /**
+     * Sets how long a request waits for the store, from a millisecond to a minute. After that it is
+     * could-not-check, or its result is sent unstored. Default: 1.5 s.
+     */
+    @CanIgnoreReturnValue
+    public Builder storeDeadline(Duration deadline) {
+      if (deadline.compareTo(Duration.ofMillis(1)) < 0
+          || deadline.compareTo(Duration.ofMinutes(1)) > 0) {
+        throw new IllegalArgumentException(
+            "the store's deadline must be from a millisecond to a minute");
+      }
+      this.storeDeadline = deadline;
+      return this;
+    }
+
+    /** Sets the key that signs confirmations. Without one, responses have none. */
+    @CanIgnoreReturnValue
+    public Builder confirmationKey(SigningKey key) {
+      this.confirmationKey = requireNonNull(key, "key");
       return this;
     }
 

@@ -1,9 +1,7 @@
 package dev.boundpermit.verifier;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import dev.boundpermit.core.internal.json.JsonWriter;
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.http.ProblemJson;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -17,25 +15,29 @@ final class Problems {
     members.put("step", refused.step().number());
     members.put("reason", refused.reason().code());
     if (!conflict) {
-      return problem(403, "Forbidden", members);
+      return ProblemJson.of(403, "Forbidden", members);
     }
     members.put("retryable", refused.retryable());
-    Response response = problem(409, "Conflict", members);
+    Response response = ProblemJson.of(409, "Conflict", members);
     return refused.retryable() ? withRetryAfter(response) : response;
   }
 
   static Response of(CouldNotCheck unchecked) {
     return withRetryAfter(
-        problem(503, "Service Unavailable", Map.of("dependency", unchecked.dependency().code())));
+        ProblemJson.of(
+            503, "Service Unavailable", Map.of("dependency", unchecked.dependency().code())));
   }
 
-  private static Response problem(int status, String title, Map<String, Object> members) {
-    Map<String, Object> body = new LinkedHashMap<>();
-    body.put("title", title);
-    body.put("status", status);
-    body.putAll(members);
-    return Response.of(status, JsonWriter.compact(body).getBytes(US_ASCII))
-        .withHeader("Content-Type", "application/problem+json");
+  /**
+   * The stored answer for a permit that was used up with no effect, and with no response of its
+   * own.
+   */
+  static Response nothingDone() {
+    Map<String, Object> members = new LinkedHashMap<>();
+    members.put("step", Step.CONSUME.number());
+    members.put("reason", Reason.LOCAL_POLICY.code());
+    members.put("detail", "The permit is used up, and nothing was done.");
+    return ProblemJson.of(403, "Forbidden", members);
   }
 
   /** Soon, because a permit lives for a minute or two. */

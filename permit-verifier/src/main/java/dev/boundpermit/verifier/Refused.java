@@ -1,7 +1,7 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.verifier.http.Response;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +17,10 @@ public final class Refused implements Verdict {
   private final @Nullable String found;
   private final @Nullable String signatureBase;
   private final boolean retryable;
+  private final @Nullable String confirmation;
 
   Refused(Step step, Reason reason, String detail) {
-    this(step, reason, detail, null, null, null, false);
+    this(step, reason, detail, null, null, null, false, null);
   }
 
   private Refused(
@@ -29,7 +30,9 @@ public final class Refused implements Verdict {
       @Nullable String expected,
       @Nullable String found,
       @Nullable String signatureBase,
-      boolean retryable) {
+      boolean retryable,
+      @Nullable String confirmation) {
+    this.confirmation = confirmation;
     this.step = step;
     this.reason = reason;
     this.detail = detail;
@@ -47,15 +50,20 @@ public final class Refused implements Verdict {
         Text.printable(expected),
         Text.printable(found),
         signatureBase,
-        retryable);
+        retryable,
+        confirmation);
   }
 
   Refused withSignatureBase(String base) {
-    return new Refused(step, reason, detail, expected, found, base, retryable);
+    return new Refused(step, reason, detail, expected, found, base, retryable, confirmation);
   }
 
   Refused asRetryable() {
-    return new Refused(step, reason, detail, expected, found, signatureBase, true);
+    return new Refused(step, reason, detail, expected, found, signatureBase, true, confirmation);
+  }
+
+  Refused withConfirmation(String token) {
+    return new Refused(step, reason, detail, expected, found, signatureBase, retryable, token);
   }
 
   /** Returns the first step that failed. */
@@ -100,9 +108,10 @@ public final class Refused implements Verdict {
 
   /**
    * Returns the answer for the caller: 403, or 409 for a conflict, with the step and the reason.
+   * Past step 8 it has a confirmation, if the verifier has a key.
    */
   public Response response() {
-    return Problems.of(this);
+    return Answers.confirmed(Problems.of(this), confirmation);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.boundpermit.verifier;
 
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.store.Completion;
 
 /** This very request was verified and completed before. Do not act: send {@link #response}. */
@@ -23,9 +23,12 @@ public final class Repeat implements Verdict {
     return completion;
   }
 
-  /** Returns the stored response. */
+  /**
+   * Returns the stored response and confirmation. If the body was not kept, the field {@code
+   * AADP-Body-Omitted} says so.
+   */
   public Response response() {
-    return completion.response();
+    return Answers.repeating(completion);
   }
 
   @Override

@@ -14,6 +14,7 @@ import dev.boundpermit.core.key.VerificationKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The one signature of a request that names the permit's key. It has not been verified. */
@@ -77,18 +78,25 @@ record RequestSignature(Request request, Member.InnerList input, @Nullable Membe
     return SignatureBase.of(request, input, SignatureBase.AbsentQuery.QUESTION_MARK);
   }
 
-  /** Throws {@link FormatException} if the signature or its base cannot be had. */
-  boolean isBy(VerificationKey key) {
+  /**
+   * Returns the base that this key signed, if it did. Throws {@link FormatException} if the
+   * signature or its base cannot be had.
+   */
+  Optional<byte[]> baseSignedBy(VerificationKey key) {
     if (!(value instanceof Member.Item item && item.value() instanceof BareItem.Bytes bytes)) {
       throw new FormatException(
           "Signature has no byte sequence under the label of Signature-Input");
     }
     byte[] signature = bytes.decode();
-    return holds(key, signature, SignatureBase.AbsentQuery.QUESTION_MARK)
-        || (request.query().isEmpty() && holds(key, signature, SignatureBase.AbsentQuery.EMPTY));
+    Optional<byte[]> base = signed(key, signature, SignatureBase.AbsentQuery.QUESTION_MARK);
+    return base.isEmpty() && request.query().isEmpty()
+        ? signed(key, signature, SignatureBase.AbsentQuery.EMPTY)
+        : base;
   }
 
-  private boolean holds(VerificationKey key, byte[] signature, SignatureBase.AbsentQuery form) {
-    return key.verifies(SignatureBase.bytes(request, input, form), signature);
+  private Optional<byte[]> signed(
+      VerificationKey key, byte[] signature, SignatureBase.AbsentQuery form) {
+    byte[] base = SignatureBase.bytes(request, input, form);
+    return key.verifies(base, signature) ? Optional.of(base) : Optional.empty();
   }
 }

@@ -13,10 +13,15 @@ import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.verifier.trust.Trust;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Step 8: the key that the permit names signed this request, lately, with the permit in it. */
 final class SignatureStep {
+  /** A request that the permit's key signed, and the text that was signed. */
+  @SuppressWarnings("ArrayRecordComponent") // It is handed on, never compared.
+  record Bound(Presentation presentation, byte[] base) {}
+
   private final long skew;
   private final SizeLimits limits;
   private final KeyDirectory keys;
@@ -27,7 +32,7 @@ final class SignatureStep {
     this.keys = keys;
   }
 
-  Presentation check(Presentation presentation, long now) throws Stop {
+  Bound check(Presentation presentation, long now) throws Stop {
     Permit permit = presentation.permit();
     String thumbprint =
         PermitFormat.presenterThumbprint(permit.claims())
@@ -51,14 +56,15 @@ final class SignatureStep {
       requireAlgorithm(signature.parameter("alg"));
       requireTime("created", signature, permit.issuedAt().getEpochSecond() - skew, now + skew);
       requireTime("expires", signature, now - skew, Long.MAX_VALUE);
-      if (!signature.isBy(key)) {
+      Optional<byte[]> base = signature.baseSignedBy(key);
+      if (base.isEmpty()) {
         throw refused(
             Reason.REQUEST_SIGNATURE_INVALID,
             "the request is not the one that was signed",
             "a signature of the signature base by " + quote(thumbprint),
             "one of another text, or by another key");
       }
-      return presentation;
+      return new Bound(presentation, base.get());
     } catch (FormatException e) {
       throw Stop.refused(Step.SIGNATURE, Reason.REQUEST_SIGNATURE_INVALID, e);
     } catch (Stop stop) {

@@ -78,6 +78,11 @@ public final class SizeLimits {
     return bodyBytes;
   }
 
+  /** Returns the limit on a response that is kept for repeats. */
+  public int storedResponseBytes() {
+    return storedResponseBytes;
+  }
+
   private SizeLimits with(JsonLimits other) {
     return new SizeLimits(permitBytes, signatureFieldBytes, bodyBytes, other, storedResponseBytes);
   }

@@ -2,33 +2,26 @@ package dev.boundpermit.verifier;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Action;
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.store.Completion;
-import dev.boundpermit.verifier.store.ConsumeStore;
-import java.util.List;
-import java.util.Map;
+import java.sql.Connection;
+import java.util.Optional;
 
 /**
- * All thirteen steps held, and the permit is used up. Carry out {@link #action} once, and then say
- * what happened with one of the three methods that take a response.
+ * All thirteen steps held, and the permit is used up. Carry out {@link #action} once, say once what
+ * happened, and send the {@link Conclusion#response}. Thread-safe.
  *
- * <p>Until then a retry is told to come back later. If none is ever called, the record stays open:
- * the permit is never granted again.
- *
- * <p>Each of the three throws {@link IllegalStateException} if the record is no longer open, and
- * whatever the store throws if it is down. After the latter it may be called again.
+ * <p>Until then a retry is told to come back later. If nothing is ever said, the record stays open:
+ * the permit is never granted again. Saying it twice is an {@code IllegalStateException}; a store
+ * that fails is none, but a {@link Conclusion#storeFailure}.
  */
 public final class Verified implements Verdict {
   private final Call call;
-  private final ConsumeStore store;
-  private final String key;
-  private final int maxResponseBytes;
+  private final Completer completer;
 
-  Verified(Call call, ConsumeStore store, String key, int maxResponseBytes) {
+  Verified(Call call, Completer completer) {
     this.call = call;
-    this.store = store;
-    this.key = key;
-    this.maxResponseBytes = maxResponseBytes;
+    this.completer = completer;
   }
 
   /** Returns the permit. */
@@ -47,52 +40,55 @@ public final class Verified implements Verdict {
   }
 
   /**
-   * Stores that the action was carried out, with the response for any repeat. Of a response past
-   * {@link SizeLimits#withStoredResponseBytes} only the status is stored.
+   * Stores that the action was carried out, with the response for any repeat. {@code Set-Cookie} is
+   * not stored, nor a body past {@link SizeLimits#withStoredResponseBytes}.
    *
-   * @param actionId your own name for the effect, such as the transfer's id; 1 to 1,024 characters
+   * @param actionId your own name for the effect, such as the transfer's id; 1 to 256 characters
    */
   @CanIgnoreReturnValue
-  public Completion effected(String actionId, Response response) {
-    return complete(Completion.effected(actionId, response));
+  public Conclusion effected(String actionId, Response response) {
+    return completer.conclude(Completion.effected(actionId, response));
+  }
+
+  /**
+   * Does what {@link #effected(String, Response)} does, inside your own transaction in the store's
+   * PostgreSQL, so that the effect and the result commit together or not at all. Send the response
+   * only once you have committed.
+   *
+   * <p>If you roll back, you may call this again, or {@link #nothingDone}. Any later call first
+   * asks the store: if the transaction did commit, it returns this conclusion in place of its own,
+   * and if it did not, {@code effected} is stored as effect-unknown.
+   *
+   * @throws dev.boundpermit.verifier.store.ConsumeStoreException if the record is no longer open,
+   *     as when an operator has resolved it. The transaction has then failed, and cannot commit
+   * @throws UnsupportedOperationException if the store is not in PostgreSQL
+   */
+  @CanIgnoreReturnValue
+  public Conclusion effected(Connection transaction, String actionId, Response response) {
+    return completer.concludeIn(transaction, Completion.effected(actionId, response));
   }
 
   /**
    * Stores that you are certain that nothing was done. When in doubt, use {@link #effectUnknown}.
    */
   @CanIgnoreReturnValue
-  public Completion nothingDone(Response response) {
-    return complete(Completion.nothingDone(response));
+  public Conclusion nothingDone(Response response) {
+    return completer.conclude(Completion.nothingDone(response));
   }
 
   /** Stores that the action may or may not have been carried out, as after a timeout. */
   @CanIgnoreReturnValue
-  public Completion effectUnknown(Response response) {
-    return complete(Completion.effectUnknown(response));
+  public Conclusion effectUnknown(Response response) {
+    return completer.conclude(Completion.effectUnknown(response));
+  }
+
+  /** Returns what has been said for good. What was said inside a transaction is not that. */
+  public Optional<Conclusion> conclusion() {
+    return completer.conclusion();
   }
 
   @Override
   public String toString() {
     return "verified";
-  }
-
-  /** The action has run by now, so a large response must not keep its outcome from being stored. */
-  private Completion complete(Completion whole) {
-    Completion stored =
-        sizeOf(whole.response()) > maxResponseBytes ? whole.omittingResponse() : whole;
-    if (!store.complete(key, stored)) {
-      throw new IllegalStateException("the reservation is no longer open: it is completed once");
-    }
-    return stored;
-  }
-
-  private static long sizeOf(Response response) {
-    long size = response.body().length;
-    for (Map.Entry<String, List<String>> field : response.headers().entrySet()) {
-      for (String line : field.getValue()) {
-        size += field.getKey().length() + line.length();
-      }
-    }
-    return size;
   }
 }

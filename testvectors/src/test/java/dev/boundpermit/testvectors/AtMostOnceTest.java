@@ -5,11 +5,11 @@ import static dev.boundpermit.testvectors.Setup.IAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.http.Response;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;

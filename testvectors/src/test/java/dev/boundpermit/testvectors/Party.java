@@ -2,6 +2,7 @@ package dev.boundpermit.testvectors;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.boundpermit.core.key.SigningKey;
 import java.util.Map;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
@@ -10,7 +11,8 @@ enum Party {
   ISSUER,
   SECOND_ISSUER,
   AGENT,
-  STRANGER;
+  STRANGER,
+  RECIPIENT;
 
   private static final String SEED = "boundpermit vectors 1";
 
@@ -35,6 +37,12 @@ enum Party {
     Map<String, Object> jwk = jwk();
     jwk.put("kid", kid);
     return jwk;
+  }
+
+  SigningKey signingKey() {
+    Map<String, Object> jwk = jwk();
+    jwk.put("d", Bytes.url64(seeded(name())));
+    return SigningKey.parse(Json.write(jwk));
   }
 
   String thumbprint() {

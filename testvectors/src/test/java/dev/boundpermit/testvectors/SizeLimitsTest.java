@@ -4,11 +4,11 @@ import static dev.boundpermit.testvectors.Setup.BODY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.SizeLimits;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.http.Response;
 import dev.boundpermit.verifier.store.Completion;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
@@ -44,14 +44,20 @@ class SizeLimitsTest {
   }
 
   @Test
-  void ofALargeResponseTheOutcomeAndStatusAreStored() {
+  void ofALargeResponseAllButTheBodyIsStored() {
     Response largest = Response.of(201, new byte[256 * 1024 - 3]).withHeader("A", "bc");
-    assertThat(stored(DEFAULTS, largest).responseOmitted()).isFalse();
+    assertThat(stored(DEFAULTS, largest).bodyOmitted()).isFalse();
     Completion cut = stored(DEFAULTS, largest.withHeader("B", ""));
-    assertThat(cut.responseOmitted()).isTrue();
+    assertThat(cut.bodyOmitted()).isTrue();
     assertThat(cut.actionId()).contains("t-1");
-    assertThat(cut.response()).isEqualTo(Response.of(201, new byte[0]));
-    assertThat(stored(DEFAULTS.withStoredResponseBytes(10), largest)).isEqualTo(cut);
+    Response bare = Response.of(201, new byte[0]);
+    assertThat(cut.response()).isEqualTo(bare.withHeader("A", "bc").withHeader("B", ""));
+    assertThat(
+            stored(DEFAULTS.withStoredResponseBytes(3), largest.withHeader("Content-Type", "a/b"))
+                .response())
+        .isEqualTo(bare.withHeader("A", "bc"));
+    assertThat(stored(DEFAULTS.withStoredResponseBytes(2), largest).response()).isEqualTo(bare);
+    assertThat(DEFAULTS.withStoredResponseBytes(2).storedResponseBytes()).isEqualTo(2);
   }
 
   private Completion stored(SizeLimits limits, Response response) {

@@ -28,6 +28,7 @@ final class Vectors {
     BodyVectors.addTo(vectors);
     DecisionVectors.addTo(vectors);
     ConsumeVectors.addTo(vectors);
+    ConfirmationVectors.addTo(vectors);
     return vectors.files;
   }
 
@@ -71,6 +72,10 @@ final class Vectors {
       exchanges.add(exchange);
     }
     json.put("exchanges", exchanges);
+    add(id, json);
+  }
+
+  void add(String id, Map<String, Object> json) {
     assertThat(files.put(id + ".json", layOut(json, "") + '\n')).as("an earlier " + id).isNull();
   }
 

@@ -9,13 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.http.Response;
-import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.store.Outcome;
@@ -40,7 +40,8 @@ class VerdictsTest {
     Verified verified = (Verified) verifier.verify(request);
     assertThat(verified.actionType()).isEqualTo(TRANSFER);
     assertThat(verified.action().string("payee")).isEqualTo("webshop");
-    Completion stored =
+    assertThat(verified.conclusion()).isEmpty();
+    Conclusion stored =
         switch (outcome) {
           case EFFECTED -> verified.effected("t-1", CREATED);
           case NOTHING_DONE -> verified.nothingDone(CREATED);
@@ -50,7 +51,10 @@ class VerdictsTest {
     assertThatIllegalStateException().isThrownBy(() -> verified.effected("t-2", CREATED));
     Repeat repeat = (Repeat) verifier.verify(request);
     assertThat(repeat).hasToString("repeat");
-    assertThat(repeat.completion()).isEqualTo(stored);
+    assertThat(repeat.completion().outcome()).isEqualTo(outcome);
+    assertThat(verified.conclusion()).containsSame(stored);
+    assertThat(stored.response()).isEqualTo(CREATED);
+    assertThat(stored.storeFailure()).isEmpty();
     assertThat(repeat.response()).isEqualTo(CREATED);
     assertThat(repeat.permit().id()).isEqualTo(verified.permit().id());
   }

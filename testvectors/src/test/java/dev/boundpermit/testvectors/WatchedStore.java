@@ -4,7 +4,10 @@ import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A real store, with a test's code run before each reservation. */
@@ -18,6 +21,21 @@ record WatchedStore(ConsumeStore store, Consumer<Reservation> before) implements
   @Override
   public boolean complete(String key, Completion completion) {
     return store.complete(key, completion);
+  }
+
+  @Override
+  public boolean resolve(String key, Completion completion, Instant now) {
+    return store.resolve(key, completion, now);
+  }
+
+  @Override
+  public Optional<StoredReservation> find(String key) {
+    return store.find(key);
+  }
+
+  @Override
+  public List<StoredReservation> unsettled(String afterKey, int most) {
+    return store.unsettled(afterKey, most);
   }
 
   @Override

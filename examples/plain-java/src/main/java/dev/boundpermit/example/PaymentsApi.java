@@ -3,15 +3,14 @@ package dev.boundpermit.example;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.http.Response;
 import dev.boundpermit.verifier.store.ConsumeStore;
-import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
@@ -80,14 +79,7 @@ public final class PaymentsApi {
   private static Response pay(Verified verified) {
     String id = UUID.randomUUID().toString();
     LOG.log(Level.INFO, "transfer {0} pays {1} EUR", id, verified.action().decimal("amount_eur"));
-    Response paid = Response.json(201, "{\"transfer\":\"" + id + "\"}");
-    try {
-      verified.effected(id, paid);
-    } catch (ConsumeStoreException e) {
-      // The money has moved, so the caller is told. The permit stays used.
-      LOG.log(Level.ERROR, "the result of transfer " + id + " was not stored", e);
-    }
-    return paid;
+    return verified.effected(id, Response.json(201, "{\"transfer\":\"" + id + "\"}")).response();
   }
 
   private static void send(HttpExchange exchange, Response response) throws IOException {

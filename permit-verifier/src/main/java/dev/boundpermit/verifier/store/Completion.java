@@ -2,7 +2,8 @@ package dev.boundpermit.verifier.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.text.Text;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,42 +13,49 @@ import org.jspecify.annotations.Nullable;
  * which carry their own version, and need not know what is in them.
  */
 public final class Completion {
-  private static final int MAX_ACTION_ID = 1024;
+  /** The confirmation holds it, and must fit into a server's header. */
+  private static final int MAX_ACTION_ID = 256;
 
   private final Outcome outcome;
   private final @Nullable String actionId;
   private final Response response;
-  private final boolean responseOmitted;
+  private final boolean bodyOmitted;
+  private final @Nullable String confirmation;
 
   Completion(
-      Outcome outcome, @Nullable String actionId, Response response, boolean responseOmitted) {
+      Outcome outcome,
+      @Nullable String actionId,
+      Response response,
+      boolean bodyOmitted,
+      @Nullable String confirmation) {
+    this.confirmation = confirmation;
     this.outcome = outcome;
     this.actionId = actionId;
     this.response = requireNonNull(response, "response");
-    this.responseOmitted = responseOmitted;
+    this.bodyOmitted = bodyOmitted;
   }
 
   /**
    * Says that the action was carried out.
    *
-   * @param actionId the application's own name for the effect, of 1 to 1,024 characters
+   * @param actionId the application's own name for the effect, of 1 to 256 characters
    */
   public static Completion effected(String actionId, Response response) {
     if (actionId.isEmpty() || actionId.length() > MAX_ACTION_ID) {
       throw new IllegalArgumentException(
           "an action's id has 1 to " + MAX_ACTION_ID + " characters");
     }
-    return new Completion(Outcome.EFFECTED, actionId, response, false);
+    return new Completion(Outcome.EFFECTED, actionId, response, false, null);
   }
 
   /** Says that nothing at all was done. */
   public static Completion nothingDone(Response response) {
-    return new Completion(Outcome.NOTHING_DONE, null, response, false);
+    return new Completion(Outcome.NOTHING_DONE, null, response, false, null);
   }
 
   /** Says that nobody knows whether the action was carried out. */
   public static Completion effectUnknown(Response response) {
-    return new Completion(Outcome.EFFECT_UNKNOWN, null, response, false);
+    return new Completion(Outcome.EFFECT_UNKNOWN, null, response, false, null);
   }
 
   /**
@@ -84,14 +92,33 @@ public final class Completion {
     return response;
   }
 
-  /** Tells whether the response's fields and body were dropped, and only its status is left. */
-  public boolean responseOmitted() {
-    return responseOmitted;
+  /** Returns the signed confirmation, if the verifier had a key. */
+  public Optional<String> confirmation() {
+    return Optional.ofNullable(confirmation);
   }
 
-  /** Returns this result with nothing of the response but its status. */
-  public Completion omittingResponse() {
-    return new Completion(outcome, actionId, Response.of(response.status(), new byte[0]), true);
+  /** Tells whether the response's body was too large to keep. */
+  public boolean bodyOmitted() {
+    return bodyOmitted;
+  }
+
+  /** Returns this result with a confirmation. */
+  public Completion withConfirmation(String token) {
+    return new Completion(outcome, actionId, response, bodyOmitted, token);
+  }
+
+  /** Returns this result with another response. */
+  public Completion withResponse(Response other) {
+    return new Completion(outcome, actionId, other, bodyOmitted, confirmation);
+  }
+
+  /** Returns this result without the response's body, and without the fields that describe it. */
+  public Completion withoutBody() {
+    Response rest = response.withBody(new byte[0]);
+    for (String name : response.headers().keySet()) {
+      rest = Text.lowerAscii(name).startsWith("content-") ? rest.withoutHeader(name) : rest;
+    }
+    return new Completion(outcome, actionId, rest, true, confirmation);
   }
 
   @Override
@@ -100,7 +127,8 @@ public final class Completion {
         && outcome == that.outcome
         && Objects.equals(actionId, that.actionId)
         && response.equals(that.response)
-        && responseOmitted == that.responseOmitted;
+        && bodyOmitted == that.bodyOmitted
+        && Objects.equals(confirmation, that.confirmation);
   }
 
   @Override

@@ -2,11 +2,11 @@ package dev.boundpermit.verifier.store;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.verifier.http.Response;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Base64;
@@ -33,7 +33,8 @@ final class CompletionFormat {
     json.put("status", response.status());
     json.put("headers", response.headers());
     json.put("body_base64", Base64.getEncoder().encodeToString(response.body()));
-    json.put("response_omitted", completion.responseOmitted());
+    json.put("body_omitted", completion.bodyOmitted());
+    completion.confirmation().ifPresent(token -> json.put("confirmation", token));
     return JsonWriter.compact(json).getBytes(US_ASCII);
   }
 
@@ -56,7 +57,8 @@ final class CompletionFormat {
           outcome,
           outcome == Outcome.EFFECTED ? as(String.class, json.get("action_id")) : null,
           response(json),
-          as(Boolean.class, json.get("response_omitted")));
+          as(Boolean.class, json.get("body_omitted")),
+          json.containsKey("confirmation") ? as(String.class, json.get("confirmation")) : null);
     } catch (IllegalArgumentException e) {
       throw new ConsumeStoreException("a stored result is damaged: " + e.getMessage(), e);
     }

@@ -1,14 +1,18 @@
 package dev.boundpermit.verifier.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.sql.Connection;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Remembers which permits were used, so that each is acted on at most once. Every node of a
  * recipient must use the same store.
  *
  * <p>An implementation is thread-safe, and throws when it is down or full: it never guesses and
- * never evicts. Check your own with {@code permit-store-testkit}.
+ * never evicts. The verifier calls it on threads of its own, and interrupts a {@link #reserve} for
+ * which it no longer waits. Check your own with {@code permit-store-testkit}.
  */
 public interface ConsumeStore {
   /**
@@ -34,6 +38,32 @@ public interface ConsumeStore {
    * @return false, with nothing changed, if there is no open record with this key
    */
   boolean complete(String key, Completion completion);
+
+  /**
+   * Completes an open record inside the caller's transaction, or else fails that transaction.
+   *
+   * @throws UnsupportedOperationException unless the store is in the caller's database
+   */
+  default void completeIn(Connection transaction, String key, Completion completion) {
+    throw new UnsupportedOperationException("only a store in PostgreSQL can join your transaction");
+  }
+
+  /**
+   * Stores an operator's result by compare-and-set from open or effect-unknown, durably. The
+   * store's retention starts again at {@code now}.
+   *
+   * @return false, with nothing changed, if there is no such record with this key
+   */
+  boolean resolve(String key, Completion completion, Instant now);
+
+  /** Returns the record with this key, with every part of its reservation. */
+  Optional<StoredReservation> find(String key);
+
+  /**
+   * Returns up to this many records that are open or effect-unknown, in the order of their keys,
+   * from the first key after this one.
+   */
+  List<StoredReservation> unsettled(String afterKey, int most);
 
   /**
    * Removes the records that are due, and in the same atomic operation remembers the latest expiry

@@ -3,24 +3,29 @@ package dev.boundpermit.verifier.store;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A durable store in a database. It purges itself, a few records with each reservation.
+ * A durable store in SQLite or PostgreSQL. It purges itself, a few records at a time, as it
+ * reserves.
  *
- * <p>The driver is yours to add: {@code org.xerial:sqlite-jdbc}.
+ * <p>The driver is yours to add: {@code org.xerial:sqlite-jdbc} or {@code
+ * org.postgresql:postgresql}.
  */
 public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
-  /** More than the one record that a reservation adds, so that a backlog shrinks. */
-  private static final int PURGED_PER_RESERVE = 8;
-
   private static final int PURGED_PER_TRANSACTION = 500;
 
-  private final SqliteFile database;
+  private final Database database;
   private final Duration retention;
 
-  private JdbcConsumeStore(SqliteFile database, Duration retention) {
+  private JdbcConsumeStore(Database database, Duration retention) {
     this.database = database;
     this.retention = retention;
   }
@@ -30,6 +35,11 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     return builder().sqlite(file);
   }
 
+  /** Does what {@link Builder#postgres} does, with the default settings. */
+  public static JdbcConsumeStore postgres(DataSource source) {
+    return builder().postgres(source);
+  }
+
   /** Starts a store's settings. */
   public static Builder builder() {
     return new Builder();
@@ -37,18 +47,35 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public ReserveResult reserve(Reservation reservation) {
-    return database.transaction(
-        connection -> {
-          ReservationTable table = ReservationTable.in(connection);
-          table.purge(reservation.reservedAt(), PURGED_PER_RESERVE);
-          return table.reserve(reservation, retention);
-        });
+    Instant retained = reservation.reservedAt().plus(retention);
+    return database.reserve(
+        reservation, Math.max(reservation.keepUntil().getEpochSecond(), retained.getEpochSecond()));
   }
 
   @Override
   public boolean complete(String key, Completion completion) {
-    return database.transaction(
-        connection -> ReservationTable.in(connection).complete(key, completion));
+    return database.run(table -> table.complete(key, completion));
+  }
+
+  @Override
+  public void completeIn(Connection transaction, String key, Completion completion) {
+    database.completeIn(transaction, key, completion);
+  }
+
+  @Override
+  public boolean resolve(String key, Completion completion, Instant now) {
+    return database.run(
+        table -> table.resolve(key, completion, now.plus(retention).getEpochSecond()));
+  }
+
+  @Override
+  public Optional<StoredReservation> find(String key) {
+    return database.run(table -> table.find(key));
+  }
+
+  @Override
+  public List<StoredReservation> unsettled(String afterKey, int most) {
+    return database.run(table -> table.unsettled(afterKey, most));
   }
 
   @Override
@@ -57,15 +84,15 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     long total = 0;
     int removed;
     do {
-      removed =
-          database.transaction(
-              connection -> ReservationTable.in(connection).purge(now, PURGED_PER_TRANSACTION));
+      removed = database.purge(now, PURGED_PER_TRANSACTION);
       total += removed;
     } while (removed == PURGED_PER_TRANSACTION);
     return total;
   }
 
-  /** Closes the database. From then on, requests are could-not-check. */
+  /**
+   * Closes the store, but not a data source of yours. From then on, requests are could-not-check.
+   */
   @Override
   public void close() {
     database.close();
@@ -74,7 +101,8 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   /** Collects a store's settings. A wrong one is an {@code IllegalArgumentException}. */
   public static final class Builder {
     private Duration retention = Duration.ofDays(1);
-    private Duration timeout = Duration.ofSeconds(5);
+    private @Nullable Duration timeout;
+    private boolean createTables = true;
 
     private Builder() {}
 
@@ -90,8 +118,9 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     }
 
     /**
-     * Sets how long a call waits for other threads, and again for other processes, before it fails.
-     * From a millisecond to an hour. Default: 5 s.
+     * Sets when a call fails: after waiting this long for SQLite's other writers (default: 5 s), or
+     * for a silent PostgreSQL (default: 30 s). From a millisecond to an hour. A request waits only
+     * for the verifier's {@code storeDeadline}.
      */
     @CanIgnoreReturnValue
     public Builder timeout(Duration timeout) {
@@ -104,6 +133,29 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     }
 
     /**
+     * Sets whether missing tables are created. Turn it off if you run your own migrations. Default:
+     * true.
+     */
+    @CanIgnoreReturnValue
+    public Builder createTables(boolean createTables) {
+      this.createTables = createTables;
+      return this;
+    }
+
+    /**
+     * Opens the store in a PostgreSQL database, in the first schema of the search path that has it.
+     * Each call takes a connection and commits on its own, so give it a pool.
+     *
+     * @throws ConsumeStoreException if it cannot be reached, or a later release wrote it
+     */
+    public JdbcConsumeStore postgres(DataSource source) {
+      return new JdbcConsumeStore(
+          new Postgres(
+              source, Objects.requireNonNullElse(timeout, Duration.ofSeconds(30)), createTables),
+          retention);
+    }
+
+    /**
      * Opens a SQLite file, or creates it. Processes of one machine may share it; a network file
      * system must not hold it. Every answer is synced to the disk before it is given.
      *
@@ -111,7 +163,9 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      */
     public JdbcConsumeStore sqlite(Path file) {
       return new JdbcConsumeStore(
-          SqliteFile.open(file, timeout, ReservationTable::createIfAbsent), retention);
+          new Sqlite(
+              file, Objects.requireNonNullElse(timeout, Duration.ofSeconds(5)), createTables),
+          retention);
     }
   }
 }

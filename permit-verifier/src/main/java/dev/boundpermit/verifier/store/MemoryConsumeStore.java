@@ -4,9 +4,11 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
  * A store for tests and demos. <b>A restart forgets every id, so a permit that still lives can be
@@ -18,17 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryConsumeStore implements ConsumeStore {
   private final int capacity;
   private final Object lock = new Object();
-  private final Map<String, Entry> entries = new HashMap<>();
-  private final PriorityQueue<Entry> settled =
-      new PriorityQueue<>(Comparator.comparing(Entry::keepUntil));
+  private final Map<String, StoredReservation> entries = new HashMap<>();
+  private final PriorityQueue<Reservation> settled =
+      new PriorityQueue<>(Comparator.comparing(Reservation::expiresAt));
   private Instant purgedThrough = Instant.MIN;
-
-  private record Entry(
-      String key,
-      String fingerprint,
-      Instant expiresAt,
-      Instant keepUntil,
-      @Nullable Completion completion) {}
 
   private MemoryConsumeStore(int capacity) {
     this.capacity = capacity;
@@ -55,42 +50,46 @@ public final class MemoryConsumeStore implements ConsumeStore {
       if (!reservation.expiresAt().isAfter(purgedThrough)) {
         return new ReserveResult.Purged();
       }
-      Entry entry = entries.get(key);
+      StoredReservation entry = entries.get(key);
       if (entry != null) {
-        Completion completion = entry.completion();
-        return completion == null
-            ? new ReserveResult.Open(entry.fingerprint())
-            : new ReserveResult.Completed(entry.fingerprint(), completion);
+        String fingerprint = entry.reservation().fingerprint();
+        return entry.completion().isEmpty()
+            ? new ReserveResult.Open(fingerprint)
+            : new ReserveResult.Completed(fingerprint, entry.completion().get());
       }
       if (entries.size() >= capacity) {
         throw new ConsumeStoreException("the memory store is full, with " + capacity + " records");
       }
-      entries.put(
-          key,
-          new Entry(
-              key,
-              reservation.fingerprint(),
-              reservation.expiresAt(),
-              reservation.keepUntil(),
-              null));
+      entries.put(key, StoredReservation.of(reservation, null));
       return new ReserveResult.Granted();
     }
   }
 
   @Override
   public boolean complete(String key, Completion completion) {
+    return replace(key, entry -> entry.completion().isEmpty(), completion);
+  }
+
+  @Override
+  public boolean resolve(String key, Completion completion, Instant now) {
+    return replace(key, entry -> !entry.isSettled(), completion);
+  }
+
+  @Override
+  public Optional<StoredReservation> find(String key) {
     synchronized (lock) {
-      Entry open = entries.get(key);
-      if (open == null || open.completion() != null) {
-        return false;
-      }
-      Entry completed =
-          new Entry(key, open.fingerprint(), open.expiresAt(), open.keepUntil(), completion);
-      if (completion.isSettled()) {
-        settled.add(completed);
-      }
-      entries.put(key, completed);
-      return true;
+      return Optional.ofNullable(entries.get(key));
+    }
+  }
+
+  @Override
+  public List<StoredReservation> unsettled(String afterKey, int most) {
+    synchronized (lock) {
+      return entries.values().stream()
+          .filter(entry -> !entry.isSettled() && entry.reservation().key().compareTo(afterKey) > 0)
+          .sorted(Comparator.comparing(entry -> entry.reservation().key()))
+          .limit(most)
+          .toList();
     }
   }
 
@@ -101,7 +100,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
     synchronized (lock) {
       while (!settled.isEmpty()
           && settled.element().keepUntil().getEpochSecond() < now.getEpochSecond()) {
-        Entry due = settled.remove();
+        Reservation due = settled.remove();
         // A record that was completed late may be older than those purged before it.
         if (due.expiresAt().isAfter(purgedThrough)) {
           purgedThrough = due.expiresAt();
@@ -111,5 +110,19 @@ public final class MemoryConsumeStore implements ConsumeStore {
       }
     }
     return removed;
+  }
+
+  private boolean replace(String key, Predicate<StoredReservation> from, Completion completion) {
+    synchronized (lock) {
+      StoredReservation entry = entries.get(key);
+      if (entry == null || !from.test(entry)) {
+        return false;
+      }
+      if (completion.isSettled()) {
+        settled.add(entry.reservation());
+      }
+      entries.put(key, StoredReservation.of(entry.reservation(), completion));
+      return true;
+    }
   }
 }

@@ -9,10 +9,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A request's claim on a permit's id. Immutable. A store needs the key, the fingerprint and the
- * times; the rest tells an operator what the record is about.
- */
+/** A request's claim on a permit's id. Immutable. A store keeps every part of it. */
 public final class Reservation {
   /** The most clock skew that any recipient allows. */
   private static final Duration GRACE = Duration.ofMinutes(1);
@@ -26,6 +23,8 @@ public final class Reservation {
   private final String subject;
   private final String actionType;
   private final String actionDigest;
+  private final String attempt;
+  private final String evidence;
 
   private Reservation(Builder builder) {
     key = Digests.ofTuple(builder.issuer, builder.permitId);
@@ -37,9 +36,11 @@ public final class Reservation {
     subject = builder.subject;
     actionType = builder.actionType;
     actionDigest = builder.actionDigest;
+    attempt = builder.attempt;
+    evidence = builder.evidence;
   }
 
-  /** Starts a reservation. The verifier makes its own; this is for testing a store. */
+  /** Starts a reservation. The verifier makes its own; this is for a store that reads one back. */
   public static Builder builder(String issuer, String permitId) {
     return new Builder(issuer, permitId);
   }
@@ -94,6 +95,19 @@ public final class Reservation {
     return actionDigest;
   }
 
+  /** Returns the name of the one delivery that made this record, by which its verifier knows it. */
+  public String attempt() {
+    return attempt;
+  }
+
+  /**
+   * Returns ASCII text from which the request can be confirmed later; empty if the verifier had no
+   * key.
+   */
+  public String evidence() {
+    return evidence;
+  }
+
   /** Collects a reservation's parts. The fingerprint and both times are required. */
   public static final class Builder {
     private final String issuer;
@@ -104,6 +118,8 @@ public final class Reservation {
     private String subject = "";
     private String actionType = "";
     private String actionDigest = "";
+    private String attempt = "";
+    private String evidence = "";
 
     private Builder(String issuer, String permitId) {
       this.issuer = issuer;
@@ -143,6 +159,20 @@ public final class Reservation {
     public Builder action(String type, String digest) {
       this.actionType = requireNonNull(type, "type");
       this.actionDigest = requireNonNull(digest, "digest");
+      return this;
+    }
+
+    /** Sets {@link Reservation#attempt}. */
+    @CanIgnoreReturnValue
+    public Builder attempt(String attempt) {
+      this.attempt = requireNonNull(attempt, "attempt");
+      return this;
+    }
+
+    /** Sets {@link Reservation#evidence}. */
+    @CanIgnoreReturnValue
+    public Builder evidence(String evidence) {
+      this.evidence = requireNonNull(evidence, "evidence");
       return this;
     }
 

@@ -5,155 +5,160 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** The stored format, and the statements on it. The caller holds the write transaction. */
-final class ReservationTable {
-  private static final int VERSION = 1;
-  private static final List<String> SCHEMA =
-      List.of(
-          """
-          CREATE TABLE boundpermit_store (
-            format_version INTEGER NOT NULL,
-            purged_through INTEGER NOT NULL)""",
-          """
-          CREATE TABLE boundpermit_reservation (
-            id_hash       TEXT NOT NULL PRIMARY KEY,
-            fingerprint   TEXT NOT NULL,
-            issuer        TEXT NOT NULL,
-            permit_id     TEXT NOT NULL,
-            subject       TEXT NOT NULL,
-            action_type   TEXT NOT NULL,
-            action_digest TEXT NOT NULL,
-            reserved_at   INTEGER NOT NULL,
-            expires_at    INTEGER NOT NULL,
-            keep_until    INTEGER NOT NULL,
-            state         TEXT NOT NULL,
-            completion    BLOB)""",
-          """
-          CREATE INDEX boundpermit_settled ON boundpermit_reservation (keep_until)
-            WHERE state IN ('effected', 'nothing-done')""",
-          "INSERT INTO boundpermit_store VALUES (" + VERSION + ", " + Long.MIN_VALUE + ")");
+/**
+ * The rows of the stored format, and the statements that both databases share.
+ *
+ * @param before SQL that is sent ahead of each statement, and is two statements if there is any
+ * @param after SQL that is sent behind it
+ */
+record ReservationTable(Connection connection, String before, String after) {
+  static final int VERSION = 1;
+  static final String COLUMNS =
+      "boundpermit_reservation (id_hash, fingerprint, issuer, permit_id, subject, action_type, action_digest,"
+          + " attempt, evidence, reserved_at, expires_at, keep_until, state)";
+  static final String NEW_ROW = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open'";
 
-  private final Connection connection;
-  private long purgedThrough;
+  /** A later release may migrate the tables under us, so every statement asks. */
+  private static final String KNOWN_VERSION =
+      "(SELECT format_version FROM boundpermit_store) = " + VERSION;
 
-  private ReservationTable(Connection connection, long purgedThrough) {
-    this.connection = connection;
-    this.purgedThrough = purgedThrough;
-  }
+  static final String COMPLETE =
+      "UPDATE boundpermit_reservation SET state = ?, completion = ? WHERE id_hash = ? AND state = 'open' AND "
+          + KNOWN_VERSION;
 
-  static ReservationTable createIfAbsent(Connection connection) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      boolean present;
-      try (ResultSet tables =
-          statement.executeQuery("SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_store'")) {
-        present = tables.next();
-      }
-      if (!present) {
-        for (String sql : SCHEMA) {
-          statement.execute(sql);
-        }
-      }
+  private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\0])");
+
+  static void requireVersion(ResultSet row) throws SQLException {
+    if (!row.next()) {
+      throw new SQLException("the store is damaged: boundpermit_store has no row");
     }
-    return in(connection);
-  }
-
-  /**
-   * Reads the version in every transaction, since a later release may migrate the file under us.
-   */
-  static ReservationTable in(Connection connection) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery("SELECT * FROM boundpermit_store")) {
-      if (!row.next()) {
-        throw new SQLException("the store is damaged: boundpermit_store has no row");
-      }
-      long version = row.getLong("format_version");
-      if (version != VERSION) {
-        throw new SQLException(
-            "the store has format version " + version + ", and this release reads " + VERSION);
-      }
-      return new ReservationTable(connection, row.getLong("purged_through"));
+    long version = row.getLong("format_version");
+    if (version != VERSION) {
+      throw new SQLException(
+          "the store has format version " + version + ", and this release reads " + VERSION);
     }
   }
 
-  ReserveResult reserve(Reservation reservation, Duration retention) throws SQLException {
-    long expiresAt = reservation.expiresAt().getEpochSecond();
-    if (expiresAt <= purgedThrough) {
-      return new ReserveResult.Purged();
-    }
-    try (PreparedStatement select =
-            prepare(
-                "SELECT fingerprint, completion FROM boundpermit_reservation WHERE id_hash = ?",
-                reservation.key());
-        ResultSet row = select.executeQuery()) {
-      if (row.next()) {
-        byte[] completion = row.getBytes("completion");
-        String fingerprint = row.getString("fingerprint");
-        return completion == null
-            ? new ReserveResult.Open(fingerprint)
-            : new ReserveResult.Completed(fingerprint, Completion.decode(completion));
-      }
-    }
-    long reservedAt = reservation.reservedAt().getEpochSecond();
-    update(
-        "INSERT INTO boundpermit_reservation VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open', NULL)",
+  static List<Object> values(Reservation reservation, long keepUntil) {
+    return List.of(
         reservation.key(),
         reservation.fingerprint(),
-        reservation.issuer(),
-        reservation.permitId(),
-        reservation.subject(),
-        reservation.actionType(),
+        escape(reservation.issuer()),
+        escape(reservation.permitId()),
+        escape(reservation.subject()),
+        escape(reservation.actionType()),
         reservation.actionDigest(),
-        reservedAt,
-        expiresAt,
-        Math.max(reservation.keepUntil().getEpochSecond(), reservedAt + retention.toSeconds()));
-    return new ReserveResult.Granted();
+        reservation.attempt(),
+        reservation.evidence(),
+        reservation.reservedAt().getEpochSecond(),
+        reservation.expiresAt().getEpochSecond(),
+        keepUntil);
+  }
+
+  static ReserveResult existing(ResultSet row) throws SQLException {
+    byte[] completion = row.getBytes("completion");
+    String fingerprint = row.getString("fingerprint");
+    return completion == null
+        ? new ReserveResult.Open(fingerprint)
+        : new ReserveResult.Completed(fingerprint, Completion.decode(completion));
   }
 
   boolean complete(String key, Completion completion) throws SQLException {
-    String sql =
-        "UPDATE boundpermit_reservation SET state = ?, completion = ? WHERE id_hash = ? AND state = 'open'";
-    return update(sql, completion.outcome().code(), completion.encode(), key) == 1;
+    return update(COMPLETE, completion.outcome().code(), completion.encode(), key) == 1;
   }
 
-  @CanIgnoreReturnValue
-  int purge(Instant now, int most) throws SQLException {
+  boolean resolve(String key, Completion completion, long keepUntil) throws SQLException {
     String sql =
         """
-        DELETE FROM boundpermit_reservation WHERE rowid IN (
-          SELECT rowid FROM boundpermit_reservation
-          WHERE state IN ('effected', 'nothing-done') AND keep_until < ? LIMIT ?)
-        RETURNING expires_at""";
-    int removed = 0;
-    try (PreparedStatement delete = prepare(sql, now.getEpochSecond(), most);
-        ResultSet rows = delete.executeQuery()) {
-      while (rows.next()) {
-        purgedThrough = Math.max(purgedThrough, rows.getLong(1));
-        removed++;
-      }
-    }
-    if (removed > 0) {
-      update("UPDATE boundpermit_store SET purged_through = ?", purgedThrough);
-    }
-    return removed;
+        UPDATE boundpermit_reservation
+        SET state = ?, completion = ?, keep_until = CASE WHEN keep_until > ? THEN keep_until ELSE ? END
+        WHERE id_hash = ? AND state IN ('open', 'effect-unknown') AND\s"""
+            + KNOWN_VERSION;
+    return update(sql, completion.outcome().code(), completion.encode(), keepUntil, keepUntil, key)
+        == 1;
+  }
+
+  Optional<StoredReservation> find(String key) throws SQLException {
+    return select("id_hash = ?", key).stream().findFirst();
+  }
+
+  List<StoredReservation> unsettled(String afterKey, int most) throws SQLException {
+    return select(
+        "state IN ('open', 'effect-unknown') AND id_hash > ? ORDER BY id_hash LIMIT ?",
+        afterKey,
+        most);
   }
 
   @CanIgnoreReturnValue
-  private int update(String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = prepare(sql, values)) {
-      return statement.executeUpdate();
+  int update(String sql, Object... values) throws SQLException {
+    try (PreparedStatement statement = execute(sql, values)) {
+      return statement.getUpdateCount();
     }
   }
 
-  private PreparedStatement prepare(String sql, Object... values) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
-    for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
+  /** Runs SQL, and returns the statement at its first result. */
+  PreparedStatement execute(String sql, Object... values) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(before + sql + after);
+    try {
+      for (int i = 0; i < values.length; i++) {
+        statement.setObject(i + 1, values[i]);
+      }
+      statement.execute();
+      if (!before.isEmpty()) {
+        statement.getMoreResults();
+        statement.getMoreResults();
+      }
+      return statement;
+    } catch (SQLException e) {
+      statement.close();
+      throw e;
     }
-    return statement;
+  }
+
+  /** With no record there is still a row, for the version. */
+  private List<StoredReservation> select(String condition, Object... values) throws SQLException {
+    String sql =
+        "SELECT format_version, r.* FROM boundpermit_store LEFT JOIN (SELECT * FROM boundpermit_reservation WHERE "
+            + condition
+            + ") r ON TRUE ORDER BY id_hash";
+    List<StoredReservation> records = new ArrayList<>();
+    try (PreparedStatement statement = execute(sql, values);
+        ResultSet row = statement.getResultSet()) {
+      requireVersion(row);
+      for (boolean more = row.getString("id_hash") != null; more; more = row.next()) {
+        records.add(read(row));
+      }
+    }
+    return records;
+  }
+
+  private static StoredReservation read(ResultSet row) throws SQLException {
+    byte[] completion = row.getBytes("completion");
+    return StoredReservation.of(
+        Reservation.builder(unescape(row.getString("issuer")), unescape(row.getString("permit_id")))
+            .fingerprint(row.getString("fingerprint"))
+            .subject(unescape(row.getString("subject")))
+            .action(unescape(row.getString("action_type")), row.getString("action_digest"))
+            .attempt(row.getString("attempt"))
+            .evidence(row.getString("evidence"))
+            .reservedAt(Instant.ofEpochSecond(row.getLong("reserved_at")))
+            .expiresAt(Instant.ofEpochSecond(row.getLong("expires_at")))
+            .build(),
+        completion == null ? null : Completion.decode(completion));
+  }
+
+  /** PostgreSQL's text cannot hold a zero. */
+  private static String escape(String text) {
+    return text.replace("\\", "\\\\").replace("\0", "\\0");
+  }
+
+  private static String unescape(String text) {
+    return ESCAPE.matcher(text).replaceAll(escape -> escape.group(1).equals("0") ? "\0" : "\\\\");
   }
 }

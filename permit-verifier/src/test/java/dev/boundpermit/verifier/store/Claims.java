@@ -2,7 +2,7 @@ package dev.boundpermit.verifier.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
 import java.time.Instant;
 
 /** Reservations for the stores' tests. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,15 +14,14 @@ class CompletionTest {
   private static final String VERSION_1 =
       """
       {"version":1,"outcome":"effected","action_id":"t-1","status":201,\
-      "headers":{"Content-Type":["application/json"]},"body_base64":"e30=","response_omitted":false}""";
+      "headers":{"Content-Type":["application/json"]},"body_base64":"e30=","body_omitted":false}""";
 
   private final Completion paid = Claims.PAID;
 
   @Test
   void theStoredFormIsFixed() {
     assertThat(paid.encode()).asString(UTF_8).isEqualTo(VERSION_1);
-    assertThat(Completion.decode(paid.omittingResponse().encode()))
-        .isEqualTo(paid.omittingResponse());
+    assertThat(Completion.decode(paid.withoutBody().encode())).isEqualTo(paid.withoutBody());
   }
 
   @ParameterizedTest
@@ -50,15 +49,15 @@ class CompletionTest {
             Completion.effected("t-1", bare.response()),
             "paid");
     assertThat(bare)
-        .isNotIn(bare.omittingResponse(), Completion.effectUnknown(bare.response()))
+        .isNotIn(bare.withoutBody(), Completion.effectUnknown(bare.response()))
         .doesNotHaveSameHashCodeAs(paid);
   }
 
   @Test
   void anActionsIdIsBounded() {
-    assertThat(Completion.effected("x".repeat(1024), paid.response()).actionId()).isPresent();
+    assertThat(Completion.effected("x".repeat(256), paid.response()).actionId()).isPresent();
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Completion.effected("x".repeat(1025), paid.response()));
+        .isThrownBy(() -> Completion.effected("x".repeat(257), paid.response()));
     assertThatIllegalArgumentException().isThrownBy(() -> Completion.effected("", paid.response()));
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.boundpermit.verifier.http.Response;
+import dev.boundpermit.core.Response;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ class SqliteStoreTest {
       sql(
           """
           WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
-          INSERT INTO boundpermit_reservation SELECT i, '', '', '', '', '', '', 0, i, 0, 'effected', x'00' FROM n""");
+          INSERT INTO boundpermit_reservation SELECT i, '', '', '', '', '', '', '', '', 0, i, 0, 'effected', x'00' FROM n""");
       assertThat(store.reserve(Claims.of("a"))).isEqualTo(Claims.GRANTED);
       assertThat(store.purge(Claims.NOW)).isEqualTo(1192);
     }

@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.issuer.ConfirmationVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
@@ -14,33 +15,39 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One conformance case: a trust, and exchanges that run in order against one new store. */
+/**
+ * One conformance case: a recipient's exchanges against one new store, or a presenter's
+ * confirmations.
+ */
 public final class Case {
+  /** A result in the shape of {@code expect}, and in words. */
+  record Result(Map<String, Object> json, String text) {}
+
   private final String id;
-  private final Trust trust;
-  private final List<Exchange> exchanges = new ArrayList<>();
+  private final List<Function<ConsumeStore, Result>> checks = new ArrayList<>();
   private final List<Members> written = new ArrayList<>();
 
   private Case(String id, Members json) {
     this.id = id;
-    String trustText = JsonWriter.compact(json.object("trust").values());
-    try {
-      trust = Trust.parseJson(trustText);
-    } catch (FormatException e) {
-      // The line would be that of the text just written, not of the case's file.
-      throw new FormatException(
-              Objects.toString(e.getMessage()).replaceFirst("^line 1[,:] ", ""), e)
-          .at("trust");
-    }
-    for (Object exchange : json.list("exchanges")) {
-      Members members = Members.of("exchanges[" + written.size() + ']', exchange);
-      written.add(members);
-      exchanges.add(Exchange.read(members));
-    }
-    if (exchanges.isEmpty()) {
-      throw json.fault("exchanges", "a case needs at least one");
+    if (json.has("confirmations")) {
+      ConfirmationVerifier verifier = ConfirmationCheck.verifier(json.object("recipients"));
+      for (Members members : each(json, "confirmations")) {
+        ConfirmationCheck check = ConfirmationCheck.read(members);
+        checks.add(store -> check.run(verifier));
+      }
+    } else {
+      Trust trust = trust(json);
+      for (Members members : each(json, "exchanges")) {
+        Exchange exchange = Exchange.read(members);
+        checks.add(
+            store -> {
+              Verdict verdict = exchange.run(trust, store);
+              return new Result(Results.of(verdict), verdict.toString());
+            });
+      }
     }
   }
 
@@ -64,25 +71,47 @@ public final class Case {
     return id;
   }
 
-  /** Runs the exchanges against an empty store, without looking at what they expect. */
-  public List<Verdict> run(ConsumeStore store) {
-    return exchanges.stream().map(exchange -> exchange.run(trust, store)).toList();
+  /** Runs the case against an empty store, without looking at what it expects. */
+  public List<Map<String, Object>> results(ConsumeStore store) {
+    return checks.stream().map(check -> check.apply(store).json()).toList();
   }
 
-  /** Runs the exchanges against an empty store, and describes the first that went otherwise. */
+  /** Runs the case against an empty store, and describes the first exchange that went otherwise. */
   public Optional<String> failure(ConsumeStore store) {
-    List<Verdict> verdicts = run(store);
-    for (int i = 0; i < verdicts.size(); i++) {
+    for (int i = 0; i < checks.size(); i++) {
+      Result result = checks.get(i).apply(store);
       Object expected = written.get(i).values().get("expect");
-      if (!Results.of(verdicts.get(i)).equals(expected)) {
+      if (!result.json().equals(expected)) {
         return Optional.of(
             "exchange "
                 + (i + 1)
                 + (expected == null ? " has no expect" : " expects " + JsonWriter.brief(expected))
                 + "; it was: "
-                + verdicts.get(i));
+                + result.text());
       }
     }
     return Optional.empty();
+  }
+
+  private List<Members> each(Members json, String name) {
+    for (Object element : json.list(name)) {
+      written.add(Members.of(name + '[' + written.size() + ']', element));
+    }
+    if (written.isEmpty()) {
+      throw json.fault(name, "a case needs at least one");
+    }
+    return written;
+  }
+
+  private static Trust trust(Members json) {
+    String text = JsonWriter.compact(json.object("trust").values());
+    try {
+      return Trust.parseJson(text);
+    } catch (FormatException e) {
+      // The line would be that of the text just written, not of the case's file.
+      throw new FormatException(
+              Objects.toString(e.getMessage()).replaceFirst("^line 1[,:] ", ""), e)
+          .at("trust");
+    }
   }
 }

@@ -1,10 +1,10 @@
 package dev.boundpermit.testvectors.internal;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.http.Response;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.time.Clock;
@@ -38,7 +38,7 @@ record Exchange(Instant now, Request request, World world, boolean leftOpen) {
     return verdict;
   }
 
-  private static Request request(Members json) {
+  static Request request(Members json) {
     Request.Builder request =
         Request.builder(json.string("method"), json.string("authority"), json.string("target"));
     if (json.has("scheme")) {

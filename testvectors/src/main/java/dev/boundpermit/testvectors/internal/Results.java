@@ -1,5 +1,7 @@
 package dev.boundpermit.testvectors.internal;
 
+import dev.boundpermit.issuer.Confirmation;
+import dev.boundpermit.issuer.ConfirmationException;
 import dev.boundpermit.verifier.Reason;
 import dev.boundpermit.verifier.Verdict;
 import java.math.BigInteger;
@@ -28,6 +30,20 @@ public final class Results {
           result.put("dependency", unchecked.dependency().code());
           return result;
         });
+  }
+
+  public static Map<String, Object> of(Confirmation confirmation) {
+    Map<String, Object> result = status("confirmed");
+    result.put("outcome", confirmation.outcome().code());
+    result.put("no_effect", confirmation.showsNoEffect());
+    return result;
+  }
+
+  public static Map<String, Object> of(ConfirmationException failure) {
+    boolean unchecked = failure.fault() == ConfirmationException.Fault.RECIPIENT_KEYS;
+    Map<String, Object> result = status(unchecked ? "could-not-check" : "rejected");
+    result.put(unchecked ? "dependency" : "reason", failure.fault().code());
+    return result;
   }
 
   private static Map<String, Object> status(String status) {

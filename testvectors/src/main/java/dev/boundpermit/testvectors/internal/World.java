@@ -9,6 +9,7 @@ import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,6 +96,21 @@ record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, bo
 
     @Override
     public boolean complete(String key, Completion completion) {
+      throw down();
+    }
+
+    @Override
+    public boolean resolve(String key, Completion completion, Instant now) {
+      throw down();
+    }
+
+    @Override
+    public Optional<StoredReservation> find(String key) {
+      throw down();
+    }
+
+    @Override
+    public List<StoredReservation> unsettled(String afterKey, int most) {
       throw down();
     }
 

@@ -1,0 +1,182 @@
+package dev.boundpermit.redis;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.StoredReservation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A durable store in one Redis or Valkey server. It purges itself, a few records with each
+ * reservation.
+ *
+ * <p><b>Replication is asynchronous: after a failover, a permit that was used just before may work
+ * again.</b>
+ */
+public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
+  private static final int PURGED_PER_CALL = 500;
+
+  private final Script script;
+  private final Duration retention;
+
+  private RedisConsumeStore(Script script, Duration retention) {
+    this.script = script;
+    this.retention = retention;
+  }
+
+  /** Does what {@link Builder#connect} does, with the default settings. */
+  public static RedisConsumeStore connect(String url) {
+    return builder().connect(url);
+  }
+
+  /** Starts a store's settings. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  @Override
+  public ReserveResult reserve(Reservation reservation) {
+    long now = reservation.reservedAt().getEpochSecond();
+    long keepUntil =
+        Math.max(reservation.keepUntil().getEpochSecond(), now + retention.toSeconds());
+    List<String> reply =
+        script.run(
+            "reserve",
+            reservation.key(),
+            RecordFormat.write(reservation),
+            reservation.expiresAt().getEpochSecond(),
+            keepUntil,
+            now);
+    if (reply.size() == 1) {
+      return reply.get(0).equals("granted")
+          ? new ReserveResult.Granted()
+          : new ReserveResult.Purged();
+    }
+    StoredReservation existing = RecordFormat.read(reply).get(0);
+    String fingerprint = existing.reservation().fingerprint();
+    return existing
+        .completion()
+        .<ReserveResult>map(done -> new ReserveResult.Completed(fingerprint, done))
+        .orElse(new ReserveResult.Open(fingerprint));
+  }
+
+  @Override
+  public boolean complete(String key, Completion completion) {
+    return !script
+        .run("complete", key, RecordFormat.write(completion), completion.isSettled())
+        .isEmpty();
+  }
+
+  @Override
+  public boolean resolve(String key, Completion completion, Instant now) {
+    long keepUntil = now.plus(retention).getEpochSecond();
+    return !script
+        .run("resolve", key, RecordFormat.write(completion), completion.isSettled(), keepUntil)
+        .isEmpty();
+  }
+
+  @Override
+  public Optional<StoredReservation> find(String key) {
+    return RecordFormat.read(script.run("find", key)).stream().findFirst();
+  }
+
+  @Override
+  public List<StoredReservation> unsettled(String afterKey, int most) {
+    return RecordFormat.read(script.run("unsettled", afterKey, most));
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public long purge(Instant now) {
+    long total = 0;
+    int removed;
+    do {
+      removed =
+          Integer.parseInt(script.run("purge", "", now.getEpochSecond(), PURGED_PER_CALL).get(0));
+      total += removed;
+    } while (removed == PURGED_PER_CALL);
+    return total;
+  }
+
+  /** Closes the connection. From then on, requests are could-not-check. */
+  @Override
+  public void close() {
+    script.close();
+  }
+
+  /** Collects a store's settings. A wrong one is an {@code IllegalArgumentException}. */
+  public static final class Builder {
+    private Duration retention = Duration.ofDays(1);
+    private String name = "boundpermit";
+    private boolean assumeDurable;
+    private boolean create = true;
+
+    private Builder() {}
+
+    /**
+     * Sets how long a settled record is kept after its reservation, and at least until 60 s after
+     * its permit's expiry. Default: 24 hours.
+     */
+    @CanIgnoreReturnValue
+    public Builder retention(Duration retention) {
+      this.retention =
+          PermitFormat.wholeSeconds("the retention", retention, 0, Duration.ofDays(36_500));
+      return this;
+    }
+
+    /**
+     * Sets the name that starts each key, in braces. Stores of two names know nothing of each
+     * other. Default: {@code boundpermit}.
+     */
+    @CanIgnoreReturnValue
+    public Builder name(String name) {
+      if (!name.matches("[\\w.:-]+")) {
+        throw new IllegalArgumentException("a store's name has letters, digits and _ . : - alone");
+      }
+      this.name = name;
+      return this;
+    }
+
+    /**
+     * Takes your word for the server's settings, for a hosted one that will not show them. Settings
+     * that it does show are checked all the same. Default: false.
+     */
+    @CanIgnoreReturnValue
+    public Builder assumeDurable(boolean assumeDurable) {
+      this.assumeDurable = assumeDurable;
+      return this;
+    }
+
+    /** Sets whether a store that is not there is started empty. Default: true. */
+    @CanIgnoreReturnValue
+    public Builder create(boolean create) {
+      this.create = create;
+      return this;
+    }
+
+    /**
+     * Connects, and checks that the server will neither evict nor lose a write that it has
+     * acknowledged. After a break it connects and checks again by itself.
+     *
+     * @param url such as {@code rediss://user:password@host:6379/0}
+     * @throws dev.boundpermit.verifier.store.ConsumeStoreException if the server cannot be reached,
+     *     or saying what to set
+     */
+    public RedisConsumeStore connect(String url) {
+      Script script = new Script(new Link(url, assumeDurable), name);
+      try {
+        var unused = script.run(create ? "create" : "find", "");
+        return new RedisConsumeStore(script, retention);
+      } catch (RuntimeException e) {
+        script.close();
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package dev.boundpermit.servlet;
+
+import dev.boundpermit.verifier.Conclusion;
+import dev.boundpermit.verifier.Verified;
+
+/**
+ * Is told what the filter does, as for metrics. Called on the request's thread, so it must be
+ * quick.
+ */
+public interface PermitListener {
+  /** Is told once of each request in scope that is not open. */
+  default void onRuling(Ruling ruling) {}
+
+  /** Is told how a verified request ended, before its response is sent. */
+  default void onConclusion(Verified verified, Conclusion conclusion) {}
+}

@@ -1,0 +1,138 @@
+package dev.boundpermit.servlet;
+
+import dev.boundpermit.core.internal.text.Text;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.URLDecoder;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request whose body we have read, and which anyone after us can read again, as bytes or as form
+ * parameters.
+ */
+class ReplayedRequest extends HttpServletRequestWrapper {
+  /** For a form past the body limit, which only a report lets through. */
+  private static final int MAX_FORM_BYTES = 16 * 1024 * 1024;
+
+  private final HttpServletResponse response;
+  private final byte[] bytes;
+  private final boolean whole;
+  private @Nullable ServletInputStream stream;
+  private @Nullable BufferedReader reader;
+  private @Nullable String form;
+
+  /**
+   * @param whole false if more of the body is still in the container's stream
+   */
+  ReplayedRequest(
+      HttpServletRequest request, HttpServletResponse response, byte[] bytes, boolean whole) {
+    super(request);
+    this.response = response;
+    this.bytes = bytes;
+    this.whole = whole;
+  }
+
+  @Override
+  public ServletInputStream getInputStream() throws IOException {
+    if (stream == null) {
+      stream = new ReplayedStream(bytes, whole ? null : super.getInputStream(), this);
+    }
+    return stream;
+  }
+
+  @Override
+  public BufferedReader getReader() throws IOException {
+    if (reader == null) {
+      reader = new BufferedReader(new InputStreamReader(getInputStream(), charset()));
+    }
+    return reader;
+  }
+
+  @Override
+  public AsyncContext startAsync() {
+    return startAsync(this, response);
+  }
+
+  @Override
+  public Map<String, String[]> getParameterMap() {
+    Map<String, String[]> parameters = queryParameters();
+    if (readsForm()
+        && Text.lowerAscii(Objects.toString(getContentType()))
+            .startsWith("application/x-www-form-urlencoded")) {
+      addPairs(form(), charset(), parameters);
+    }
+    return Collections.unmodifiableMap(parameters);
+  }
+
+  @Override
+  public @Nullable String getParameter(String name) {
+    String[] values = getParameterValues(name);
+    return values == null ? null : values[0];
+  }
+
+  @Override
+  public String @Nullable [] getParameterValues(String name) {
+    return getParameterMap().get(name);
+  }
+
+  @Override
+  public Enumeration<String> getParameterNames() {
+    return Collections.enumeration(getParameterMap().keySet());
+  }
+
+  /** The container no longer finds a form, since its stream was taken. */
+  Map<String, String[]> queryParameters() {
+    return new LinkedHashMap<>(super.getParameterMap());
+  }
+
+  boolean readsForm() {
+    return getMethod().equals("POST");
+  }
+
+  static void addPairs(String text, Charset charset, Map<String, String[]> parameters) {
+    for (String pair : text.split("&", 0)) {
+      String[] parts = pair.split("=", 2);
+      try {
+        if (!pair.isEmpty()) {
+          parameters.merge(
+              URLDecoder.decode(parts[0], charset),
+              new String[] {parts.length == 1 ? "" : URLDecoder.decode(parts[1], charset)},
+              (old, added) ->
+                  Stream.concat(Arrays.stream(old), Arrays.stream(added)).toArray(String[]::new));
+        }
+      } catch (IllegalArgumentException badEscape) {
+        // A verified request has none. Of any other, a container drops the pair too.
+      }
+    }
+  }
+
+  private String form() {
+    if (form == null) {
+      try {
+        form = new String(whole ? bytes : getInputStream().readNBytes(MAX_FORM_BYTES), charset());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return form;
+  }
+
+  private Charset charset() {
+    return Charset.forName(Objects.toString(getCharacterEncoding(), "ISO-8859-1"));
+  }
+}

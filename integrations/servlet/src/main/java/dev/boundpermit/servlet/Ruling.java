@@ -1,0 +1,55 @@
+package dev.boundpermit.servlet;
+
+import dev.boundpermit.verifier.Step;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the filter made of a request. Each of its words comes from a fixed set, so it can tag a
+ * metric. Immutable.
+ */
+public final class Ruling {
+  private final String outcome;
+  private final @Nullable Step step;
+  private final @Nullable String reason;
+  private final Duration elapsed;
+
+  Ruling(String outcome, @Nullable Step step, @Nullable String reason, Duration elapsed) {
+    this.outcome = outcome;
+    this.step = step;
+    this.reason = reason;
+    this.elapsed = elapsed;
+  }
+
+  /**
+   * Returns {@code verified}, {@code repeat}, {@code refused} or {@code could-not-check}; {@code
+   * exempt}; {@code unchecked} if it never reached the verifier, as with a body past the limit; or,
+   * in a report, {@code would-pass}.
+   */
+  public String outcome() {
+    return outcome;
+  }
+
+  /** Returns the step that failed. */
+  public Optional<Step> step() {
+    return Optional.ofNullable(step);
+  }
+
+  /** Returns the refusal's reason, the dependency that did not answer, or why it went unchecked. */
+  public Optional<String> reason() {
+    return Optional.ofNullable(reason);
+  }
+
+  /** Returns how long the verifier took. */
+  public Duration elapsed() {
+    return elapsed;
+  }
+
+  @Override
+  public String toString() {
+    return outcome
+        + (step == null ? "" : " " + step.number())
+        + (reason == null ? "" : " " + reason);
+  }
+}

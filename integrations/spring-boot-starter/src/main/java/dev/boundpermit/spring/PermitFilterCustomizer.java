@@ -1,0 +1,12 @@
+package dev.boundpermit.spring;
+
+import dev.boundpermit.servlet.PermitFilter;
+
+/**
+ * A bean that adds to the filter, as with an exemption. It runs after the properties are applied.
+ */
+@FunctionalInterface
+public interface PermitFilterCustomizer {
+  /** Changes the filter's settings. */
+  void customize(PermitFilter.Builder filter);
+}

@@ -1,0 +1,66 @@
+package dev.boundpermit.spring;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.core.io.Resource;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The settings.
+ *
+ * @param trust The trust file, JSON or YAML, such as file:trust.yaml or classpath:trust.yaml.
+ *     Required, unless you define a Trust bean.
+ * @param store Where permits are used up: datasource (the application's PostgreSQL),
+ *     jdbc:sqlite:FILE, a redis:// URL, or memory (for tests). Required, unless you define a
+ *     ConsumeStore bean.
+ * @param confirmationKey The private key that signs confirmations, JWK or PEM. Without one there
+ *     are none.
+ * @param protect Paths under which permits are demanded, as callers write them. Default: all.
+ * @param open Routes that need no permit, such as "GET /actuator/health/**".
+ * @param publicOrigin What callers address if a proxy is in front, such as https://api.example/pay.
+ * @param reportOnly Whether to protect nothing, and only record verdicts.
+ * @param effectedStatuses Statuses that mean that the action was carried out. Default: every 2xx
+ *     but 202.
+ * @param nothingDoneStatuses Statuses that the application sends only when it has done nothing.
+ * @param repeatFields Further response fields that a repeat gets.
+ * @param maxBody The largest body of a request that needs a permit.
+ * @param maxStoredResponse The largest response that is kept for repeats.
+ * @param bodyTimeout How long a request's body may take to arrive.
+ * @param storeDeadline How long a request waits for the store.
+ * @param retention How long a settled record is kept.
+ * @param createTables Whether missing tables are created.
+ * @param assumeDurable Whether to take your word for the settings of a Redis server that will not
+ *     show them.
+ * @param filterOrder The filter's order. Default: ten after Spring Security's.
+ */
+@ConfigurationProperties(prefix = "boundpermit", ignoreUnknownFields = false)
+record PermitProperties(
+    @Nullable Resource trust,
+    @Nullable String store,
+    @Nullable Resource confirmationKey,
+    @DefaultValue List<String> protect,
+    @DefaultValue List<String> open,
+    @Nullable URI publicOrigin,
+    @DefaultValue("false") boolean reportOnly,
+    @DefaultValue List<Integer> effectedStatuses,
+    @DefaultValue List<Integer> nothingDoneStatuses,
+    @DefaultValue List<String> repeatFields,
+    @DefaultValue("1MB") DataSize maxBody,
+    @DefaultValue("256KB") DataSize maxStoredResponse,
+    @DefaultValue("10s") Duration bodyTimeout,
+    @DefaultValue("1500ms") Duration storeDeadline,
+    @DefaultValue("24h") Duration retention,
+    @DefaultValue("true") boolean createTables,
+    @DefaultValue("false") boolean assumeDurable,
+    @Nullable Integer filterOrder) {
+
+  /** The store's URL may hold a password. */
+  @Override
+  public String toString() {
+    return "PermitProperties";
+  }
+}

@@ -1,0 +1,142 @@
+package dev.boundpermit.spring.test;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.boundpermit.core.Action;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.fixtures.NeedsServers;
+import dev.boundpermit.fixtures.Order;
+import dev.boundpermit.fixtures.RedisServer;
+import dev.boundpermit.fixtures.Waiting;
+import dev.boundpermit.spring.PermitFilterCustomizer;
+import dev.boundpermit.verifier.Reservations;
+import dev.boundpermit.verifier.trust.Trust;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.test.web.servlet.MockMvc;
+import org.springframework.test.web.servlet.MvcResult;
+import org.springframework.test.web.servlet.request.MockMvcRequestBuilders;
+import org.springframework.test.web.servlet.request.RequestPostProcessor;
+import org.springframework.test.web.servlet.setup.MockMvcBuilders;
+import org.springframework.web.context.WebApplicationContext;
+
+class SettingsTest {
+  private final Agent agent = new Agent();
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "boundpermit.store=,boundpermit.store must be",
+    "boundpermit.store=datasource,no one DataSource",
+    "boundpermit.trust=file:none.yaml,boundpermit.trust: cannot read",
+    "boundpermit.reprot-only=true,boundpermit.reprot-only",
+    "boundpermit.open=/**,through with no permit"
+  })
+  void aWrongSettingStopsTheStart(String setting, String message) {
+    assertThatThrownBy(() -> RunningShop.start(agent, folder, setting).close())
+        .hasStackTraceContaining(message);
+  }
+
+  @Test
+  void everyPropertyIsDescribedForTheIde() throws Exception {
+    URL starter = PermitFilterCustomizer.class.getProtectionDomain().getCodeSource().getLocation();
+    try (URLClassLoader jar = new URLClassLoader(new URL[] {starter}, null);
+        InputStream in = jar.getResourceAsStream("META-INF/spring-configuration-metadata.json")) {
+      assertThat(
+              (List<?>) StrictJson.object(in.readAllBytes(), JsonLimits.DEFAULT).get("properties"))
+          .hasSize(
+              Class.forName("dev.boundpermit.spring.PermitProperties").getRecordComponents().length)
+          .allMatch(property -> ((Map<?, ?>) property).containsKey("description"));
+    }
+  }
+
+  @Test
+  void aReportLetsAllThroughAndCountsIt() throws IOException {
+    try (RunningShop shop = RunningShop.start(agent, folder, "boundpermit.report-only=true")) {
+      Order order = agent.order();
+      assertThat(
+              List.of(
+                  order.send(shop.port()),
+                  order.send(shop.port()),
+                  agent.order().body("{}".getBytes(UTF_8)).send(shop.port())))
+          .extracting(reply -> reply.field("Subject"))
+          .containsOnly("nobody");
+      assertThat(shop.checks("outcome", "would-pass", "mode", "report-only")).isEqualTo(2);
+      assertThat(shop.checks("outcome", "refused", "step", "9")).isOne();
+      assertThat(shop.context().getBean(Reservations.class).find(Agent.ISSUER, order.permit.id()))
+          .isEmpty();
+    }
+  }
+
+  @Test
+  @NeedsServers
+  void healthFollowsTheStore() throws IOException {
+    try (RedisServer redis = RedisServer.started();
+        RunningShop shop = RunningShop.start(agent, folder, "boundpermit.store=" + redis.url())) {
+      assertThat(agent.order().send(shop.port()).status()).isEqualTo(201);
+      redis.kill();
+      assertThat(shop.health().status()).isEqualTo(503);
+      redis.start();
+      Waiting.until("it is healthy again", () -> shop.health().status() == 200);
+    }
+  }
+
+  @Test
+  void theHelperSignsForMockMvcWithEveryCheckOn() throws Exception {
+    TestPermits permits = TestPermits.like(Trust.parseYaml(agent.trust("")));
+    try (RunningShop shop =
+        RunningShop.start(
+            agent,
+            folder,
+            context -> context.getBeanFactory().registerSingleton("trust", permits.trust()))) {
+      MockMvc mvc =
+          MockMvcBuilders.webAppContextSetup((WebApplicationContext) shop.context())
+              .addFilters(
+                  shop.context().getBean("permitFilter", FilterRegistrationBean.class).getFilter())
+              .build();
+      RequestPostProcessor permit = permits.permit("pay", Action.parse(Agent.BODY));
+      List<Integer> statuses = new ArrayList<>();
+      for (String body : List.of("{}", Agent.BODY, Agent.BODY)) {
+        statuses.add(
+            mvc.perform(
+                    MockMvcRequestBuilders.post("/v1/transfers")
+                        .contentType("application/json")
+                        .content(body)
+                        .with(permit))
+                .andReturn()
+                .getResponse()
+                .getStatus());
+      }
+      assertThat(statuses).containsExactly(403, 201, 201);
+      MvcResult started =
+          mvc.perform(
+                  MockMvcRequestBuilders.post("/v1/transfers")
+                      .header("Way", "callable")
+                      .content(Agent.BODY)
+                      .with(permits.permit("pay", Action.parse(Agent.BODY))))
+              .andReturn();
+      assertThat(
+              mvc.perform(MockMvcRequestBuilders.asyncDispatch(started))
+                  .andReturn()
+                  .getResponse()
+                  .getContentAsString())
+          .isEqualTo("40.00 as 2");
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.boundpermit.cli;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.Reservations;
+import dev.boundpermit.verifier.store.StoredReservation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "resolve",
+    description = "Settles a record, for good, once you have found out what happened.")
+final class ResolveCommand extends Subcommand {
+  private static final Duration MAY_BE_RUNNING = Duration.ofMinutes(5);
+
+  @Mixin private StoreOptions store;
+  @Mixin private RecordName name;
+
+  @Option(
+      names = "--effected",
+      paramLabel = "ACTION-ID",
+      description = "The action was carried out, under this id of yours.")
+  private @Nullable String actionId;
+
+  @Option(
+      names = "--nothing-done",
+      description = "The action was not carried out, and no process is still working on it.")
+  private boolean nothingDone;
+
+  @Option(
+      names = "--force",
+      description = "Allow --nothing-done for a record that is less than five minutes old.")
+  private boolean force;
+
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "The recipient's private key, to sign a confirmation.")
+  private @Nullable Path key;
+
+  ResolveCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (nothingDone == (actionId != null)) {
+      throw new FormatException("give either --effected ACTION-ID or --nothing-done");
+    }
+    try (OpenStore open = store.open(false)) {
+      Reservations all = Reservations.in(open.store());
+      Reservations reservations = key == null ? all : all.withConfirmationKey(SigningKey.load(key));
+      return name.findIn(reservations, terminal)
+          .map(record -> resolve(reservations, record))
+          .orElse(Exit.REFUSED);
+    }
+  }
+
+  private int resolve(Reservations reservations, StoredReservation record) {
+    Instant reservedAt = record.reservation().reservedAt();
+    if (nothingDone
+        && !force
+        && !record.isSettled()
+        && reservedAt.plus(MAY_BE_RUNNING).isAfter(Instant.now())) {
+      terminal.warn(
+          "it was reserved at "
+              + reservedAt
+              + " and may still be running; wait five minutes, or give --force");
+      return Exit.REFUSED;
+    }
+    try {
+      RecordView.print(
+          actionId == null
+              ? reservations.resolveAsNothingDone(record)
+              : reservations.resolveAsEffected(record, actionId),
+          json,
+          terminal);
+    } catch (IllegalStateException settled) {
+      terminal.warn(Objects.toString(settled.getMessage()));
+      return Exit.REFUSED;
+    }
+    if (key != null && record.reservation().evidence().isEmpty()) {
+      terminal.warn("no confirmation was signed: the verifier that made the record had no key");
+    }
+    return Exit.HOLDS;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.boundpermit.issuer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.Outgoing;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.jws.CompactJws;
+import dev.boundpermit.core.internal.text.FormatException;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Signs a request, sends it, and sends it again while that is worthwhile and the permit lives. A
+ * retry is safe, since the recipient acts on a permit once. Immutable and thread-safe.
+ *
+ * <p>Give each permit to one call: a second would know nothing of the first's attempts. After an
+ * interrupt or any other exception, the outcome is unknown.
+ */
+public final class PermitClient {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
+
+  private final RequestSigner signer;
+  private final ConfirmationVerifier confirmations;
+
+  private PermitClient(RequestSigner signer, ConfirmationVerifier confirmations) {
+    this.signer = requireNonNull(signer, "signer");
+    this.confirmations = requireNonNull(confirmations, "confirmations");
+  }
+
+  /**
+   * Returns a client that signs as this presenter, by the signer's clock, and believes these
+   * recipients.
+   */
+  public static PermitClient of(RequestSigner signer, ConfirmationVerifier confirmations) {
+    return new PermitClient(signer, confirmations);
+  }
+
+  /**
+   * Delivers through the JDK's client. Each attempt has the request's timeout, or else 30 s, for a
+   * response of at most 64 MiB.
+   *
+   * @throws IOException if the request's body cannot be read; nothing was sent
+   * @throws IllegalArgumentException if the client follows redirects, or as the other method does
+   */
+  public Delivery send(HttpClient client, HttpRequest request, String permit)
+      throws IOException, InterruptedException {
+    if (client.followRedirects() != HttpClient.Redirect.NEVER) {
+      throw new IllegalArgumentException("the client must not follow redirects");
+    }
+    byte[] body = RequestSigner.body(request);
+    return send(
+        request.method(),
+        request.uri(),
+        body,
+        permit,
+        new JdkTransport(client, RequestSigner.withBody(request, body).build()));
+  }
+
+  /**
+   * Delivers through any client, which must send exactly this method, URL and body.
+   *
+   * @throws IllegalArgumentException before anything is sent, if the permit cannot be signed for,
+   *     or no key is known for its recipient
+   */
+  public Delivery send(String method, URI url, byte[] body, String permit, Transport transport)
+      throws InterruptedException {
+    Map<String, @Nullable Object> claims = CompactJws.parse(permit, JsonLimits.HIGHEST).claims();
+    if (!confirmations.knows(claims.get("aud"))) {
+      throw new FormatException(
+          "no key is listed for the confirmations of " + JsonWriter.brief(claims.get("aud")));
+    }
+    long expiresAt = claims.get("exp") instanceof BigInteger seconds ? seconds.longValue() : 0;
+    List<Attempt> attempts = new ArrayList<>();
+    boolean inDoubt = false;
+    for (Duration backoff = FIRST_PAUSE; ; backoff = min(backoff.multipliedBy(2), LONGEST_PAUSE)) {
+      Map<String, String> fields = signer.fields(method, url, body, permit);
+      Request.Builder sent = Outgoing.request(method, url).body(body);
+      fields.forEach(sent::header);
+      attempts.add(Attempt.of(sent.build()));
+      Answer answer;
+      try {
+        answer = Answer.of(transport.send(fields), confirmations, attempts);
+      } catch (IOException e) {
+        answer = Answer.none(e);
+      }
+      inDoubt |= answer.kind() == Answer.Kind.UNANSWERED;
+      Duration pause =
+          answer
+              .retryAfter()
+              .plusMillis(
+                  ThreadLocalRandom.current().nextLong(backoff.toMillis() / 2, backoff.toMillis()));
+      boolean worthRetrying =
+          answer.kind() == Answer.Kind.UNANSWERED || answer.kind() == Answer.Kind.NOT_CHECKED;
+      if (!worthRetrying || signer.now().plus(pause).getEpochSecond() > expiresAt) {
+        return new Delivery(outcome(answer.kind(), inDoubt), answer, attempts.size());
+      }
+      Thread.sleep(pause.toMillis());
+    }
+  }
+
+  private static Delivery.Outcome outcome(Answer.Kind last, boolean inDoubt) {
+    return switch (last) {
+      case EFFECTED -> Delivery.Outcome.EFFECTED;
+      case NOTHING_HAPPENED -> Delivery.Outcome.NOTHING_HAPPENED;
+      case REFUSED, NOT_CHECKED -> inDoubt ? Delivery.Outcome.UNKNOWN : Delivery.Outcome.REFUSED;
+      case UNANSWERED, UNKNOWN -> Delivery.Outcome.UNKNOWN;
+    };
+  }
+
+  private static Duration min(Duration one, Duration other) {
+    return one.compareTo(other) < 0 ? one : other;
+  }
+}

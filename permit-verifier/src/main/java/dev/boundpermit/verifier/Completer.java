@@ -1,0 +1,129 @@
+package dev.boundpermit.verifier;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
+import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.StoredReservation;
+import java.sql.Connection;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Completes one reservation, once, and never confirms what a transaction may contradict. */
+final class Completer {
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
+  private final StoreCalls calls;
+  private final Reservation reservation;
+  private final Witness witness;
+  private final int maxBytes;
+  private final ReentrantLock lock = new ReentrantLock();
+  private @Nullable Completion inTransaction;
+  private @Nullable Conclusion conclusion;
+
+  Completer(StoreCalls calls, Reservation reservation, Witness witness, int maxBytes) {
+    this.calls = calls;
+    this.reservation = reservation;
+    this.witness = witness;
+    this.maxBytes = maxBytes;
+  }
+
+  Optional<Conclusion> conclusion() {
+    lock.lock();
+    try {
+      return Optional.ofNullable(conclusion);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  Conclusion conclude(Completion said) {
+    lock.lock();
+    try {
+      requireUnconcluded();
+      conclusion =
+          inTransaction == null ? store(witness.confirm(said)) : after(inTransaction, said);
+      conclusion.storeFailure().ifPresent(this::log);
+      return conclusion;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  Conclusion concludeIn(Connection transaction, Completion said) {
+    lock.lock();
+    try {
+      requireUnconcluded();
+      Completion whole = witness.confirm(said);
+      calls.store().completeIn(transaction, reservation.key(), Answers.toStore(whole, maxBytes));
+      inTransaction = whole;
+      return new Conclusion(whole, null);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Conclusion store(Completion whole) {
+    try {
+      return new Conclusion(whole, complete(whole) ? null : resolvedFirst());
+    } catch (ConsumeStoreException e) {
+      return new Conclusion(whole, e);
+    }
+  }
+
+  /** The record is still open exactly if the application's transaction was rolled back. */
+  private Conclusion after(Completion prepared, Completion said) {
+    boolean succeeded = said.outcome() == Outcome.EFFECTED;
+    Completion doubt = Completion.effectUnknown(said.response());
+    try {
+      if (isStored(prepared)) {
+        return new Conclusion(prepared, null);
+      }
+      Completion otherwise = witness.confirm(succeeded ? doubt : said);
+      if (complete(otherwise)) {
+        return new Conclusion(otherwise, null);
+      }
+      return isStored(prepared)
+          ? new Conclusion(prepared, null)
+          : new Conclusion(otherwise, resolvedFirst());
+    } catch (ConsumeStoreException e) {
+      return new Conclusion(succeeded ? prepared : witness.confirm(doubt), e);
+    }
+  }
+
+  private boolean isStored(Completion whole) {
+    return calls
+        .call(store -> store.find(reservation.key()))
+        .flatMap(StoredReservation::completion)
+        .equals(Optional.of(Answers.toStore(whole, maxBytes)));
+  }
+
+  private boolean complete(Completion whole) {
+    Completion stored = Answers.toStore(whole, maxBytes);
+    return calls.call(store -> store.complete(reservation.key(), stored));
+  }
+
+  private void requireUnconcluded() {
+    if (conclusion != null) {
+      throw new IllegalStateException("the result of a request is given once");
+    }
+  }
+
+  private static RuntimeException resolvedFirst() {
+    return new ConsumeStoreException("the record was no longer open; was it resolved too early?");
+  }
+
+  private void log(RuntimeException failure) {
+    LOG.log(
+        System.Logger.Level.ERROR,
+        "the result of the permit "
+            + quote(reservation.permitId())
+            + " from "
+            + quote(reservation.issuer())
+            + " may not be stored: "
+            + Stop.describe(failure));
+  }
+}

@@ -1,0 +1,36 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.Outcome;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How a verified request ended. Immutable. */
+public final class Conclusion {
+  private final Completion whole;
+  private final @Nullable RuntimeException storeFailure;
+
+  Conclusion(Completion whole, @Nullable RuntimeException storeFailure) {
+    this.whole = whole;
+    this.storeFailure = storeFailure;
+  }
+
+  /** Returns what the confirmation says was done. */
+  public Outcome outcome() {
+    return whole.outcome();
+  }
+
+  /** Returns the answer for the caller: the whole response that you gave, with its confirmation. */
+  public Response response() {
+    return Answers.confirmed(whole.response(), whole.confirmation().orElse(null));
+  }
+
+  /**
+   * Returns why the result is not known to be stored, which has been logged too. Answer the caller
+   * all the same: the permit stays used, and an operator settles the record.
+   */
+  public Optional<RuntimeException> storeFailure() {
+    return Optional.ofNullable(storeFailure);
+  }
+}

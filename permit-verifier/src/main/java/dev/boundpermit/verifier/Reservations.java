@@ -1,0 +1,104 @@
+package dev.boundpermit.verifier;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.StoredReservation;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator's view of a store: finds the records whose outcome nobody knows, and settles them.
+ * Immutable. Each call throws what the store throws.
+ */
+public final class Reservations {
+  private static final int PAGE = 500;
+
+  private final ConsumeStore store;
+  private final @Nullable SigningKey key;
+
+  private Reservations(ConsumeStore store, @Nullable SigningKey key) {
+    this.store = requireNonNull(store, "store");
+    this.key = key;
+  }
+
+  /** Returns the view of this store. */
+  public static Reservations in(ConsumeStore store) {
+    return new Reservations(store, null);
+  }
+
+  /**
+   * Returns a view that signs a confirmation when it resolves a record whose verifier had a key.
+   */
+  public Reservations withConfirmationKey(SigningKey key) {
+    return new Reservations(store, requireNonNull(key, "key"));
+  }
+
+  /**
+   * Returns the records that are open or whose effect is unknown, in no useful order, read from the
+   * store as the stream is. A request that is being carried out at this moment is among them.
+   */
+  public Stream<StoredReservation> unsettled() {
+    return Stream.iterate(
+            store.unsettled("", PAGE),
+            page -> !page.isEmpty(),
+            page -> store.unsettled(page.get(page.size() - 1).reservation().key(), PAGE))
+        .flatMap(List::stream);
+  }
+
+  /**
+   * Returns the record of a permit, whatever its outcome; empty if it was never used, or purged.
+   */
+  public Optional<StoredReservation> find(String issuer, String permitId) {
+    return store.find(Digests.ofTuple(issuer, permitId));
+  }
+
+  /**
+   * Settles a record as carried out. A repeat gets 200, with the outcome as JSON.
+   *
+   * @return the record as it now is
+   * @throws IllegalStateException if it is already settled
+   */
+  @CanIgnoreReturnValue
+  public StoredReservation resolveAsEffected(StoredReservation record, String actionId) {
+    Response response =
+        Response.json(
+            200,
+            JsonWriter.compact(
+                new TreeMap<>(Map.of("outcome", Outcome.EFFECTED.code(), "action_id", actionId))));
+    return resolve(record.reservation(), Completion.effected(actionId, response));
+  }
+
+  /**
+   * Settles a record as not carried out. <b>Be sure that no process is still working on it</b>: the
+   * agent may now get a new permit for the same payment. This one stays used.
+   *
+   * @return the record as it now is
+   * @throws IllegalStateException if it is already settled
+   */
+  @CanIgnoreReturnValue
+  public StoredReservation resolveAsNothingDone(StoredReservation record) {
+    return resolve(record.reservation(), Completion.nothingDone(Problems.nothingDone()));
+  }
+
+  private StoredReservation resolve(Reservation reservation, Completion result) {
+    Completion confirmed = Witness.fromEvidence(key, reservation.evidence()).confirm(result);
+    if (!store.resolve(reservation.key(), confirmed, Instant.now())) {
+      throw new IllegalStateException("the record is already settled, and that is final");
+    }
+    return StoredReservation.of(reservation, confirmed);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.boundpermit.testvectors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.CouldNotCheck;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.StoredReservation;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** A store that answers after the verifier has given up. */
+@Timeout(60)
+class LateReservationTest {
+  private final Draft draft = new Draft("late");
+  private final ConsumeStore store = MemoryConsumeStore.create();
+  private final PermitVerifier healthy = Recipient.of(draft).store(store).build();
+  private final CompletableFuture<Boolean> wakes = new CompletableFuture<>();
+  private final CompletableFuture<Reservation> arrived = new CompletableFuture<>();
+
+  @Test
+  void aReservationThatLandsLateIsCompletedAsNothingDone() throws InterruptedException {
+    assertThat(verifyOn(this::hang))
+        .asString()
+        .contains("consume-store", "did not answer within 300 ms");
+    wakes.complete(true);
+    assertThat(settled().outcome()).isEqualTo(Outcome.NOTHING_DONE);
+  }
+
+  @Test
+  void soIsOneWhoseAnswerWasLost() throws InterruptedException {
+    assertThat(
+            verifyOn(
+                reservation -> {
+                  arrived.complete(reservation);
+                  throw new ConsumeStoreException(
+                      "the connection broke after " + store.reserve(reservation));
+                }))
+        .isInstanceOf(CouldNotCheck.class);
+    assertThat(settled().outcome()).isEqualTo(Outcome.NOTHING_DONE);
+  }
+
+  @Test
+  void aRetryThatWasGrantedMeanwhileIsLeftToItsOwner() throws InterruptedException {
+    Draft later = new Draft("later");
+    PermitVerifier broken =
+        verifierOn(
+            reservation -> {
+              if (reservation.permitId().equals(later.claims.get("jti"))) {
+                arrived.complete(reservation);
+                assertThat(store.reserve(reservation)).isInstanceOf(ReserveResult.Granted.class);
+              }
+              throw new ConsumeStoreException("down");
+            });
+    Verified retry = (Verified) healthy.verify(draft.wire().request());
+    assertThat(broken.verify(draft.wire().request())).isInstanceOf(CouldNotCheck.class);
+    // Doubts are followed up in order, so once this one is settled the first has been looked at.
+    assertThat(broken.verify(later.wire().request())).isInstanceOf(CouldNotCheck.class);
+    assertThat(settled().outcome()).isEqualTo(Outcome.NOTHING_DONE);
+    assertThat(retry.effected("t-1", Response.json(201, "{}")).storeFailure()).isEmpty();
+  }
+
+  private void hang(Reservation reservation) {
+    arrived.complete(reservation);
+    assertThat(wakes.join()).isTrue();
+  }
+
+  private PermitVerifier verifierOn(Consumer<Reservation> before) {
+    return Recipient.of(draft)
+        .store(new WatchedStore(store, before))
+        .storeDeadline(Duration.ofMillis(300))
+        .build();
+  }
+
+  private Verdict verifyOn(Consumer<Reservation> before) {
+    return verifierOn(before).verify(draft.wire().request());
+  }
+
+  private Completion settled() throws InterruptedException {
+    while (true) {
+      Optional<Completion> completion =
+          store.find(arrived.join().key()).flatMap(StoredReservation::completion);
+      if (completion.isPresent()) {
+        return completion.get();
+      }
+      Thread.sleep(20);
+    }
+  }
+}
