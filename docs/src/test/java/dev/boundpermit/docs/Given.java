@@ -12,12 +12,22 @@ import dev.boundpermit.issuer.RequestSigner;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.eclipse.jetty.util.thread.ScheduledExecutorScheduler;
 
 /** What the manual's examples take for granted: a request that the README's trust verifies. */
 public final class Given {
@@ -64,5 +74,31 @@ public final class Given {
     return PermitVerifier.builder()
         .trust(Trust.load(Path.of("trust.yaml")))
         .store(MemoryConsumeStore.create());
+  }
+
+  /**
+   * Starts a servlet that answers 201 behind these filters, and returns the URL for transfers. It
+   * does not keep a failed example alive.
+   */
+  public static URI serve(Consumer<ServletContext> filters) throws Exception {
+    ServletContextHandler context = new ServletContextHandler();
+    context.addServletContainerInitializer((classes, servlets) -> filters.accept(servlets));
+    context.addServlet(
+        new HttpServlet() {
+          @Override
+          protected void service(HttpServletRequest request, HttpServletResponse response) {
+            response.setStatus(201);
+          }
+        },
+        "/*");
+    QueuedThreadPool threads = new QueuedThreadPool();
+    threads.setDaemon(true);
+    Server server = new Server(threads, new ScheduledExecutorScheduler("timer", true), null);
+    ServerConnector connector = new ServerConnector(server);
+    connector.setHost("127.0.0.1");
+    server.addConnector(connector);
+    server.setHandler(context);
+    server.start();
+    return URI.create("http://127.0.0.1:" + connector.getLocalPort() + URL.getPath());
   }
 }

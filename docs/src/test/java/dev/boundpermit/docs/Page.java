@@ -13,9 +13,10 @@ record Page(String name, String text) {
   static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
   private static final Pattern BLOCK =
-      Pattern.compile("(?ms)^```(\\w+)(?: title=\"([^\"]+)\")?\\n(.*?)^```$");
+      Pattern.compile(
+          "(?ms)^```(\\w+)(?: title=\"([^\"]+)\")?(?: from=\"([^\"]+)\")?\\n(.*?)^```$");
 
-  record Block(String language, String title, String text) {}
+  record Block(String language, String title, String source, String text) {}
 
   static Page read(String name) throws IOException {
     return new Page(name, Files.readString(ROOT.resolve(name)));
@@ -35,7 +36,7 @@ record Page(String name, String text) {
     return BLOCK
         .matcher(text)
         .results()
-        .map(block -> new Block(block.group(1), block.group(2), block.group(3)))
+        .map(block -> new Block(block.group(1), block.group(2), block.group(3), block.group(4)))
         .toList();
   }
 

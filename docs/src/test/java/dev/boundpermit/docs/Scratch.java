@@ -1,5 +1,6 @@
 package dev.boundpermit.docs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -25,6 +26,11 @@ record Scratch(Path folder) {
     for (Page.Block block : page.blocks()) {
       if (block.title() != null) {
         Files.writeString(folder.resolve(block.title()), block.text());
+        continue;
+      } else if (block.source() != null) {
+        assertThat(Page.ROOT.resolve(block.source()))
+            .content(UTF_8)
+            .containsIgnoringWhitespaces(block.text());
         continue;
       }
       switch (block.language()) {
