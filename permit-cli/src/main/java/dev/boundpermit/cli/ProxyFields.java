@@ -60,10 +60,6 @@ final class ProxyFields {
           to.add(VERIFIED + "Subject", encode(call.permit().subject()));
           to.add(VERIFIED + "Id", encode(call.permit().id()));
           to.add(VERIFIED + "Type", encode(call.actionType()));
-          // It was digested as JSON, and with no type some frameworks would read a form.
-          if (!to.contains("Content-Type") && from.getContentLength() > 0) {
-            to.add("Content-Type", "application/json");
-          }
         });
   }
 

@@ -1,5 +1,7 @@
 package dev.boundpermit.cli;
 
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.Reservations;
@@ -36,7 +38,8 @@ final class ResolveCommand extends Subcommand {
 
   @Option(
       names = "--force",
-      description = "Allow --nothing-done for a record that is less than five minutes old.")
+      description =
+          "Allow --nothing-done for a record that is less than five minutes old, and a --key other than the verifier's at the time.")
   private boolean force;
 
   @Option(
@@ -55,12 +58,33 @@ final class ResolveCommand extends Subcommand {
       throw new FormatException("give either --effected ACTION-ID or --nothing-done");
     }
     try (OpenStore open = store.open(false)) {
-      Reservations all = Reservations.in(open.store());
-      Reservations reservations = key == null ? all : all.withConfirmationKey(SigningKey.load(key));
+      Reservations reservations = Reservations.in(open.store());
+      SigningKey signer = key == null ? null : SigningKey.load(key);
       return name.findIn(reservations, terminal)
-          .map(record -> resolve(reservations, record))
+          .map(
+              record ->
+                  resolve(
+                      signer == null
+                          ? reservations
+                          : reservations.withConfirmationKey(checked(signer, record)),
+                      record))
           .orElse(Exit.REFUSED);
     }
+  }
+
+  /** A resolution is final, so one under the wrong key would leave the presenter with no proof. */
+  private SigningKey checked(SigningKey signer, StoredReservation record) {
+    String evidence = record.reservation().evidence();
+    if (!force
+        && !evidence.isEmpty()
+        && !signer
+            .verificationKey()
+            .thumbprint()
+            .equals(StrictJson.object(evidence, JsonLimits.DEFAULT).get("kid"))) {
+      throw new FormatException(
+          "--key is not the key that the verifier had; if it has replaced that one, give --force");
+    }
+    return signer;
   }
 
   private int resolve(Reservations reservations, StoredReservation record) {

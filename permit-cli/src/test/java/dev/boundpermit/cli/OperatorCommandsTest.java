@@ -63,6 +63,8 @@ class OperatorCommandsTest {
         .contains(verified.permit().id(), "1 unsettled")
         .doesNotContain("\u001b");
     onRecord("resolve").complains("either --effected");
+    onRecord("resolve", "--effected", "t-1", "--key", desk.file("agent.jwk"))
+        .complains("not the key that the verifier had");
     assertThat(onRecord("resolve", "--effected", "t-1", "--key", desk.file("api.jwk")).result())
         .containsPattern("state: +effected");
     assertThat(onRecord("resolve", "--nothing-done").exit()).isOne();

@@ -2,12 +2,15 @@ package dev.boundpermit.verifier;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
+import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.http.ProblemJson;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Outcome;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.StoredReservation;
 import java.sql.Connection;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** Completes one reservation, once, and never confirms what a transaction may contradict. */
 final class Completer {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
+  private static final Response ASK_AGAIN =
+      ProblemJson.of(
+              503,
+              "Service Unavailable",
+              Map.of("detail", "It may have been carried out. Send the same request again."))
+          .withHeader("Retry-After", "1");
 
   private final StoreCalls calls;
   private final Reservation reservation;
@@ -77,12 +87,13 @@ final class Completer {
   /** The record is still open exactly if the application's transaction was rolled back. */
   private Conclusion after(Completion prepared, Completion said) {
     boolean succeeded = said.outcome() == Outcome.EFFECTED;
-    Completion doubt = Completion.effectUnknown(said.response());
+
     try {
       if (isStored(prepared)) {
         return new Conclusion(prepared, null);
       }
-      Completion otherwise = witness.confirm(succeeded ? doubt : said);
+      Completion otherwise =
+          witness.confirm(succeeded ? Completion.effectUnknown(said.response()) : said);
       if (complete(otherwise)) {
         return new Conclusion(otherwise, null);
       }
@@ -90,7 +101,8 @@ final class Completer {
           ? new Conclusion(prepared, null)
           : new Conclusion(otherwise, resolvedFirst());
     } catch (ConsumeStoreException e) {
-      return new Conclusion(succeeded ? prepared : witness.confirm(doubt), e);
+      // Nothing is signed, since a retry will get whatever did commit.
+      return new Conclusion(Completion.effectUnknown(ASK_AGAIN), e);
     }
   }
 

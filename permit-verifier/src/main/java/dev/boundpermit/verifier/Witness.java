@@ -1,5 +1,7 @@
 package dev.boundpermit.verifier;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
@@ -59,12 +61,19 @@ record Witness(@Nullable SigningKey key, Map<String, @Nullable Object> cited) {
   static Witness fromEvidence(@Nullable SigningKey key, String evidence) {
     return evidence.isEmpty()
         ? NONE
-        : new Witness(key, StrictJson.object(evidence, JsonLimits.DEFAULT));
+        : new Witness(
+            key,
+            requireNonNull(
+                StrictJson.asObject(StrictJson.object(evidence, JsonLimits.DEFAULT).get("claims")),
+                "the evidence has no claims"));
   }
 
   /** Returns what an operator needs to confirm this request later. */
   String evidence() {
-    return key == null ? "" : JsonWriter.compact(cited);
+    return key == null
+        ? ""
+        : JsonWriter.compact(
+            new TreeMap<>(Map.of("claims", cited, "kid", key.verificationKey().thumbprint())));
   }
 
   Verdict confirm(Verdict failure) {

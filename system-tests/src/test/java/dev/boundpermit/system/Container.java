@@ -37,6 +37,8 @@ enum Container {
       tomcat.getConnector().setProperty("connectionTimeout", "3000");
       tomcat.getConnector().addUpgradeProtocol(new Http2Protocol());
       Context context = tomcat.addContext("", null);
+      // As Tomcat 11 has it.
+      context.setSuspendWrappedResponseAfterForward(true);
       ErrorPage page = new ErrorPage();
       page.setLocation("/error");
       context.addErrorPage(page);

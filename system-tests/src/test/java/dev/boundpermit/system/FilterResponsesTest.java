@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -70,7 +71,8 @@ class FilterResponsesTest extends Application {
     handler =
         (request, response) -> {
           response.setStatus(request.getIntHeader("Status"));
-          response.setHeader(PermitFilter.OUTCOME, request.getHeader("Say"));
+          Stream.of(request.getHeader("Say").split(" ", 0))
+              .forEach(word -> response.addHeader(PermitFilter.OUTCOME, word));
         };
     start(container);
     for (String row :
@@ -84,6 +86,7 @@ class FilterResponsesTest extends Application {
             "422,,nothing-done",
             "409,nothing-done,nothing-done",
             "202,effected,effected",
+            "201,effected nothing-done,effect-unknown",
             "200,typo,effect-unknown")) {
       String[] cells = row.split(",", 0);
       Order order = agent.order().field("Status", cells[0]).field("Say", cells[1]);

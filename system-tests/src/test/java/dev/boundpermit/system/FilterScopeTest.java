@@ -32,7 +32,7 @@ class FilterScopeTest extends Application {
     assertThat(calls).hasValue(0);
     for (String line :
         List.of(
-            "GET /v1/transfers?page=2",
+            "GET /v1/transfers?page=2&q=%E9",
             "POST /v1/open",
             "POST /v1/open/a%20b/",
             "GET /v10",

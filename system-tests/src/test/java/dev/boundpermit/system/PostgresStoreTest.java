@@ -101,6 +101,21 @@ class PostgresStoreTest extends ConsumeStoreContract {
     assertThat(server.sql("SELECT count(*) FROM transfer")).isEqualTo("1");
   }
 
+  @Test
+  void whileTheStoreCannotSayWhetherItCommittedNothingIsSigned() throws SQLException {
+    Verified verified = (Verified) agent.verifier(newStore()).build().verify(order.request());
+    try (Connection transaction = transfer()) {
+      verified.effected(transaction, "t-1", PAID);
+      transaction.rollback();
+    }
+    pool.close();
+    Response response = verified.effected("t-1", PAID).response();
+    assertThat(response.status()).isEqualTo(503);
+    assertThat(response.headers())
+        .containsKey("Retry-After")
+        .doesNotContainKey("AADP-Confirmation");
+  }
+
   @ParameterizedTest
   @CsvSource({"true,EFFECT_UNKNOWN", "false,NOTHING_DONE"})
   void afterARollbackNothingIsConfirmedAsEffected(boolean claimsSuccess, Outcome due)

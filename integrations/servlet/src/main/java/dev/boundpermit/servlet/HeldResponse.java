@@ -41,7 +41,7 @@ final class HeldResponse extends HttpServletResponseWrapper {
   private @Nullable String errorMessage;
 
   HeldResponse(HttpServletResponse real, Spool spool) {
-    super(real);
+    super(TomcatShield.around(real));
     this.real = real;
     this.spool = spool;
     real.getHeaderNames()
@@ -161,7 +161,9 @@ final class HeldResponse extends HttpServletResponseWrapper {
 
   @Override
   public void addHeader(String name, @Nullable String value) {
-    if (!hold(name, value)) {
+    // Two outcomes that disagree make one that is none of the three.
+    String earlier = held(name);
+    if (!hold(name, earlier.isEmpty() || earlier.equals(value) ? value : earlier + ", " + value)) {
       super.addHeader(name, value);
     }
   }

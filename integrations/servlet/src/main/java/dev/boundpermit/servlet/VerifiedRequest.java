@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class VerifiedRequest extends ReplayedRequest {
   private static final Set<String> OF_THE_COMPRESSED_BODY =
       Set.of("content-encoding", "content-length", "content-digest");
+
+  private static final String CONTENT_TYPE = "Content-Type";
+  private static final String JSON = "application/json";
 
   private final Passage passage;
   private final String signedQuery;
@@ -92,19 +96,33 @@ final class VerifiedRequest extends ReplayedRequest {
   }
 
   @Override
+  public @Nullable String getContentType() {
+    return isUntyped() ? JSON : super.getContentType();
+  }
+
+  @Override
   public @Nullable String getHeader(String name) {
-    return isHidden(name) ? null : super.getHeader(name);
+    return name.equalsIgnoreCase(CONTENT_TYPE) && isUntyped()
+        ? JSON
+        : isHidden(name) ? null : super.getHeader(name);
   }
 
   @Override
   public Enumeration<String> getHeaders(String name) {
+    if (name.equalsIgnoreCase(CONTENT_TYPE) && isUntyped()) {
+      return Collections.enumeration(List.of(JSON));
+    }
     return isHidden(name) ? Collections.emptyEnumeration() : super.getHeaders(name);
   }
 
   @Override
   public Enumeration<String> getHeaderNames() {
-    return Collections.enumeration(
-        Collections.list(super.getHeaderNames()).stream().filter(name -> !isHidden(name)).toList());
+    List<String> names = Collections.list(super.getHeaderNames());
+    names.removeIf(this::isHidden);
+    if (isUntyped()) {
+      names.add(CONTENT_TYPE);
+    }
+    return Collections.enumeration(names);
   }
 
   @Override
@@ -131,6 +149,13 @@ final class VerifiedRequest extends ReplayedRequest {
 
   private String query() {
     return Objects.toString(getQueryString(), "");
+  }
+
+  /**
+   * It was digested as JSON. With no type, some frameworks would refuse it and others read a form.
+   */
+  private boolean isUntyped() {
+    return length > 0 && super.getHeader(CONTENT_TYPE) == null;
   }
 
   private boolean isHidden(String name) {

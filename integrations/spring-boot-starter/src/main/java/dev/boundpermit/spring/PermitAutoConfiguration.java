@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -41,7 +42,7 @@ public final class PermitAutoConfiguration {
   PermitAutoConfiguration() {}
 
   @Bean
-  @ConditionalOnMissingBean
+  @ConditionalOnMissingBean({Trust.class, PermitVerifier.class})
   Trust permitTrust(PermitProperties properties) {
     Resource file = properties.trust();
     if (file == null) {
@@ -76,6 +77,7 @@ public final class PermitAutoConfiguration {
 
   @Bean
   @ConditionalOnMissingBean
+  @ConditionalOnBean(ConsumeStore.class)
   Reservations permitReservations(PermitProperties properties, ConsumeStore store) {
     Reservations reservations = Reservations.in(store);
     return confirmationKey(properties).map(reservations::withConfirmationKey).orElse(reservations);

@@ -1,6 +1,7 @@
 package dev.boundpermit.spring;
 
 import dev.boundpermit.redis.RedisConsumeStore;
+import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
@@ -22,7 +23,7 @@ final class StoreConfiguration {
 
   /** It waits for Flyway or Liquibase, which may be the ones to create the tables. */
   @Bean
-  @ConditionalOnMissingBean
+  @ConditionalOnMissingBean({ConsumeStore.class, PermitVerifier.class})
   ConsumeStore permitStore(
       PermitProperties properties, ObjectProvider<DataSource> dataSource, BeanFactory beans) {
     String store = Objects.toString(properties.store(), "");

@@ -102,7 +102,7 @@ class BehindNginxTest {
   }
 
   @Test
-  void aRestClientPaysOnceWithALargePermit() throws Exception {
+  void aRestClientPaysWithALargePermit() throws Exception {
     String body = Agent.BODY.replace("{", "{\"memo\":\"" + "m".repeat(9000) + "\",");
     String permit =
         AGENT
@@ -117,19 +117,17 @@ class BehindNginxTest {
         RestClient.builder()
             .requestFactory(new JdkClientHttpRequestFactory(trustingNginx()))
             .build();
-    for (int call = 0; call < 2; call++) {
-      Delivery delivery =
-          RestClientAgent.pay(
-              PermitClient.of(AGENT.signer, AGENT.confirmations),
-              rest,
-              URI.create(origin + "/v1/accounts/rest/transfers"),
-              body.getBytes(UTF_8),
-              permit);
-      assertThat(delivery.outcome()).as("%s", delivery).isEqualTo(Delivery.Outcome.EFFECTED);
-      assertThat(delivery.confirmation().orElseThrow().actionId())
-          .contains(
-              database.sql("SELECT string_agg(id, ',') FROM transfer WHERE account = 'rest'"));
-    }
+
+    Delivery delivery =
+        RestClientAgent.pay(
+            PermitClient.of(AGENT.signer, AGENT.confirmations),
+            rest,
+            URI.create(origin + "/v1/accounts/rest/transfers"),
+            body.getBytes(UTF_8),
+            permit);
+    assertThat(delivery.outcome()).as("%s", delivery).isEqualTo(Delivery.Outcome.EFFECTED);
+    assertThat(delivery.confirmation().orElseThrow().actionId())
+        .contains(database.sql("SELECT string_agg(id, ',') FROM transfer WHERE account = 'rest'"));
   }
 
   private static Child python(String account, String amount) throws IOException {

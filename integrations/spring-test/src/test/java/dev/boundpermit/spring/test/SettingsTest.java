@@ -13,7 +13,9 @@ import dev.boundpermit.fixtures.Order;
 import dev.boundpermit.fixtures.RedisServer;
 import dev.boundpermit.fixtures.Waiting;
 import dev.boundpermit.spring.PermitFilterCustomizer;
+import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Reservations;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +29,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.test.web.servlet.MockMvc;
 import org.springframework.test.web.servlet.MvcResult;
@@ -138,5 +143,37 @@ class SettingsTest {
                   .getContentAsString())
           .isEqualTo("40.00 as 2");
     }
+  }
+
+  @Test
+  void aVerifierOfTheApplicationsOwnNeedsNoOtherSetting() throws IOException {
+    PermitVerifier own = agent.verifier(MemoryConsumeStore.create()).build();
+    try (RunningShop shop =
+        RunningShop.start(
+            agent,
+            folder,
+            context -> context.getBeanFactory().registerSingleton("own", own),
+            "boundpermit.store=",
+            "boundpermit.trust=file:none")) {
+      assertThat(agent.order().send(shop.port()).status()).isEqualTo(201);
+      assertThat(shop.context().getBeanNamesForType(Reservations.class)).isEmpty();
+    }
+  }
+
+  @EnableAutoConfiguration(
+      excludeName = {
+        "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration",
+        "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration"
+      })
+  static final class Bare {}
+
+  @Test
+  void aReactiveApplicationDoesNotStartUnprotected() {
+    SpringApplicationBuilder reactive =
+        new SpringApplicationBuilder(Bare.class)
+            .web(WebApplicationType.REACTIVE)
+            .properties("server.address=127.0.0.1", "server.port=0", "logging.level.root=off");
+    assertThatThrownBy(() -> reactive.run().close())
+        .hasStackTraceContaining("this one is reactive");
   }
 }

@@ -30,14 +30,17 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.servlet.ModelAndView;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
+import org.springframework.web.servlet.function.ServerResponse;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /** A Spring Boot application. The field Way picks what its transfer handler does. */
 @Configuration(proxyBeanMethods = false)
 @EnableAutoConfiguration
 @RestController
-class Shop {
-  record Transfer(String payee, String amount_eur, String priority) {}
+public class Shop {
+  public record Transfer(String payee, String amount_eur, String priority) {}
 
   final AtomicInteger calls = new AtomicInteger();
 
@@ -71,6 +74,16 @@ class Shop {
         .header(PermitFilter.ACTION_ID, "t-" + calls.incrementAndGet())
         .header("Subject", permit.map(Permit::subject).orElse("nobody"))
         .body(transfer);
+  }
+
+  @Bean
+  RouterFunction<ServerResponse> routed() {
+    return RouterFunctions.route()
+        .POST(
+            "/v1/forms",
+            request -> request.headers().firstHeader("Way") != null,
+            request -> ServerResponse.ok().body("routed " + form(request.bind(Transfer.class))))
+        .build();
   }
 
   @RequestMapping({"/v1/forms", "/v1/open/forms"})

@@ -107,14 +107,25 @@ class StarterTest {
     assertThat(Line.bare(shop.port(), "POST /v1/open/forms", "amount_eur: 9").body())
         .as("what Spring does elsewhere")
         .isEqualTo("9 null");
-    Order withoutAmount =
-        AGENT
-            .order(AGENT.grant("form", "{}"))
-            .to("POST", "/v1/forms")
-            .field("Content-Type", "application/x-www-form-urlencoded")
-            .body(new byte[0]);
-    assertThat(withoutAmount.field("amount_eur", "9").send(shop.port()).body())
+    assertThat(withoutAmount(AGENT).field("amount_eur", "9").send(shop.port()).body())
         .isEqualTo("null null");
+    assertThat(
+            withoutAmount(AGENT)
+                .field("amount_eur", "9")
+                .field("Way", "function")
+                .send(shop.port())
+                .body())
+        .isEqualTo("routed null null");
+  }
+
+  @Test
+  void aBodyWithNoTypeIsTheJsonThatWasDigested() throws IOException {
+    assertThat(
+            Line.exchange(
+                    shop.port(),
+                    AGENT.order().text().replace("Content-Type: application/json\r\n", ""))
+                .status())
+        .isEqualTo(201);
   }
 
   @Test
@@ -174,5 +185,13 @@ class StarterTest {
                 "outcome", "refused", "step", "9", "reason", "action-mismatch", "mode", "enforce"))
         .isOne();
     assertThat(shop.health().body()).contains("boundpermit", "enforce").doesNotContain("DOWN");
+  }
+
+  private static Order withoutAmount(Agent agent) {
+    return agent
+        .order(agent.grant("form", "{}"))
+        .to("POST", "/v1/forms")
+        .field("Content-Type", "application/x-www-form-urlencoded")
+        .body(new byte[0]);
   }
 }
