@@ -3,6 +3,8 @@
 module dev.boundpermit.core {
   requires com.fasterxml.jackson.core;
   requires com.nimbusds.jose.jwt;
+  requires java.net.http;
+  requires java.sql;
   requires org.bouncycastle.provider;
   requires static transitive com.google.errorprone.annotations;
   requires static transitive org.jspecify;
@@ -23,6 +25,9 @@ module dev.boundpermit.core {
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.sf to
+      dev.boundpermit.issuer,
+      dev.boundpermit.verifier;
+  exports dev.boundpermit.core.internal.sql to
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.text to

@@ -5,6 +5,7 @@ module dev.boundpermit.verifier {
   requires com.fasterxml.jackson.core;
   requires com.fasterxml.jackson.dataformat.yaml;
   requires com.github.benmanes.caffeine;
+  requires transitive java.net.http;
   requires transitive java.sql;
 
   exports dev.boundpermit.verifier;

@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 final class CurrentnessStep {
   private final @Nullable StatusCheck status;
 
-  CurrentnessStep(@Nullable StatusCheck status) {
+  private final ListedStatus lists;
+
+  CurrentnessStep(@Nullable StatusCheck status, ListedStatus lists) {
+    this.lists = lists;
     this.status = status;
   }
 
@@ -40,20 +43,20 @@ final class CurrentnessStep {
 
   private void requireCurrent(Call call) throws Stop {
     StatusCheck check = status;
-    if (check == null) {
-      throw Stop.couldNotCheck(
-          Step.CURRENTNESS,
-          Dependency.STATUS,
-          "the permit is status-checked, and the verifier has no status check");
-    }
     StatusCheck.Status found =
-        Stop.unlessAnswered(Step.CURRENTNESS, Dependency.STATUS, () -> check.statusOf(call));
+        check == null
+            ? lists.of(call)
+            : Stop.unlessAnswered(Step.CURRENTNESS, Dependency.STATUS, () -> check.statusOf(call));
     if (found != StatusCheck.Status.CURRENT) {
       Reason reason =
           found == StatusCheck.Status.MANDATE_REVOKED
               ? Reason.MANDATE_REVOKED
               : Reason.STALE_POLICY;
-      throw Stop.refused(Step.CURRENTNESS, reason, "the permit's status is not current");
+      throw Stop.refused(
+          Step.CURRENTNESS,
+          reason,
+          "the issuer has revoked the permit"
+              + (reason == Reason.MANDATE_REVOKED ? "'s mandate" : ", or the policy behind it"));
     }
   }
 }

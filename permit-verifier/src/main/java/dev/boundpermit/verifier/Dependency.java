@@ -10,7 +10,7 @@ public enum Dependency {
   PRESENTER_KEY_DIRECTORY,
   /** An {@link ActionRule}. */
   ACTION_RULE,
-  /** The {@link StatusCheck}, or there is none. */
+  /** The issuer's status list, or the {@link StatusCheck}. */
   STATUS,
   /** The {@link MandateEvaluator}. */
   MANDATE,

@@ -7,13 +7,15 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.verifier.trust.Trust;
 import java.util.Map;
+import java.util.Optional;
 
-/** Finds a presenter's key: in the trust, or else through the hook. */
+/** Finds a presenter's key: in the trust, in its key set or through the hook. */
 final class KeyDirectory {
   /** Room for some 30,000 JWKs. Losing one only costs its validation again. */
   private static final int CACHED_CHARACTERS = 4_000_000;
 
   private final Map<String, VerificationKey> listed;
+  private final Optional<KeySet> published;
   private final PresenterKeys hook;
   private final Cache<String, VerificationKey> validated =
       Caffeine.newBuilder()
@@ -22,7 +24,8 @@ final class KeyDirectory {
           .executor(Runnable::run)
           .build();
 
-  KeyDirectory(Trust trust, PresenterKeys hook) {
+  KeyDirectory(Trust trust, Sources sources, PresenterKeys hook) {
+    this.published = trust.presenterJwksUri().map(sources::keySet);
     this.listed = trust.presenterKeys();
     this.hook = hook;
   }
@@ -32,16 +35,41 @@ final class KeyDirectory {
     if (key != null) {
       return key;
     }
-    KeyLookup lookup = new KeyLookup(presentation, thumbprint);
-    return Stop.unlessAnswered(
-            Step.SIGNATURE,
-            Dependency.PRESENTER_KEY_DIRECTORY,
-            () -> hook.find(lookup).map(text -> validated.get(text, VerificationKey::parse)))
-        .orElseThrow(
-            () ->
-                Stop.couldNotCheck(
-                    Step.SIGNATURE,
-                    Dependency.PRESENTER_KEY_DIRECTORY,
-                    "no presenter key has the thumbprint " + quote(thumbprint)));
+    Optional<VerificationKey> found =
+        published.map(KeySet::cached).map(keys -> keys.withThumbprint(thumbprint));
+    if (found.isEmpty()) {
+      KeyLookup lookup = new KeyLookup(presentation, thumbprint);
+      found =
+          Stop.unlessAnswered(
+              Step.SIGNATURE,
+              Dependency.PRESENTER_KEY_DIRECTORY,
+              () -> hook.find(lookup).map(text -> validated.get(text, VerificationKey::parse)));
+    }
+    // Last, so that a key set that is down holds up nobody whom the hook knows.
+    return found.isPresent() ? found.get() : fetched(thumbprint);
+  }
+
+  private VerificationKey fetched(String thumbprint) throws Stop {
+    String wanted = "the thumbprint " + quote(thumbprint);
+    String hint = "";
+    if (published.isPresent()) {
+      PublishedKeys keys =
+          published
+              .get()
+              .settling(
+                  set -> set.withThumbprint(thumbprint) != null,
+                  wanted,
+                  Step.SIGNATURE,
+                  Dependency.PRESENTER_KEY_DIRECTORY);
+      VerificationKey key = keys.withThumbprint(thumbprint);
+      if (key != null) {
+        return key;
+      }
+      hint = keys.passedOver();
+    }
+    throw Stop.couldNotCheck(
+        Step.SIGNATURE,
+        Dependency.PRESENTER_KEY_DIRECTORY,
+        "no presenter key has " + wanted + hint);
   }
 }

@@ -16,50 +16,45 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that a request was authorized, and uses its permit up. Immutable and thread-safe: build
- * one and keep it.
+ * Checks that a request was authorized, and uses its permit up. Thread-safe: build one and keep it.
+ * Only its {@link ReloadableTrust}, and what it has fetched, ever change.
  */
 public final class PermitVerifier {
-  private final Trust trust;
+  private final ReloadableTrust trust;
   private final SizeLimits limits;
-  private final Clock clock;
-  private final FormStep form;
-  private final IssuerStep issuer;
-  private final AudienceStep audience;
-  private final LifetimeStep lifetime;
-  private final TypeStep type;
-  private final ContentStep content;
-  private final SignatureStep signature;
-  private final ActionStep action;
-  private final CurrentnessStep currentness;
-  private final MandateStep mandate;
-  private final PolicyStep policy;
-  private final ConsumeStep consume;
   private final StoreCalls storeCalls;
-  private final @Nullable SigningKey confirmationKey;
+  private final AtomicReference<Steps> steps = new AtomicReference<>();
 
-  private PermitVerifier(Builder builder, Trust trust, ConsumeStore store) {
+  private PermitVerifier(Builder builder, ReloadableTrust trust, ConsumeStore store) {
     this.trust = trust;
     limits = builder.limits;
-    clock = builder.clock;
-    form = new FormStep(builder.limits);
-    issuer = new IssuerStep(trust);
-    audience = new AudienceStep(trust);
-    lifetime = new LifetimeStep(trust);
-    type = new TypeStep(trust);
-    content = new ContentStep(builder.limits);
-    signature =
-        new SignatureStep(trust, builder.limits, new KeyDirectory(trust, builder.presenterKeys));
-    action = new ActionStep(trust, builder.limits, builder.actionRules);
-    currentness = new CurrentnessStep(builder.status);
-    mandate = new MandateStep(trust, builder.mandates);
-    policy = new PolicyStep(builder.policies);
     storeCalls = new StoreCalls(store, builder.storeDeadline);
-    consume = new ConsumeStep(storeCalls, builder.limits);
-    confirmationKey = builder.confirmationKey;
+    Settings settings =
+        new Settings(
+            limits,
+            builder.clock,
+            builder.presenterKeys,
+            Map.copyOf(builder.actionRules),
+            builder.status,
+            builder.mandates,
+            List.copyOf(builder.policies),
+            new ConsumeStep(storeCalls, limits),
+            builder.confirmationKey);
+    Sources none = Sources.none(builder.fetcher, builder.clock);
+    trust.require(next -> requireTypes(next, settings.actionRules().keySet()));
+    trust.follow(
+        next -> {
+          Steps earlier = steps.get();
+          steps.set(
+              new Steps(next, (earlier == null ? none : earlier.sources).next(next), settings));
+        });
   }
 
   /** Starts a verifier. It needs trust and a store. */
@@ -69,7 +64,15 @@ public final class PermitVerifier {
 
   /** Returns the trust in force. */
   public Trust trust() {
-    return trust;
+    return steps().trust;
+  }
+
+  /**
+   * Runs a check on the trust in force, and on each that is to replace it. One at which it throws
+   * is not put in force.
+   */
+  public void requireOfTrust(Consumer<Trust> check) {
+    trust.require(check);
   }
 
   /** Returns the limits in force. */
@@ -86,7 +89,7 @@ public final class PermitVerifier {
    * Does what {@link #verify(Request)} does, and tells the hooks who the server says is calling.
    */
   public Verdict verify(Request request, @Nullable Principal principal) {
-    return run(request, principal, true).orElseThrow();
+    return steps().run(request, principal, true).orElseThrow();
   }
 
   /**
@@ -96,7 +99,7 @@ public final class PermitVerifier {
    * @return the {@link Refused} or {@link CouldNotCheck} of the first step that fails
    */
   public Optional<Verdict> firstFailure(Request request, @Nullable Principal principal) {
-    return run(request, principal, false);
+    return steps().run(request, principal, false);
   }
 
   /**
@@ -109,34 +112,16 @@ public final class PermitVerifier {
     var unused = storeCalls.call(store -> store.find(""));
   }
 
-  private Optional<Verdict> run(Request request, @Nullable Principal principal, boolean inEarnest) {
-    Witness witness = Witness.NONE;
-    try {
-      long now = clock.instant().getEpochSecond();
-      Token token = form.check(request);
-      SignedPermit signed = issuer.check(token, now);
-      audience.check(signed);
-      Lifetime times = lifetime.check(signed, now);
-      List<TypeStep.Entry> entries = type.check(signed);
-      Permit permit = ScopeStep.check(signed, times, entries);
-      ContentStep.Content body = content.check(request);
-      SignatureStep.Bound bound =
-          signature.check(new Presentation(permit, request, principal), now);
-      // No sooner, so that a stranger gets no signature from us.
-      if (inEarnest && confirmationKey != null) {
-        witness = Witness.of(confirmationKey, bound, body, now);
+  private Steps steps() {
+    return requireNonNull(steps.get());
+  }
+
+  private static void requireTypes(Trust trust, Set<String> ruled) {
+    for (String type : ruled) {
+      if (!trust.actionTypes().containsKey(type)) {
+        throw new IllegalStateException(
+            "actionRule names " + quote(type) + ", which is not one of the trust's action types");
       }
-      Call call = action.check(bound.presentation(), body);
-      currentness.check(call);
-      mandate.check(call);
-      policy.check(call);
-      return inEarnest ? Optional.of(consume.reserve(call, body, witness, now)) : Optional.empty();
-    } catch (Stop stop) {
-      return Optional.of(witness.confirm(stop.verdict));
-    } catch (RuntimeException | Error unforeseen) {
-      return Optional.of(
-          new CouldNotCheck(
-              null, Dependency.INTERNAL, unforeseen.getClass().getName(), unforeseen));
     }
   }
 
@@ -144,7 +129,8 @@ public final class PermitVerifier {
   public static final class Builder {
     private final Map<String, ActionRule> actionRules = new HashMap<>();
     private final List<LocalPolicy> policies = new ArrayList<>();
-    private @Nullable Trust trust;
+    private @Nullable Supplier<ReloadableTrust> trust;
+    private Fetcher fetcher = HttpFetch::get;
     private @Nullable ConsumeStore store;
     private Duration storeDeadline = Duration.ofMillis(1500);
     private @Nullable SigningKey confirmationKey;
@@ -159,7 +145,26 @@ public final class PermitVerifier {
     /** Sets whom to trust, and for what. Required. */
     @CanIgnoreReturnValue
     public Builder trust(Trust trust) {
-      this.trust = requireNonNull(trust, "trust");
+      requireNonNull(trust, "trust");
+      this.trust = () -> ReloadableTrust.of(trust);
+      return this;
+    }
+
+    /** Sets trust that can change while the verifier runs. Closing it is up to you. */
+    @CanIgnoreReturnValue
+    public Builder trust(ReloadableTrust trust) {
+      requireNonNull(trust, "trust");
+      this.trust = () -> trust;
+      return this;
+    }
+
+    /**
+     * Sets how key sets and status lists are fetched. Default: with the JDK's client and its
+     * default certificates and proxy.
+     */
+    @CanIgnoreReturnValue
+    public Builder fetcher(Fetcher fetcher) {
+      this.fetcher = requireNonNull(fetcher, "fetcher");
       return this;
     }
 
@@ -192,7 +197,7 @@ public final class PermitVerifier {
       return this;
     }
 
-    /** Sets the clock, which is read once for each request. Default: the system's. */
+    /** Sets the clock, by which key sets and status lists age too. Default: the system's. */
     @CanIgnoreReturnValue
     public Builder clock(Clock clock) {
       this.clock = requireNonNull(clock, "clock");
@@ -220,9 +225,7 @@ public final class PermitVerifier {
       return this;
     }
 
-    /**
-     * Sets the source of status. Without one, a {@code status-checked} permit is could-not-check.
-     */
+    /** Sets a source of status in place of the issuers' status lists. */
     @CanIgnoreReturnValue
     public Builder statusCheck(StatusCheck status) {
       this.status = requireNonNull(status, "status");
@@ -247,7 +250,7 @@ public final class PermitVerifier {
     }
 
     /**
-     * Returns the verifier.
+     * Returns the verifier, which starts to fetch the trust's key sets.
      *
      * @throws IllegalStateException naming the setting that is missing or contradicts another
      */
@@ -259,15 +262,7 @@ public final class PermitVerifier {
         throw new IllegalStateException(
             "store is not set; there is no default, since a store that forgets allows replays");
       }
-      for (String ruled : actionRules.keySet()) {
-        if (!trust.actionTypes().containsKey(ruled)) {
-          throw new IllegalStateException(
-              "actionRule names "
-                  + quote(ruled)
-                  + ", which is not one of the trust's action types");
-        }
-      }
-      return new PermitVerifier(this, trust, store);
+      return new PermitVerifier(this, trust.get(), store);
     }
   }
 }

@@ -229,7 +229,7 @@ public final class PermitFilter implements Filter {
      */
     public PermitFilter build() {
       Scope scope = new Scope(List.copyOf(prefixes), List.copyOf(open));
-      verifier.trust().actionTypes().values().forEach(type -> scope.requireProtected(type.route()));
+
       Outcomes outcomes =
           new Outcomes(
               effected,
@@ -237,6 +237,9 @@ public final class PermitFilter implements Filter {
               Set.copyOf(repeatedFields),
               errorPath,
               verifier.sizeLimits().storedResponseBytes());
+      verifier.requireOfTrust(
+          trust ->
+              trust.actionTypes().values().forEach(type -> scope.requireProtected(type.route())));
       return new PermitFilter(
           new Gate(
               verifier,

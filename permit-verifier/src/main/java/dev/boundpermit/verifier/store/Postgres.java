@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier.store;
 
+import dev.boundpermit.core.internal.sql.Schemas;
 import dev.boundpermit.core.internal.text.Text;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -204,7 +205,8 @@ final class Postgres implements Database {
               "PostgreSQL has fsync off: after a power loss, used permits may work again");
         }
         if (createTables && row.getInt(1) == 0) {
-          Schemas.create(table.connection(), "postgresql-1.sql");
+          Schemas.create(
+              table.connection(), Database.class.getResourceAsStream("postgresql-1.sql"));
         }
       }
       statement.execute("COMMIT");

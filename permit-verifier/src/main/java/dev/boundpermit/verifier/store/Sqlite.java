@@ -1,6 +1,8 @@
 package dev.boundpermit.verifier.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.sql.Schemas;
+import dev.boundpermit.core.internal.sql.SqliteFile;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -22,9 +24,10 @@ final class Sqlite implements Database {
         SqliteFile.open(
             path,
             timeout,
+            ConsumeStoreException::new,
             connection -> {
               if (createTables && !hasTables(connection)) {
-                Schemas.create(connection, "sqlite-1.sql");
+                Schemas.create(connection, Database.class.getResourceAsStream("sqlite-1.sql"));
               }
               return purgedThrough(new ReservationTable(connection, "", ""));
             });

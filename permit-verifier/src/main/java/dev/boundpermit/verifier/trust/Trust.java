@@ -3,18 +3,21 @@ package dev.boundpermit.verifier.trust;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.http.Addresses;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
-import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.verifier.internal.action.Route;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a recipient knows beforehand: its own name, its action types, its issuers and its
@@ -23,8 +26,13 @@ import java.util.Map;
 public final class Trust {
   private static final Duration MAX_SKEW = Duration.ofMinutes(1);
 
+  private static final Duration LONGEST_KEY_SET_AGE = Duration.ofDays(1);
+
   private final String audience;
   private final Duration clockSkew;
+  private final @Nullable URI presenterJwksUri;
+  private final Duration keySetRefresh;
+  private final Duration keySetMaxAge;
   private final Map<String, ActionType> actionTypes;
   private final Map<String, TrustedIssuer> issuers;
   private final Map<String, VerificationKey> presenterKeys;
@@ -32,6 +40,9 @@ public final class Trust {
   private Trust(Builder builder) {
     audience = builder.audience;
     clockSkew = builder.clockSkew;
+    presenterJwksUri = builder.presenterJwksUri;
+    keySetRefresh = builder.keySetRefresh;
+    keySetMaxAge = builder.keySetMaxAge;
     actionTypes = Collections.unmodifiableMap(new LinkedHashMap<>(builder.actionTypes));
     issuers = Collections.unmodifiableMap(new LinkedHashMap<>(builder.issuers));
     presenterKeys = Collections.unmodifiableMap(new LinkedHashMap<>(builder.presenterKeys));
@@ -44,8 +55,7 @@ public final class Trust {
    * @throws IllegalArgumentException with one line that names the file, the place and the cause
    */
   public static Trust load(Path file) throws IOException {
-    String name = Text.lowerAscii(file.toString());
-    boolean yaml = name.endsWith(".yaml") || name.endsWith(".yml");
+    boolean yaml = SavedFiles.isYaml(file.toString());
     return SavedFiles.parseText(
         file, SettingsReader.MAX_SIZE, yaml ? Trust::parseYaml : Trust::parseJson);
   }
@@ -98,6 +108,21 @@ public final class Trust {
     return presenterKeys;
   }
 
+  /** Returns the address of a key set with further keys of presenters. */
+  public Optional<URI> presenterJwksUri() {
+    return Optional.ofNullable(presenterJwksUri);
+  }
+
+  /** Returns how often each key set is fetched. */
+  public Duration keySetRefresh() {
+    return keySetRefresh;
+  }
+
+  /** Returns how long a key set serves after it was last fetched. */
+  public Duration keySetMaxAge() {
+    return keySetMaxAge;
+  }
+
   /** Collects trust. A wrong setting is an {@code IllegalArgumentException}. */
   public static final class Builder {
     private final String audience;
@@ -106,6 +131,9 @@ public final class Trust {
     private final Map<String, TrustedIssuer> issuers = new LinkedHashMap<>();
     private final Map<String, VerificationKey> presenterKeys = new LinkedHashMap<>();
     private Duration clockSkew = MAX_SKEW;
+    private @Nullable URI presenterJwksUri;
+    private Duration keySetRefresh = Duration.ofMinutes(1);
+    private Duration keySetMaxAge = Duration.ofHours(1);
 
     private Builder(String audience) {
       this.audience = Names.nonEmpty("the audience", audience);
@@ -157,8 +185,46 @@ public final class Trust {
       return this;
     }
 
+    /** Names a key set with further keys of presenters. */
+    @CanIgnoreReturnValue
+    public Builder presenterJwksUri(URI jwksUri) {
+      this.presenterJwksUri = Addresses.secure("a key set's address", jwksUri);
+      return this;
+    }
+
+    /**
+     * Sets how often each key set is fetched, and so how soon a withdrawn key stops working.
+     * Default: 60 s.
+     */
+    @CanIgnoreReturnValue
+    public Builder keySetRefresh(Duration refresh) {
+      this.keySetRefresh =
+          PermitFormat.wholeSeconds("a key set's refresh", refresh, 1, LONGEST_KEY_SET_AGE);
+      return this;
+    }
+
+    /**
+     * Sets how long a key set serves after it was last fetched, which is how long an outage can
+     * keep a withdrawn key working. At least twice the refresh, and at most a day. Default: an
+     * hour.
+     */
+    @CanIgnoreReturnValue
+    public Builder keySetMaxAge(Duration maxAge) {
+      this.keySetMaxAge =
+          PermitFormat.wholeSeconds("a key set's maximum age", maxAge, 2, LONGEST_KEY_SET_AGE);
+      return this;
+    }
+
     /** Returns the trust. */
     public Trust build() {
+      if (keySetMaxAge.compareTo(keySetRefresh.multipliedBy(2)) < 0) {
+        throw new FormatException(
+            "key_set_max_age_seconds ("
+                + keySetMaxAge.toSeconds()
+                + ") must be at least twice key_set_refresh_seconds ("
+                + keySetRefresh.toSeconds()
+                + ')');
+      }
       issuers.values().forEach(issuer -> issuer.mayGrant().keySet().forEach(this::requireKnown));
       return new Trust(this);
     }

@@ -13,7 +13,16 @@ final class TrustFile {
   private TrustFile() {}
 
   static Trust read(Setting file) {
-    file.allowOnly("audience", "clock_skew_seconds", "action_types", "issuers", "presenter_keys");
+    file.allowOnly(
+        "audience",
+        "clock_skew_seconds",
+        "action_types",
+        "issuers",
+        "presenter_keys",
+        "presenter_jwks_uri",
+        "key_set_refresh_seconds",
+        "key_set_max_age_seconds",
+        "$schema");
     Setting audience = file.required("audience");
     String name = audience.string();
     Trust.Builder trust = audience.blame(() -> Trust.builder(name));
@@ -26,6 +35,9 @@ final class TrustFile {
       entry.into(settings -> issuer(settings, trust), trust::issuer);
     }
     eachKey(file, "presenter_keys", trust::presenterKey);
+    file.optional("presenter_jwks_uri", Setting::uri, trust::presenterJwksUri);
+    file.optional("key_set_refresh_seconds", Setting::seconds, trust::keySetRefresh);
+    file.optional("key_set_max_age_seconds", Setting::seconds, trust::keySetMaxAge);
     return trust.build();
   }
 

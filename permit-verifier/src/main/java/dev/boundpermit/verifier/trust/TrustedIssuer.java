@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Currentness;
+import dev.boundpermit.core.internal.http.Addresses;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
@@ -114,13 +115,10 @@ public final class TrustedIssuer {
       return this;
     }
 
-    /**
-     * Names a key set in place of keys. The verifier does not fetch key sets: this issuer's permits
-     * are could-not-check.
-     */
+    /** Names a key set in place of keys. The verifier fetches it, and keeps it fresh. */
     @CanIgnoreReturnValue
     public Builder jwksUri(URI jwksUri) {
-      this.jwksUri = Names.secureUrl("a key set's address", jwksUri);
+      this.jwksUri = Addresses.secure("a key set's address", jwksUri);
       return this;
     }
 
@@ -148,14 +146,14 @@ public final class TrustedIssuer {
       return this;
     }
 
-    /** Says where its status lists may be, for a {@code StatusCheck} to read. */
+    /** Says where its status lists may be. Without it, none is fetched. */
     @CanIgnoreReturnValue
     public Builder statusUriPrefix(URI statusUriPrefix) {
-      this.statusUriPrefix = Names.secureUrl("a status prefix", statusUriPrefix);
+      this.statusUriPrefix = Addresses.prefix("a status prefix", statusUriPrefix);
       return this;
     }
 
-    /** Says how old a status list may be, for a {@code StatusCheck} to read. Default: 30 s. */
+    /** Says how old a status list may be, and so how soon a revocation holds. Default: 30 s. */
     @CanIgnoreReturnValue
     public Builder statusMaxAge(Duration statusMaxAge) {
       this.statusMaxAge =

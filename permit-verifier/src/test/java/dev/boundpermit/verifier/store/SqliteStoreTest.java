@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.sql.SqliteFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,7 +85,9 @@ class SqliteStoreTest {
 
   @Test
   void everyCommitIsSynced() {
-    SqliteFile database = SqliteFile.open(file, Duration.ofMillis(1234), connection -> true);
+    SqliteFile database =
+        SqliteFile.open(
+            file, Duration.ofMillis(1234), ConsumeStoreException::new, connection -> true);
     String settings =
         database.transaction(
             connection ->
@@ -164,7 +167,8 @@ class SqliteStoreTest {
 
   @Test
   void aThreadDoesNotWaitForeverForAnother() {
-    SqliteFile database = SqliteFile.open(file, Duration.ofMillis(1), connection -> true);
+    SqliteFile database =
+        SqliteFile.open(file, Duration.ofMillis(1), ConsumeStoreException::new, connection -> true);
     Throwable failure =
         database.transaction(
             connection ->

@@ -41,6 +41,11 @@ public final class SavedFiles {
     return withoutBom(Text.utf8(bytes).toString());
   }
 
+  /** Tells whether a file of settings with this name is YAML. Any other is JSON. */
+  public static boolean isYaml(String name) {
+    return name.matches("(?is).*\\.ya?ml");
+  }
+
   public static String withoutBom(String text) {
     return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }

@@ -1,4 +1,4 @@
-package dev.boundpermit.verifier.store;
+package dev.boundpermit.core.internal.sql;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.text.Text;
@@ -18,32 +18,40 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to a SQLite file, which runs synced write transactions one at a time. */
-final class SqliteFile {
+public final class SqliteFile {
   private static final int SQLITE_BUSY = 5;
   private static final Duration BUSY_PAUSE = Duration.ofMillis(5);
 
   /** What is done inside a transaction. */
-  interface Work<T> {
+  public interface Work<T> {
     T run(Connection connection) throws SQLException;
   }
 
+  /** Makes the exception that the file's user throws. */
+  public interface Failure {
+    RuntimeException of(String message, Throwable cause);
+  }
+
+  private final Failure failure;
   private final Path file;
   private final Duration timeout;
   private final Connection connection;
   private final @Nullable Object identity;
   private final ReentrantLock lock = new ReentrantLock(true);
 
-  private SqliteFile(Path file, Duration timeout, Connection connection) throws IOException {
+  private SqliteFile(Path file, Duration timeout, Failure failure, Connection connection)
+      throws IOException {
+    this.failure = failure;
     this.file = file;
     this.timeout = timeout;
     this.connection = connection;
     this.identity = identityOf(file);
   }
 
-  static SqliteFile open(Path file, Duration timeout, Work<?> setUp) {
-    Connection connection = connect(file);
+  public static SqliteFile open(Path file, Duration timeout, Failure failure, Work<?> setUp) {
+    Connection connection = connect(file, failure);
     try {
-      SqliteFile database = new SqliteFile(file, timeout, connection);
+      SqliteFile database = new SqliteFile(file, timeout, failure, connection);
       database.execute("PRAGMA busy_timeout = " + timeout.toMillis());
       database.useWriteAheadLog();
       database.execute("PRAGMA synchronous = FULL");
@@ -57,11 +65,11 @@ final class SqliteFile {
       } catch (SQLException alsoFailed) {
         e.addSuppressed(alsoFailed);
       }
-      throw failure(file, e);
+      throw named(file, e, failure);
     }
   }
 
-  <T> T transaction(Work<T> work) {
+  public <T> T transaction(Work<T> work) {
     // A thread that is being stopped must still be able to store what it did.
     boolean interrupted = Thread.interrupted();
     try {
@@ -75,9 +83,9 @@ final class SqliteFile {
       }
     } catch (InterruptedException e) {
       interrupted = true;
-      throw failure(file, e);
+      throw named(file, e, failure);
     } catch (SQLException | IOException e) {
-      throw failure(file, e);
+      throw named(file, e, failure);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -85,12 +93,12 @@ final class SqliteFile {
     }
   }
 
-  void close() {
+  public void close() {
     lock.lock();
     try {
       connection.close();
     } catch (SQLException e) {
-      throw failure(file, e);
+      throw named(file, e, failure);
     } finally {
       lock.unlock();
     }
@@ -139,7 +147,7 @@ final class SqliteFile {
     }
   }
 
-  private static Connection connect(Path file) {
+  private static Connection connect(Path file, Failure failure) {
     // As a URI, so that a file called :memory:, or one with a question mark, is a file.
     String url = "jdbc:sqlite:" + file.toUri().toASCIIString();
     try {
@@ -147,10 +155,9 @@ final class SqliteFile {
       Class.forName("org.sqlite.JDBC");
       return DriverManager.getConnection(url);
     } catch (ClassNotFoundException e) {
-      throw new ConsumeStoreException(
-          "a SQLite store needs the dependency org.xerial:sqlite-jdbc", e);
+      throw failure.of("a SQLite file needs the dependency org.xerial:sqlite-jdbc", e);
     } catch (SQLException e) {
-      throw failure(file, e);
+      throw named(file, e, failure);
     }
   }
 
@@ -158,8 +165,8 @@ final class SqliteFile {
     return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
   }
 
-  private static ConsumeStoreException failure(Path file, Exception cause) {
-    return new ConsumeStoreException(
+  private static RuntimeException named(Path file, Exception cause, Failure failure) {
+    return failure.of(
         Text.printable(file + ": " + Objects.toString(cause.getMessage(), "interrupted")), cause);
   }
 }

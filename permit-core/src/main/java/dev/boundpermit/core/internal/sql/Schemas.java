@@ -1,4 +1,4 @@
-package dev.boundpermit.verifier.store;
+package dev.boundpermit.core.internal.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -9,13 +9,16 @@ import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
 
-/** The SQL that makes the tables, which ships beside this class. */
-final class Schemas {
+/** The SQL that makes the tables, which ships beside the class that uses them. */
+public final class Schemas {
   private Schemas() {}
 
-  static void create(Connection connection, String name) throws SQLException {
-    try (InputStream in = requireNonNull(Schemas.class.getResourceAsStream(name), name);
+  /** Runs the script, and closes it. Only a resource's own module can open it. */
+  public static void create(Connection connection, @Nullable InputStream script)
+      throws SQLException {
+    try (InputStream in = requireNonNull(script, "the schema is not in the jar");
         Statement statement = connection.createStatement()) {
       statement.executeUpdate(new String(in.readAllBytes(), UTF_8));
     } catch (IOException e) {

@@ -1,0 +1,85 @@
+package dev.boundpermit.core.internal.jws;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.math.BigInteger;
+import java.util.Map;
+import java.util.Objects;
+import java.util.zip.DeflaterInputStream;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The entries of an IETF Token Status List. The first entry is in a byte's lowest bits. */
+public final class StatusList {
+  /** The {@code typ} of the token that carries one. */
+  public static final String TYPE = "statuslist+jwt";
+
+  public static final int CURRENT = 0;
+  public static final int REVOKED = 1;
+  public static final int MANDATE_REVOKED = 3;
+
+  /** The most that a list inflates to: eight million entries of two bits. */
+  public static final int MAX_BYTES = 2 * 1024 * 1024;
+
+  private final int bits;
+  private final byte[] packed;
+
+  /** Wraps the array, with no copy. */
+  public StatusList(int bits, byte[] packed) {
+    this.bits = bits;
+    this.packed = packed;
+  }
+
+  /** Reads the value of a {@code status_list} claim. */
+  public static StatusList read(@Nullable Object claim) {
+    if (!(claim instanceof Map<?, ?> members
+        && members.get("bits") instanceof BigInteger bits
+        && bits.bitCount() == 1
+        && bits.signum() > 0
+        && bits.bitLength() <= 4
+        && members.get("lst") instanceof String encoded)) {
+      throw new FormatException("status_list needs bits (1, 2, 4 or 8) and lst");
+    }
+    try (InputStream in =
+        new InflaterInputStream(new ByteArrayInputStream(Base64Url.decode(encoded)))) {
+      byte[] packed = in.readNBytes(MAX_BYTES + 1);
+      if (packed.length > MAX_BYTES) {
+        throw new FormatException("the list inflates to more than " + MAX_BYTES + " bytes");
+      }
+      return new StatusList(bits.intValue(), packed);
+    } catch (IOException e) {
+      throw new FormatException("lst is not a whole zlib stream", e);
+    }
+  }
+
+  /** Returns the value of a {@code status_list} claim. */
+  public Map<String, Object> claim() {
+    try (InputStream in = new DeflaterInputStream(new ByteArrayInputStream(packed))) {
+      return Map.of("bits", BigInteger.valueOf(bits), "lst", Base64Url.encode(in.readAllBytes()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public int bytes() {
+    return packed.length;
+  }
+
+  public int size() {
+    return packed.length * (Byte.SIZE / bits);
+  }
+
+  public int get(int index) {
+    int bit = Objects.checkIndex(index, size()) * bits;
+    return (packed[bit / Byte.SIZE] >> (bit % Byte.SIZE)) & ((1 << bits) - 1);
+  }
+
+  /** Adds a status's bits to an entry, so that nothing revoked ever becomes current. */
+  public void mark(int index, int status) {
+    int bit = Objects.checkIndex(index, size()) * bits;
+    packed[bit / Byte.SIZE] |= (byte) (status << (bit % Byte.SIZE));
+  }
+}

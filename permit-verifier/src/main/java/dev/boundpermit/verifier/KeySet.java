@@ -1,0 +1,148 @@
+package dev.boundpermit.verifier;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.boundpermit.verifier.trust.Trust;
+import java.lang.ref.WeakReference;
+import java.net.URI;
+import java.time.Clock;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys at one URL, fetched ahead of need. Nimbus's remote source is not used: it takes unsound
+ * keys, follows redirects, and keeps its own clock.
+ */
+final class KeySet {
+  private static final long UNKNOWN_KEY_GAP_MILLIS = 30_000;
+  private static final long RETRY_MILLIS = 10_000;
+
+  /** Anyone can make up a kid, and must not tie up all of a server's threads with it. */
+  private static final int MOST_WAITING = 100;
+
+  private final URI url;
+  private final Downloads downloads;
+  private final Clock clock;
+  private final Remote<PublishedKeys> remote;
+  private final Semaphore waiting = new Semaphore(MOST_WAITING);
+  private volatile long refreshMillis;
+  private volatile long maxAgeMillis;
+  private volatile boolean retired;
+
+  @GuardedBy("this")
+  private OptionalLong lastUnknownKey = OptionalLong.empty();
+
+  private KeySet(URI url, Downloads downloads, Clock clock) {
+    this.url = url;
+    this.downloads = downloads;
+    this.clock = clock;
+    this.remote = new Remote<>(url, clock);
+  }
+
+  static KeySet started(URI url, Trust trust, Downloads downloads, Clock clock) {
+    KeySet set = new KeySet(url, downloads, clock);
+    set.follow(trust);
+    tick(new WeakReference<>(set));
+    return set;
+  }
+
+  void follow(Trust trust) {
+    refreshMillis = trust.keySetRefresh().toMillis();
+    maxAgeMillis = trust.keySetMaxAge().toMillis();
+  }
+
+  /** Ends the fetches that no request asks for. */
+  void retire() {
+    retired = true;
+  }
+
+  /** Returns the keys that are in force, with no waiting; null if there are none. */
+  @Nullable PublishedKeys cached() {
+    return remote.within(maxAgeMillis);
+  }
+
+  /**
+   * Returns keys that settle a question: any in which this test holds, or else those that were
+   * fetched for this very call.
+   *
+   * @param wanted the key, in words
+   */
+  PublishedKeys settling(
+      Predicate<PublishedKeys> test, String wanted, Step step, Dependency dependency) throws Stop {
+    PublishedKeys keys = cached();
+    if (keys == null) {
+      remote.await(refreshIfDue());
+      keys = cached();
+    }
+    if (keys == null) {
+      throw Stop.couldNotCheck(
+          step,
+          dependency,
+          "there is no fresh key set from " + remote.explain("it has not answered"));
+    }
+    if (test.test(keys)) {
+      return keys;
+    }
+    // Twice, since a fetch that was already running may be older than the key.
+    for (int round = 0; round < 2 && waiting.tryAcquire(); round++) {
+      try {
+        boolean isOwn = remote.await(askForUnknownKey());
+        PublishedKeys newer = cached();
+        if (newer != null && (isOwn || (!newer.equals(keys) && test.test(newer)))) {
+          return newer;
+        }
+        keys = Objects.requireNonNullElse(newer, keys);
+      } finally {
+        waiting.release();
+      }
+    }
+    throw Stop.couldNotCheck(
+        step,
+        dependency,
+        wanted
+            + " is not among the keys last fetched from "
+            + remote.explain("it may be new, and they are asked for once in 30 s")
+            + keys.passedOver());
+  }
+
+  private synchronized @Nullable CompletableFuture<PublishedKeys> askForUnknownKey() {
+    if (lastUnknownKey.isPresent()
+        && remote.since(lastUnknownKey.getAsLong()) < UNKNOWN_KEY_GAP_MILLIS) {
+      return null;
+    }
+    CompletableFuture<PublishedKeys> own = remote.start(0, this::load);
+    if (own != null) {
+      lastUnknownKey = OptionalLong.of(clock.millis());
+    }
+    return own;
+  }
+
+  @CanIgnoreReturnValue
+  private @Nullable CompletableFuture<PublishedKeys> refreshIfDue() {
+    return remote.start(
+        remote.isFailing() ? Math.min(RETRY_MILLIS, refreshMillis) : refreshMillis, this::load);
+  }
+
+  private PublishedKeys load() throws ExecutionException, InterruptedException {
+    return new PublishedKeys(downloads.get(url), remote.within(Long.MAX_VALUE));
+  }
+
+  /**
+   * Without it, the first request after a quiet hour would meet a withdrawn key. It ends when the
+   * verifier is collected.
+   */
+  private static void tick(WeakReference<KeySet> reference) {
+    KeySet set = reference.get();
+    if (set != null && !set.retired) {
+      CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
+          .execute(() -> tick(reference));
+      set.refreshIfDue();
+    }
+  }
+}

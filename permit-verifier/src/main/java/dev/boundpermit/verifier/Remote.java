@@ -1,0 +1,155 @@
+package dev.boundpermit.verifier;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.text.Text;
+import java.net.ConnectException;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is at one URL: the last good copy, and at most one fetch, on a thread of its own. A fetch
+ * that fails leaves the copy as it was.
+ */
+final class Remote<T> {
+  private static final System.Logger LOG = System.getLogger(PermitVerifier.class.getName());
+  private static final Duration PATIENCE = HttpFetch.TIMEOUT.plusSeconds(1);
+
+  /** For so long after a failure, only the request that starts a fetch waits for it. */
+  private static final long DOUBT_MILLIS = 15_000;
+
+  /** The age counts from the asking, since the answer may be as old as that. */
+  private record Copy<T>(T value, long askedAt) {}
+
+  private record Failure(String cause, long at) {}
+
+  private record Attempt<T>(CompletableFuture<T> result, long askedAt) {}
+
+  private final URI url;
+  private final Clock clock;
+  private volatile @Nullable Copy<T> copy;
+  private volatile @Nullable Failure failure;
+  private volatile @Nullable Attempt<T> latest;
+
+  Remote(URI url, Clock clock) {
+    this.url = url;
+    this.clock = clock;
+  }
+
+  /** Returns the copy, unless it is older than this. */
+  @Nullable T within(long millis) {
+    Copy<T> held = copy;
+    return held != null && since(held.askedAt()) <= millis ? held.value() : null;
+  }
+
+  /**
+   * Starts a fetch and returns it, unless one is running or the last was started within the gap.
+   */
+  @CanIgnoreReturnValue
+  @Nullable CompletableFuture<T> start(long gapMillis, Callable<T> load) {
+    if (!isDue(gapMillis)) {
+      return null;
+    }
+    Attempt<T> attempt = new Attempt<>(new CompletableFuture<>(), clock.millis());
+    synchronized (this) {
+      if (!isDue(gapMillis)) {
+        return null;
+      }
+      latest = attempt;
+    }
+    try {
+      Thread thread = new Thread(() -> run(attempt, load), "boundpermit-fetch");
+      thread.setDaemon(true);
+      thread.start();
+    } catch (OutOfMemoryError noThread) {
+      fail(attempt, noThread);
+    }
+    return attempt.result();
+  }
+
+  /**
+   * Waits for the caller's own fetch, or else for one that is running and likely to succeed.
+   *
+   * @return whether the caller's own succeeded
+   */
+  @CanIgnoreReturnValue
+  boolean await(@Nullable CompletableFuture<T> own) {
+    Attempt<T> attempt = latest;
+    Failure last = failure;
+    if (attempt == null || (own == null && last != null && since(last.at()) < DOUBT_MILLIS)) {
+      return false;
+    }
+    try {
+      Objects.requireNonNullElse(own, attempt.result())
+          .get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+      return own != null;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    } catch (ExecutionException | TimeoutException e) {
+      return false;
+    }
+  }
+
+  boolean isFailing() {
+    return failure != null;
+  }
+
+  /** Says why there is no answer: the last fetch's failure, or else these words. */
+  String explain(String otherwise) {
+    Failure last = failure;
+    return quote(url.toString()) + ": " + (last == null ? otherwise : last.cause());
+  }
+
+  /** A clock that was set back must not make anything younger. */
+  long since(long millis) {
+    return Math.abs(clock.millis() - millis);
+  }
+
+  private boolean isDue(long gapMillis) {
+    Attempt<T> attempt = latest;
+    return attempt == null || (attempt.result().isDone() && since(attempt.askedAt()) >= gapMillis);
+  }
+
+  private void run(Attempt<T> attempt, Callable<T> load) {
+    try {
+      T value = load.call();
+      copy = new Copy<>(value, attempt.askedAt());
+      failure = null;
+      attempt.result().complete(value);
+    } catch (Throwable e) {
+      fail(attempt, e);
+    }
+  }
+
+  private void fail(Attempt<T> attempt, Throwable e) {
+    try {
+      boolean isNews = failure == null;
+      failure = new Failure(causeOf(e), clock.millis());
+      if (isNews) {
+        LOG.log(System.Logger.Level.WARNING, "cannot use " + explain(""));
+      }
+    } finally {
+      attempt.result().completeExceptionally(e);
+    }
+  }
+
+  private static String causeOf(Throwable failure) {
+    Throwable e = failure;
+    // Skips the wrappers that say nothing of their own.
+    while (e.getCause() != null && e.getCause().toString().equals(e.getMessage())) {
+      e = e.getCause();
+    }
+    String fallback = e instanceof ConnectException ? "no connection could be made" : e.toString();
+    return Text.printable(Objects.toString(e.getMessage(), fallback));
+  }
+}

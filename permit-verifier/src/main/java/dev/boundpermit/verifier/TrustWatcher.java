@@ -1,0 +1,120 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.trust.Trust;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a trust file every second. It compares the text, since times and events miss a swapped
+ * link, and waits until two readings agree, since half a YAML file can be valid and grant more.
+ */
+final class TrustWatcher {
+  private static final System.Logger LOG = System.getLogger(ReloadableTrust.class.getName());
+  private static final int MAX_BYTES = 3 * 1024 * 1024;
+
+  /** The file's text, or why there is none. */
+  private record Reading(String text, boolean isFault) {}
+
+  private final Path file;
+  private final String name;
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private Reading handled;
+  private volatile @Nullable String failure;
+
+  TrustWatcher(Path file) throws IOException {
+    this.file = file;
+    this.name = Text.printable(file.toString());
+    this.handled = new Reading(text(file), false);
+  }
+
+  Trust first() {
+    return parse(handled);
+  }
+
+  void start(Consumer<Trust> replace) {
+    Thread thread = new Thread(() -> watch(replace), "boundpermit-trust");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  void stop() {
+    stopped.countDown();
+  }
+
+  Optional<String> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  private void watch(Consumer<Trust> replace) {
+    Reading previous = handled;
+    try {
+      while (!stopped.await(1, TimeUnit.SECONDS)) {
+        Reading current = read();
+        if (current.equals(previous) && !current.equals(handled)) {
+          handled = current;
+          apply(current, replace);
+        }
+        previous = current;
+      }
+    } catch (InterruptedException e) {
+      fail(name + ": the watching was interrupted");
+    }
+  }
+
+  private void apply(Reading reading, Consumer<Trust> replace) {
+    try {
+      replace.accept(parse(reading));
+      failure = null;
+      LOG.log(System.Logger.Level.INFO, "the trust was reloaded from " + name);
+    } catch (FormatException e) {
+      fail(Objects.toString(e.getMessage()));
+    } catch (RuntimeException | Error e) {
+      fail(name + ": " + Text.printable(Objects.toString(e.getMessage(), e.toString())));
+    }
+  }
+
+  private void fail(String cause) {
+    failure = cause;
+    LOG.log(System.Logger.Level.WARNING, "the old trust stays in force: " + cause);
+  }
+
+  private Trust parse(Reading reading) {
+    if (reading.isFault()) {
+      throw new FormatException(reading.text());
+    }
+    try {
+      return SavedFiles.isYaml(name)
+          ? Trust.parseYaml(reading.text())
+          : Trust.parseJson(reading.text());
+    } catch (FormatException e) {
+      throw e.at(name);
+    }
+  }
+
+  private Reading read() {
+    try {
+      return new Reading(text(file), false);
+    } catch (FormatException e) {
+      return new Reading(Objects.toString(e.getMessage()), true);
+    } catch (NoSuchFileException e) {
+      return new Reading(name + ": no such file", true);
+    } catch (IOException | RuntimeException | Error e) {
+      return new Reading(name + ": cannot be read: " + Text.printable(e.toString()), true);
+    }
+  }
+
+  private static String text(Path file) throws IOException {
+    return SavedFiles.parseText(file, MAX_BYTES, Function.identity());
+  }
+}
