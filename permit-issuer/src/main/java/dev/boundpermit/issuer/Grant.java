@@ -29,10 +29,16 @@ public final class Grant {
   final Action action;
   final Duration lifetime;
 
+  /** Whether the issuer's registry is to give it an entry. */
+  final boolean needsEntry;
+
   private Grant(Map<String, Object> claims, Action action, Duration lifetime) {
     this.claims = claims;
     this.action = action;
     this.lifetime = lifetime;
+    this.needsEntry =
+        Currentness.STATUS_CHECKED.code().equals(claims.get("currentness"))
+            && !claims.containsKey("status");
   }
 
   /** Starts a grant. It needs a subject, an audience, a presenter and an action. */
@@ -117,16 +123,25 @@ public final class Grant {
       return claim("jti", id);
     }
 
-    /** Makes the permit {@code status-checked}, against this entry of a Token Status List. */
+    /**
+     * Makes the permit {@code status-checked}, and so revocable, through the issuer's {@link
+     * StatusRegistry}.
+     */
+    @CanIgnoreReturnValue
+    public Builder statusChecked() {
+      claims.remove("status");
+      return claim("currentness", Currentness.STATUS_CHECKED.code());
+    }
+
+    /**
+     * Makes the permit {@code status-checked}, against this entry of a list that you keep yourself.
+     */
     @CanIgnoreReturnValue
     public Builder statusChecked(URI list, long index) {
       if (!list.isAbsolute() || index < 0) {
         throw new FormatException("a status needs an absolute URI and an index of 0 or more");
       }
-      claim("currentness", Currentness.STATUS_CHECKED.code());
-      return claim(
-          "status",
-          Map.of("status_list", Map.of("idx", BigInteger.valueOf(index), "uri", list.toString())));
+      return statusChecked().claim("status", statusClaim(list, index));
     }
 
     /** Records the action's risk tier, as declared and as decided. */
@@ -218,6 +233,10 @@ public final class Grant {
       claims.put(name, value);
       return this;
     }
+  }
+
+  static Map<String, Object> statusClaim(URI list, long index) {
+    return Map.of("status_list", Map.of("idx", BigInteger.valueOf(index), "uri", list.toString()));
   }
 
   static String nonEmpty(String setting, String value) {

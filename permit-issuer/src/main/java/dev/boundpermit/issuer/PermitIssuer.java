@@ -1,7 +1,5 @@
 package dev.boundpermit.issuer;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -11,6 +9,7 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.jws.Base64Url;
 import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
@@ -21,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Signs permits for decisions that were made elsewhere. Immutable and thread-safe. */
@@ -30,15 +30,19 @@ public final class PermitIssuer {
 
   private final String issuer;
   private final TokenSigner signer;
+  private final TokenSigner listSigner;
+  private final @Nullable StatusRegistry registry;
   private final Clock clock;
   private final Duration maxLifetime;
   private final SecureRandom random = new SecureRandom();
 
-  private PermitIssuer(String issuer, TokenSigner signer, Clock clock, Duration maxLifetime) {
+  private PermitIssuer(Builder builder, String issuer, TokenSigner signer, TokenSigner listSigner) {
     this.issuer = issuer;
     this.signer = signer;
-    this.clock = clock;
-    this.maxLifetime = maxLifetime;
+    this.listSigner = listSigner;
+    registry = builder.registry;
+    clock = builder.clock;
+    maxLifetime = builder.maxLifetime;
   }
 
   /** Starts an issuer. It needs a name, and a key or a signer. */
@@ -51,7 +55,9 @@ public final class PermitIssuer {
    *
    * @throws IllegalArgumentException if a recipient would refuse it for its lifetime, size or
    *     nesting
-   * @throws IllegalStateException if a {@code JWSSigner} fails, or signs with another key
+   * @throws IllegalStateException if a {@code JWSSigner} fails, or signs with another key; or if
+   *     the grant is {@code statusChecked()} and there is no registry
+   * @throws StatusRegistryException if the permit's entry could not be written
    */
   public MintedPermit mint(Grant grant) {
     if (grant.lifetime.compareTo(maxLifetime) > 0) {
@@ -73,10 +79,17 @@ public final class PermitIssuer {
     claims.put("exp", BigInteger.valueOf(expiresAt));
     claims.put("verdict", "permit");
 
+    if (grant.needsEntry) {
+      Object mandateId =
+          claims.get("mandate") instanceof Map<?, ?> mandate ? mandate.get("id") : null;
+      StatusRegistry.Place place =
+          registry().enter(id, claims.get("policy_version"), mandateId, now, expiresAt);
+      claims.put("status", Grant.statusClaim(place.list(), place.index()));
+    }
     String payload = CanonicalJson.write(claims);
     requireReadable("the action", grant.action.toJson());
     requireReadable("the permit", payload);
-    String input = signer.encodedHeader() + '.' + Base64Url.encode(payload.getBytes(UTF_8));
+    String input = signer.input(payload);
     int length = input.length() + 1 + ENCODED_SIGNATURE;
     if (length > PermitFormat.DEFAULT_MAX_BYTES) {
       throw new FormatException(
@@ -86,9 +99,40 @@ public final class PermitIssuer {
               + PermitFormat.DEFAULT_MAX_BYTES
               + "; omit the action's large members");
     }
-    byte[] signature = signer.sign().apply(input.getBytes(US_ASCII));
-    return new MintedPermit(
-        input + '.' + Base64Url.encode(signature), id, Instant.ofEpochSecond(expiresAt));
+    return new MintedPermit(signer.token(input), id, Instant.ofEpochSecond(expiresAt));
+  }
+
+  /**
+   * Signs one of the registry's lists as it is now. Serve it as {@code application/statuslist+jwt},
+   * and let nothing cache it.
+   *
+   * @param name what follows the registry's base in the URL that was asked for
+   * @return empty if there is no such list
+   * @throws IllegalStateException if there is no registry, or a {@code JWSSigner} fails
+   * @throws StatusRegistryException if the registry could not be read
+   */
+  public Optional<String> statusList(String name) {
+    // First, so that the list has every revocation up to its date.
+    long now = clock.instant().getEpochSecond();
+    return registry()
+        .list(name)
+        .map(
+            list ->
+                Map.of(
+                    "sub",
+                    registry().baseUri() + name,
+                    "iat",
+                    BigInteger.valueOf(now),
+                    "status_list",
+                    list.claim()))
+        .map(claims -> listSigner.token(listSigner.input(CanonicalJson.write(claims))));
+  }
+
+  private StatusRegistry registry() {
+    if (registry == null) {
+      throw new IllegalStateException("statusRegistry is not set");
+    }
+    return registry;
   }
 
   private static void requireReadable(String what, String json) {
@@ -109,6 +153,8 @@ public final class PermitIssuer {
   public static final class Builder {
     private @Nullable String issuer;
     private @Nullable TokenSigner signer;
+    private @Nullable TokenSigner listSigner;
+    private @Nullable StatusRegistry registry;
     private Clock clock = Clock.systemUTC();
     private Duration maxLifetime = PermitFormat.DEFAULT_MAX_LIFETIME;
 
@@ -124,7 +170,8 @@ public final class PermitIssuer {
     /** Signs with a local key. Permits carry its {@code kid}, or else its thumbprint. */
     @CanIgnoreReturnValue
     public Builder key(SigningKey key) {
-      this.signer = TokenSigner.local(key);
+      this.signer = TokenSigner.local(key, PermitFormat.TYPE);
+      this.listSigner = TokenSigner.local(key, StatusList.TYPE);
       return this;
     }
 
@@ -135,7 +182,15 @@ public final class PermitIssuer {
      */
     @CanIgnoreReturnValue
     public Builder signer(JWSSigner signer, VerificationKey key) {
-      this.signer = TokenSigner.nimbus(signer, key);
+      this.signer = TokenSigner.nimbus(signer, key, PermitFormat.TYPE);
+      this.listSigner = TokenSigner.nimbus(signer, key, StatusList.TYPE);
+      return this;
+    }
+
+    /** Sets where {@code status-checked} permits are entered. Closing it is up to you. */
+    @CanIgnoreReturnValue
+    public Builder statusRegistry(StatusRegistry registry) {
+      this.registry = requireNonNull(registry, "registry");
       return this;
     }
 
@@ -167,10 +222,10 @@ public final class PermitIssuer {
       if (issuer == null) {
         throw new IllegalStateException("issuer is not set");
       }
-      if (signer == null) {
+      if (signer == null || listSigner == null) {
         throw new IllegalStateException("neither key nor signer is set");
       }
-      return new PermitIssuer(issuer, signer, clock, maxLifetime);
+      return new PermitIssuer(this, issuer, signer, listSigner);
     }
   }
 }

@@ -1,23 +1,28 @@
 package dev.boundpermit.issuer;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSSigner;
+import dev.boundpermit.core.internal.jws.Base64Url;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import java.util.function.UnaryOperator;
 
-/** A permit's header, and the key that signs under it. */
+/** A token's header, and the key that signs under it. */
 record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
-  static TokenSigner local(SigningKey key) {
+  static TokenSigner local(SigningKey key, String type) {
     return new TokenSigner(
-        header(JWSAlgorithm.EdDSA, key.verificationKey()).toBase64URL().toString(), key::sign);
+        header(JWSAlgorithm.EdDSA, key.verificationKey(), type).toBase64URL().toString(),
+        key::sign);
   }
 
-  static TokenSigner nimbus(JWSSigner signer, VerificationKey key) {
+  static TokenSigner nimbus(JWSSigner signer, VerificationKey key, String type) {
     JWSAlgorithm algorithm =
         PermitFormat.ALGORITHMS.stream()
             .map(JWSAlgorithm::new)
@@ -26,9 +31,18 @@ record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
             .orElseThrow(
                 () ->
                     new IllegalArgumentException("the signer supports neither EdDSA nor Ed25519"));
-    JWSHeader header = header(algorithm, key);
+    JWSHeader header = header(algorithm, key, type);
     return new TokenSigner(
         header.toBase64URL().toString(), input -> signChecked(signer, header, input, key));
+  }
+
+  /** Returns the token's first two parts. */
+  String input(String payload) {
+    return encodedHeader + '.' + Base64Url.encode(payload.getBytes(UTF_8));
+  }
+
+  String token(String input) {
+    return input + '.' + Base64Url.encode(sign.apply(input.getBytes(US_ASCII)));
   }
 
   /** A wrong key in a KMS would otherwise show only as refusals, at someone else's server. */
@@ -46,9 +60,9 @@ record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
     return signature;
   }
 
-  private static JWSHeader header(JWSAlgorithm algorithm, VerificationKey key) {
+  private static JWSHeader header(JWSAlgorithm algorithm, VerificationKey key, String type) {
     return new JWSHeader.Builder(algorithm)
-        .type(new JOSEObjectType(PermitFormat.TYPE))
+        .type(new JOSEObjectType(type))
         .keyID(key.keyId().orElse(key.thumbprint()))
         .build();
   }

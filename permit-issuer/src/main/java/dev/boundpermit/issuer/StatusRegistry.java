@@ -1,0 +1,131 @@
+package dev.boundpermit.issuer;
+
+import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.jws.StatusList;
+import dev.boundpermit.core.internal.sql.SqliteFile;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An issuer's durable record of its {@code status-checked} permits, and of which are revoked. Safe
+ * between threads and processes. A method that cannot reach the file throws {@link
+ * StatusRegistryException}.
+ *
+ * <p>A revocation is for good, and covers the permits minted so far: stop minting under a policy
+ * version or a mandate before you revoke it. Each returns how many permits it found, expired and
+ * already revoked ones included. A permit is forgotten a day after it expires.
+ */
+public final class StatusRegistry implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration KEPT = Duration.ofDays(1);
+
+  /** A permit's entry. */
+  record Place(URI list, int index) {}
+
+  private final SqliteFile file;
+  private final URI base;
+
+  /** Random, so that a registry that is made anew never answers for an earlier one's permits. */
+  private final String name;
+
+  private StatusRegistry(Path path, @Nullable URI wanted) {
+    file =
+        SqliteFile.open(
+            path,
+            TIMEOUT,
+            StatusRegistryException::new,
+            connection -> new StatusTables(connection).prepare(wanted));
+    StatusTables.Head head = run(StatusTables::head);
+    base = head.base();
+    name = head.name();
+  }
+
+  /**
+   * Opens a registry, or creates it. It needs the dependency {@code org.xerial:sqlite-jdbc}.
+   *
+   * @param base where the lists are published: recipients' {@code status_uri_prefix}, or a URL
+   *     under it. A registry keeps the one with which it was created
+   */
+  public static StatusRegistry sqlite(Path file, URI base) {
+    return new StatusRegistry(
+        file, URI.create(Addresses.folder(Addresses.prefix("the lists' address", base))));
+  }
+
+  /** Opens a registry that exists. */
+  public static StatusRegistry sqlite(Path file) throws NoSuchFileException {
+    if (!Files.exists(file)) {
+      throw new NoSuchFileException(file.toString());
+    }
+    return new StatusRegistry(file, null);
+  }
+
+  /** Returns the URL, ending in a slash, that a list's name is added to. */
+  public URI baseUri() {
+    return base;
+  }
+
+  /** Revokes the permit with this {@code jti}. Recipients refuse it as {@code stale-policy}. */
+  public long revokePermit(String id) {
+    return run(tables -> tables.revoke(StatusList.REVOKED, "permit_id = ?", id));
+  }
+
+  /** Revokes the permits of this policy version. Recipients refuse them as {@code stale-policy}. */
+  public long revokePolicyVersion(String version) {
+    return run(tables -> tables.revoke(StatusList.REVOKED, "policy_version = ?", version));
+  }
+
+  /**
+   * Revokes the permits that cite the mandate with this id. Recipients refuse them as {@code
+   * mandate-revoked}.
+   */
+  public long revokeMandate(String id) {
+    return run(tables -> tables.revoke(StatusList.MANDATE_REVOKED, "mandate_id = ?", id));
+  }
+
+  /** Revokes every permit. Recipients refuse them as {@code stale-policy}. */
+  public long revokeAll() {
+    return run(tables -> tables.revoke(StatusList.REVOKED, "TRUE"));
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  /** Gives a permit an entry that no other has had. It is on disk when this returns. */
+  Place enter(
+      String id,
+      @Nullable Object policyVersion,
+      @Nullable Object mandateId,
+      long now,
+      long expiresAt) {
+    // By both clocks, so that one permit dated far ahead does not make the others unrevocable.
+    long forgetBefore = Math.min(now, Instant.now().getEpochSecond()) - KEPT.toSeconds();
+    long number = run(tables -> tables.add(id, policyVersion, mandateId, expiresAt, forgetBefore));
+    return new Place(
+        URI.create(base + name + '-' + number / StatusTables.LIST_SIZE),
+        (int) (number % StatusTables.LIST_SIZE));
+  }
+
+  Optional<StatusList> list(String listName) {
+    String digits = listName.substring(listName.lastIndexOf('-') + 1);
+    return listName.equals(name + '-' + digits) && digits.matches("0|[1-9][0-9]{0,11}")
+        ? run(tables -> tables.published(Long.parseLong(digits)))
+        : Optional.empty();
+  }
+
+  private interface Work<T> {
+    T run(StatusTables tables) throws SQLException;
+  }
+
+  private <T> T run(Work<T> work) {
+    return file.transaction(connection -> work.run(new StatusTables(connection)));
+  }
+}
