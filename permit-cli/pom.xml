@@ -115,4 +115,59 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- It is here because this module sees every parser, that of saved requests too. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <workingDirectory>${project.build.directory}/fuzz/${fuzz.target}</workingDirectory>
+                  <arguments>
+                    <argument>-Dfuzz.target=${fuzz.target}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                    <argument>--target_class=dev.boundpermit.cli.Fuzzed</argument>
+                    <argument>--instrumentation_includes=dev.boundpermit.**:com.fasterxml.jackson.core.**</argument>
+                    <argument>--custom_hook_includes=dev.boundpermit.**</argument>
+                    <argument>--reproducer_path=..</argument>
+                    <argument>-artifact_prefix=../${fuzz.target}-</argument>
+                    <argument>-max_total_time=${fuzz.seconds}</argument>
+                    <argument>-timeout=10</argument>
+                    <argument>.</argument>
+                    <argument>${project.basedir}/src/test/fuzz/${fuzz.target}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -23,7 +23,7 @@ public class BareChecks {
     }
   }
 
-  private final Traffic traffic = new Traffic(Ratios.REQUESTS);
+  private final Traffic traffic = new Traffic(Ratios.REQUESTS, null);
   private final Ed25519.PublicPoint issuer = point(traffic.issuerKey);
   private final Ed25519.PublicPoint agent = point(traffic.agentKey);
   private final List<Signed> permits = traffic.requests.stream().map(BareChecks::permit).toList();

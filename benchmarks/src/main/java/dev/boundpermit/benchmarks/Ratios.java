@@ -28,12 +28,17 @@ public final class Ratios {
 
   private Ratios() {}
 
-  /** Runs the rounds, or with the argument {@code filter} the benchmark over HTTP. */
+  /**
+   * Runs the rounds, or the benchmark that the argument names: {@code filter} or {@code status}.
+   */
   public static void main(String[] arguments) throws Exception {
     System.out.printf(
         "Java %s, %d cores%n", Runtime.version(), Runtime.getRuntime().availableProcessors());
     if (List.of(arguments).equals(List.of("filter"))) {
       ThroughTheFilter.run();
+      return;
+    } else if (List.of(arguments).equals(List.of("status"))) {
+      WarmStatus.run();
       return;
     }
     System.out.println("round  bare us  verified us  ratio  bytes beyond");

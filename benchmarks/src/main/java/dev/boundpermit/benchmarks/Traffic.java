@@ -8,6 +8,7 @@ import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.PermitIssuer;
 import dev.boundpermit.issuer.RequestSigner;
+import dev.boundpermit.issuer.StatusRegistry;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Limit;
 import dev.boundpermit.verifier.trust.Trust;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Valid requests, all different, each with a body of 1 KiB that its permit repeats in full. */
 final class Traffic {
@@ -46,42 +48,44 @@ final class Traffic {
   final SigningKey agentKey = SigningKey.generate();
   final List<Sent> requests;
 
-  Traffic(int count) {
+  final PermitIssuer issuer;
+  private final @Nullable StatusRegistry registry;
+
+  /** With a registry, the permits are status-checked. */
+  Traffic(int count, @Nullable StatusRegistry registry) {
+    this.registry = registry;
+    PermitIssuer.Builder minter = PermitIssuer.builder().issuer(ISSUER).key(issuerKey).clock(CLOCK);
+    issuer = (registry == null ? minter : minter.statusRegistry(registry)).build();
     requests = IntStream.range(0, count).mapToObj(this::request).toList();
   }
 
   Trust trust() {
+    TrustedIssuer.Builder trusted =
+        TrustedIssuer.builder(ISSUER)
+            .key(issuerKey.verificationKey())
+            .mayGrant(
+                TYPE,
+                Limit.between("/amount_eur", new BigDecimal("0.01"), new BigDecimal("1000")),
+                Limit.oneOf("/currency", "EUR"));
+    if (registry != null) {
+      trusted.statusUriPrefix(registry.baseUri());
+    }
     return Trust.builder(AUDIENCE)
         .actionType(ActionType.builder(TYPE, "POST " + PATH).build())
-        .issuer(
-            TrustedIssuer.builder(ISSUER)
-                .key(issuerKey.verificationKey())
-                .mayGrant(
-                    TYPE,
-                    Limit.between("/amount_eur", new BigDecimal("0.01"), new BigDecimal("1000")),
-                    Limit.oneOf("/currency", "EUR"))
-                .build())
+        .issuer(trusted.build())
         .presenterKey(agentKey.verificationKey())
         .build();
   }
 
   private Sent request(int number) {
     String json = order(number);
-    Grant grant =
+    Grant.Builder grant =
         Grant.builder()
             .subject("agent-7")
             .audience(AUDIENCE)
             .presenter(agentKey.verificationKey())
-            .action(TYPE, Action.parse(json))
-            .build();
-    String permit =
-        PermitIssuer.builder()
-            .issuer(ISSUER)
-            .key(issuerKey)
-            .clock(CLOCK)
-            .build()
-            .mint(grant)
-            .token();
+            .action(TYPE, Action.parse(json));
+    String permit = issuer.mint((registry == null ? grant : grant.statusChecked()).build()).token();
     byte[] body = json.getBytes(UTF_8);
     Map<String, String> fields =
         new LinkedHashMap<>(

@@ -15,11 +15,22 @@ import org.openjdk.jmh.annotations.State;
 /** All that an API does for a request: builds it, verifies it and stores the result, in memory. */
 @State(Scope.Thread)
 public class VerifiedRequest {
-  private final Traffic traffic = new Traffic(Ratios.REQUESTS);
-  private final Trust trust = traffic.trust();
+  private final Traffic traffic;
+  private final Trust trust;
   private final Response response = Response.json(201, "{\"transfer\":\"t-1\"}");
-  private PermitVerifier verifier = withEmptyStore();
+  private PermitVerifier verifier;
   private int next;
+
+  /** Takes time-bounded permits. */
+  public VerifiedRequest() {
+    this(new Traffic(Ratios.REQUESTS, null));
+  }
+
+  VerifiedRequest(Traffic traffic) {
+    this.traffic = traffic;
+    trust = traffic.trust();
+    verifier = withEmptyStore();
+  }
 
   /** Verifies the next request, and fails on any other verdict. */
   @Benchmark

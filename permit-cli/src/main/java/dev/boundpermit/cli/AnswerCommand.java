@@ -6,9 +6,9 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.testvectors.internal.Case;
 import dev.boundpermit.testvectors.internal.CaseFiles;
+import dev.boundpermit.testvectors.internal.Lines;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
@@ -31,7 +31,9 @@ final class AnswerCommand extends Subcommand {
     InputStream in = new BufferedInputStream(terminal.in());
     int exit = Exit.HOLDS;
     int number = 0;
-    for (byte[] line = nextLine(in); line.length > 0; line = nextLine(in)) {
+    for (byte[] line = Lines.next(in, CaseFiles.MAX_BYTES);
+        line.length > 0;
+        line = Lines.next(in, CaseFiles.MAX_BYTES)) {
       number++;
       Map<String, @Nullable Object> answer = new LinkedHashMap<>();
       try {
@@ -50,20 +52,5 @@ final class AnswerCommand extends Subcommand {
       terminal.json(answer);
     }
     return exit;
-  }
-
-  /** Returns a line with its ending, so nothing only at the end of the input. */
-  private static byte[] nextLine(InputStream in) throws IOException {
-    ByteArrayOutputStream line = new ByteArrayOutputStream();
-    for (int next = in.read(); next >= 0; next = in.read()) {
-      line.write(next);
-      if (next == '\n') {
-        break;
-      } else if (line.size() > CaseFiles.MAX_BYTES) {
-        throw new FormatException(
-            "a line of standard input has more than " + CaseFiles.MAX_BYTES + " bytes");
-      }
-    }
-    return line.toByteArray();
   }
 }

@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.issuer.StatusRegistryException;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -50,6 +51,9 @@ public final class Main {
             .addSubcommand(new VerifyCommand(terminal))
             .addSubcommand(new InspectCommand(terminal))
             .addSubcommand(new ServeCommand(terminal))
+            .addSubcommand(new RevokeCommand(terminal))
+            .addSubcommand(
+                new CommandLine(new Status()).addSubcommand(new StatusServeCommand(terminal)))
             .addSubcommand(
                 new CommandLine(new Confirmations())
                     .addSubcommand(new ConfirmationCommand(terminal)))
@@ -87,7 +91,9 @@ public final class Main {
       terminal.warn(Objects.toString(e.getMessage(), e.toString()));
     } else {
       terminal.warn(
-          e instanceof ConsumeStoreException ? Objects.toString(e.getMessage()) : e.toString());
+          e instanceof ConsumeStoreException || e instanceof StatusRegistryException
+              ? Objects.toString(e.getMessage())
+              : e.toString());
       return Exit.COULD_NOT_CHECK;
     }
     return Exit.WRONG_CALL;
@@ -101,6 +107,9 @@ public final class Main {
 
   @Command(name = "store", description = "Finds and settles the records of a store.")
   static final class Store {}
+
+  @Command(name = "status", description = "Publishes which permits are revoked.")
+  static final class Status {}
 
   static final class Version implements CommandLine.IVersionProvider {
     @Override

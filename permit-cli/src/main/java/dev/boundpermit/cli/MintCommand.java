@@ -11,11 +11,13 @@ import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.MintedPermit;
 import dev.boundpermit.issuer.PermitIssuer;
+import dev.boundpermit.issuer.StatusRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -98,6 +100,21 @@ final class MintCommand extends Subcommand {
           "Leave a large member out of authorization_details. The digest still covers it.")
   private List<String> omitted = new ArrayList<>();
 
+  @Option(
+      names = "--policy-version",
+      paramLabel = "VERSION",
+      description = "The version of the policy that decided.")
+  private @Nullable String policyVersion;
+
+  @Option(
+      names = "--mandate",
+      arity = "3",
+      hideParamSyntax = true,
+      paramLabel = "TYPE ID DIGEST",
+      description = "The mandate that the permit cites.")
+  private List<String> mandate = new ArrayList<>();
+
+  @Mixin private RegistryOptions registry;
   @Mixin private TimeOption time;
 
   MintCommand(Terminal terminal) {
@@ -106,13 +123,39 @@ final class MintCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    PermitIssuer minter =
+    PermitIssuer.Builder minter =
         PermitIssuer.builder()
             .issuer(issuer)
             .key(SigningKey.load(key))
             .clock(time.clock())
-            .maxLifetime(Duration.ofSeconds(maxLifetime))
-            .build();
+            .maxLifetime(Duration.ofSeconds(maxLifetime));
+    MintedPermit permit = mint(minter, grant());
+    if (json) {
+      terminal.json(
+          members(
+              "permit",
+              permit.token(),
+              "jti",
+              permit.id(),
+              "exp",
+              permit.expiresAt().getEpochSecond()));
+    } else {
+      terminal.line(permit.token());
+    }
+    return Exit.HOLDS;
+  }
+
+  private MintedPermit mint(PermitIssuer.Builder minter, Grant.Builder grant) throws IOException {
+    Optional<StatusRegistry> named = registry.open();
+    if (named.isEmpty()) {
+      return minter.build().mint(grant.build());
+    }
+    try (StatusRegistry open = named.get()) {
+      return minter.statusRegistry(open).build().mint(grant.statusChecked().build());
+    }
+  }
+
+  private Grant.Builder grant() throws IOException {
     Action decided =
         terminal.read(action, MAX_FILE_BYTES, bytes -> Action.parse(SavedFiles.text(bytes)));
     for (String name : omitted) {
@@ -132,19 +175,15 @@ final class MintCommand extends Subcommand {
     if (id != null) {
       grant.id(id);
     }
-    MintedPermit permit = minter.mint(grant.build());
-    if (json) {
-      terminal.json(
-          members(
-              "permit",
-              permit.token(),
-              "jti",
-              permit.id(),
-              "exp",
-              permit.expiresAt().getEpochSecond()));
-    } else {
-      terminal.line(permit.token());
+    if (policyVersion != null) {
+      grant.policyVersion(policyVersion);
     }
-    return Exit.HOLDS;
+    if (mandate.size() > 3) {
+      throw new FormatException(
+          "a permit cites one mandate, and --mandate is given more than once");
+    } else if (!mandate.isEmpty()) {
+      grant.mandate(mandate.get(0), mandate.get(1), mandate.get(2));
+    }
+    return grant;
   }
 }

@@ -2,10 +2,8 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.servlet.PermitFilter;
 import jakarta.servlet.DispatcherType;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
-import java.util.Objects;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -53,26 +51,8 @@ final class ProxyServer {
   }
 
   /** Returns the URL that it listens on. */
-  String start(String host, int port) throws Exception {
-    connector.setHost(host);
-    connector.setPort(port);
-    try {
-      connector.open();
-    } catch (IOException e) {
-      throw new IOException(
-          "cannot listen on "
-              + host
-              + ':'
-              + port
-              + ": "
-              + Objects.requireNonNullElse(e.getCause(), e),
-          e);
-    }
-    server.start();
-    return "http://"
-        + (host.contains(":") ? '[' + host + ']' : host)
-        + ':'
-        + connector.getLocalPort();
+  String start(Listening listening) throws Exception {
+    return listening.start(connector);
   }
 
   void join() throws InterruptedException {

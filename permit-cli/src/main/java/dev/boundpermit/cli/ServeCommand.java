@@ -1,11 +1,10 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.jws.PermitFormat;
-import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.SizeLimits;
-import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -25,7 +24,7 @@ final class ServeCommand extends Subcommand {
       names = "--trust",
       required = true,
       paramLabel = "FILE",
-      description = "The trust file, JSON or YAML.")
+      description = "The trust file, JSON or YAML. It is read again when it changes.")
   private Path trust;
 
   @Option(
@@ -35,18 +34,7 @@ final class ServeCommand extends Subcommand {
       description = "The service behind the proxy.")
   private URI upstream;
 
-  @Option(
-      names = "--port",
-      required = true,
-      paramLabel = "N",
-      description = "The port to listen on; 0 for any.")
-  private int port;
-
-  @Option(
-      names = "--host",
-      paramLabel = "ADDRESS",
-      description = "The address to listen on. Default: 127.0.0.1.")
-  private String host = "127.0.0.1";
+  @Mixin private Listening listening;
 
   @Mixin private StoreOptions store;
 
@@ -76,16 +64,15 @@ final class ServeCommand extends Subcommand {
 
   @Override
   public Integer call() throws Exception {
-    if (port < 0 || port > 65535) {
-      throw new FormatException("--port is from 0 to 65535");
-    }
+
     Duration timeout =
         PermitFormat.wholeSeconds(
             "--upstream-timeout", Duration.ofSeconds(upstreamTimeout), 1, Duration.ofHours(1));
     Upstream service = new Upstream(upstream, timeout);
+    ReloadableTrust watched = ReloadableTrust.watching(trust);
     PermitVerifier.Builder verifier =
         PermitVerifier.builder()
-            .trust(Trust.load(trust))
+            .trust(watched)
             .sizeLimits(SizeLimits.defaults().withBodyBytes(maxBody));
     if (key == null) {
       terminal.warn("there is no --key, so responses have no confirmations");
@@ -93,17 +80,14 @@ final class ServeCommand extends Subcommand {
       verifier.confirmationKey(SigningKey.load(key));
     }
     CountDownLatch closed = new CountDownLatch(1);
-    try (OpenStore open = openStore()) {
+    try (watched;
+        OpenStore open = openStore()) {
       ProxyServer proxy =
           new ProxyServer(
               filter.filter(verifier.store(open.store()).build()), service, filter.bodyTimeout());
-      String url = proxy.start(host, port);
+      String url = proxy.start(listening);
       Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(proxy, closed)));
-      if (json) {
-        terminal.json(members("listening", url));
-      } else {
-        terminal.line("listening on " + url);
-      }
+      announce(url);
       proxy.join();
     } finally {
       closed.countDown();

@@ -36,4 +36,13 @@ abstract class Subcommand implements Callable<Integer> {
   static CompactJws savedToken(byte[] saved) {
     return CompactJws.parse(SavedFiles.text(saved).strip(), JsonLimits.HIGHEST);
   }
+
+  /** Says where a server has begun to listen. */
+  final void announce(String url) {
+    if (json) {
+      terminal.json(members("listening", url));
+    } else {
+      terminal.line("listening on " + url);
+    }
+  }
 }

@@ -18,7 +18,9 @@ class ConformanceCommandsTest {
   @Test
   void theBundledCasesPass() throws IOException {
     assertThat(Run.of("conformance", "run").result())
-        .isEqualTo(CaseFiles.in(CASES).size() + " passed, 0 failed\n");
+        .containsPattern(
+            "(?s)^step +passed +failed\n1 form .*\n13 consume .*\nverified .*\nconfirmation ")
+        .endsWith("\n" + CaseFiles.in(CASES).size() + " passed, 0 failed\n");
   }
 
   @Test

@@ -26,16 +26,7 @@ final class DecisionVectors {
         .when(
             "currentness-minimum-unmet",
             "The issuer's permits must be status-checked.",
-            d -> d.trusted("min_currentness", "status-checked").world("status", "current"))
-        .when(
-            "currentness-status-stale",
-            "The status says that the policy is superseded.",
-            d -> statusChecked(d).world("status", "stale-policy"));
-    v.refused(10, "mandate-revoked")
-        .when(
-            "currentness-status-revoked",
-            "The status says that the mandate is revoked.",
-            d -> statusChecked(d).world("status", "mandate-revoked"));
+            d -> d.trusted("min_currentness", "status-checked"));
     v.couldNotCheck("status")
         .when(
             "currentness-no-reference",
@@ -85,21 +76,6 @@ final class DecisionVectors {
             "The recipient's policy throws.",
             d -> d.world("local_policy", "error"));
     v.verified()
-        .when(
-            "currentness-status-current",
-            "The status says current.",
-            d -> statusChecked(d).world("status", "current"))
-        .when(
-            "currentness-minimum-met",
-            "The permit has the mode that is demanded.",
-            d ->
-                statusChecked(d)
-                    .trusted("min_currentness", "status-checked")
-                    .world("status", "current"))
-        .when(
-            "currentness-status-unasked",
-            "A time-bounded permit's status is not asked for.",
-            d -> d.world("status", "stale-policy"))
         .when("mandate-verdict-permit", "The mandate permits.", d -> ruled(d, "permit"))
         .when(
             "mandate-optional",

@@ -9,7 +9,9 @@ import static dev.boundpermit.testvectors.Setup.EXP;
 import static dev.boundpermit.testvectors.Setup.IAT;
 import static dev.boundpermit.testvectors.Setup.REFUND;
 
-/** The draft's numbered vectors. V17 needs a status list, and V22 a confirmation. */
+/**
+ * The draft's numbered vectors. V17 stands with the status lists, and V22 with the confirmations.
+ */
 final class DraftVectors {
   private DraftVectors() {}
 

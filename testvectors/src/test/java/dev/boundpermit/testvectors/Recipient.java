@@ -5,6 +5,7 @@ import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
+import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -17,9 +18,17 @@ final class Recipient {
 
   static PermitVerifier.Builder of(Draft draft) {
     return PermitVerifier.builder()
-        .trust(Trust.parseJson(Json.write(draft.trust)))
+        .trust(trust(draft))
+        .fetcher(
+            (url, maxBytes) -> {
+              throw new IOException("a test that fetches brings its own server");
+            })
         .store(MemoryConsumeStore.create())
         .clock(clockAt(draft.now));
+  }
+
+  static Trust trust(Draft draft) {
+    return Trust.parseJson(Json.write(draft.trust));
   }
 
   static Clock clockAt(long seconds) {

@@ -27,6 +27,8 @@ final class Vectors {
     RouteVectors.addTo(vectors);
     BodyVectors.addTo(vectors);
     DecisionVectors.addTo(vectors);
+    StatusVectors.addTo(vectors);
+    KeySetVectors.addTo(vectors);
     ConsumeVectors.addTo(vectors);
     ConfirmationVectors.addTo(vectors);
     return vectors.files;
@@ -76,7 +78,10 @@ final class Vectors {
   }
 
   void add(String id, Map<String, Object> json) {
-    assertThat(files.put(id + ".json", layOut(json, "") + '\n')).as("an earlier " + id).isNull();
+    Map<String, Object> marked =
+        Json.object("id", id, "about", json.get("about"), "rules", Marks.of(id).rules());
+    marked.putAll(json);
+    assertThat(files.put(id + ".json", layOut(marked, "") + '\n')).as("an earlier " + id).isNull();
   }
 
   private Expect expect(Object... members) {

@@ -2,8 +2,10 @@ package dev.boundpermit.spring;
 
 import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.springframework.beans.factory.ObjectProvider;
@@ -29,9 +31,11 @@ final class MonitoringConfiguration {
   static final class Boot3Health {
     @Bean
     org.springframework.boot.actuate.health.HealthIndicator boundpermitHealthIndicator(
-        PermitVerifier verifier, PermitProperties properties) {
+        PermitVerifier verifier,
+        PermitProperties properties,
+        ObjectProvider<ReloadableTrust> trust) {
       return () -> {
-        Map<String, Object> details = details(verifier, properties);
+        Map<String, Object> details = details(verifier, properties, trust);
         return org.springframework.boot.actuate.health.Health.status(status(details))
             .withDetails(details)
             .build();
@@ -44,9 +48,11 @@ final class MonitoringConfiguration {
   static final class Boot4Health {
     @Bean
     org.springframework.boot.health.contributor.HealthIndicator boundpermitHealthIndicator(
-        PermitVerifier verifier, PermitProperties properties) {
+        PermitVerifier verifier,
+        PermitProperties properties,
+        ObjectProvider<ReloadableTrust> trust) {
       return () -> {
-        Map<String, Object> details = details(verifier, properties);
+        Map<String, Object> details = details(verifier, properties, trust);
         return org.springframework.boot.health.contributor.Health.status(status(details))
             .withDetails(details)
             .build();
@@ -58,16 +64,24 @@ final class MonitoringConfiguration {
     return details.containsKey("error") ? "DOWN" : "UP";
   }
 
-  /** A report needs no store, and must not take the application out of service. */
-  private static Map<String, Object> details(PermitVerifier verifier, PermitProperties properties) {
-    if (properties.reportOnly()) {
-      return Map.of("mode", "report-only");
-    }
+  /**
+   * Neither a store that a report does not need, nor a bad trust file, may take the application out
+   * of service.
+   */
+  private static Map<String, Object> details(
+      PermitVerifier verifier, PermitProperties properties, ObjectProvider<ReloadableTrust> trust) {
+    Map<String, Object> details = new LinkedHashMap<>();
+    details.put("mode", properties.reportOnly() ? "report-only" : "enforce");
+    trust.ifUnique(
+        reloadable ->
+            reloadable.failure().ifPresent(cause -> details.put("trustNotReloaded", cause)));
     try {
-      verifier.checkStore();
-      return Map.of("mode", "enforce");
+      if (!properties.reportOnly()) {
+        verifier.checkStore();
+      }
     } catch (ConsumeStoreException e) {
-      return Map.of("mode", "enforce", "error", Objects.toString(e.getMessage()));
+      details.put("error", Objects.toString(e.getMessage()));
     }
+    return details;
   }
 }

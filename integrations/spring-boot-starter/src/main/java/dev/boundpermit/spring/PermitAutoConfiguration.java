@@ -4,6 +4,7 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.Reservations;
 import dev.boundpermit.verifier.SizeLimits;
 import dev.boundpermit.verifier.store.ConsumeStore;
@@ -21,6 +22,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 
 /**
@@ -42,22 +44,30 @@ public final class PermitAutoConfiguration {
   PermitAutoConfiguration() {}
 
   @Bean
-  @ConditionalOnMissingBean({Trust.class, PermitVerifier.class})
-  Trust permitTrust(PermitProperties properties) {
+  @ConditionalOnMissingBean({ReloadableTrust.class, PermitVerifier.class})
+  ReloadableTrust permitTrust(PermitProperties properties, ObjectProvider<Trust> own)
+      throws IOException {
+    Trust given = own.getIfAvailable();
+    if (given != null) {
+      return ReloadableTrust.of(given);
+    }
     Resource file = properties.trust();
     if (file == null) {
       throw new IllegalStateException(
           "boundpermit.trust is not set; name a trust file, such as file:trust.yaml");
     }
-    boolean yaml = Objects.toString(file.getFilename()).matches("(?i).*\\.ya?ml");
-    return read("boundpermit.trust", file, yaml ? Trust::parseYaml : Trust::parseJson);
+    boolean yaml = SavedFiles.isYaml(Objects.toString(file.getFilename()));
+    Trust first = read("boundpermit.trust", file, yaml ? Trust::parseYaml : Trust::parseJson);
+    return properties.reloadTrust() && file.isFile() && !(file instanceof ClassPathResource)
+        ? ReloadableTrust.watching(file.getFile().toPath())
+        : ReloadableTrust.of(first);
   }
 
   @Bean
   @ConditionalOnMissingBean
   PermitVerifier permitVerifier(
       PermitProperties properties,
-      Trust trust,
+      ReloadableTrust trust,
       ConsumeStore store,
       ObjectProvider<PermitVerifierCustomizer> customizers) {
     PermitVerifier.Builder verifier =

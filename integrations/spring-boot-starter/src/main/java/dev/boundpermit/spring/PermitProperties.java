@@ -14,6 +14,7 @@ import org.springframework.util.unit.DataSize;
  *
  * @param trust The trust file, JSON or YAML, such as file:trust.yaml or classpath:trust.yaml.
  *     Required, unless you define a Trust bean.
+ * @param reloadTrust Whether a trust file named with file: is read again when it changes.
  * @param store Where permits are used up: datasource (the application's PostgreSQL),
  *     jdbc:sqlite:FILE, a redis:// URL, or memory (for tests). Required, unless you define a
  *     ConsumeStore bean.
@@ -40,6 +41,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties(prefix = "boundpermit", ignoreUnknownFields = false)
 record PermitProperties(
     @Nullable Resource trust,
+    @DefaultValue("true") boolean reloadTrust,
     @Nullable String store,
     @Nullable Resource confirmationKey,
     @DefaultValue List<String> protect,

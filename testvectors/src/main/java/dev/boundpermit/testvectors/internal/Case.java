@@ -11,6 +11,7 @@ import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,11 +28,15 @@ public final class Case {
   record Result(Map<String, Object> json, String text) {}
 
   private final String id;
+  private final String rules;
+  private final Members whole;
   private final List<Function<ConsumeStore, Result>> checks = new ArrayList<>();
   private final List<Members> written = new ArrayList<>();
 
   private Case(String id, Members json) {
     this.id = id;
+    rules = json.choice("rules", "reference", "ours");
+    whole = json;
     if (json.has("confirmations")) {
       ConfirmationVerifier verifier = ConfirmationCheck.verifier(json.object("recipients"));
       for (Members members : each(json, "confirmations")) {
@@ -71,6 +76,28 @@ public final class Case {
     return id;
   }
 
+  /** Returns its mark: {@code reference}, {@code ours}, or the empty text. */
+  public String rules() {
+    return rules;
+  }
+
+  Topic topic() {
+    return whole.has("confirmations") ? Topic.CONFIRMATION : Topic.of(written);
+  }
+
+  /** Returns the case on one line, without what it expects. */
+  String question() {
+    List<Object> asked = new ArrayList<>();
+    for (Members check : written) {
+      Map<String, @Nullable Object> members = new LinkedHashMap<>(check.values());
+      members.remove("expect");
+      asked.add(members);
+    }
+    Map<String, @Nullable Object> question = new LinkedHashMap<>(whole.values());
+    question.put(whole.has("confirmations") ? "confirmations" : "exchanges", asked);
+    return JsonWriter.compact(question);
+  }
+
   /** Runs the case against an empty store, without looking at what it expects. */
   public List<Map<String, Object>> results(ConsumeStore store) {
     return checks.stream().map(check -> check.apply(store).json()).toList();
@@ -80,17 +107,40 @@ public final class Case {
   public Optional<String> failure(ConsumeStore store) {
     for (int i = 0; i < checks.size(); i++) {
       Result result = checks.get(i).apply(store);
-      Object expected = written.get(i).values().get("expect");
-      if (!result.json().equals(expected)) {
-        return Optional.of(
-            "exchange "
-                + (i + 1)
-                + (expected == null ? " has no expect" : " expects " + JsonWriter.brief(expected))
-                + "; it was: "
-                + result.text());
+      if (!result.json().equals(written.get(i).values().get("expect"))) {
+        return mismatch(i, result.text());
       }
     }
     return Optional.empty();
+  }
+
+  /** Does the same for another implementation's answer, whose results may have further members. */
+  Optional<String> failure(Map<String, @Nullable Object> answer) {
+    if (!(answer.get("results") instanceof List<?> results && results.size() == written.size())) {
+      return Optional.of(
+          answer.containsKey("error")
+              ? "the command answered with the error " + JsonWriter.brief(answer.get("error"))
+              : "the answer must have " + written.size() + " results");
+    }
+    for (int i = 0; i < results.size(); i++) {
+      if (!(written.get(i).values().get("expect") instanceof Map<?, ?> expected
+          && expected.containsKey("status")
+          && results.get(i) instanceof Map<?, ?> result
+          && result.entrySet().containsAll(expected.entrySet()))) {
+        return mismatch(i, JsonWriter.brief(results.get(i)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> mismatch(int index, String found) {
+    Object expected = written.get(index).values().get("expect");
+    return Optional.of(
+        "exchange "
+            + (index + 1)
+            + (expected == null ? " has no expect" : " expects " + JsonWriter.brief(expected))
+            + "; it was: "
+            + found);
   }
 
   private List<Members> each(Members json, String name) {

@@ -1,35 +1,45 @@
 package dev.boundpermit.testvectors.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.verifier.MandateRuling;
 import dev.boundpermit.verifier.PermitVerifier;
-import dev.boundpermit.verifier.StatusCheck;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
+import java.io.IOException;
+import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** What the recipient's dependencies do during one exchange. */
 record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, boolean purge) {
   static World read(Members json) {
     List<Consumer<PermitVerifier.Builder>> hooks = new ArrayList<>();
+    Map<String, String> served = new HashMap<>();
+    hooks.add(verifier -> verifier.fetcher((url, maxBytes) -> fetch(served, url, maxBytes)));
     for (String name : json.values().keySet()) {
       switch (name) {
         case "store" -> {}
-        // The verifier reads no status lists, so to it each is unreachable.
-        case "status_lists" -> {}
+        case "status_lists" -> serve(json.object(name), Members::string, served);
+        case "key_sets" ->
+            serve(
+                json.object(name),
+                (sets, url) -> JsonWriter.compact(sets.object(url).values()),
+                served);
         case "local_policy" -> hooks.add(policy(json.choice(name, "allow", "deny", "error")));
         case "mandate" -> hooks.add(mandate(json.object(name)));
-        case "status" ->
-            hooks.add(status(json.choice(name, "current", "stale-policy", "mandate-revoked")));
+
         case "presenter_directory" -> hooks.add(directory(json.object(name)));
         default -> throw json.fault(name, "unknown; a case cannot be judged without it");
       }
@@ -67,10 +77,19 @@ record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, bo
                     }));
   }
 
-  private static Consumer<PermitVerifier.Builder> status(String answer) {
-    StatusCheck.Status status =
-        StatusCheck.Status.valueOf(answer.toUpperCase(Locale.ROOT).replace('-', '_'));
-    return verifier -> verifier.statusCheck(call -> status);
+  private static void serve(
+      Members byUrl, BiFunction<Members, String, String> body, Map<String, String> served) {
+    byUrl.values().keySet().forEach(url -> served.put(url, body.apply(byUrl, url)));
+  }
+
+  private static byte[] fetch(Map<String, String> served, URI url, int maxBytes)
+      throws IOException {
+    String body = served.get(url.toString());
+    if (body == null || body.length() > maxBytes) {
+      throw new IOException(
+          body == null ? "the case says that it is unreachable" : "it is too large");
+    }
+    return body.getBytes(UTF_8);
   }
 
   private static Consumer<PermitVerifier.Builder> directory(Members keys) {

@@ -3,6 +3,7 @@ package dev.boundpermit.spring.test;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.Action;
+import dev.boundpermit.core.Currentness;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.PermitIssuer;
@@ -85,7 +86,8 @@ public final class TestPermits {
 
   /**
    * Does what {@link #permit(String, Action)} does, with changes of yours to the grant. The issuer
-   * is the first that may grant the type.
+   * is the first that may grant the type. If it must be {@code status-checked}, so is the permit:
+   * give the verifier a {@code statusCheck} that answers for it.
    */
   public RequestPostProcessor permit(String type, Action action, Consumer<Grant.Builder> changes) {
     TrustedIssuer issuer =
@@ -101,6 +103,9 @@ public final class TestPermits {
             .presenter(agentKey.verificationKey())
             .lifetime(requireNonNull(trust.actionTypes().get(type)).maxLifetime())
             .action(type, action);
+    if (issuer.minCurrentness() == Currentness.STATUS_CHECKED) {
+      grant.statusChecked(URI.create("urn:boundpermit:test"), 0);
+    }
     changes.accept(grant);
     String token =
         PermitIssuer.builder()

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -175,5 +176,19 @@ class SettingsTest {
             .properties("server.address=127.0.0.1", "server.port=0", "logging.level.root=off");
     assertThatThrownBy(() -> reactive.run().close())
         .hasStackTraceContaining("this one is reactive");
+  }
+
+  @Test
+  void theTrustFileIsFollowedAndABadOneShowsInTheHealth() throws IOException {
+    try (RunningShop shop = RunningShop.start(agent, folder)) {
+      Files.writeString(folder.resolve("trust.yaml"), "audience: [");
+      Waiting.until("the health says so", () -> shop.health().body().contains("trustNotReloaded"));
+      assertThat(List.of(shop.health().status(), agent.order().send(shop.port()).status()))
+          .containsExactly(200, 201);
+      Agent next = new Agent();
+      next.save(folder);
+      Waiting.until("the new agent pays", () -> next.order().send(shop.port()).status() == 201);
+      assertThat(agent.order().send(shop.port()).status()).isEqualTo(403);
+    }
   }
 }

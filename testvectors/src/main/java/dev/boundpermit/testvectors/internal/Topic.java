@@ -1,0 +1,46 @@
+package dev.boundpermit.testvectors.internal;
+
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.Step;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A row of the table of grades: the step at which a case first expects something other than
+ * verified.
+ */
+record Topic(int order, String name) {
+  static final Topic VERIFIED = new Topic(14, "verified");
+  static final Topic CONFIRMATION = new Topic(15, "confirmation");
+
+  private static final Map<String, Step> DEPENDENCIES =
+      Map.of(
+          "issuer-keys",
+          Step.ISSUER,
+          "presenter-key-directory",
+          Step.SIGNATURE,
+          "status",
+          Step.CURRENTNESS,
+          "mandate",
+          Step.MANDATE,
+          "local-policy",
+          Step.POLICY,
+          "consume-store",
+          Step.CONSUME);
+
+  static Topic of(List<Members> exchanges) {
+    for (Members exchange : exchanges) {
+      if (exchange.values().get("expect") instanceof Map<?, ?> expect) {
+        for (Step step : Step.values()) {
+          if (BigInteger.valueOf(step.number()).equals(expect.get("step"))
+              || step == DEPENDENCIES.get(String.valueOf(expect.get("dependency")))
+              || (step == Step.CONSUME && "repeat".equals(expect.get("status")))) {
+            return new Topic(step.number(), step.number() + " " + Text.lowerAscii(step.name()));
+          }
+        }
+      }
+    }
+    return VERIFIED;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.boundpermit.testvectors;
+
+import static dev.boundpermit.testvectors.Site.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.ReloadableTrust;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.trust.Trust;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReloadTest {
+  private final Timeline time = new Timeline();
+  private final Draft nobody = time.draft().trust("issuers", Json.array());
+
+  @Test
+  void newTrustHoldsAtOnceForEveryVerifierAndForgetsNoPermit() {
+    ReloadableTrust trust = ReloadableTrust.of(Recipient.trust(time.draft()));
+    PermitVerifier one = Recipient.of(nobody).trust(trust).build();
+    PermitVerifier two = Recipient.of(nobody).trust(trust).build();
+    Request request = time.draft().wire().request();
+    assertThat(one.verify(request)).isInstanceOf(Verified.class);
+    trust.replace(Recipient.trust(nobody));
+    assertThat(List.of(next(one), next(two))).containsOnly("refused 2 issuer-unknown");
+    assertThat(one.trust()).isSameAs(trust.get());
+    trust.replace(Recipient.trust(time.draft()));
+    assertThat(Recipient.brief(one.verify(request))).startsWith("refused 13");
+  }
+
+  @Test
+  void trustThatOneVerifierCannotTakeReachesNone() {
+    Trust first = Recipient.trust(time.draft());
+    ReloadableTrust trust = ReloadableTrust.of(first);
+    PermitVerifier plain = Recipient.of(nobody).trust(trust).build();
+    var unused = Recipient.of(nobody).trust(trust).actionRule(Setup.REFUND, source -> null).build();
+    Trust lacking = Recipient.trust(nobody.trust("action_types " + Setup.REFUND, Json.ABSENT));
+    assertThatThrownBy(() -> trust.replace(lacking)).hasMessageContaining("actionRule names");
+    assertThat(List.of(trust.get(), plain.trust())).containsOnly(first);
+  }
+
+  @Test
+  void aWatchedFileIsFollowedAndABadOneChangesNothing(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    try (ReloadableTrust trust = ReloadableTrust.watching(file)) {
+      PermitVerifier verifier = Recipient.of(nobody).trust(trust).build();
+      Files.writeString(file, Json.write(nobody.trust).replace("issuers", "isuers"));
+      eventually(() -> trust.failure().isPresent());
+      assertThat(trust.failure().orElseThrow())
+          .contains("trust.json: line 1", "unknown setting \"isuers\"");
+      Files.delete(file);
+      eventually(() -> trust.failure().orElseThrow().endsWith("trust.json: no such file"));
+      assertThat(next(verifier)).isEqualTo("verified");
+      Files.writeString(file, "\uFEFF" + Json.write(nobody.trust) + "\r\n");
+      eventually(() -> trust.failure().isEmpty());
+      assertThat(next(verifier)).isEqualTo("refused 2 issuer-unknown");
+    }
+  }
+
+  @Test
+  void aFirstFileThatIsBadIsAnError(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("trust.YML"), "audience: [a]");
+    assertThatThrownBy(() -> ReloadableTrust.watching(file))
+        .hasMessageContaining("trust.YML: line 1, audience");
+  }
+
+  private String next(PermitVerifier verifier) {
+    return Recipient.brief(verifier.verify(time.draft().wire().request()));
+  }
+}

@@ -1,0 +1,242 @@
+package dev.boundpermit.testvectors;
+
+import static dev.boundpermit.testvectors.Site.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpHandler;
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.CouldNotCheck;
+import dev.boundpermit.verifier.Fetcher;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.ReloadableTrust;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StatusFetchTest {
+  private static final String UNCHECKED = "could-not-check status";
+  private static final String REVOKED = "refused 10 stale-policy";
+
+  @AutoClose private final Site site = new Site();
+  private final Timeline time = new Timeline();
+  private final String url = site.url("/status/1");
+  private final ReloadableTrust trust = ReloadableTrust.of(Recipient.trust(permit()));
+  private final PermitVerifier verifier = time.verifier(permit()).trust(trust).build();
+
+  StatusFetchTest() throws IOException {}
+
+  @Test
+  void manyRequestsAtOnceShareOneFetch() {
+    publish(list -> {});
+    assertThat(IntStream.range(0, 200).parallel().mapToObj(i -> next())).containsOnly("verified");
+    time.pass(9);
+    assertThat(next()).isEqualTo("verified");
+    assertThat(site.asked).containsExactly("/status/1");
+  }
+
+  @Test
+  void underTrafficTheListIsRefreshedAheadAndNobodyWaits() {
+    warm();
+    publish(list -> list.entries(1, 0xff));
+    CompletableFuture<Void> release = site.hold();
+    time.pass(10);
+    assertThat(List.of(next(), next())).containsOnly("verified");
+    release.complete(null);
+    eventually(() -> next().equals(REVOKED));
+    assertThat(site.asked).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 60})
+  void thirtySecondsAfterARevocationTheFirstRequestIsRefused(int datedAhead) {
+    publish(list -> list.claim("iat", time.now() + datedAhead));
+    assertThat(next()).isEqualTo("verified");
+    publish(list -> list.entries(1, 0xff));
+    time.pass(30.001);
+    assertThat(next()).isEqualTo(REVOKED);
+  }
+
+  @Test
+  void anOutageEndsIn503AndUsesNothingUp() {
+    warm();
+    site.fail();
+    time.pass(30);
+    assertThat(next()).isEqualTo("verified");
+    time.pass(1);
+    Request request = permit().wire().request();
+    eventually(() -> verifier.verify(request).toString().contains("the server answered 500"));
+    assertThat(((CouldNotCheck) verifier.verify(request)).response().status()).isEqualTo(503);
+    assertThat(site.asked).hasSizeLessThan(4);
+    publish(list -> {});
+    time.pass(1);
+    assertThat(verifier.verify(request)).isInstanceOf(Verified.class);
+  }
+
+  @Test
+  void anOlderListDoesNotTakeARevocationBack() {
+    publish(list -> list.entries(1, 0xff));
+    assertThat(next()).isEqualTo(REVOKED);
+    publish(list -> list.claim("iat", Setup.NOW - 1));
+    time.pass(1);
+    assertThat(verify(permit().claim("status status_list idx", 8)).toString())
+        .contains("no entry 8");
+    assertThat(site.asked).hasSize(2);
+    assertThat(next()).isEqualTo(REVOKED);
+  }
+
+  @Test
+  void aListThatHasGrownIsFetchedAgain() {
+    warm();
+    publish(list -> list.entries(2, 0, 0, 0));
+    time.pass(1);
+    assertThat(verify(permit().claim("status status_list idx", 8))).isInstanceOf(Verified.class);
+  }
+
+  @Test
+  void aCachedListEndsWithItsKeyAndWithItsPrefix() {
+    trust.replace(Recipient.trust(permit().trusted("keys 1", Party.SECOND_ISSUER.jwk("k2"))));
+    publish(list -> list.by(Party.SECOND_ISSUER).header("kid", "k2"));
+    assertThat(next()).isEqualTo("verified");
+    trust.replace(Recipient.trust(permit()));
+    assertThat(next()).isEqualTo(UNCHECKED);
+    time.pass(1);
+    warm();
+    trust.replace(Recipient.trust(permit().trusted("status_uri_prefix", site.url("/other"))));
+    assertThat(next()).isEqualTo(UNCHECKED);
+    trust.replace(Recipient.trust(permit()));
+    assertThat(next()).isEqualTo("verified");
+    assertThat(site.asked).hasSize(2);
+  }
+
+  @Test
+  void nothingInAPermitMakesTheVerifierCallOutsideThePrefix() throws IOException {
+    try (Site other = new Site()) {
+      for (String named :
+          List.of(
+              other.url("/status/1"),
+              site.url("/statusx/1"),
+              site.url("/status/../x"),
+              site.url("/status/%2e%2e/x"),
+              site.url("/status/%252525252e/x"),
+              site.url("/status/é"),
+              site.url("/status/a b"),
+              site.url("/status/" + "a".repeat(2048)))) {
+        assertThat(
+                Recipient.brief(
+                    verify(
+                        permit()
+                            .claim("status status_list uri", named)
+                            .header("jku", other.url("/keys")))))
+            .isEqualTo(UNCHECKED);
+      }
+      assertThat(site.asked).isEmpty();
+      site.handler =
+          exchange -> {
+            exchange.getResponseHeaders().add("Location", other.url("/status/1"));
+            exchange.sendResponseHeaders(302, -1);
+          };
+      assertThat(withDefaultFetcher()).contains("redirects are not followed");
+      assertThat(other.asked).isEmpty();
+    }
+    assertThatThrownBy(
+            () ->
+                Fetcher.over(
+                    HttpClient.newBuilder().followRedirects(HttpClient.Redirect.NORMAL).build()))
+        .hasMessageContaining("redirects");
+  }
+
+  @Test
+  void anEndlessAnswerIsCutOff() {
+    AtomicInteger ended = new AtomicInteger();
+    site.handler = endless(65_536, 0, ended);
+    assertThat(withDefaultFetcher()).contains("more than 1048576 bytes");
+    site.handler = endless(1, 50, ended);
+    assertThat(withDefaultFetcher()).contains("no whole answer within 3000 ms");
+    eventually(() -> ended.get() == 2);
+  }
+
+  @Test
+  void twoIssuersWithOneUrlDoNotFetchItAtOnce() throws Exception {
+    Map<String, Object> second = Setup.issuer("second", Party.ISSUER);
+    second.put("status_uri_prefix", site.url("/status"));
+    trust.replace(Recipient.trust(permit().trust("issuers 1", second)));
+    publish(list -> {});
+    CompletableFuture<Void> release = site.hold();
+    FutureTask<String> first = new FutureTask<>(this::next);
+    new Thread(first).start();
+    eventually(() -> site.asked.size() == 1);
+    var unused = release.completeOnTimeout(null, 1, TimeUnit.SECONDS);
+    Verdict verdict = verify(permit().claim("iss", "second"));
+    assertThat(List.of(first.get(), Recipient.brief(verdict))).containsOnly("verified");
+    assertThat(site.asked).hasSize(1);
+  }
+
+  private static HttpHandler endless(int bytes, long pauseMillis, AtomicInteger ended) {
+    return exchange -> {
+      exchange.sendResponseHeaders(200, 0);
+      try {
+        while (true) {
+          exchange.getResponseBody().write(new byte[bytes]);
+          exchange.getResponseBody().flush();
+          LockSupport.parkNanos(pauseMillis * 1_000_000);
+        }
+      } catch (IOException hungUp) {
+        ended.incrementAndGet();
+      }
+    };
+  }
+
+  private String withDefaultFetcher() {
+    return PermitVerifier.builder()
+        .trust(trust.get())
+        .store(MemoryConsumeStore.create())
+        .clock(time)
+        .build()
+        .verify(permit().wire().request())
+        .toString();
+  }
+
+  private Draft permit() {
+    return DecisionVectors.statusChecked(time.draft())
+        .claim("status status_list uri", url)
+        .trusted("status_uri_prefix", site.url("/status"));
+  }
+
+  private void publish(Consumer<ListDraft> change) {
+    site.serve(
+        () -> {
+          ListDraft list = new ListDraft().claim("sub", url).claim("iat", time.now());
+          change.accept(list);
+          return list.token() + "\r\n";
+        });
+  }
+
+  private void warm() {
+    publish(list -> {});
+    assertThat(next()).isEqualTo("verified");
+  }
+
+  private String next() {
+    return Recipient.brief(verify(permit()));
+  }
+
+  private Verdict verify(Draft draft) {
+    return verifier.verify(draft.wire().request());
+  }
+}
