@@ -11,6 +11,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -33,6 +35,7 @@ class DocsTest {
 
   @ParameterizedTest
   @MethodSource("laterPages")
+  @Execution(ExecutionMode.CONCURRENT)
   void theExamplesWork(String name, @TempDir Path folder) throws Exception {
     try (Stream<Path> files = Files.list(afterReadme)) {
       for (Path file : files.filter(file -> !file.toString().contains("permits.db")).toList()) {

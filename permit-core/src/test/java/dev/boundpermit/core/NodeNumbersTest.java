@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** RFC 8785 writes numbers as JavaScript does, so Node is the judge. */
+@Tag("slow")
 class NodeNumbersTest {
   private static final int COUNT = 1_000_000;
   private static final String SCRIPT =

@@ -38,6 +38,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * The proxy and the list's server as processes of 128 MB, on the real clock. Each test has its own.
@@ -59,6 +61,7 @@ class RotationTest {
   RotationTest() throws IOException {}
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void underLoadAKeyIsRotatedWithNoFailureAndWithdrawnInTime() throws Exception {
     try (Service keys = new Service(issuerPort)) {
       publish(keys, agent.issuerKey);
@@ -88,6 +91,7 @@ class RotationTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aRevokedPermitIsRefusedInTimeAndAnOutageUsesNothingUp() throws Exception {
     Files.writeString(folder.resolve("issuer.jwk"), agent.issuerKey.toPrivateJwk());
     serve(withStatus());
@@ -132,6 +136,7 @@ class RotationTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void signedListsThatInflateToHalfAGigabyteAreTurnedAway() throws Exception {
     ByteArrayOutputStream bomb = new ByteArrayOutputStream();
     try (OutputStream out = new DeflaterOutputStream(bomb)) {
@@ -167,6 +172,7 @@ class RotationTest {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void theProxyFollowsItsTrustFileAndKeepsTheOldOneOverABadOne() throws Exception {
     serve(agent.trust(""));
     Files.writeString(folder.resolve("trust.yaml"), agent.trust("/unprotected"));

@@ -8,6 +8,8 @@ import dev.boundpermit.fixtures.NeedsServers;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -17,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SmallHeapTest {
   @ParameterizedTest
   @EnumSource
+  @Execution(ExecutionMode.CONCURRENT)
   void largeAndSlowBodiesAreTurnedAway(Container container, @TempDir Path folder) throws Exception {
     Agent agent = new Agent();
     agent.save(folder);

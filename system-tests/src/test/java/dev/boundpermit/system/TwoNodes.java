@@ -44,6 +44,10 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class TwoNodes {
   private static final int PERMITS = 1000;
+
+  /** A kill meets only the permits in flight, so a shorter storm around it shows as much. */
+  private static final int TROUBLED = Integer.getInteger("storm.permits", 250);
+
   private static final int COPIES = 16;
 
   private final Agent agent = new Agent();
@@ -84,7 +88,7 @@ abstract class TwoNodes {
 
   @Test
   void aThousandPermitsSentSixteenTimesAtOnceHaveAThousandEffects() throws Exception {
-    assertThat(storm("calm", () -> {})).isEqualTo(PERMITS);
+    assertThat(storm("calm", PERMITS, () -> {})).isEqualTo(PERMITS);
   }
 
   @Test
@@ -92,11 +96,12 @@ abstract class TwoNodes {
     assertThat(
             storm(
                 "a node killed",
+                TROUBLED,
                 () -> {
                   nodes[0].close();
                   startNode(0);
                 }))
-        .isBetween(PERMITS - 3, PERMITS);
+        .isBetween(TROUBLED - 3, TROUBLED);
   }
 
   @Test
@@ -104,11 +109,12 @@ abstract class TwoNodes {
     assertThat(
             storm(
                 "the database killed",
+                TROUBLED,
                 () -> {
                   server.kill();
                   server.start();
                 }))
-        .isBetween(PERMITS - COPIES, PERMITS);
+        .isBetween(TROUBLED - COPIES, TROUBLED);
   }
 
   @Test
@@ -206,12 +212,12 @@ abstract class TwoNodes {
    * Sends each permit from sixteen callers at once, half to each node, and returns how many had an
    * effect.
    */
-  private int storm(String about, Trouble trouble) throws Exception {
-    List<Order> orders = Stream.generate(agent::order).limit(PERMITS).toList();
+  private int storm(String about, int permits, Trouble trouble) throws Exception {
+    List<Order> orders = Stream.generate(agent::order).limit(permits).toList();
     List<String> texts = orders.stream().map(Order::text).toList();
     Map<Integer, Set<List<Object>>> given = new ConcurrentHashMap<>();
     CyclicBarrier together = new CyclicBarrier(COPIES);
-    CountDownLatch underWay = new CountDownLatch(PERMITS / 4);
+    CountDownLatch underWay = new CountDownLatch(permits / 4);
     ExecutorService pool = Executors.newCachedThreadPool();
     try {
       List<Future<?>> callers = new ArrayList<>();
@@ -220,7 +226,7 @@ abstract class TwoNodes {
         callers.add(
             pool.submit(
                 () -> {
-                  for (int i = 0; i < PERMITS; i++) {
+                  for (int i = 0; i < permits; i++) {
                     together.await(2, TimeUnit.MINUTES);
                     Reply reply = caller.send(texts.get(i));
                     assertThat(reply.status()).as("%s", reply).isIn(201, 403, 409);
@@ -228,7 +234,7 @@ abstract class TwoNodes {
                       given
                           .computeIfAbsent(i, unused -> ConcurrentHashMap.newKeySet())
                           .add(reply.stored());
-                      if (given.size() > PERMITS / 4 - underWay.getCount()) {
+                      if (given.size() > permits / 4 - underWay.getCount()) {
                         underWay.countDown();
                       }
                     }
