@@ -29,7 +29,8 @@ public final class Ratios {
   private Ratios() {}
 
   /**
-   * Runs the rounds, or the benchmark that the argument names: {@code filter} or {@code status}.
+   * Runs the rounds, or the benchmark that the argument names: {@code filter}, {@code status} or
+   * {@code turns}.
    */
   public static void main(String[] arguments) throws Exception {
     System.out.printf(
@@ -39,6 +40,11 @@ public final class Ratios {
       return;
     } else if (List.of(arguments).equals(List.of("status"))) {
       WarmStatus.run();
+      return;
+    } else if (List.of(arguments).equals(List.of("turns"))) {
+      System.out.println(
+          "verified / two bare checks: "
+              + Turns.ratio(new BareChecks()::check, new VerifiedRequest()::run));
       return;
     }
     System.out.println("round  bare us  verified us  ratio  bytes beyond");

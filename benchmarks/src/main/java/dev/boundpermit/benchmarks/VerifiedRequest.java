@@ -49,6 +49,11 @@ public class VerifiedRequest {
     throw new IllegalStateException(verdict.toString());
   }
 
+  /** Does the same outside JMH. The store keeps the result, so no work can be optimized away. */
+  void run() {
+    var unused = verify();
+  }
+
   private PermitVerifier withEmptyStore() {
     return PermitVerifier.builder()
         .trust(trust)
