@@ -158,7 +158,7 @@
                     <argument>--reproducer_path=..</argument>
                     <argument>-artifact_prefix=../${fuzz.target}-</argument>
                     <argument>-max_total_time=${fuzz.seconds}</argument>
-                    <argument>-timeout=10</argument>
+                    <argument>-timeout=60</argument>
                     <argument>.</argument>
                     <argument>${project.basedir}/src/test/fuzz/${fuzz.target}</argument>
                   </arguments>

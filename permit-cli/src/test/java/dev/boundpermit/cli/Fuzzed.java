@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.boundpermit.core.Action;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.core.internal.json.CanonicalJson;
@@ -76,7 +77,8 @@ public enum Fuzzed {
     @Override
     void feed(byte[] input) {
       Map<String, Object> parsed = StrictJson.object(input, JsonLimits.DEFAULT);
-      String canonical = CanonicalJson.write(parsed);
+      // Through an action, which must refuse each number that RFC 8785 would round.
+      String canonical = Action.of(parsed).toJson();
       Map<String, Object> again =
           infallibly(() -> StrictJson.object(canonical, JsonLimits.HIGHEST));
       require(means(parsed, again), "the canonical form means what was read");
@@ -130,6 +132,11 @@ public enum Fuzzed {
   private static final PermitVerifier VERIFIER = verifier();
 
   abstract void feed(byte[] input);
+
+  /** Jazzer calls it first, so that loading the classes does not count against an input's time. */
+  public static void fuzzerInitialize() {
+    judged(Request.builder("GET", "a", "/").build());
+  }
 
   /** Jazzer's way in. */
   public static void fuzzerTestOneInput(byte[] input) {
