@@ -87,13 +87,13 @@ public final class Main {
       terminal.warn(missing.getFile() + ": no such file or folder");
     } else if (e instanceof AccessDeniedException denied) {
       terminal.warn(denied.getFile() + ": permission denied");
-    } else if (e instanceof IllegalArgumentException || e instanceof IOException) {
+    } else if (e instanceof IllegalArgumentException
+        || e instanceof IOException
+        || e instanceof StatusRegistryException) {
       terminal.warn(Objects.toString(e.getMessage(), e.toString()));
     } else {
       terminal.warn(
-          e instanceof ConsumeStoreException || e instanceof StatusRegistryException
-              ? Objects.toString(e.getMessage())
-              : e.toString());
+          e instanceof ConsumeStoreException ? Objects.toString(e.getMessage()) : e.toString());
       return Exit.COULD_NOT_CHECK;
     }
     return Exit.WRONG_CALL;

@@ -1,9 +1,10 @@
 package dev.boundpermit.cli;
 
-import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.issuer.StatusRegistry;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -63,7 +64,7 @@ final class RevokeCommand extends Subcommand {
       terminal.line(found + (found == 1 ? " permit is" : " permits are") + " revoked");
     } else {
       terminal.line(
-          "nothing was revoked: the registry has no such permit; only one minted with --status can be revoked");
+          "nothing was revoked: the registry has no such permit; only one minted with this --status can be revoked");
     }
     return found > 0 ? Exit.HOLDS : Exit.REFUSED;
   }
@@ -72,9 +73,18 @@ final class RevokeCommand extends Subcommand {
     if (which.id != null) {
       return open.revokePermit(which.id);
     } else if (which.permit != null) {
-      return open.revokePermit(
-          terminal.read(
-              which.permit, MAX_FILE_BYTES, bytes -> PermitFormat.id(savedToken(bytes).claims())));
+      // By its entry, since another permit may have its id.
+      return terminal
+                      .read(which.permit, MAX_FILE_BYTES, Subcommand::savedToken)
+                      .claims()
+                      .get("status")
+                  instanceof Map<?, ?> status
+              && status.get("status_list") instanceof Map<?, ?> entry
+              && entry.get("uri") instanceof String list
+              && entry.get("idx") instanceof BigInteger index
+              && index.bitLength() < Long.SIZE
+          ? open.revokeEntry(list, index.longValue())
+          : 0;
     } else if (which.policyVersion != null) {
       return open.revokePolicyVersion(which.policyVersion);
     } else if (which.mandate != null) {

@@ -64,6 +64,10 @@ final class RunCommand extends Subcommand {
     Duration limit =
         PermitFormat.wholeSeconds("--timeout", Duration.ofSeconds(timeout), 1, Duration.ofHours(1));
     List<Case> cases = cases();
+    if (junit != null) {
+      // A path that is wrong fails now, and an earlier run's report cannot pass for this one's.
+      Files.writeString(junit, "");
+    }
     Grades grades =
         new Grades(
             against != null

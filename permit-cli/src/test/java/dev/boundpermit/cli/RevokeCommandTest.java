@@ -51,9 +51,25 @@ class RevokeCommandTest {
                 List.of("--all")))
         .map(which -> Desk.run(which.toArray(), "revoke", "--status", registry).result().charAt(0))
         .containsExactly('1', '1', '1', '2', '2');
-    Run timeBounded = Run.of("revoke", "--status", registry, "--permit", desk.file("permit.txt"));
-    assertThat(timeBounded.out()).startsWith("nothing was revoked");
-    assertThat(timeBounded.exit()).isOne();
+    Path timeBounded = desk.save("a.txt", desk.mint("--id", "p-2").result());
+    Path foreign =
+        desk.save(
+            "b.txt",
+            desk.mint(
+                    "--id",
+                    "p-2",
+                    "--status",
+                    desk.file("other.db"),
+                    "--status-uri",
+                    "https://bank.example/s")
+                .result());
+    for (Path sameId : List.of(timeBounded, foreign)) {
+      Run run = Run.of("revoke", "--status", registry, "--permit", sameId);
+      assertThat(run.out()).startsWith("nothing was revoked");
+      assertThat(run.exit()).isOne();
+    }
+    desk.mint("--status", registry, "--status-uri", "https://other.example")
+        .complains("published under");
     Run.of("revoke", "--status", registry).complains("--id");
     Run.of("revoke", "--status", registry, "--all", "--id", "p-2").complains("exclusive");
   }

@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +72,10 @@ public final class StatusRegistry implements AutoCloseable {
     return base;
   }
 
-  /** Revokes the permit with this {@code jti}. Recipients refuse it as {@code stale-policy}. */
+  /**
+   * Revokes the registry's permits with this {@code jti}. Recipients refuse them as {@code
+   * stale-policy}.
+   */
   public long revokePermit(String id) {
     return run(tables -> tables.revoke(StatusList.REVOKED, "permit_id = ?", id));
   }
@@ -87,6 +91,24 @@ public final class StatusRegistry implements AutoCloseable {
    */
   public long revokeMandate(String id) {
     return run(tables -> tables.revoke(StatusList.MANDATE_REVOKED, "mandate_id = ?", id));
+  }
+
+  /**
+   * Revokes the permit whose {@code status} claim has this list and index. Recipients refuse it as
+   * {@code stale-policy}.
+   */
+  public long revokeEntry(String listUri, long index) {
+    OptionalLong list =
+        numberOf(
+            listUri.startsWith(base.toString()) ? listUri.substring(base.toString().length()) : "");
+    return list.isEmpty() || index < 0 || index >= StatusTables.LIST_SIZE
+        ? 0
+        : run(
+            tables ->
+                tables.revoke(
+                    StatusList.REVOKED,
+                    "number = ?",
+                    list.getAsLong() * StatusTables.LIST_SIZE + index));
   }
 
   /** Revokes every permit. Recipients refuse them as {@code stale-policy}. */
@@ -115,10 +137,17 @@ public final class StatusRegistry implements AutoCloseable {
   }
 
   Optional<StatusList> list(String listName) {
+    OptionalLong list = numberOf(listName);
+    return list.isEmpty()
+        ? Optional.empty()
+        : file.read(connection -> new StatusTables(connection).published(list.getAsLong()));
+  }
+
+  private OptionalLong numberOf(String listName) {
     String digits = listName.substring(listName.lastIndexOf('-') + 1);
     return listName.equals(name + '-' + digits) && digits.matches("0|[1-9][0-9]{0,11}")
-        ? run(tables -> tables.published(Long.parseLong(digits)))
-        : Optional.empty();
+        ? OptionalLong.of(Long.parseLong(digits))
+        : OptionalLong.empty();
   }
 
   private interface Work<T> {

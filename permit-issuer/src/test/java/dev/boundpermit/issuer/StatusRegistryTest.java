@@ -215,4 +215,20 @@ class StatusRegistryTest {
   private int statusOf(MintedPermit permit) {
     return list(nameOf(permit)).get(((BigInteger) place(permit).get("idx")).intValue());
   }
+
+  @Test
+  void aListIsSignedWhileAnotherProcessWrites() throws SQLException {
+    MintedPermit permit = mint(grant());
+    assertThat(
+            List.of(
+                registry.revokeEntry(BASE + "/" + nameOf(permit), 1),
+                registry.revokeEntry(BASE + "/" + nameOf(permit), 0)))
+        .containsExactly(0L, 1L);
+    try (Connection writer =
+            DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("status.db"));
+        Statement statement = writer.createStatement()) {
+      statement.execute("BEGIN IMMEDIATE");
+      assertThat(statusOf(permit)).isOne();
+    }
+  }
 }

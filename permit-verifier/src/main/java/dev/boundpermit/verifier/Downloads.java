@@ -1,14 +1,23 @@
 package dev.boundpermit.verifier;
 
+import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** A verifier's fetches. Whoever wants a URL that is being fetched gets that fetch's answer. */
 final class Downloads {
   private static final int MAX_BYTES = 1024 * 1024;
+
+  /** For a user's fetcher that keeps no time. Without it, one hang would end all refreshing. */
+  private static final Duration DEADLINE = HttpFetch.TIMEOUT.plusMillis(500);
 
   private final Fetcher fetcher;
   private final Map<URI, FutureTask<byte[]>> running = new ConcurrentHashMap<>();
@@ -17,14 +26,30 @@ final class Downloads {
     this.fetcher = fetcher;
   }
 
-  byte[] get(URI url) throws ExecutionException, InterruptedException {
-    FutureTask<byte[]> mine = new FutureTask<>(() -> fetcher.fetch(url, MAX_BYTES));
+  static void inBackground(Runnable work) {
+    Thread thread = new Thread(work, "boundpermit-fetch");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  byte[] get(URI url) throws IOException, ExecutionException, InterruptedException {
+    FutureTask<byte[]> mine = new FutureTask<>(() -> fetcher.fetch(new Fetch(url, MAX_BYTES)));
     FutureTask<byte[]> earlier = running.putIfAbsent(url, mine);
-    if (earlier != null) {
-      return earlier.get();
+    try {
+      if (earlier == null) {
+        inBackground(mine);
+      }
+      byte[] body =
+          Objects.requireNonNullElse(earlier, mine).get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+      if (body.length > MAX_BYTES) {
+        throw new IOException("the response has more than " + MAX_BYTES + " bytes");
+      }
+      return body;
+    } catch (TimeoutException | CancellationException e) {
+      throw new IOException("the fetcher did not answer within " + DEADLINE.toMillis() + " ms", e);
+    } finally {
+      mine.cancel(true);
+      running.remove(url, mine);
     }
-    mine.run();
-    running.remove(url, mine);
-    return mine.get();
   }
 }

@@ -1,7 +1,6 @@
 package dev.boundpermit.verifier;
 
 import java.io.IOException;
-import java.net.URI;
 import java.net.http.HttpClient;
 
 /**
@@ -11,10 +10,10 @@ import java.net.http.HttpClient;
 @FunctionalInterface
 public interface Fetcher {
   /**
-   * Returns the body of a 200 answer to a GET. It must follow no redirect, stop reading past the
-   * limit, and end within a few seconds.
+   * Returns the body of a 200 answer to a GET. It must follow no redirect, and stop reading past
+   * the limit. Soon after 3 s it is interrupted and given up.
    */
-  byte[] fetch(URI url, int maxBytes) throws IOException, InterruptedException;
+  byte[] fetch(Fetch fetch) throws IOException, InterruptedException;
 
   /**
    * Returns a fetcher with a limit of 3 s that uses your client, as for a private certificate
@@ -26,6 +25,6 @@ public interface Fetcher {
     if (client.followRedirects() != HttpClient.Redirect.NEVER) {
       throw new IllegalArgumentException("the client must not follow redirects");
     }
-    return (url, maxBytes) -> HttpFetch.get(client, url, maxBytes);
+    return fetch -> HttpFetch.get(client, fetch);
   }
 }

@@ -3,7 +3,6 @@ package dev.boundpermit.verifier;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.BoundedExchange;
 import java.io.IOException;
-import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.time.Duration;
@@ -23,20 +22,19 @@ final class HttpFetch {
 
   private HttpFetch() {}
 
-  static byte[] get(URI url, int maxBytes) throws IOException, InterruptedException {
-    return get(Shared.CLIENT, url, maxBytes);
+  static byte[] get(Fetch fetch) throws IOException, InterruptedException {
+    return get(Shared.CLIENT, fetch);
   }
 
-  static byte[] get(HttpClient client, URI url, int maxBytes)
-      throws IOException, InterruptedException {
+  static byte[] get(HttpClient client, Fetch fetch) throws IOException, InterruptedException {
     HttpRequest request =
-        HttpRequest.newBuilder(url)
+        HttpRequest.newBuilder(fetch.url())
             .header(
                 "Accept",
                 "application/statuslist+jwt, application/jwk-set+json, application/json, */*;q=0.1")
             .header("Cache-Control", "no-cache")
             .build();
-    Response response = BoundedExchange.send(client, request, TIMEOUT, maxBytes);
+    Response response = BoundedExchange.send(client, request, TIMEOUT, fetch.maxBytes());
     if (response.status() != 200) {
       throw new IOException(
           "the server answered "

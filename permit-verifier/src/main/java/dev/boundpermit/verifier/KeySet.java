@@ -3,10 +3,12 @@ package dev.boundpermit.verifier;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.boundpermit.verifier.trust.Trust;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.URI;
 import java.time.Clock;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -55,6 +57,13 @@ final class KeySet {
   void follow(Trust trust) {
     refreshMillis = trust.keySetRefresh().toMillis();
     maxAgeMillis = trust.keySetMaxAge().toMillis();
+  }
+
+  /** Returns why the last fetch failed, if it did. */
+  Optional<String> failure() {
+    return remote.isFailing()
+        ? Optional.of(remote.explain("its last fetch failed"))
+        : Optional.empty();
   }
 
   /** Ends the fetches that no request asks for. */
@@ -129,7 +138,7 @@ final class KeySet {
         remote.isFailing() ? Math.min(RETRY_MILLIS, refreshMillis) : refreshMillis, this::load);
   }
 
-  private PublishedKeys load() throws ExecutionException, InterruptedException {
+  private PublishedKeys load() throws IOException, ExecutionException, InterruptedException {
     return new PublishedKeys(downloads.get(url), remote.within(Long.MAX_VALUE));
   }
 

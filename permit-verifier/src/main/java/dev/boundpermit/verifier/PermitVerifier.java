@@ -68,11 +68,23 @@ public final class PermitVerifier {
   }
 
   /**
-   * Runs a check on the trust in force, and on each that is to replace it. One at which it throws
-   * is not put in force.
+   * Runs a check on the trust in force, and on each that is to replace it. Trust at which it throws
+   * is not put in force, for any verifier that shares the {@link ReloadableTrust}. A check cannot
+   * be removed.
    */
   public void requireOfTrust(Consumer<Trust> check) {
     trust.require(check);
+  }
+
+  /**
+   * Returns a line for each key set whose last fetch failed, for a health check. While its copy
+   * still serves, a key that was withdrawn from it keeps working.
+   */
+  public List<String> keySetFailures() {
+    return steps().sources.keySets().values().stream()
+        .flatMap(set -> set.failure().stream())
+        .sorted()
+        .toList();
   }
 
   /** Returns the limits in force. */
@@ -250,7 +262,8 @@ public final class PermitVerifier {
     }
 
     /**
-     * Returns the verifier, which starts to fetch the trust's key sets.
+     * Returns the verifier, which fetches the trust's key sets from now until it is
+     * garbage-collected.
      *
      * @throws IllegalStateException naming the setting that is missing or contradicts another
      */

@@ -48,7 +48,8 @@ public final class ReloadableTrust implements AutoCloseable {
   }
 
   /**
-   * Puts other trust in force, for every request that begins from now on.
+   * Puts other trust in force, for every request that begins from now on. A watched file comes back
+   * into force when it next changes.
    *
    * @throws IllegalStateException if it lacks a type that has an action rule, or has a route that a
    *     filter would not protect. Then nothing changes
@@ -60,7 +61,7 @@ public final class ReloadableTrust implements AutoCloseable {
     trust = next;
   }
 
-  /** Returns why the watched file, as it is now, is not in force. */
+  /** Returns why the watched file's last change was not put in force. */
   public Optional<String> failure() {
     return watcher == null ? Optional.empty() : watcher.failure();
   }

@@ -27,12 +27,14 @@ final class Remote<T> {
   /** For so long after a failure, only the request that starts a fetch waits for it. */
   private static final long DOUBT_MILLIS = 15_000;
 
+  private static final long LOG_GAP_MILLIS = 60_000;
+
   /** The age counts from the asking, since the answer may be as old as that. */
-  private record Copy<T>(T value, long askedAt) {}
+  private record Copy<T>(T value, long askedAt, long askedNanos) {}
 
-  private record Failure(String cause, long at) {}
+  private record Failure(String cause, long at, long loggedAt) {}
 
-  private record Attempt<T>(CompletableFuture<T> result, long askedAt) {}
+  private record Attempt<T>(CompletableFuture<T> result, long askedAt, long askedNanos) {}
 
   private final URI url;
   private final Clock clock;
@@ -45,10 +47,17 @@ final class Remote<T> {
     this.clock = clock;
   }
 
-  /** Returns the copy, unless it is older than this. */
+  /**
+   * Returns the copy, unless it is older than this. Real time counts too, so that setting the clock
+   * back gives it no longer life.
+   */
   @Nullable T within(long millis) {
     Copy<T> held = copy;
-    return held != null && since(held.askedAt()) <= millis ? held.value() : null;
+    return held != null
+            && since(held.askedAt()) <= millis
+            && (System.nanoTime() - held.askedNanos()) / 1_000_000 <= millis
+        ? held.value()
+        : null;
   }
 
   /**
@@ -59,7 +68,8 @@ final class Remote<T> {
     if (!isDue(gapMillis)) {
       return null;
     }
-    Attempt<T> attempt = new Attempt<>(new CompletableFuture<>(), clock.millis());
+    Attempt<T> attempt =
+        new Attempt<>(new CompletableFuture<>(), clock.millis(), System.nanoTime());
     synchronized (this) {
       if (!isDue(gapMillis)) {
         return null;
@@ -67,9 +77,7 @@ final class Remote<T> {
       latest = attempt;
     }
     try {
-      Thread thread = new Thread(() -> run(attempt, load), "boundpermit-fetch");
-      thread.setDaemon(true);
-      thread.start();
+      Downloads.inBackground(() -> run(attempt, load));
     } catch (OutOfMemoryError noThread) {
       fail(attempt, noThread);
     }
@@ -110,7 +118,7 @@ final class Remote<T> {
     return quote(url.toString()) + ": " + (last == null ? otherwise : last.cause());
   }
 
-  /** A clock that was set back must not make anything younger. */
+  /** In either direction, so that a clock that was set far back does not put off the next fetch. */
   long since(long millis) {
     return Math.abs(clock.millis() - millis);
   }
@@ -123,8 +131,11 @@ final class Remote<T> {
   private void run(Attempt<T> attempt, Callable<T> load) {
     try {
       T value = load.call();
-      copy = new Copy<>(value, attempt.askedAt());
-      failure = null;
+      copy = new Copy<>(value, attempt.askedAt(), attempt.askedNanos());
+      if (failure != null) {
+        failure = null;
+        LOG.log(System.Logger.Level.INFO, explain("it can be used again"));
+      }
       attempt.result().complete(value);
     } catch (Throwable e) {
       fail(attempt, e);
@@ -133,9 +144,12 @@ final class Remote<T> {
 
   private void fail(Attempt<T> attempt, Throwable e) {
     try {
-      boolean isNews = failure == null;
-      failure = new Failure(causeOf(e), clock.millis());
-      if (isNews) {
+      Failure last = failure;
+      long now = clock.millis();
+      long loggedAt =
+          last != null && since(last.loggedAt()) < LOG_GAP_MILLIS ? last.loggedAt() : now;
+      failure = new Failure(causeOf(e), now, loggedAt);
+      if (last == null || loggedAt != last.loggedAt()) {
         LOG.log(System.Logger.Level.WARNING, "cannot use " + explain(""));
       }
     } finally {

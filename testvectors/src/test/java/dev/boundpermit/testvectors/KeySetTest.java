@@ -2,9 +2,11 @@ package dev.boundpermit.testvectors;
 
 import static dev.boundpermit.testvectors.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.Fetcher;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.Verdict;
@@ -15,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -238,5 +241,33 @@ class KeySetTest {
 
   private Verdict verify(Draft draft) {
     return verifier.verify(draft.wire().request());
+  }
+
+  @Test
+  void aFetcherThatHangsIsGivenUpAndAskedAgain() {
+    AtomicInteger calls = new AtomicInteger();
+    Fetcher hangsOnce =
+        fetch -> {
+          if (calls.incrementAndGet() == 1) {
+            Thread.sleep(600_000);
+          }
+          return Bytes.utf8(Json.write(Json.object("keys", Json.array(Party.ISSUER.jwk("k1")))));
+        };
+    verifier = time.verifier(trusting).trust(trust).fetcher(hangsOnce).build();
+    eventually(() -> !verifier.keySetFailures().isEmpty());
+    assertThat(verifier.keySetFailures())
+        .singleElement()
+        .asString()
+        .contains("/keys", "did not answer within");
+    time.pass(10);
+    eventually(() -> old().equals("verified"));
+    assertThat(verifier.keySetFailures()).isEmpty();
+  }
+
+  @Test
+  void agentsAndAnIssuerMayNotShareASet() {
+    assertThatThrownBy(
+            () -> Recipient.trust(trusting.trust("presenter_jwks_uri", site.url("/keys"))))
+        .hasMessageContaining("every agent could mint");
   }
 }

@@ -20,7 +20,7 @@ final class Recipient {
     return PermitVerifier.builder()
         .trust(trust(draft))
         .fetcher(
-            (url, maxBytes) -> {
+            fetch -> {
               throw new IOException("a test that fetches brings its own server");
             })
         .store(MemoryConsumeStore.create())

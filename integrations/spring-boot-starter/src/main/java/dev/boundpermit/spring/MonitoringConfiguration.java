@@ -6,6 +6,7 @@ import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.springframework.beans.factory.ObjectProvider;
@@ -65,8 +66,8 @@ final class MonitoringConfiguration {
   }
 
   /**
-   * Neither a store that a report does not need, nor a bad trust file, may take the application out
-   * of service.
+   * Neither a store that a report does not need, nor a bad trust file, nor one issuer's outage, may
+   * take the application out of service.
    */
   private static Map<String, Object> details(
       PermitVerifier verifier, PermitProperties properties, ObjectProvider<ReloadableTrust> trust) {
@@ -75,6 +76,10 @@ final class MonitoringConfiguration {
     trust.ifUnique(
         reloadable ->
             reloadable.failure().ifPresent(cause -> details.put("trustNotReloaded", cause)));
+    List<String> keySets = verifier.keySetFailures();
+    if (!keySets.isEmpty()) {
+      details.put("keySetsNotFetched", keySets);
+    }
     try {
       if (!properties.reportOnly()) {
         verifier.checkStore();

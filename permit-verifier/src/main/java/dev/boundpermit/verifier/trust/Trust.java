@@ -225,6 +225,14 @@ public final class Trust {
                 + keySetRefresh.toSeconds()
                 + ')');
       }
+      for (TrustedIssuer issuer : issuers.values()) {
+        if (presenterJwksUri != null && issuer.jwksUri().equals(Optional.of(presenterJwksUri))) {
+          throw new FormatException(
+              "presenter_jwks_uri is also the jwks_uri of "
+                  + quote(issuer.name())
+                  + ", so every agent could mint its own permits; publish two key sets");
+        }
+      }
       issuers.values().forEach(issuer -> issuer.mayGrant().keySet().forEach(this::requireKnown));
       return new Trust(this);
     }

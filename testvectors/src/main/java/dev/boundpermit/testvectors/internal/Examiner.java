@@ -21,14 +21,18 @@ import org.jspecify.annotations.Nullable;
  * started anew for the rest.
  */
 public record Examiner(String command, Duration limit) {
-  /** A command that is silent this often, and has never answered, is not waited for again. */
-  private static final int PATIENCE = 3;
+  /**
+   * A command that has never answered is given up after 30 tries, of which a silence counts ten.
+   */
+  private static final int PATIENCE = 30;
+
+  private static final int SILENCE = 10;
 
   public List<Grade> grade(List<Case> cases) throws IOException, InterruptedException {
     List<Grade> grades = new ArrayList<>();
-    int silences = 0;
+    int tries = 0;
     boolean hasAnswered = false;
-    while (grades.size() < cases.size() && (hasAnswered || silences < PATIENCE)) {
+    while (grades.size() < cases.size() && (hasAnswered || tries < PATIENCE)) {
       List<Case> rest = cases.subList(grades.size(), cases.size());
       try (Candidate candidate =
           Candidate.start(command, rest.stream().map(Case::question).toList())) {
@@ -37,14 +41,13 @@ public record Examiner(String command, Duration limit) {
           hasAnswered = true;
         }
       } catch (TimeoutException | FormatException e) {
-        silences += e instanceof TimeoutException ? 1 : 0;
+        tries += e instanceof TimeoutException ? SILENCE : 1;
         grades.add(
             new Grade(cases.get(grades.size()), Optional.of(Objects.toString(e.getMessage()))));
       }
     }
     for (Case vector : cases.subList(grades.size(), cases.size())) {
-      grades.add(
-          new Grade(vector, Optional.of("not asked, since the command never answered in time")));
+      grades.add(new Grade(vector, Optional.of("not asked, since the command never answered")));
     }
     return grades;
   }

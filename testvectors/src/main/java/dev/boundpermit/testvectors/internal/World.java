@@ -3,6 +3,7 @@ package dev.boundpermit.testvectors.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.verifier.Fetch;
 import dev.boundpermit.verifier.MandateRuling;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.store.Completion;
@@ -12,7 +13,6 @@ import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, bo
   static World read(Members json) {
     List<Consumer<PermitVerifier.Builder>> hooks = new ArrayList<>();
     Map<String, String> served = new HashMap<>();
-    hooks.add(verifier -> verifier.fetcher((url, maxBytes) -> fetch(served, url, maxBytes)));
+    hooks.add(verifier -> verifier.fetcher(fetch -> answer(served, fetch)));
     for (String name : json.values().keySet()) {
       switch (name) {
         case "store" -> {}
@@ -82,12 +82,10 @@ record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, bo
     byUrl.values().keySet().forEach(url -> served.put(url, body.apply(byUrl, url)));
   }
 
-  private static byte[] fetch(Map<String, String> served, URI url, int maxBytes)
-      throws IOException {
-    String body = served.get(url.toString());
-    if (body == null || body.length() > maxBytes) {
-      throw new IOException(
-          body == null ? "the case says that it is unreachable" : "it is too large");
+  private static byte[] answer(Map<String, String> served, Fetch fetch) throws IOException {
+    String body = served.get(fetch.url().toString());
+    if (body == null) {
+      throw new IOException("the case says that it is unreachable");
     }
     return body.getBytes(UTF_8);
   }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to a SQLite file, which runs synced write transactions one at a time. */
 public final class SqliteFile {
+  private static final String WRITE = "BEGIN IMMEDIATE";
   private static final int SQLITE_BUSY = 5;
   private static final Duration BUSY_PAUSE = Duration.ofMillis(5);
 
@@ -57,7 +58,7 @@ public final class SqliteFile {
       database.execute("PRAGMA synchronous = FULL");
       // On macOS a plain fsync leaves the data in the drive's cache.
       database.execute("PRAGMA fullfsync = ON");
-      database.commit(setUp);
+      database.commit(WRITE, setUp);
       return database;
     } catch (SQLException | IOException e) {
       try {
@@ -70,6 +71,15 @@ public final class SqliteFile {
   }
 
   public <T> T transaction(Work<T> work) {
+    return locked(WRITE, work);
+  }
+
+  /** Runs work that only reads. It neither waits for another process's writes nor holds them up. */
+  public <T> T read(Work<T> work) {
+    return locked("BEGIN DEFERRED", work);
+  }
+
+  private <T> T locked(String begin, Work<T> work) {
     // A thread that is being stopped must still be able to store what it did.
     boolean interrupted = Thread.interrupted();
     try {
@@ -77,7 +87,7 @@ public final class SqliteFile {
         throw new SQLException("other threads kept it busy for " + timeout.toMillis() + " ms");
       }
       try {
-        return commit(work);
+        return commit(begin, work);
       } finally {
         lock.unlock();
       }
@@ -105,13 +115,13 @@ public final class SqliteFile {
   }
 
   @CanIgnoreReturnValue
-  private <T> T commit(Work<T> work) throws SQLException, IOException {
+  private <T> T commit(String begin, Work<T> work) throws SQLException, IOException {
     // SQLite would go on writing to a deleted file, which no other process and no restart can see.
     if (!Files.exists(file) || !Objects.equals(identity, identityOf(file))) {
       throw new IOException("the file was removed or replaced while it was open");
     }
     try {
-      execute("BEGIN IMMEDIATE");
+      execute(begin);
       T result = work.run(connection);
       execute("COMMIT");
       return result;

@@ -1,0 +1,24 @@
+package dev.boundpermit.verifier;
+
+import java.net.URI;
+
+/** What a {@link Fetcher} is asked for. */
+public final class Fetch {
+  private final URI url;
+  private final int maxBytes;
+
+  Fetch(URI url, int maxBytes) {
+    this.url = url;
+    this.maxBytes = maxBytes;
+  }
+
+  /** Returns a URL that the trust allows. */
+  public URI url() {
+    return url;
+  }
+
+  /** Returns the most that may be read. */
+  public int maxBytes() {
+    return maxBytes;
+  }
+}
