@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -269,5 +270,17 @@ class KeySetTest {
     assertThatThrownBy(
             () -> Recipient.trust(trusting.trust("presenter_jwks_uri", site.url("/keys"))))
         .hasMessageContaining("every agent could mint");
+  }
+
+  @Test
+  void aRequestThatMeetsARefreshInFlightTakesItsKeys() {
+    warm();
+    publish(Party.SECOND_ISSUER.jwk("k2"));
+    CompletableFuture<Void> release = site.hold();
+    time.pass(60);
+    eventually(() -> site.asked.size() == 2);
+    var unused = release.completeOnTimeout(null, 500, TimeUnit.MILLISECONDS);
+    assertThat(fresh()).isEqualTo("verified");
+    assertThat(site.asked).hasSize(2);
   }
 }

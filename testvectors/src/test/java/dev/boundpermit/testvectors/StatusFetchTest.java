@@ -14,6 +14,7 @@ import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.http.HttpClient;
 import java.util.List;
 import java.util.Map;
@@ -238,5 +239,72 @@ class StatusFetchTest {
 
   private Verdict verify(Draft draft) {
     return verifier.verify(draft.wire().request());
+  }
+
+  @Test
+  void aCachedListEndsWhenItsKeyLeavesTheKeySet() throws IOException {
+    try (Site keys = new Site()) {
+      keys.serve(
+          () ->
+              Json.write(
+                  Json.object(
+                      "keys", Json.array(Party.ISSUER.jwk("k1"), Party.SECOND_ISSUER.jwk("k2")))));
+      trust.replace(
+          Recipient.trust(
+              permit()
+                  .trusted("keys", Json.ABSENT)
+                  .trusted("jwks_uri", keys.url("/keys"))
+                  .trust("key_set_refresh_seconds", 2)));
+      publish(list -> list.by(Party.SECOND_ISSUER).header("kid", "k2"));
+      assertThat(next()).isEqualTo("verified");
+      keys.serve(() -> Json.write(Json.object("keys", Json.array(Party.ISSUER.jwk("k1")))));
+      time.pass(2);
+      // Well before the list is too old, which would end it too.
+      for (int tries = 0; tries < 1000 && !next().equals(UNCHECKED); tries++) {
+        LockSupport.parkNanos(10_000_000);
+      }
+      assertThat(verify(permit()).toString()).contains("not known to be the issuer's");
+      trust.replace(Recipient.trust(permit()));
+    }
+  }
+
+  @Test
+  void theFirstIndexIsReadAndNoNumberWrapsAround() {
+    warm();
+    assertThat(Recipient.brief(verify(permit().claim("status status_list idx", 0))))
+        .isEqualTo(REVOKED);
+    assertThat(Recipient.brief(verify(permit().claim("status status_list idx", 1L << 31))))
+        .isEqualTo(UNCHECKED);
+    publish(
+        list ->
+            list.claim(
+                "exp", BigInteger.valueOf(Long.MAX_VALUE).subtract(BigInteger.ONE.shiftLeft(64))));
+    assertThat(withDefaultFetcher()).contains("exp is not a time");
+  }
+
+  @Test
+  void aListOfTheSameSecondCanRevoke() {
+    warm();
+    publish(list -> list.claim("iat", Setup.NOW).entries(1, 0xff, 0xff));
+    time.pass(1);
+    assertThat(Recipient.brief(verify(permit().claim("status status_list idx", 8))))
+        .isEqualTo(REVOKED);
+  }
+
+  @Test
+  void aListThatComesOldIsAskedForAgainSooner() {
+    publish(list -> list.claim("iat", Setup.NOW - 25));
+    assertThat(next()).isEqualTo("verified");
+    time.pass(1);
+    assertThat(next()).isEqualTo("verified");
+    eventually(() -> site.asked.size() == 2);
+  }
+
+  @Test
+  void aListOfTheWrongTimeNamesBothClocks() {
+    publish(list -> list.claim("iat", Setup.NOW - 31));
+    assertThat(withDefaultFetcher()).contains("more than 30 s before " + Setup.NOW);
+    publish(list -> list.claim("iat", Setup.NOW + 61));
+    assertThat(withDefaultFetcher()).contains("more than 60 s after " + Setup.NOW);
   }
 }
