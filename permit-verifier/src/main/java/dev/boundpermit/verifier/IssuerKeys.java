@@ -68,11 +68,11 @@ final class IssuerKeys {
             found ->
                 !named(found, keyId).isEmpty()
                     || found.called(null).stream().limit(MOST_TRIED).anyMatch(signed),
-            "the kid " + JsonWriter.brief(keyId),
+            () -> "the kid " + JsonWriter.brief(keyId),
             Step.ISSUER,
             Dependency.ISSUER_KEYS);
-    List<VerificationKey> tried =
-        named(keys, keyId).isEmpty() ? keys.called(null) : named(keys, keyId);
+    List<VerificationKey> named = named(keys, keyId);
+    List<VerificationKey> tried = named.isEmpty() ? keys.called(null) : named;
     if (tried.size() > MOST_TRIED) {
       throw Stop.couldNotCheck(
           Step.ISSUER,

@@ -58,7 +58,7 @@ final class KeyDirectory {
               .get()
               .settling(
                   set -> set.withThumbprint(thumbprint) != null,
-                  wanted,
+                  () -> wanted,
                   Step.SIGNATURE,
                   Dependency.PRESENTER_KEY_DIRECTORY);
       VerificationKey key = keys.withThumbprint(thumbprint);

@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +84,8 @@ final class KeySet {
    * @param wanted the key, in words
    */
   PublishedKeys settling(
-      Predicate<PublishedKeys> test, String wanted, Step step, Dependency dependency) throws Stop {
+      Predicate<PublishedKeys> test, Supplier<String> wanted, Step step, Dependency dependency)
+      throws Stop {
     PublishedKeys keys = cached();
     if (keys == null) {
       remote.await(refreshIfDue());
@@ -114,7 +116,7 @@ final class KeySet {
     throw Stop.couldNotCheck(
         step,
         dependency,
-        wanted
+        wanted.get()
             + " is not among the keys last fetched from "
             + remote.explain("it may be new, and they are asked for once in 30 s")
             + keys.passedOver());
