@@ -1,4 +1,4 @@
-/** The formats that issuers and recipients share: keys, actions and requests. */
+/** The formats that issuers and recipients share: keys, actions, requests and signed logs. */
 @SuppressWarnings("module") // The qualified exports name modules that are built later.
 module dev.boundpermit.core {
   requires com.fasterxml.jackson.core;
@@ -10,7 +10,11 @@ module dev.boundpermit.core {
   requires static transitive org.jspecify;
 
   exports dev.boundpermit.core;
+  exports dev.boundpermit.core.audit;
+  exports dev.boundpermit.core.decision;
   exports dev.boundpermit.core.key;
+  exports dev.boundpermit.core.internal.io to
+      dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.http to
       dev.boundpermit.servlet,
       dev.boundpermit.issuer,

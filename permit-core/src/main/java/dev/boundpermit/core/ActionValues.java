@@ -5,11 +5,11 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.json.JsonObject;
+import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ final class ActionValues {
   private ActionValues() {}
 
   static Map<String, @Nullable Object> of(Map<?, ?> members) {
-    Map<String, @Nullable Object> frozen = frozen(members, 1);
+    Map<String, @Nullable Object> frozen = JsonValues.frozen(members);
     return requireOneMeaning(frozen, 1) ? respelled(frozen) : frozen;
   }
 
@@ -45,70 +45,28 @@ final class ActionValues {
         : value;
   }
 
-  private static Map<String, @Nullable Object> frozen(Map<?, ?> members, int depth) {
-    if (members instanceof JsonObject already) {
-      return already;
-    }
-    JsonObject.Builder copy = new JsonObject.Builder();
-    members.forEach(
-        (key, value) -> {
-          if (!(key instanceof String name)) {
-            throw new FormatException("a member's name is not a string");
-          }
-          copy.add(copy.unused(name), frozenValue(value, depth + 1));
-        });
-    return copy.build();
-  }
-
-  private static @Nullable Object frozenValue(@Nullable Object value, int depth) {
-    if (value == null
-        || value instanceof String
-        || value instanceof Boolean
-        || value instanceof BigInteger
-        || value instanceof BigDecimal) {
-      return value;
-    } else if (value instanceof Long || value instanceof Integer) {
-      return BigInteger.valueOf(((Number) value).longValue());
-    } else if (value instanceof Double number) {
-      return new BigDecimal(JsonNumbers.canonical(number));
-    } else if (value instanceof Map<?, ?> members) {
-      return frozen(members, within(depth));
-    } else if (value instanceof List<?> elements) {
-      int inner = within(depth) + 1;
-      return elements.stream().map(element -> frozenValue(element, inner)).toList();
-    }
-    throw new FormatException("a " + value.getClass().getName() + " is not a JSON value");
-  }
-
   /** Returns whether the value holds a decimal. */
   private static boolean requireOneMeaning(@Nullable Object value, int depth) {
     if (value instanceof BigDecimal decimal) {
-      requireExact(decimal);
+      JsonValues.requireExact(decimal);
       return true;
     }
     boolean hasDecimal = false;
     Map<String, @Nullable Object> members = StrictJson.asObject(value);
     if (members != null) {
-      int inner = within(depth) + 1;
+      int inner = JsonValues.within(depth) + 1;
       String[] names = JsonObject.names(members);
       requireDistinct(names);
       for (String name : names) {
         hasDecimal |= requireOneMeaning(members.get(name), inner);
       }
     } else if (value instanceof List<?> elements) {
-      int inner = within(depth) + 1;
+      int inner = JsonValues.within(depth) + 1;
       for (Object element : elements) {
         hasDecimal |= requireOneMeaning(element, inner);
       }
     }
     return hasDecimal;
-  }
-
-  private static int within(int depth) {
-    if (depth > JsonLimits.HIGHEST.depth()) {
-      throw new FormatException("the action is nested deeper than " + JsonLimits.HIGHEST.depth());
-    }
-    return depth;
   }
 
   /** Many JSON binders ignore case, and would pick one of the two. */
@@ -119,15 +77,6 @@ final class ActionValues {
         throw new FormatException(
             "the name " + quote(names[i]) + " is given twice, in different letter case");
       }
-    }
-  }
-
-  /** Otherwise two amounts would share a digest. */
-  private static void requireExact(BigDecimal decimal) {
-    String canonical = JsonNumbers.canonical(decimal.doubleValue());
-    if (new BigDecimal(canonical).compareTo(decimal) != 0) {
-      throw new FormatException(
-          "the number " + decimal + " would be digested as " + canonical + "; send it as a string");
     }
   }
 }

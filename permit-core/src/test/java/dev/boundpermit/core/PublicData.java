@@ -22,6 +22,10 @@ final class PublicData {
     return folder;
   }
 
+  static Path recorded(String name) {
+    return folder("../interop/" + name);
+  }
+
   static List<Path> jsonFiles(Path folder) throws IOException {
     try (Stream<Path> files = Files.walk(folder)) {
       List<Path> found = files.filter(file -> file.toString().endsWith(".json")).sorted().toList();

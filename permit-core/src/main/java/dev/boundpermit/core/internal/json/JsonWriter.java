@@ -9,6 +9,7 @@ import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,21 @@ public final class JsonWriter {
   /** Shows an untrusted value in a message: one line, of bounded length. */
   public static String brief(@Nullable Object value) {
     return Text.shorten(compact(value));
+  }
+
+  /** Respells a JSON text with an escape, in lower case, for each character from U+007F up. */
+  public static String ascii(String json) {
+    StringBuilder out = null;
+    for (int i = 0; i < json.length(); i++) {
+      char c = json.charAt(i);
+      if (c >= 0x7F) {
+        out = out == null ? new StringBuilder().append(json, 0, i) : out;
+        out.append("\\u").append(HexFormat.of().toHexDigits(c));
+      } else if (out != null) {
+        out.append(c);
+      }
+    }
+    return out == null ? json : out.toString();
   }
 
   private static String write(@Nullable Object value, boolean pretty) {

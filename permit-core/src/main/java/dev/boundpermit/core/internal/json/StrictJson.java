@@ -65,6 +65,19 @@ public final class StrictJson {
     return object(new StringReader(text), limits);
   }
 
+  /** Throws unless a text is one JSON value, of any kind. */
+  public static void requireSyntax(String text) {
+    try (JsonParser parser = FACTORY.createParser(text)) {
+      if (parser.nextToken() == null || parser.skipChildren().nextToken() != null) {
+        throw new FormatException("expected one JSON value");
+      }
+    } catch (JsonProcessingException e) {
+      throw new FormatException(complaint(e), e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Jackson looks only at the low byte of an escape's digits, so it takes U+0130 for a zero. */
   private static void requireAsciiEscapes(byte[] utf8) {
     for (int i = 0; i < utf8.length - 5; i++) {

@@ -1,0 +1,115 @@
+package dev.boundpermit.core.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.LogFiles;
+import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.key.VerificationKey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks signed logs, offline, on every core and in little memory. Immutable. */
+public final class AuditVerifier {
+  private final VerificationKey key;
+  private final List<Checkpoint> checkpoints;
+  private final @Nullable Checkpoint start;
+  private final DoubleConsumer progress;
+
+  private AuditVerifier(
+      VerificationKey key,
+      List<Checkpoint> checkpoints,
+      @Nullable Checkpoint start,
+      DoubleConsumer progress) {
+    this.key = key;
+    this.checkpoints = checkpoints;
+    this.start = start;
+    this.progress = progress;
+  }
+
+  /** Returns a verifier for logs of this key. Get the key from elsewhere than the log. */
+  public static AuditVerifier of(VerificationKey key) {
+    return new AuditVerifier(requireNonNull(key, "key"), List.of(), null, share -> {});
+  }
+
+  /** Returns one that also demands that the log meets each of these. */
+  public AuditVerifier against(List<Checkpoint> checkpoints) {
+    return new AuditVerifier(key, List.copyOf(checkpoints), start, progress);
+  }
+
+  /**
+   * Returns one for a log whose older files are archived: its first record must follow this
+   * checkpoint. Earlier checkpoints are passed over.
+   */
+  public AuditVerifier after(Checkpoint start) {
+    return new AuditVerifier(key, checkpoints, requireNonNull(start, "start"), progress);
+  }
+
+  /** Returns one that tells the calling thread what share it has read, from 0 to 1. */
+  public AuditVerifier withProgress(DoubleConsumer progress) {
+    return new AuditVerifier(key, checkpoints, start, requireNonNull(progress, "progress"));
+  }
+
+  /** Checks a log, with the files beside it into which it was rolled over. It may be live. */
+  public AuditReport verify(Path log) throws IOException {
+    while (true) {
+      List<Path> files = LogFiles.all(log);
+      Path live = files.get(files.size() - 1);
+      try (JsonLines last = JsonLines.open(live, Unsealed.MAX_LINE_BYTES)) {
+        // Once it is open, a rollover no longer matters.
+        if (files.equals(LogFiles.all(log))) {
+          return verify(files, last);
+        }
+      }
+    }
+  }
+
+  /** Checks exactly these files as one chain, in this order. */
+  public AuditReport verify(List<Path> files) throws IOException {
+    if (files.isEmpty()) {
+      throw new IllegalArgumentException("there is no file to check");
+    }
+    try (JsonLines last = JsonLines.open(files.get(files.size() - 1), Unsealed.MAX_LINE_BYTES)) {
+      return verify(files, last);
+    }
+  }
+
+  private AuditReport verify(List<Path> files, JsonLines last) throws IOException {
+    Head first = start == null ? Head.EMPTY : start.head;
+    Optional<Checkpoint> forged =
+        Stream.concat(Stream.ofNullable(start), checkpoints.stream())
+            .parallel()
+            .filter(checkpoint -> !checkpoint.isSignedBy(key))
+            .findFirst();
+    if (forged.isPresent()) {
+      return new AuditReport(
+          Head.EMPTY,
+          0,
+          new AuditReport.Break(
+              forged.get().count(),
+              "the checkpoint's signature is not this key's, so the log was not read"));
+    }
+    long total = 1;
+    for (Path file : files) {
+      total += Files.size(file);
+    }
+    double whole = (double) total;
+    try (Walk walk =
+        new Walk(key, first, checkpoints, read -> progress.accept(Math.min(1, read / whole)))) {
+      for (Path file : files.subList(0, files.size() - 1)) {
+        try (JsonLines lines = JsonLines.open(file, Unsealed.MAX_LINE_BYTES)) {
+          walk.through(file, lines);
+        }
+      }
+      walk.through(files.get(files.size() - 1), last);
+      return walk.report();
+    }
+  }
+}

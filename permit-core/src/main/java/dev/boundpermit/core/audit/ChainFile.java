@@ -1,0 +1,128 @@
+package dev.boundpermit.core.audit;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.LogFiles;
+import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.key.SigningKey;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The live file of a log, for one thread. It always ends with a whole, synced record. */
+final class ChainFile implements Closeable {
+  private final Path path;
+  private final SigningKey key;
+  private RandomAccessFile file;
+  private @Nullable Object identity;
+  private long length;
+  private boolean hasUnsynced;
+  private boolean isRolling;
+  private volatile Head head;
+
+  /** An interrupt would close a channel, so this is no {@code FileChannel}. */
+  ChainFile(Path path, SigningKey key) throws IOException {
+    this.path = path;
+    this.key = key;
+    file = new RandomAccessFile(path.toFile(), "rw");
+    try {
+      head = Tail.recover(path, file, key.verificationKey());
+      length = file.length();
+      identity = attributes().fileKey();
+      Disk.syncName(path);
+    } catch (IOException | RuntimeException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  Head head() {
+    return head;
+  }
+
+  long length() {
+    return length;
+  }
+
+  /** Writes and syncs all of the records, or none. */
+  void append(List<Unsealed> records) throws IOException {
+    makeReady();
+    Head next = head;
+    StringBuilder lines = new StringBuilder();
+    for (Unsealed record : records) {
+      Unsealed.Sealed sealed = record.seal(next, key);
+      next = sealed.head();
+      lines.append(sealed.line()).append('\n');
+    }
+    hasUnsynced = true;
+    try {
+      file.seek(length);
+      file.write(lines.toString().getBytes(US_ASCII));
+      file.getFD().sync();
+      hasUnsynced = false;
+    } finally {
+      takeBackUnsynced();
+    }
+    length += lines.length();
+    head = next;
+  }
+
+  /** Gives the file its lasting name. The next append starts a new one. */
+  void rollOver() throws IOException {
+    makeReady();
+    if (length > 0) {
+      // Windows renames no file that is open.
+      file.close();
+      try {
+        Files.move(path, LogFiles.rolledAt(path, head.count()));
+        isRolling = true;
+        length = 0;
+      } finally {
+        if (!isRolling) {
+          file = new RandomAccessFile(path.toFile(), "rw");
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+
+  private void makeReady() throws IOException {
+    if (isRolling) {
+      file.close();
+      file = new RandomAccessFile(path.toFile(), "rw");
+      identity = attributes().fileKey();
+      Disk.syncName(path);
+      isRolling = false;
+    }
+    takeBackUnsynced();
+    // Records written to a file that was rotated away or deleted would be lost in silence.
+    BasicFileAttributes found = Files.exists(path) ? attributes() : null;
+    if (found == null || !Objects.equals(found.fileKey(), identity) || found.size() != length) {
+      throw new IOException("another program has moved or changed the file");
+    }
+  }
+
+  /** Nobody was told that these bytes were kept, and no checkpoint covers them. */
+  private void takeBackUnsynced() throws IOException {
+    if (hasUnsynced) {
+      file.setLength(length);
+      hasUnsynced = false;
+    }
+  }
+
+  private BasicFileAttributes attributes() throws IOException {
+    return Files.readAttributes(path, BasicFileAttributes.class);
+  }
+}

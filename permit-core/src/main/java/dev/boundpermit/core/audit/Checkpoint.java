@@ -1,0 +1,143 @@
+package dev.boundpermit.core.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.Signatures;
+import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.internal.json.CanonicalJson;
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writer's signed word on how long its log was. A log whose end was cut off is still a sound
+ * chain: only a checkpoint, kept where the log's keeper cannot reach it, shows the cut. Immutable.
+ */
+public final class Checkpoint {
+  private static final String FORMAT = "boundpermit-checkpoint/1";
+  private static final int MAX_BYTES = 4096;
+  private static final int MOST_IN_FILE = 1_000_000;
+  private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
+
+  final Head head;
+  private final String at;
+  private final String signature;
+
+  private Checkpoint(Head head, String at, String signature) {
+    this.head = head;
+    this.at = at;
+    this.signature = signature;
+  }
+
+  static Checkpoint of(Head head, SigningKey key) {
+    String at = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    return new Checkpoint(head, at, Signatures.of(new Checkpoint(head, at, "").signed(), key));
+  }
+
+  /**
+   * Reads what {@link #toJson} wrote. Its signature is checked when a log is.
+   *
+   * @throws IllegalArgumentException naming the cause
+   */
+  public static Checkpoint parse(String json) {
+    return read(StrictJson.object(SavedFiles.withoutBom(json), JsonLimits.DEFAULT));
+  }
+
+  /**
+   * Reads a file that has from one to a million, each on a line.
+   *
+   * @throws IllegalArgumentException naming the file, the line and the cause
+   */
+  public static List<Checkpoint> load(Path file) throws IOException {
+    List<Checkpoint> all = new ArrayList<>();
+    JsonLines.forEach(
+        file,
+        MAX_BYTES,
+        members -> {
+          if (all.size() == MOST_IN_FILE) {
+            throw new FormatException("there are more than a million checkpoints; give fewer");
+          }
+          all.add(read(members));
+        });
+    if (all.isEmpty()) {
+      throw new FormatException("there is no checkpoint in it").at(Text.printable(file.toString()));
+    }
+    return List.copyOf(all);
+  }
+
+  /** Returns how many records the log had. */
+  public long count() {
+    return head.count();
+  }
+
+  /** Returns the hash of the last of them. */
+  public String head() {
+    return head.hash();
+  }
+
+  /** Returns when it was signed, by the writer's clock. */
+  public Instant at() {
+    return Instant.parse(at);
+  }
+
+  /** Returns it as one line. */
+  public String toJson() {
+    Map<String, @Nullable Object> members = members();
+    members.put("sig", signature);
+    return JsonWriter.compact(members);
+  }
+
+  @Override
+  public String toString() {
+    return toJson();
+  }
+
+  boolean isSignedBy(VerificationKey key) {
+    return Signatures.holds(signature, signed(), key);
+  }
+
+  /** Longer than the 32 bytes of a record's hash, and no JWS: one key may sign all three. */
+  private byte[] signed() {
+    return CanonicalJson.write(members()).getBytes(UTF_8);
+  }
+
+  private Map<String, @Nullable Object> members() {
+    return JsonValues.members(
+        "format", FORMAT, "count", BigInteger.valueOf(head.count()), "head", head.hash(), "at", at);
+  }
+
+  private static Checkpoint read(Map<String, @Nullable Object> members) {
+    Fields fields = new Fields(members);
+    try {
+      var unusedFormat = fields.oneOf("format", List.of(FORMAT));
+      var unusedTime = fields.instant("at");
+      if (!HASH.matcher(fields.string("head")).matches()) {
+        throw fields.wrong("head", "a hash in lower-case hex");
+      }
+      return new Checkpoint(
+          new Head(fields.count("count"), fields.string("head")),
+          fields.string("at"),
+          fields.string("sig"));
+    } catch (FormatException e) {
+      throw e.at("not a checkpoint");
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.boundpermit.core.internal.chain;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The digest by which a decision reference names a row of a ledger. */
+public final class LedgerRows {
+  public static final String REFERENCE_FORMAT = "onedoor-decision-ref/1";
+
+  private static final Map<String, String> VERDICTS =
+      Map.of("executed", "permit", "denied", "deny", "proposed", "propose");
+
+  /** onedoor added these columns later, and leaves them out of a digest where they are null. */
+  private static final List<String> LATER_COLUMNS = List.of("resumes_audit_id", "decide_principal");
+
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u\\p{XDigit}{4}|.)");
+
+  private LedgerRows() {}
+
+  /** Digests the row as Python's {@code json.dumps} writes it, sorted and with no spaces. */
+  public static String digest(Map<String, @Nullable Object> row) {
+    Map<String, @Nullable Object> columns = new HashMap<>(row);
+    LATER_COLUMNS.forEach(name -> columns.remove(name, null));
+    String json =
+        ESCAPE
+            .matcher(JsonWriter.compact(sorted(columns)))
+            .replaceAll(escape -> Matcher.quoteReplacement(Text.lowerAscii(escape.group())));
+    return "sha256:" + HexFormat.of().formatHex(Digests.sha256(json.getBytes(US_ASCII)));
+  }
+
+  /** Returns the verdict that a reference to this row has. */
+  public static Optional<String> verdictOf(Map<String, @Nullable Object> row) {
+    return Optional.ofNullable(VERDICTS.get(Objects.toString(row.get("decision"))));
+  }
+
+  private static @Nullable Object sorted(@Nullable Object value) {
+    if (value instanceof Map<?, ?> members) {
+      Map<String, @Nullable Object> byCodePoint =
+          new TreeMap<>(Comparator.comparing(name -> name.codePoints().toArray(), Arrays::compare));
+      members.forEach((name, member) -> byCodePoint.put((String) name, sorted(member)));
+      return byCodePoint;
+    } else if (value instanceof BigDecimal) {
+      throw new FormatException("the row has a number that is not whole, as no ledger's has");
+    }
+    return value instanceof List<?> elements
+        ? elements.stream().map(LedgerRows::sorted).toList()
+        : value;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.boundpermit.core.internal.chain;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.internal.json.CanonicalJson;
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.VerificationKey;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one line says of its place in a chain. Reading it needs no other line, so all cores can.
+ *
+ * @param seq 0 if the line is no record
+ * @param fault what is wrong with the line in itself
+ */
+public record Link(long seq, String previous, String hash, @Nullable String fault) {
+  public static Link read(byte[] line, VerificationKey key) {
+    try {
+      Fields record = new Fields(JsonLines.object(line));
+      long seq = record.count(Unsealed.SEQ);
+      if (seq == 0) {
+        throw record.wrong(Unsealed.SEQ, "at least 1");
+      }
+      String hash = record.string(Unsealed.HASH);
+      return new Link(seq, record.string(Unsealed.PREVIOUS), hash, fault(record, hash, key));
+    } catch (FormatException e) {
+      return unreadable("the line is no record: " + e.getMessage());
+    }
+  }
+
+  public static Link unreadable(String why) {
+    return new Link(0, "", "", why);
+  }
+
+  /** Tells whether a line that has no ending is the start of a record, as a crash leaves it. */
+  public static boolean isTorn(byte[] line) {
+    int depth = 0;
+    boolean inString = false;
+    for (int i = 0; i < line.length; i++) {
+      if (inString && line[i] == '\\') {
+        i++;
+      } else if (line[i] == '"') {
+        inString = !inString;
+      } else if (!inString && line[i] == '{') {
+        depth++;
+      } else if (!inString && line[i] == '}' && --depth == 0) {
+        return false;
+      }
+    }
+    // After a power cut, blocks that were never written read as zeros.
+    return line[0] == '{' || line[0] == 0;
+  }
+
+  /** Says why this is not the record that follows that head; null if it is. */
+  public @Nullable String faultAfter(Head head) {
+    long expected = head.count() + 1;
+    if (seq == 0) {
+      return fault;
+    } else if (seq != expected) {
+      return "the seq is "
+          + seq
+          + " where "
+          + expected
+          + " belongs: a record is missing, added or moved";
+    } else if (!previous.equals(head.hash())) {
+      return "the link is broken: prevHash is not the hash of the record before";
+    }
+    return fault;
+  }
+
+  public Head head() {
+    return new Head(seq, hash);
+  }
+
+  private static @Nullable String fault(Fields record, String hash, VerificationKey key) {
+    Map<String, @Nullable Object> hashed = new HashMap<>();
+    record.members().forEach(hashed::put);
+    hashed.remove(Unsealed.HASH);
+    Object signature = hashed.remove(Unsealed.SIGNATURE);
+    JsonValues.eachNumber(
+        hashed,
+        number -> {
+          if (number instanceof BigDecimal decimal) {
+            JsonValues.requireExact(decimal);
+          }
+        });
+    byte[] digest = Digests.sha256(CanonicalJson.write(hashed).getBytes(UTF_8));
+    if (!HexFormat.of().formatHex(digest).equals(hash)) {
+      return "the hash is not that of the record: it was altered";
+    }
+    return Signatures.holds(signature, digest, key)
+        ? null
+        : "the signature is not this key's: the record is forged, or the key is another log's";
+  }
+}

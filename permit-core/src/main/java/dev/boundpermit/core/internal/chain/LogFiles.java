@@ -1,0 +1,48 @@
+package dev.boundpermit.core.internal.chain;
+
+import dev.boundpermit.core.internal.io.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The files of one log: those that were rolled over, each named for its last seq, and the live one.
+ */
+public final class LogFiles {
+  private LogFiles() {}
+
+  public static Path rolledAt(Path log, long lastSeq) {
+    return Disk.beside(log, String.format(Locale.ROOT, ".%015d", lastSeq));
+  }
+
+  /** Returns the files that were rolled over, the oldest first. */
+  public static List<Path> rolled(Path log) throws IOException {
+    if (log.getFileName() == null) {
+      return List.of();
+    }
+    Path real = Files.isSymbolicLink(log) ? log.toRealPath() : log;
+    Pattern name = Pattern.compile(Pattern.quote(real.getFileName() + ".") + "[0-9]{15}");
+    try (Stream<Path> files = Files.list(Disk.folderOf(real))) {
+      return files
+          .map(file -> file.getFileName().toString())
+          .filter(name.asMatchPredicate())
+          .sorted()
+          .map(real::resolveSibling)
+          .toList();
+    }
+  }
+
+  /** Returns them all, in order. A crash in the midst of a rollover leaves no live one. */
+  public static List<Path> all(Path log) throws IOException {
+    List<Path> files = new ArrayList<>(rolled(log));
+    if (files.isEmpty() || Files.exists(log)) {
+      files.add(log);
+    }
+    return files;
+  }
+}

@@ -1,0 +1,28 @@
+package dev.boundpermit.core.internal.chain;
+
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/** Signatures as a chain spells them: standard base64, in its one canonical form. */
+public final class Signatures {
+  private Signatures() {}
+
+  public static String of(byte[] message, SigningKey key) {
+    return Base64.getEncoder().encodeToString(key.sign(message));
+  }
+
+  public static boolean holds(@Nullable Object spelled, byte[] message, VerificationKey key) {
+    if (!(spelled instanceof String text)) {
+      return false;
+    }
+    try {
+      byte[] signature = Base64.getDecoder().decode(text);
+      return Base64.getEncoder().encodeToString(signature).equals(text)
+          && key.verifies(message, signature);
+    } catch (IllegalArgumentException notBase64) {
+      return false;
+    }
+  }
+}

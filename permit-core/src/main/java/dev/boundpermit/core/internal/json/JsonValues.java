@@ -1,0 +1,93 @@
+package dev.boundpermit.core.internal.json;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a caller's values in as those of {@link StrictJson}. */
+public final class JsonValues {
+  private JsonValues() {}
+
+  /** Returns an object with these names and values, in this order. */
+  public static Map<String, @Nullable Object> members(@Nullable Object... namesAndValues) {
+    Map<String, @Nullable Object> members = new LinkedHashMap<>();
+    for (int i = 0; i < namesAndValues.length; i += 2) {
+      members.put((String) requireNonNull(namesAndValues[i]), namesAndValues[i + 1]);
+    }
+    return members;
+  }
+
+  /** Returns a copy that is unmodifiable at every depth. */
+  public static Map<String, @Nullable Object> frozen(Map<?, ?> members) {
+    return frozen(members, 1);
+  }
+
+  public static int within(int depth) {
+    if (depth > JsonLimits.HIGHEST.depth()) {
+      throw new FormatException("the JSON is nested deeper than " + JsonLimits.HIGHEST.depth());
+    }
+    return depth;
+  }
+
+  /** Refuses a decimal that canonical JSON would round, since two amounts would share a digest. */
+  public static void requireExact(BigDecimal decimal) {
+    String canonical = JsonNumbers.canonical(decimal.doubleValue());
+    if (new BigDecimal(canonical).compareTo(decimal) != 0) {
+      throw new FormatException(
+          "the number " + decimal + " would be digested as " + canonical + "; send it as a string");
+    }
+  }
+
+  /** Visits each number in a value. */
+  public static void eachNumber(@Nullable Object value, Consumer<Number> visitor) {
+    if (value instanceof Map<?, ?> members) {
+      members.forEach((name, member) -> eachNumber(member, visitor));
+    } else if (value instanceof List<?> elements) {
+      elements.forEach(element -> eachNumber(element, visitor));
+    } else if (value instanceof Number number) {
+      visitor.accept(number);
+    }
+  }
+
+  private static Map<String, @Nullable Object> frozen(Map<?, ?> members, int depth) {
+    if (members instanceof JsonObject already) {
+      return already;
+    }
+    JsonObject.Builder copy = new JsonObject.Builder();
+    members.forEach(
+        (key, value) -> {
+          if (!(key instanceof String name)) {
+            throw new FormatException("a member's name is not a string");
+          }
+          copy.add(copy.unused(name), frozenValue(value, depth + 1));
+        });
+    return copy.build();
+  }
+
+  private static @Nullable Object frozenValue(@Nullable Object value, int depth) {
+    if (value == null
+        || value instanceof String
+        || value instanceof Boolean
+        || value instanceof BigInteger
+        || value instanceof BigDecimal) {
+      return value;
+    } else if (value instanceof Long || value instanceof Integer) {
+      return BigInteger.valueOf(((Number) value).longValue());
+    } else if (value instanceof Double number) {
+      return new BigDecimal(JsonNumbers.canonical(number));
+    } else if (value instanceof Map<?, ?> members) {
+      return frozen(members, within(depth));
+    } else if (value instanceof List<?> elements) {
+      int inner = within(depth) + 1;
+      return elements.stream().map(element -> frozenValue(element, inner)).toList();
+    }
+    throw new FormatException("a " + value.getClass().getName() + " is not a JSON value");
+  }
+}
