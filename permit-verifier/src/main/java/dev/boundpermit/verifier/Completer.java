@@ -27,6 +27,7 @@ final class Completer {
           .withHeader("Retry-After", "1");
 
   private final StoreCalls calls;
+  private final Auditor auditor;
   private final Reservation reservation;
   private final Witness witness;
   private final int maxBytes;
@@ -34,8 +35,10 @@ final class Completer {
   private @Nullable Completion inTransaction;
   private @Nullable Conclusion conclusion;
 
-  Completer(StoreCalls calls, Reservation reservation, Witness witness, int maxBytes) {
+  Completer(
+      StoreCalls calls, Auditor auditor, Reservation reservation, Witness witness, int maxBytes) {
     this.calls = calls;
+    this.auditor = auditor;
     this.reservation = reservation;
     this.witness = witness;
     this.maxBytes = maxBytes;
@@ -57,6 +60,7 @@ final class Completer {
       conclusion =
           inTransaction == null ? store(witness.confirm(said)) : after(inTransaction, said);
       conclusion.storeFailure().ifPresent(this::log);
+      auditor.completed(reservation, conclusion.whole, conclusion.storeFailure().isEmpty());
       return conclusion;
     } finally {
       lock.unlock();
@@ -70,6 +74,7 @@ final class Completer {
       Completion whole = witness.confirm(said);
       calls.store().completeIn(transaction, reservation.key(), Answers.toStore(whole, maxBytes));
       inTransaction = whole;
+      auditor.completedInTransaction(reservation, said);
       return new Conclusion(whole, null);
     } finally {
       lock.unlock();

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a verified request ended. Immutable. */
 public final class Conclusion {
-  private final Completion whole;
+  final Completion whole;
   private final @Nullable RuntimeException storeFailure;
 
   Conclusion(Completion whole, @Nullable RuntimeException storeFailure) {

@@ -4,27 +4,37 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Instant;
-import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Step 13: the permit's id is reserved. This is the only step that changes anything. */
 final class ConsumeStep {
   private final StoreCalls calls;
   private final LateReservations late;
   private final SizeLimits limits;
-  private final String node = UUID.randomUUID() + "/";
-  private final AtomicLong attempts = new AtomicLong();
+  private final Auditor auditor;
+  private final @Nullable SigningKey confirmationKey;
 
-  ConsumeStep(StoreCalls calls, SizeLimits limits) {
+  ConsumeStep(
+      StoreCalls calls, SizeLimits limits, Auditor auditor, @Nullable SigningKey confirmationKey) {
     this.calls = calls;
-    this.late = new LateReservations(calls);
+    this.late = new LateReservations(calls, auditor);
     this.limits = limits;
+    this.auditor = auditor;
+    this.confirmationKey = confirmationKey;
+  }
+
+  Witness witness(SignatureStep.Bound bound, ContentStep.Content content, long now) {
+    return confirmationKey == null
+        ? Witness.NONE
+        : Witness.of(confirmationKey, bound, content, now);
   }
 
   Verdict reserve(Call call, ContentStep.Content content, Witness witness, long now) throws Stop {
+    auditor.requireWorking();
     Permit permit = call.permit();
     String fingerprint = fingerprint(call, content);
     Reservation reservation =
@@ -34,7 +44,7 @@ final class ConsumeStep {
             .reservedAt(Instant.ofEpochSecond(now))
             .subject(permit.subject())
             .action(call.actionType(), call.action().digest())
-            .attempt(node + attempts.incrementAndGet())
+            .attempt(call.trace.id)
             .evidence(witness.evidence())
             .build();
     ReserveResult result =
@@ -44,7 +54,7 @@ final class ConsumeStep {
             () -> calls.reserve(reservation, () -> late.add(reservation, witness)));
     if (result instanceof ReserveResult.Granted) {
       return new Verified(
-          call, new Completer(calls, reservation, witness, limits.storedResponseBytes));
+          call, new Completer(calls, auditor, reservation, witness, limits.storedResponseBytes));
     } else if (result instanceof ReserveResult.Completed done
         && done.fingerprint().equals(fingerprint)) {
       return new Repeat(permit, done.completion());

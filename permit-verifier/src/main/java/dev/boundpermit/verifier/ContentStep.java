@@ -13,7 +13,11 @@ import dev.boundpermit.core.internal.text.Text;
 final class ContentStep {
   /** The body as it was sent, and its digest in base64. */
   @SuppressWarnings("ArrayRecordComponent") // It is handed on, never compared.
-  record Content(byte[] bytes, String digest) {}
+  record Content(byte[] bytes, String digest) {
+    String spelled() {
+      return Digests.ALGORITHM + "=:" + digest + ':';
+    }
+  }
 
   private final SizeLimits limits;
 

@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
  * may try again.
  *
  * <p>The permit is not used up, unless the store wrote the reservation and its answer was late or
- * lost. Then the action is never carried out, and the verifier completes the record as nothing done
- * once it can.
+ * lost, or the audit log then failed to take the request's event. Then the action is never carried
+ * out, and the verifier completes the record as nothing done once it can.
  */
 public final class CouldNotCheck implements Verdict {
   private final @Nullable Step step;
   private final Dependency dependency;
   private final String detail;
   private final @Nullable Throwable cause;
-  private final @Nullable String confirmation;
+  final @Nullable String confirmation;
 
   CouldNotCheck(
       @Nullable Step step, Dependency dependency, String detail, @Nullable Throwable cause) {

@@ -2,17 +2,13 @@ package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.Currentness;
 import dev.boundpermit.core.internal.json.JsonWriter;
-import org.jspecify.annotations.Nullable;
 
 /** Step 10: the decision still stands, by a mode that is strong enough for this issuer. */
 final class CurrentnessStep {
-  private final @Nullable StatusCheck status;
+  private final Lookups.Statuses statuses;
 
-  private final ListedStatus lists;
-
-  CurrentnessStep(@Nullable StatusCheck status, ListedStatus lists) {
-    this.lists = lists;
-    this.status = status;
+  CurrentnessStep(Lookups.Statuses statuses) {
+    this.statuses = statuses;
   }
 
   void check(Call call) throws Stop {
@@ -42,11 +38,7 @@ final class CurrentnessStep {
   }
 
   private void requireCurrent(Call call) throws Stop {
-    StatusCheck check = status;
-    StatusCheck.Status found =
-        check == null
-            ? lists.of(call)
-            : Stop.unlessAnswered(Step.CURRENTNESS, Dependency.STATUS, () -> check.statusOf(call));
+    StatusCheck.Status found = statuses.of(call);
     if (found != StatusCheck.Status.CURRENT) {
       Reason reason =
           found == StatusCheck.Status.MANDATE_REVOKED

@@ -19,7 +19,9 @@ public enum Dependency {
   /** The consume store. It is down or full. */
   CONSUME_STORE,
   /** The verifier itself, or its clock. */
-  INTERNAL;
+  INTERNAL,
+  /** The audit log. It is failing, or too slow. */
+  AUDIT_LOG;
 
   /** Returns the spelling on the wire, such as {@code consume-store}. */
   public String code() {

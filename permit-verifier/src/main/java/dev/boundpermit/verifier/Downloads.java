@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.core.internal.io.Daemons;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -26,18 +27,12 @@ final class Downloads {
     this.fetcher = fetcher;
   }
 
-  static void inBackground(Runnable work) {
-    Thread thread = new Thread(work, "boundpermit-fetch");
-    thread.setDaemon(true);
-    thread.start();
-  }
-
   byte[] get(URI url) throws IOException, ExecutionException, InterruptedException {
     FutureTask<byte[]> mine = new FutureTask<>(() -> fetcher.fetch(new Fetch(url, MAX_BYTES)));
     FutureTask<byte[]> earlier = running.putIfAbsent(url, mine);
     try {
       if (earlier == null) {
-        inBackground(mine);
+        Daemons.start("fetch", mine);
       }
       byte[] body =
           Objects.requireNonNullElse(earlier, mine).get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);

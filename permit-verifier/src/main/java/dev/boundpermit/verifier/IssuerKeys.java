@@ -31,11 +31,15 @@ final class IssuerKeys {
 
   @CanIgnoreReturnValue
   VerificationKey signerOf(CompactJws jws, TrustedIssuer issuer) throws Stop {
-    Object keyId = jws.header().get("kid");
     Optional<URI> url = issuer.jwksUri();
-    if (url.isPresent()) {
-      return published(jws, keyId, sources.keySet(url.get()));
-    }
+    return url.isPresent()
+        ? published(jws, jws.header().get("kid"), sources.keySet(url.get()))
+        : listedSignerOf(jws, issuer);
+  }
+
+  @CanIgnoreReturnValue
+  static VerificationKey listedSignerOf(CompactJws jws, TrustedIssuer issuer) throws Stop {
+    Object keyId = jws.header().get("kid");
     List<VerificationKey> named = listed(issuer, keyId);
     List<VerificationKey> tried = named.isEmpty() ? listed(issuer, null) : named;
     if (tried.isEmpty()) {

@@ -13,14 +13,14 @@ import java.util.Map;
 final class IssuerStep {
   private final Map<String, TrustedIssuer> issuers;
 
-  private final IssuerKeys keys;
+  private final Lookups.Signers signers;
 
-  IssuerStep(Trust trust, IssuerKeys keys) {
-    this.keys = keys;
+  IssuerStep(Trust trust, Lookups.Signers signers) {
+    this.signers = signers;
     issuers = trust.issuers();
   }
 
-  SignedPermit check(Token token, long now) throws Stop {
+  SignedPermit check(Token token, long now, Trace trace) throws Stop {
     TrustedIssuer issuer = issuers.get(token.issuer());
     if (issuer == null) {
       throw Stop.refused(
@@ -39,7 +39,7 @@ final class IssuerStep {
           "a time up to " + notAfter,
           Instant.ofEpochSecond(now).toString());
     }
-    keys.signerOf(token.jws(), issuer);
+    signers.require(token, issuer, trace);
     return new SignedPermit(token, issuer);
   }
 }

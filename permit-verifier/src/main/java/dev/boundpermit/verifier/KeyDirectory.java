@@ -50,7 +50,7 @@ final class KeyDirectory {
   }
 
   private VerificationKey fetched(String thumbprint) throws Stop {
-    String wanted = "the thumbprint " + quote(thumbprint);
+
     String hint = "";
     if (published.isPresent()) {
       PublishedKeys keys =
@@ -58,7 +58,7 @@ final class KeyDirectory {
               .get()
               .settling(
                   set -> set.withThumbprint(thumbprint) != null,
-                  () -> wanted,
+                  () -> "the thumbprint " + quote(thumbprint),
                   Step.SIGNATURE,
                   Dependency.PRESENTER_KEY_DIRECTORY);
       VerificationKey key = keys.withThumbprint(thumbprint);
@@ -67,9 +67,13 @@ final class KeyDirectory {
       }
       hint = keys.passedOver();
     }
-    throw Stop.couldNotCheck(
+    throw unknown(thumbprint, hint);
+  }
+
+  static Stop unknown(String thumbprint, String hint) {
+    return Stop.couldNotCheck(
         Step.SIGNATURE,
         Dependency.PRESENTER_KEY_DIRECTORY,
-        "no presenter key has " + wanted + hint);
+        "no presenter key has the thumbprint " + quote(thumbprint) + hint);
   }
 }

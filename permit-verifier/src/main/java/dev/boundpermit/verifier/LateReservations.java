@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.core.internal.io.Daemons;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.StoredReservation;
@@ -36,11 +37,13 @@ final class LateReservations {
   }
 
   private final StoreCalls calls;
+  private final Auditor auditor;
   private final BlockingQueue<Doubt> doubts = new LinkedBlockingQueue<>(MOST);
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
-  LateReservations(StoreCalls calls) {
+  LateReservations(StoreCalls calls, Auditor auditor) {
     this.calls = calls;
+    this.auditor = auditor;
   }
 
   void add(Reservation reservation, Witness witness) {
@@ -51,7 +54,7 @@ final class LateReservations {
 
   private void schedule() {
     if (!doubts.isEmpty() && sweeping.compareAndSet(false, true)) {
-      calls.later(PAUSE, this::sweep);
+      Daemons.later("store", PAUSE, this::sweep);
     }
   }
 
@@ -79,10 +82,10 @@ final class LateReservations {
     }
     // Another delivery of the same request may have been granted, and be acting now.
     if (found.get().reservation().attempt().equals(doubt.reservation.attempt())) {
-      var unused =
-          calls
-              .store()
-              .complete(key, doubt.witness.confirm(Completion.nothingDone(Problems.nothingDone())));
+      Completion nothing = doubt.witness.confirm(Completion.nothingDone(Problems.nothingDone()));
+      if (calls.store().complete(key, nothing)) {
+        auditor.completed(doubt.reservation, nothing, true);
+      }
     }
     return true;
   }

@@ -30,7 +30,7 @@ enum LimitCheck {
   void require(List<Limit> limits, Map<?, ?> members) throws Stop {
     for (Limit limit : limits) {
       String pointer = this == ENTRY ? limit.at() : limit.actionAt();
-      Object value = valueAt(JsonPointer.compile(pointer), members);
+      Object value = valueAt(pointer, members);
       if (!limit.allows(value)) {
         throw Stop.refused(
             step,
@@ -40,6 +40,10 @@ enum LimitCheck {
             value == null ? "no value" : JsonWriter.brief(value));
       }
     }
+  }
+
+  static @Nullable Object valueAt(String pointer, Map<?, ?> members) {
+    return valueAt(JsonPointer.compile(pointer), members);
   }
 
   private static @Nullable Object valueAt(JsonPointer pointer, @Nullable Object value) {

@@ -42,11 +42,14 @@ final class ListedStatus {
     };
   }
 
+  static URI prefixOf(TrustedIssuer issuer) throws Stop {
+    return issuer
+        .statusUriPrefix()
+        .orElseThrow(() -> unavailable("the trust gives this issuer no status_uri_prefix"));
+  }
+
   private StatusList listWith(int index, String url, TrustedIssuer issuer) throws Stop {
-    URI prefix =
-        issuer
-            .statusUriPrefix()
-            .orElseThrow(() -> unavailable("the trust gives this issuer no status_uri_prefix"));
+    URI prefix = prefixOf(issuer);
     StatusLists lists = sources.listsOf(issuer);
     StatusLists.Entry entry;
     try {

@@ -1,11 +1,14 @@
 package dev.boundpermit.verifier;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.audit.AuditSink;
+import dev.boundpermit.core.audit.Mode;
+import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.internal.rule.RuleLabel;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.security.Principal;
@@ -16,7 +19,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -26,34 +30,51 @@ import org.jspecify.annotations.Nullable;
  * Checks that a request was authorized, and uses its permit up. Thread-safe: build one and keep it.
  * Only its {@link ReloadableTrust}, and what it has fetched, ever change.
  */
-public final class PermitVerifier {
+public final class PermitVerifier implements AutoCloseable {
+  private record InForce(Steps steps, Sources sources) {}
+
   private final ReloadableTrust trust;
   private final SizeLimits limits;
   private final StoreCalls storeCalls;
-  private final AtomicReference<Steps> steps = new AtomicReference<>();
+  private final Auditor auditor;
+  private final ConsumeStep consume;
+  private final @Nullable Recording recording;
+  private final List<String> hookNames;
+  private final AtomicReference<InForce> inForce = new AtomicReference<>();
+  private final String node = UUID.randomUUID() + "/";
+  private final AtomicLong deliveries = new AtomicLong();
 
   private PermitVerifier(Builder builder, ReloadableTrust trust, ConsumeStore store) {
     this.trust = trust;
     limits = builder.limits;
+    recording = builder.recording;
     storeCalls = new StoreCalls(store, builder.storeDeadline);
-    Settings settings =
-        new Settings(
-            limits,
-            builder.clock,
+    Clock clock = builder.clock;
+    auditor =
+        new Auditor(
+            builder.sinks,
+            builder.auditFailure,
+            builder.strangersPerMinute,
+            builder.storeDeadline,
+            clock);
+    consume = new ConsumeStep(storeCalls, limits, auditor, builder.confirmationKey);
+    Hooks hooks =
+        new Hooks(
             builder.presenterKeys,
             Map.copyOf(builder.actionRules),
             builder.status,
             builder.mandates,
-            List.copyOf(builder.policies),
-            new ConsumeStep(storeCalls, limits),
-            builder.confirmationKey);
-    Sources none = Sources.none(builder.fetcher, builder.clock);
-    trust.require(next -> requireTypes(next, settings.actionRules().keySet()));
+            List.copyOf(builder.rules));
+    hookNames = RecordedAnswers.namesOf(hooks);
+    Sources none = Sources.none(builder.fetcher, clock);
+    trust.require(hooks::requireFit);
     trust.follow(
         next -> {
-          Steps earlier = steps.get();
-          steps.set(
-              new Steps(next, (earlier == null ? none : earlier.sources).next(next), settings));
+          InForce earlier = inForce.get();
+          Sources sources = (earlier == null ? none : earlier.sources()).next(next);
+          Lookups live = Lookups.live(next, sources, hooks);
+          Lookups lookups = recording == null ? live : RecordedAnswers.noting(live, hookNames);
+          inForce.set(new InForce(new Steps(next, limits, clock, lookups), sources));
         });
   }
 
@@ -64,7 +85,7 @@ public final class PermitVerifier {
 
   /** Returns the trust in force. */
   public Trust trust() {
-    return steps().trust;
+    return inForce().steps().trust;
   }
 
   /**
@@ -81,7 +102,7 @@ public final class PermitVerifier {
    * still serves, a key that was withdrawn from it keeps working.
    */
   public List<String> keySetFailures() {
-    return steps().sources.keySets().values().stream()
+    return inForce().sources().keySets().values().stream()
         .flatMap(set -> set.failure().stream())
         .sorted()
         .toList();
@@ -101,17 +122,18 @@ public final class PermitVerifier {
    * Does what {@link #verify(Request)} does, and tells the hooks who the server says is calling.
    */
   public Verdict verify(Request request, @Nullable Principal principal) {
-    return steps().run(request, principal, true).orElseThrow();
+    return run(request, principal, consume).orElseThrow();
   }
 
   /**
    * Runs the first twelve steps, for a report. It uses nothing up and signs nothing. <b>An empty
-   * answer authorizes nothing</b>: the request may be a replay.
+   * answer authorizes nothing</b>: the request may be a replay. Its events have the mode {@code
+   * observe}.
    *
    * @return the {@link Refused} or {@link CouldNotCheck} of the first step that fails
    */
   public Optional<Verdict> firstFailure(Request request, @Nullable Principal principal) {
-    return steps().run(request, principal, false);
+    return run(request, principal, null);
   }
 
   /**
@@ -124,23 +146,63 @@ public final class PermitVerifier {
     var unused = storeCalls.call(store -> store.find(""));
   }
 
-  private Steps steps() {
-    return requireNonNull(steps.get());
+  /**
+   * Returns why the audit log is failing, for a health check. A log that was failing is tried again
+   * first.
+   */
+  public Optional<String> auditFailure() {
+    return auditor.sinks.probe();
   }
 
-  private static void requireTypes(Trust trust, Set<String> ruled) {
-    for (String type : ruled) {
-      if (!trust.actionTypes().containsKey(type)) {
-        throw new IllegalStateException(
-            "actionRule names " + quote(type) + ", which is not one of the trust's action types");
-      }
+  /** Returns how many events the audit log has failed to take. */
+  public long lostAuditEvents() {
+    return auditor.sinks.lost();
+  }
+
+  /**
+   * Logs the refusals that were only counted so far, and stops fetching key sets ahead of need.
+   * Call it before you close the audit log. It closes nothing that you gave to the builder.
+   */
+  @Override
+  public void close() {
+    auditor.close();
+    inForce().sources().keySets().values().forEach(KeySet::retire);
+  }
+
+  private Optional<Verdict> run(
+      Request request, @Nullable Principal principal, @Nullable ConsumeStep last) {
+    Steps steps = inForce().steps();
+    Trace trace = new Trace(request, principal, steps.trust, node + deliveries.incrementAndGet());
+    Optional<Verdict> verdict =
+        auditor.ruled(trace, steps.run(trace, last), last == null ? Mode.OBSERVE : Mode.ENFORCE);
+    if (recording != null) {
+      recording.add(
+          () ->
+              new RecordedRequest(
+                  trace.id,
+                  requireNonNull(trace.at),
+                  request,
+                  limits,
+                  hookNames,
+                  new Fields(trace.answers),
+                  Finding.of(verdict)));
     }
+    return verdict;
+  }
+
+  private InForce inForce() {
+    return requireNonNull(inForce.get());
   }
 
   /** Collects a verifier's settings. Not thread-safe. No setting skips a step. */
   public static final class Builder {
     private final Map<String, ActionRule> actionRules = new HashMap<>();
-    private final List<LocalPolicy> policies = new ArrayList<>();
+    private final List<PolicyStep.CodeRule> rules = new ArrayList<>();
+    private final List<AuditSink> sinks = new ArrayList<>();
+    private AuditFailure auditFailure = AuditFailure.STOP;
+    private int strangersPerMinute = 60;
+    private int unnamedRules;
+    private @Nullable Recording recording;
     private @Nullable Supplier<ReloadableTrust> trust;
     private Fetcher fetcher = HttpFetch::get;
     private @Nullable ConsumeStore store;
@@ -148,9 +210,9 @@ public final class PermitVerifier {
     private @Nullable SigningKey confirmationKey;
     private Clock clock = Clock.systemUTC();
     private SizeLimits limits = SizeLimits.defaults();
-    private PresenterKeys presenterKeys = lookup -> Optional.empty();
+    private @Nullable PresenterKeys presenterKeys;
     private @Nullable StatusCheck status;
-    private MandateEvaluator mandates = call -> Optional.empty();
+    private @Nullable MandateEvaluator mandates;
 
     private Builder() {}
 
@@ -188,8 +250,8 @@ public final class PermitVerifier {
     }
 
     /**
-     * Sets how long a request waits for the store, from a millisecond to a minute. After that it is
-     * could-not-check, or its result is sent unstored. Default: 1.5 s.
+     * Sets how long a request waits for the store, and for the audit log, from a millisecond to a
+     * minute. After that it is could-not-check, or its result is sent unstored. Default: 1.5 s.
      */
     @CanIgnoreReturnValue
     public Builder storeDeadline(Duration deadline) {
@@ -254,15 +316,67 @@ public final class PermitVerifier {
       return this;
     }
 
-    /** Adds a policy of your own. With several, they run in this order, and each must allow. */
+    /**
+     * Adds an enforced {@link #rule} with no name of its own: the first is {@code local-policy-1}.
+     */
     @CanIgnoreReturnValue
     public Builder localPolicy(LocalPolicy policy) {
-      policies.add(requireNonNull(policy, "policy"));
+      return rule("local-policy-" + ++unnamedRules, "unversioned", Mode.ENFORCE, policy);
+    }
+
+    /**
+     * Adds a rule to step 12. Rules run in this order, after the trust's, and each that is enforced
+     * must allow. An observed one changes no verdict, even by throwing, but it does take its time.
+     *
+     * @param name from 1 to 64 letters, digits and {@code . _ - / : +}, as the version is too
+     */
+    @CanIgnoreReturnValue
+    public Builder rule(String name, String version, Mode mode, LocalPolicy policy) {
+      rules.add(
+          new PolicyStep.CodeRule(
+              new RuleLabel(name, version, mode), requireNonNull(policy, "policy")));
+      return this;
+    }
+
+    /** Adds a sink, which gets every event. Closing it is up to you. */
+    @CanIgnoreReturnValue
+    public Builder audit(AuditSink sink) {
+      sinks.add(requireNonNull(sink, "sink"));
+      return this;
+    }
+
+    /** Sets what happens while a sink is failing. Default: {@link AuditFailure#STOP}. */
+    @CanIgnoreReturnValue
+    public Builder onAuditFailure(AuditFailure choice) {
+      this.auditFailure = requireNonNull(choice, "choice");
       return this;
     }
 
     /**
-     * Returns the verifier, which fetches the trust's key sets from now until it is
+     * Sets how many requests that do not pass step 8, which anyone can send, get an event of their
+     * own in a minute. The rest are counted, and the counts logged once a minute. Default: 60.
+     */
+    @CanIgnoreReturnValue
+    public Builder auditedStrangersPerMinute(int most) {
+      if (most < 0) {
+        throw new IllegalArgumentException("the number of strangers' events must not be negative");
+      }
+      this.strangersPerMinute = most;
+      return this;
+    }
+
+    /**
+     * Records each request, with its body, for a {@link Replay}. Closing the recording is up to
+     * you.
+     */
+    @CanIgnoreReturnValue
+    public Builder recording(Recording recording) {
+      this.recording = requireNonNull(recording, "recording");
+      return this;
+    }
+
+    /**
+     * Returns the verifier, which fetches the trust's key sets from now until it is closed or
      * garbage-collected.
      *
      * @throws IllegalStateException naming the setting that is missing or contradicts another

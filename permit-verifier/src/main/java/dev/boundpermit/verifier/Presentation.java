@@ -3,22 +3,19 @@ package dev.boundpermit.verifier;
 import dev.boundpermit.core.Request;
 import java.security.Principal;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** A permit with the request that carries it: what every hook is told. Immutable. */
 public sealed class Presentation permits KeyLookup, ActionSource, Call {
   private final Permit permit;
-  private final Request request;
-  private final @Nullable Principal principal;
+  final Trace trace;
 
-  Presentation(Permit permit, Request request, @Nullable Principal principal) {
+  Presentation(Permit permit, Trace trace) {
     this.permit = permit;
-    this.request = request;
-    this.principal = principal;
+    this.trace = trace;
   }
 
   Presentation(Presentation earlier) {
-    this(earlier.permit, earlier.request, earlier.principal);
+    this(earlier.permit, earlier.trace);
   }
 
   /** Returns the permit. */
@@ -28,11 +25,11 @@ public sealed class Presentation permits KeyLookup, ActionSource, Call {
 
   /** Returns the request. No permit vouches for its other fields, its cookies or its host. */
   public final Request request() {
-    return request;
+    return trace.request;
   }
 
   /** Returns the caller as the server authenticated it, if that was passed to the verifier. */
   public final Optional<Principal> principal() {
-    return Optional.ofNullable(principal);
+    return Optional.ofNullable(trace.principal);
   }
 }

@@ -17,7 +17,7 @@ public final class Refused implements Verdict {
   private final @Nullable String found;
   private final @Nullable String signatureBase;
   private final boolean retryable;
-  private final @Nullable String confirmation;
+  final @Nullable String confirmation;
 
   Refused(Step step, Reason reason, String detail) {
     this(step, reason, detail, null, null, null, false, null);

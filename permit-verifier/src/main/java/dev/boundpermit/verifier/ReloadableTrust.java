@@ -51,8 +51,8 @@ public final class ReloadableTrust implements AutoCloseable {
    * Puts other trust in force, for every request that begins from now on. A watched file comes back
    * into force when it next changes.
    *
-   * @throws IllegalStateException if it lacks a type that has an action rule, or has a route that a
-   *     filter would not protect. Then nothing changes
+   * @throws IllegalStateException if it lacks a type that has an action rule, has a rule named like
+   *     one in code, or has a route that a filter would not protect. Then nothing changes
    */
   public synchronized void replace(Trust next) {
     requireNonNull(next, "next");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Response;
+import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.key.SigningKey;
@@ -12,6 +13,8 @@ import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.Outcome;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.StoredReservation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -30,21 +33,35 @@ public final class Reservations {
   private final ConsumeStore store;
   private final @Nullable SigningKey key;
 
-  private Reservations(ConsumeStore store, @Nullable SigningKey key) {
+  private final List<AuditSink> sinks;
+
+  private Reservations(ConsumeStore store, @Nullable SigningKey key, List<AuditSink> sinks) {
+    this.sinks = sinks;
     this.store = requireNonNull(store, "store");
     this.key = key;
   }
 
   /** Returns the view of this store. */
   public static Reservations in(ConsumeStore store) {
-    return new Reservations(store, null);
+    return new Reservations(store, null, List.of());
   }
 
   /**
    * Returns a view that signs a confirmation when it resolves a record whose verifier had a key.
    */
   public Reservations withConfirmationKey(SigningKey key) {
-    return new Reservations(store, requireNonNull(key, "key"));
+    return new Reservations(store, requireNonNull(key, "key"), sinks);
+  }
+
+  /**
+   * Returns a view that also logs each resolution here. If that fails, the call throws {@code
+   * UncheckedIOException}, and the record is settled all the same.
+   */
+  public Reservations withAudit(AuditSink sink) {
+    return new Reservations(
+        store,
+        key,
+        Stream.concat(sinks.stream(), Stream.of(requireNonNull(sink, "sink"))).toList());
   }
 
   /**
@@ -98,6 +115,14 @@ public final class Reservations {
     Completion confirmed = Witness.fromEvidence(key, reservation.evidence()).confirm(result);
     if (!store.resolve(reservation.key(), confirmed, Instant.now())) {
       throw new IllegalStateException("the record is already settled, and that is final");
+    }
+    try {
+      for (AuditSink sink : sinks) {
+        sink.record(Events.ofCompletion(Instant.now(), "resolve", reservation, confirmed, "yes"));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "the record is settled, but that was not logged: " + e.getMessage(), e);
     }
     return StoredReservation.of(reservation, confirmed);
   }

@@ -24,9 +24,9 @@ final class SignatureStep {
 
   private final long skew;
   private final SizeLimits limits;
-  private final KeyDirectory keys;
+  private final Lookups.Keys keys;
 
-  SignatureStep(Trust trust, SizeLimits limits, KeyDirectory keys) {
+  SignatureStep(Trust trust, SizeLimits limits, Lookups.Keys keys) {
     this.skew = trust.clockSkew().toSeconds();
     this.limits = limits;
     this.keys = keys;

@@ -1,8 +1,7 @@
 package dev.boundpermit.verifier;
 
-import dev.boundpermit.core.Request;
 import dev.boundpermit.verifier.trust.Trust;
-import java.security.Principal;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -10,9 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The thirteen steps, under one trust. A request keeps the trust with which it began. */
 final class Steps {
   final Trust trust;
-  final Sources sources;
-
-  private final Settings settings;
+  private final Clock clock;
   private final FormStep form;
   private final IssuerStep issuer;
   private final AudienceStep audience;
@@ -24,53 +21,46 @@ final class Steps {
   private final CurrentnessStep currentness;
   private final MandateStep mandate;
   private final PolicyStep policy;
-  private final ConsumeStep consume;
 
-  Steps(Trust trust, Sources sources, Settings settings) {
+  Steps(Trust trust, SizeLimits limits, Clock clock, Lookups lookups) {
     this.trust = trust;
-    this.sources = sources;
-    this.settings = settings;
-    IssuerKeys issuerKeys = new IssuerKeys(sources);
-    form = new FormStep(settings.limits());
-    issuer = new IssuerStep(trust, issuerKeys);
+    this.clock = clock;
+    form = new FormStep(limits);
+    issuer = new IssuerStep(trust, lookups.signers());
     audience = new AudienceStep(trust);
     lifetime = new LifetimeStep(trust);
     type = new TypeStep(trust);
-    content = new ContentStep(settings.limits());
-    signature =
-        new SignatureStep(
-            trust, settings.limits(), new KeyDirectory(trust, sources, settings.presenterKeys()));
-    action = new ActionStep(trust, settings.limits(), settings.actionRules());
-    currentness =
-        new CurrentnessStep(settings.status(), new ListedStatus(trust, sources, issuerKeys));
-    mandate = new MandateStep(trust, settings.mandates());
-    policy = new PolicyStep(settings.policies());
-    consume = settings.consume();
+    content = new ContentStep(limits);
+    signature = new SignatureStep(trust, limits, lookups.keys());
+    action = new ActionStep(trust, limits, lookups.actionRules());
+    currentness = new CurrentnessStep(lookups.statuses());
+    mandate = new MandateStep(trust, lookups.mandates());
+    policy = new PolicyStep(trust.rules(), lookups.rules());
   }
 
-  /** Returns the verdict. Unless in earnest, there is none if the first twelve hold. */
-  Optional<Verdict> run(Request request, @Nullable Principal principal, boolean inEarnest) {
+  /** Returns the verdict. With no last step, there is none if the first twelve hold. */
+  Optional<Verdict> run(Trace trace, @Nullable ConsumeStep consume) {
     Witness witness = Witness.NONE;
     try {
-      long now = settings.clock().instant().getEpochSecond();
-      Token token = form.check(request);
-      SignedPermit signed = issuer.check(token, now);
-      audience.check(signed);
-      Lifetime times = lifetime.check(signed, now);
-      List<TypeStep.Entry> entries = type.check(signed);
-      Permit permit = ScopeStep.check(signed, times, entries);
-      ContentStep.Content body = content.check(request);
-      SignatureStep.Bound bound =
-          signature.check(new Presentation(permit, request, principal), now);
+      trace.at = clock.instant();
+      long now = trace.at.getEpochSecond();
+      trace.token = form.check(trace.request);
+      trace.signed = issuer.check(trace.token, now, trace);
+      audience.check(trace.signed);
+      Lifetime times = lifetime.check(trace.signed, now);
+      List<TypeStep.Entry> entries = type.check(trace.signed);
+      Permit permit = ScopeStep.check(trace.signed, times, entries);
+      trace.content = content.check(trace.request);
+      trace.bound = signature.check(new Presentation(permit, trace), now);
       // No sooner, so that a stranger gets no signature from us.
-      if (inEarnest && settings.confirmationKey() != null) {
-        witness = Witness.of(settings.confirmationKey(), bound, body, now);
-      }
-      Call call = action.check(bound.presentation(), body);
-      currentness.check(call);
-      mandate.check(call);
-      policy.check(call);
-      return inEarnest ? Optional.of(consume.reserve(call, body, witness, now)) : Optional.empty();
+      witness = consume == null ? witness : consume.witness(trace.bound, trace.content, now);
+      trace.call = action.check(trace.bound.presentation(), trace.content);
+      currentness.check(trace.call);
+      mandate.check(trace.call);
+      policy.check(trace.call);
+      return consume == null
+          ? Optional.empty()
+          : Optional.of(consume.reserve(trace.call, trace.content, witness, now));
     } catch (Stop stop) {
       return Optional.of(witness.confirm(stop.verdict));
     } catch (RuntimeException | Error unforeseen) {

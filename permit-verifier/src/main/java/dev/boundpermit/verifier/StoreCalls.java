@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.core.internal.io.Daemons;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
@@ -33,7 +34,7 @@ final class StoreCalls {
           10,
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(MOST_WAITING),
-          StoreCalls::daemon);
+          Daemons.named("store"));
 
   StoreCalls(ConsumeStore store, Duration deadline) {
     this.store = store;
@@ -83,11 +84,6 @@ final class StoreCalls {
     }
   }
 
-  void later(Duration delay, Runnable work) {
-    CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS, StoreCalls::start)
-        .execute(work);
-  }
-
   private void attempt(
       Reservation reservation, CompletableFuture<ReserveResult> answer, Runnable inDoubt) {
     try {
@@ -121,15 +117,5 @@ final class StoreCalls {
     return cause instanceof ConsumeStoreException known
         ? known
         : new ConsumeStoreException(cause.toString(), cause);
-  }
-
-  private static void start(Runnable work) {
-    daemon(work).start();
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(null, work, "boundpermit-store", 0, false);
-    thread.setDaemon(true);
-    return thread;
   }
 }

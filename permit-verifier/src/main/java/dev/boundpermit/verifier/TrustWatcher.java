@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.core.internal.io.Daemons;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
@@ -43,9 +44,7 @@ final class TrustWatcher {
   }
 
   void start(Consumer<Trust> replace) {
-    Thread thread = new Thread(() -> watch(replace), "boundpermit-trust");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.start("trust", () -> watch(replace));
   }
 
   void stop() {

@@ -58,7 +58,8 @@ public final class Verified implements Verdict {
    * <p>If you roll back, you may call this again, or {@link #nothingDone}. Any later call first
    * asks the store: if the transaction did commit, it returns this conclusion in place of its own,
    * and if it did not, {@code effected} is stored as effect-unknown. If the store cannot say, the
-   * response is a 503 that asks for the same request again.
+   * response is a 503 that asks for the same request again. The audit log gets the confirmation
+   * only from such a later call, so make one after your commit too.
    *
    * @throws dev.boundpermit.verifier.store.ConsumeStoreException if the record is no longer open,
    *     as when an operator has resolved it. The transaction has then failed, and cannot commit

@@ -50,7 +50,7 @@ record Witness(@Nullable SigningKey key, Map<String, @Nullable Object> cited) {
         new TreeMap<>(
             Map.of(
                 "content_digest",
-                Digests.ALGORITHM + "=:" + content.digest() + ':',
+                content.spelled(),
                 "signature_base_digest",
                 Digests.of(bound.base()))));
     cited.put("action_digest", permit.claims().get("action_digest"));

@@ -70,7 +70,8 @@ class HooksTest {
                     v.localPolicy(call -> true)
                         .localPolicy(call -> false)
                         .localPolicy(call -> true)))
-        .hasToString("refused at step 12 (local-policy): local policy 2 does not allow the call");
+        .hasToString(
+            "refused at step 12 (local-policy): the rule local-policy-2 objects: not allowed");
   }
 
   @Test

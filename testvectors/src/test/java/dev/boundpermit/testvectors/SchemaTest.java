@@ -123,10 +123,20 @@ class SchemaTest {
             "keys 0 x")
         .forEach(name -> paths.add("issuers 0 " + name));
     Stream.of("at", "action_at", "one_of", "other").forEach(name -> paths.add(limit + name));
+    Stream.of(
+            "name",
+            "version",
+            "mode",
+            "limits",
+            "other",
+            "limits " + Setup.TRANSFER,
+            "limits " + Setup.TRANSFER + " 0 action_at")
+        .forEach(name -> paths.add("rules 0 " + name));
     List<String> disagreements = new ArrayList<>();
     for (String path : paths) {
       for (Object value : values) {
-        String text = Json.write(new Draft("").trust(path, value).trust);
+        String text =
+            Json.write(RulesTest.ruled(new Draft(""), "observe", "1").trust(path, value).trust);
         if (TRUST.validate(text, InputFormat.JSON).isEmpty()
             != (catchThrowable(() -> Trust.parseJson(text)) == null)) {
           disagreements.add(path + " = " + Json.write(value));

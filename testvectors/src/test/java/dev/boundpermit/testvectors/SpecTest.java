@@ -78,8 +78,11 @@ class SpecTest {
     List<String> ruled = RULES.stream().flatMap(rule -> rule.outcomes().stream()).toList();
 
     assertThat(Reason.values()).extracting(Reason::code).isSubsetOf(ruled);
-    // A case can bring no code of its own, so none can make a type's rule or the verifier fail.
-    assertThat(EnumSet.complementOf(EnumSet.of(Dependency.ACTION_RULE, Dependency.INTERNAL)))
+    // A case can bring no code of its own, so none can make a type's rule, the verifier or a log
+    // fail.
+    assertThat(
+            EnumSet.complementOf(
+                EnumSet.of(Dependency.ACTION_RULE, Dependency.INTERNAL, Dependency.AUDIT_LOG)))
         .extracting(Dependency::code)
         .isSubsetOf(ruled);
   }

@@ -8,7 +8,9 @@ import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +106,16 @@ public final class Limit {
       return "one of " + JsonWriter.brief(choices);
     }
     return "an amount" + (min == null ? "" : " from " + min) + (max == null ? "" : " up to " + max);
+  }
+
+  /** Returns what it allows, however that was spelled. */
+  List<Object> meaning() {
+    return List.of(
+        at,
+        actionAt,
+        min == null ? "" : min.stripTrailingZeros().toString(),
+        max == null ? "" : max.stripTrailingZeros().toString(),
+        new ArrayList<>(new TreeSet<>(choices)));
   }
 
   private static String pointer(String text) {

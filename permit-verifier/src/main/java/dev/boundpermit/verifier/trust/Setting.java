@@ -124,6 +124,11 @@ final class Setting {
     throw expected("a string, in quotes if it looks like something else");
   }
 
+  /** Reads a string, or a whole number as one. */
+  String word() {
+    return scalar instanceof BigInteger number ? number.toString() : string();
+  }
+
   String[] strings() {
     return elements().stream().map(Setting::string).toArray(String[]::new);
   }

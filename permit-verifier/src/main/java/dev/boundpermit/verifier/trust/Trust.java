@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,9 @@ public final class Trust {
   private final Map<String, TrustedIssuer> issuers;
   private final Map<String, VerificationKey> presenterKeys;
 
+  private final List<LimitRule> rules;
+  private final String version;
+
   private Trust(Builder builder) {
     audience = builder.audience;
     clockSkew = builder.clockSkew;
@@ -46,6 +50,8 @@ public final class Trust {
     actionTypes = Collections.unmodifiableMap(new LinkedHashMap<>(builder.actionTypes));
     issuers = Collections.unmodifiableMap(new LinkedHashMap<>(builder.issuers));
     presenterKeys = Collections.unmodifiableMap(new LinkedHashMap<>(builder.presenterKeys));
+    rules = List.copyOf(builder.rules.values());
+    version = TrustVersion.of(this);
   }
 
   /**
@@ -123,6 +129,19 @@ public final class Trust {
     return keySetMaxAge;
   }
 
+  /** Returns the rules of step 12 that are made of limits, in the order in which they run. */
+  public List<LimitRule> rules() {
+    return rules;
+  }
+
+  /**
+   * Returns {@code sha256:HEX} of the settings, by which events name this trust. Comments, layout
+   * and the keys that a key set has at the time are not in it.
+   */
+  public String version() {
+    return version;
+  }
+
   /** Collects trust. A wrong setting is an {@code IllegalArgumentException}. */
   public static final class Builder {
     private final String audience;
@@ -130,6 +149,7 @@ public final class Trust {
     private final Map<String, Route> routes = new LinkedHashMap<>();
     private final Map<String, TrustedIssuer> issuers = new LinkedHashMap<>();
     private final Map<String, VerificationKey> presenterKeys = new LinkedHashMap<>();
+    private final Map<String, LimitRule> rules = new LinkedHashMap<>();
     private Duration clockSkew = MAX_SKEW;
     private @Nullable URI presenterJwksUri;
     private Duration keySetRefresh = Duration.ofMinutes(1);
@@ -215,6 +235,15 @@ public final class Trust {
       return this;
     }
 
+    /** Adds a rule to step 12. */
+    @CanIgnoreReturnValue
+    public Builder rule(LimitRule rule) {
+      if (rules.putIfAbsent(rule.name(), rule) != null) {
+        throw new FormatException("the rule " + quote(rule.name()) + " is given twice");
+      }
+      return this;
+    }
+
     /** Returns the trust. */
     public Trust build() {
       if (keySetMaxAge.compareTo(keySetRefresh.multipliedBy(2)) < 0) {
@@ -234,7 +263,15 @@ public final class Trust {
         }
       }
       issuers.values().forEach(issuer -> issuer.mayGrant().keySet().forEach(this::requireKnown));
+      rules.values().forEach(rule -> rule.limits().keySet().forEach(this::requireLimitable));
       return new Trust(this);
+    }
+
+    void requireLimitable(String limitedType) {
+      if (!actionTypes.containsKey(limitedType)) {
+        throw new FormatException(
+            "a rule limits " + quote(limitedType) + ", which is not one of the action types");
+      }
     }
 
     void requireKnown(String grantedType) {

@@ -1,6 +1,7 @@
 package dev.boundpermit.verifier.trust;
 
 import dev.boundpermit.core.Currentness;
+import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ final class TrustFile {
         "presenter_jwks_uri",
         "key_set_refresh_seconds",
         "key_set_max_age_seconds",
+        "rules",
         "$schema");
     Setting audience = file.required("audience");
     String name = audience.string();
@@ -38,7 +40,33 @@ final class TrustFile {
     file.optional("presenter_jwks_uri", Setting::uri, trust::presenterJwksUri);
     file.optional("key_set_refresh_seconds", Setting::seconds, trust::keySetRefresh);
     file.optional("key_set_max_age_seconds", Setting::seconds, trust::keySetMaxAge);
+    for (Setting entry : file.member("rules").map(Setting::elements).orElse(List.of())) {
+      entry.into(settings -> rule(settings, trust), trust::rule);
+    }
     return trust.build();
+  }
+
+  private static LimitRule rule(Setting entry, Trust.Builder trust) {
+    entry.allowOnly("name", "version", "mode", "limits");
+    String name = entry.required("name").string();
+    String version = entry.required("version").word();
+    Mode mode = entry.required("mode").choice(Mode.class);
+    LimitRule.Builder rule = entry.blame(() -> LimitRule.builder(name, version, mode));
+    entry
+        .required("limits")
+        .members()
+        .forEach(
+            (type, list) -> {
+              // A rule looks at the action alone, so it has no action_at.
+              list.elements().forEach(limit -> limit.allowOnly("at", "min", "max", "one_of"));
+              list.into(
+                  TrustFile::limits,
+                  limits -> {
+                    trust.requireLimitable(type);
+                    rule.limit(type, limits);
+                  });
+            });
+    return entry.blame(rule::build);
   }
 
   private static ActionType actionType(String name, Setting entry) {

@@ -1,0 +1,226 @@
+package dev.boundpermit.testvectors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.Action;
+import dev.boundpermit.verifier.Finding;
+import dev.boundpermit.verifier.MandateRuling;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Recording;
+import dev.boundpermit.verifier.Replay;
+import dev.boundpermit.verifier.StatusCheck;
+import dev.boundpermit.verifier.Verified;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReplayTest {
+  @TempDir Path folder;
+
+  private final Timeline time = new Timeline();
+
+  @Test
+  void eachChangeIsListedAtTheRecordedTimes() throws IOException {
+    Draft paid = time.draft();
+    time.pass(3600);
+    record(
+        time.verifier(paid),
+        paid,
+        time.draft(),
+        time.draft().note("{}", "{}"),
+        time.draft().entry("amount_eur", "2000"));
+    assertThat(changes(new Draft(""))).isEmpty();
+    assertThat(changes(RulesTest.ruled(new Draft(""), "enforce", "10")))
+        .containsExactly("2 verified -> refused at step 12 (local-policy)");
+    assertThat(changes(new Draft("").trusted("may_grant " + Setup.TRANSFER, Json.array())))
+        .containsExactly("4 refused at step 6 (issuer-out-of-scope) -> would-pass");
+    assertThat(changes(new Draft("").trust("presenter_keys", Json.array())))
+        .hasSize(2)
+        .allMatch(line -> line.contains("presenter-key-directory"));
+    Replay observed =
+        Replay.of(
+            file(), Recipient.trust(RulesTest.ruled(new Draft(""), "observe", "10")), change -> {});
+    assertThat(List.of(observed.requests(), observed.changed(), observed.observedHits()))
+        .containsExactly(4L, 0L, Map.of("cap", 1L));
+  }
+
+  @Test
+  void whatStep13SaidIsNoChange() throws IOException {
+    Draft twice = time.draft();
+    assertThat(record(time.verifier(twice), twice, twice))
+        .containsExactly("verified", "refused 13 idempotency-conflict true");
+    assertThat(changes(twice)).isEmpty();
+  }
+
+  @Test
+  void keySetsAndListsAnswerAsTheyDidAndNothingIsFetched() throws IOException {
+    try (Site keys = new Site();
+        Site lists = new Site()) {
+      keys.serve(
+          () ->
+              Json.write(
+                  Json.object("keys", Json.array(Party.ISSUER.jwk("k1"), Party.AGENT.jwk()))));
+      lists.serve(() -> new ListDraft().claim("sub", lists.url("/s/1")).token());
+      Supplier<Draft> trust =
+          () ->
+              new Draft("")
+                  .trusted("keys", Json.ABSENT)
+                  .trusted("jwks_uri", keys.url("/i"))
+                  .trusted("status_uri_prefix", lists.url("/s"))
+                  .trust("presenter_keys", Json.ABSENT)
+                  .trust("presenter_jwks_uri", keys.url("/a"));
+      IntFunction<Draft> listed =
+          index ->
+              time.draft()
+                  .claim("currentness", "status-checked")
+                  .claim(
+                      "status",
+                      Json.object(
+                          "status_list", Json.object("idx", index, "uri", lists.url("/s/1"))));
+      Draft forged = time.draft();
+      forged.issuer = Party.AGENT;
+      assertThat(
+              record(
+                  time.verifier(trust.get()),
+                  listed.apply(3),
+                  listed.apply(2),
+                  listed.apply(99),
+                  forged))
+          .containsExactly(
+              "verified",
+              "refused 10 stale-policy",
+              "could-not-check status",
+              "refused 2 signature-invalid");
+      int fetches = keys.asked.size() + lists.asked.size();
+      assertThat(changes(trust.get())).isEmpty();
+      assertThat(changes(trust.get().trusted("jwks_uri", keys.url("/other"))))
+          .hasSize(4)
+          .allMatch(line -> line.endsWith("cannot tell"));
+      assertThat(changes(trust.get().trust("presenter_jwks_uri", keys.url("/other"))))
+          .hasSize(3)
+          .allMatch(line -> line.endsWith("cannot tell"));
+      assertThat(changes(trust.get().trusted("status_uri_prefix", Json.ABSENT)))
+          .hasSize(2)
+          .allMatch(line -> line.endsWith("(status)"));
+      assertThat(keys.asked.size() + lists.asked.size()).isEqualTo(fetches);
+    }
+  }
+
+  @Test
+  void hooksAnswerAsTheyDidAndOneThatWasNotAskedIsNotGuessed() throws IOException {
+    PermitVerifier.Builder hooked =
+        time.verifier(new Draft(""))
+            .actionRule(Setup.NOTE, source -> Optional.of(Action.parse("{\"a\":1}")))
+            .mandateEvaluator(call -> Optional.of(MandateRuling.pending(Setup.MANDATE)))
+            .statusCheck(call -> StatusCheck.Status.MANDATE_REVOKED)
+            .localPolicy(call -> call.actionType().equals(Setup.NOTE));
+    assertThat(
+            record(
+                hooked,
+                time.draft().note("raw", "{\"a\":1}"),
+                time.draft().mandate(),
+                time.draft().claim("currentness", "status-checked"),
+                time.draft(),
+                time.draft().entry("amount_eur", "2000")))
+        .containsExactly(
+            "verified",
+            "refused 11 mandate-pending",
+            "refused 10 mandate-revoked",
+            "refused 12 local-policy",
+            "refused 6 issuer-out-of-scope");
+    assertThat(changes(new Draft("").trusted("may_grant " + Setup.TRANSFER, Json.array())))
+        .containsExactly("5 refused at step 6 (issuer-out-of-scope) -> cannot tell");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void theFileIsPrivateAndHasNoCredentialThatIsNotSigned() throws IOException {
+    Files.createFile(
+        file(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-r--r--")));
+    assertThat(
+            record(
+                time.verifier(new Draft("")),
+                time.draft()
+                    .field("Authorization", "secret")
+                    .field("Cookie", "signed")
+                    .cover("cookie", "signed")))
+        .containsExactly("verified");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file())))
+        .isEqualTo("rw-------");
+    assertThat(Files.readString(file())).doesNotContain("secret");
+    assertThat(changes(new Draft(""))).isEmpty();
+  }
+
+  @Test
+  void aTornLineIsNamedAndTheRestReplayed() throws IOException {
+    Files.writeString(file(), "{\"format\":\"bound");
+    record(time.verifier(new Draft("")), time.draft());
+    Replay replay = Replay.of(file(), Recipient.trust(new Draft("")), change -> {});
+    assertThat(replay.requests()).isOne();
+    assertThat(replay.faults())
+        .singleElement()
+        .asString()
+        .contains("line 1: not a recorded request");
+  }
+
+  @Test
+  void aFullRecordingStopsAndRequestsGoOn() throws IOException {
+    try (Recording recording = Recording.appendTo(file(), 2500)) {
+      PermitVerifier verifier = time.verifier(new Draft("")).recording(recording).build();
+      assertThat(
+              Stream.generate(time::draft)
+                  .limit(3)
+                  .map(draft -> verifier.verify(draft.wire().request())))
+          .allMatch(Verified.class::isInstance);
+      assertThat(recording.missed()).isEqualTo(2);
+    }
+    assertThatThrownBy(() -> Recording.appendTo(Files.writeString(file(), "audience: a")))
+        .hasMessageContaining("is not a recording");
+  }
+
+  private Path file() {
+    return folder.resolve("requests.jsonl");
+  }
+
+  @CanIgnoreReturnValue
+  private List<String> record(PermitVerifier.Builder builder, Draft... drafts) throws IOException {
+    try (Recording recording = Recording.appendTo(file());
+        PermitVerifier verifier = builder.recording(recording).build()) {
+      return Stream.of(drafts)
+          .map(draft -> Recipient.brief(verifier.verify(draft.wire().request())))
+          .toList();
+    }
+  }
+
+  private List<String> changes(Draft trusting) throws IOException {
+    List<String> lines = new ArrayList<>();
+    Replay replay =
+        Replay.of(
+            file(),
+            Recipient.trust(trusting),
+            change ->
+                lines.add(
+                    change.line()
+                        + " "
+                        + change.before()
+                        + " -> "
+                        + change.after().map(Finding::toString).orElse("cannot tell")));
+    assertThat(replay.faults()).isEmpty();
+    assertThat(replay.changed() + replay.undecided()).isEqualTo(lines.size());
+    return lines;
+  }
+}
