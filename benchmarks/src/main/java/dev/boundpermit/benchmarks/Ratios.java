@@ -2,6 +2,8 @@ package dev.boundpermit.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +39,9 @@ public final class Ratios {
         "Java %s, %d cores%n", Runtime.version(), Runtime.getRuntime().availableProcessors());
     if (List.of(arguments).equals(List.of("filter"))) {
       ThroughTheFilter.run();
+      return;
+    } else if (List.of(arguments).equals(List.of("audit"))) {
+      AuditSpeed.run(Files.createTempDirectory(Path.of("benchmarks", "target"), "audit"));
       return;
     } else if (List.of(arguments).equals(List.of("status"))) {
       WarmStatus.run();

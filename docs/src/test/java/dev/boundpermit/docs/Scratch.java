@@ -2,6 +2,7 @@ package dev.boundpermit.docs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
@@ -19,6 +20,9 @@ record Scratch(Path folder) {
   private static final String PLACE = "// EXAMPLE";
 
   void follow(Page page) throws Exception {
+    if (page.blocks().stream().anyMatch(block -> block.language().equals("js"))) {
+      assumeTrue(shell("command -v node || true").contains("node"), "node is not on the path");
+    }
     Files.writeString(
         folder.resolve("permit"), "#!/bin/sh\nexec " + JAVA + " dev.boundpermit.cli.Main \"$@\"\n");
     String output = shell("chmod +x permit");

@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.boundpermit.core.internal.io.Disk;
 import dev.boundpermit.core.key.SigningKey;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -9,8 +10,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -40,7 +39,9 @@ final class KeygenCommand extends Subcommand {
     SigningKey key = keyId == null ? SigningKey.generate() : SigningKey.generate().withKeyId(keyId);
     try (FileChannel file =
         FileChannel.open(
-            out, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), ownerOnly())) {
+            out,
+            Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
+            Disk.ownerOnly(out))) {
       Channels.newOutputStream(file).write((key.toPrivateJwk() + '\n').getBytes(UTF_8));
       file.force(true);
     } catch (FileAlreadyExistsException e) {
@@ -48,13 +49,5 @@ final class KeygenCommand extends Subcommand {
     }
     terminal.line(key.verificationKey().toJwk());
     return Exit.HOLDS;
-  }
-
-  private FileAttribute<?>[] ownerOnly() {
-    return out.getFileSystem().supportedFileAttributeViews().contains("posix")
-        ? new FileAttribute<?>[] {
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))
-        }
-        : new FileAttribute<?>[0];
   }
 }

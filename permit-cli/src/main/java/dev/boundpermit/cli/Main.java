@@ -7,10 +7,12 @@ import dev.boundpermit.issuer.StatusRegistryException;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -29,49 +31,32 @@ public final class Main {
   private Main() {}
 
   /** Runs the command that the arguments name, and exits with its code. */
+  @SuppressWarnings("SystemConsoleNull") // It is null with no terminal, but for JDK 22 to 24.
   public static void main(String[] args) {
-    System.exit(run(new Terminal(System.in, System.out, System.err), args));
+    System.exit(
+        run(new Terminal(System.in, System.out, System.err, () -> System.console() != null), args));
   }
 
   static int run(Terminal terminal, String... args) {
+    String first = args.length == 0 ? "" : args[0];
+    IntUnaryOperator failed =
+        code -> first.equals("decision-ref") ? DecisionRefCommand.WRONG_CALL : code;
     if (Arrays.stream(args).anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
       terminal.warn("an argument could not be decoded; use a UTF-8 locale, such as LC_ALL=C.UTF-8");
-      return Exit.WRONG_CALL;
+      return failed.applyAsInt(Exit.WRONG_CALL);
     }
-    CommandLine conformance =
-        new CommandLine(new Conformance())
-            .addSubcommand(new RunCommand(terminal))
-            .addSubcommand(new AnswerCommand(terminal));
     int code =
-        new CommandLine(new Main())
-            .addSubcommand(new DemoCommand(terminal))
-            .addSubcommand(new KeygenCommand(terminal))
-            .addSubcommand(new MintCommand(terminal))
-            .addSubcommand(new SignCommand(terminal))
-            .addSubcommand(new VerifyCommand(terminal))
-            .addSubcommand(new InspectCommand(terminal))
-            .addSubcommand(new ServeCommand(terminal))
-            .addSubcommand(new RevokeCommand(terminal))
-            .addSubcommand(
-                new CommandLine(new Status()).addSubcommand(new StatusServeCommand(terminal)))
-            .addSubcommand(
-                new CommandLine(new Confirmations())
-                    .addSubcommand(new ConfirmationCommand(terminal)))
-            .addSubcommand(
-                new CommandLine(new Store())
-                    .addSubcommand(new ListCommand(terminal))
-                    .addSubcommand(new ShowCommand(terminal))
-                    .addSubcommand(new ResolveCommand(terminal)))
-            .addSubcommand(conformance)
+        Commands.tree(new Main(), terminal, first)
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(terminal.out(), true, UTF_8))
             .setErr(new PrintWriter(terminal.err(), true, UTF_8))
-            .setParameterExceptionHandler((e, unused) -> wrongCall(terminal, e))
-            .setExecutionExceptionHandler((e, command, parsed) -> failure(terminal, e))
+            .setParameterExceptionHandler((e, unused) -> failed.applyAsInt(wrongCall(terminal, e)))
+            .setExecutionExceptionHandler(
+                (e, command, parsed) -> failed.applyAsInt(failure(terminal, e)))
             .execute(args);
     if (terminal.out().checkError()) {
       terminal.warn("standard output could not be written");
-      return Exit.WRONG_CALL;
+      return failed.applyAsInt(Exit.WRONG_CALL);
     }
     return code;
   }
@@ -89,6 +74,7 @@ public final class Main {
       terminal.warn(denied.getFile() + ": permission denied");
     } else if (e instanceof IllegalArgumentException
         || e instanceof IOException
+        || e instanceof UncheckedIOException
         || e instanceof StatusRegistryException) {
       terminal.warn(Objects.toString(e.getMessage(), e.toString()));
     } else {
@@ -98,18 +84,6 @@ public final class Main {
     }
     return Exit.WRONG_CALL;
   }
-
-  @Command(name = "conformance", description = "Runs language-neutral test cases.")
-  static final class Conformance {}
-
-  @Command(name = "confirmation", description = "Checks what a recipient signed.")
-  static final class Confirmations {}
-
-  @Command(name = "store", description = "Finds and settles the records of a store.")
-  static final class Store {}
-
-  @Command(name = "status", description = "Publishes which permits are revoked.")
-  static final class Status {}
 
   static final class Version implements CommandLine.IVersionProvider {
     @Override

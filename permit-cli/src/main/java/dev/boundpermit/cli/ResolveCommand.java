@@ -1,5 +1,6 @@
 package dev.boundpermit.cli;
 
+import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -48,6 +49,13 @@ final class ResolveCommand extends Subcommand {
       description = "The recipient's private key, to sign a confirmation.")
   private @Nullable Path key;
 
+  @Option(
+      names = "--audit",
+      paramLabel = "FILE",
+      description =
+          "Log the resolution, signed with --key. A running verifier's log has a writer: name another.")
+  private @Nullable Path audit;
+
   ResolveCommand(Terminal terminal) {
     super(terminal);
   }
@@ -57,9 +65,16 @@ final class ResolveCommand extends Subcommand {
     if (nothingDone == (actionId != null)) {
       throw new FormatException("give either --effected ACTION-ID or --nothing-done");
     }
-    try (OpenStore open = store.open(false)) {
-      Reservations reservations = Reservations.in(open.store());
-      SigningKey signer = key == null ? null : SigningKey.load(key);
+    SigningKey signer = key == null ? null : SigningKey.load(key);
+    if (audit != null && signer == null) {
+      throw new FormatException("--audit needs a key to sign with: give --key");
+    }
+    try (OpenStore open = store.open(false);
+        AuditFile log = audit == null || signer == null ? null : AuditFile.open(audit, signer)) {
+      Reservations reservations =
+          log == null
+              ? Reservations.in(open.store())
+              : Reservations.in(open.store()).withAudit(log);
       return name.findIn(reservations, terminal)
           .map(
               record ->

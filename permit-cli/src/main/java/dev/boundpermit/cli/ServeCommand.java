@@ -1,8 +1,10 @@
 package dev.boundpermit.cli;
 
+import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Recording;
 import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.SizeLimits;
 import java.io.IOException;
@@ -45,6 +47,7 @@ final class ServeCommand extends Subcommand {
   private @Nullable Path key;
 
   @Mixin private FilterOptions filter;
+  @Mixin private AuditOptions audit;
 
   @Option(
       names = "--max-body",
@@ -63,6 +66,7 @@ final class ServeCommand extends Subcommand {
   }
 
   @Override
+  @SuppressWarnings("try") // The log and the recording are only there to be closed, last.
   public Integer call() throws Exception {
 
     Duration timeout =
@@ -81,10 +85,11 @@ final class ServeCommand extends Subcommand {
     }
     CountDownLatch closed = new CountDownLatch(1);
     try (watched;
-        OpenStore open = openStore()) {
-      ProxyServer proxy =
-          new ProxyServer(
-              filter.filter(verifier.store(open.store()).build()), service, filter.bodyTimeout());
+        AuditFile log = audit.openLog(verifier, key, terminal);
+        Recording recording = audit.openRecording(verifier);
+        OpenStore open = openStore();
+        PermitVerifier built = verifier.store(open.store()).build()) {
+      ProxyServer proxy = new ProxyServer(filter.filter(built), service, filter.bodyTimeout());
       String url = proxy.start(listening);
       Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(proxy, closed)));
       announce(url);
@@ -111,7 +116,7 @@ final class ServeCommand extends Subcommand {
     try {
       proxy.stop();
       if (!closed.await(5, TimeUnit.SECONDS)) {
-        terminal.warn("the store did not close");
+        terminal.warn("the store or the log did not close");
       }
     } catch (Exception e) {
       terminal.warn("requests were cut off; look for them with permit store list: " + e);

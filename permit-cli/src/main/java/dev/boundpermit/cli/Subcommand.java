@@ -1,9 +1,9 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.text.SavedFiles;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +25,7 @@ abstract class Subcommand implements Callable<Integer> {
 
   /** Returns a JSON object with these names and values, in this order. */
   static Map<String, @Nullable Object> members(Object... namesAndValues) {
-    Map<String, @Nullable Object> members = new LinkedHashMap<>();
-    for (int i = 0; i < namesAndValues.length; i += 2) {
-      members.put((String) namesAndValues[i], namesAndValues[i + 1]);
-    }
-    return members;
+    return JsonValues.members(namesAndValues);
   }
 
   /** Reads a token as it was saved, without the blank space around it. */

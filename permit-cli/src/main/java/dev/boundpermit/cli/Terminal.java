@@ -10,10 +10,34 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The standard streams. Text goes out as UTF-8, with nothing in it that commands a terminal. */
-record Terminal(InputStream in, PrintStream out, PrintStream err) {
+record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplier watched) {
+  /** Tells whether a person's terminal shows the output. */
+  boolean isWatched() {
+    return watched.getAsBoolean();
+  }
+
+  void table(List<String> headings, List<? extends List<?>> rows) {
+    List<List<String>> lines = new ArrayList<>(List.of(headings));
+    rows.forEach(
+        row -> lines.add(row.stream().map(cell -> printable(String.valueOf(cell))).toList()));
+    String format =
+        IntStream.range(0, headings.size())
+            .map(
+                column ->
+                    lines.stream().mapToInt(cells -> cells.get(column).length()).max().orElse(1))
+            .mapToObj(width -> "%-" + width + 's')
+            .collect(Collectors.joining("  "));
+    lines.forEach(cells -> line(format.formatted(cells.toArray()).stripTrailing()));
+  }
+
   void line(String text) {
     out.writeBytes((printable(text) + '\n').getBytes(UTF_8));
     out.flush();

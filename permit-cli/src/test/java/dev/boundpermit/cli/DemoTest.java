@@ -26,7 +26,9 @@ class DemoTest {
       List<DemoStory.Scene> scenes = new DemoStory().play(strangers);
       assertThat(scenes).noneMatch(DemoStory.Scene::ok);
       assertThat(
-              new DemoCommand(new Terminal(InputStream.nullInputStream(), discarded, discarded))
+              new DemoCommand(
+                      new Terminal(
+                          InputStream.nullInputStream(), discarded, discarded, () -> false))
                   .report(strangers.url(), scenes))
           .isOne();
     }

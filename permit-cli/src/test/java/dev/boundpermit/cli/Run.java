@@ -18,13 +18,22 @@ record Run(int exit, String out, String err) {
   }
 
   static Run withInput(String input, Object... arguments) {
+    return run(input, false, arguments);
+  }
+
+  static Run onATerminal(Object... arguments) {
+    return run("", true, arguments);
+  }
+
+  private static Run run(String input, boolean watched, Object... arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Terminal terminal =
         new Terminal(
             new ByteArrayInputStream(input.getBytes(UTF_8)),
             new PrintStream(out, true, UTF_8),
-            new PrintStream(err, true, UTF_8));
+            new PrintStream(err, true, UTF_8),
+            () -> watched);
     int exit =
         Main.run(terminal, Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
     return new Run(exit, out.toString(UTF_8), err.toString(UTF_8));

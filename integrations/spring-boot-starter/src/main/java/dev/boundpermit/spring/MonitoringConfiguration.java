@@ -1,6 +1,7 @@
 package dev.boundpermit.spring;
 
 import dev.boundpermit.servlet.PermitListener;
+import dev.boundpermit.verifier.AuditFailure;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
@@ -79,6 +80,13 @@ final class MonitoringConfiguration {
     List<String> keySets = verifier.keySetFailures();
     if (!keySets.isEmpty()) {
       details.put("keySetsNotFetched", keySets);
+    }
+    boolean needsLog = !properties.reportOnly() && properties.onAuditFailure() == AuditFailure.STOP;
+    verifier
+        .auditFailure()
+        .ifPresent(cause -> details.put(needsLog ? "error" : "auditLogFailing", cause));
+    if (verifier.lostAuditEvents() > 0) {
+      details.put("auditEventsLost", verifier.lostAuditEvents());
     }
     try {
       if (!properties.reportOnly()) {

@@ -1,19 +1,18 @@
 package dev.boundpermit.spring;
 
-import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Recording;
 import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.Reservations;
 import dev.boundpermit.verifier.SizeLimits;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -34,12 +33,12 @@ import org.springframework.core.io.Resource;
 @EnableConfigurationProperties(PermitProperties.class)
 @Import({
   StoreConfiguration.class,
+  AuditConfiguration.class,
   FilterConfiguration.class,
   MvcConfiguration.class,
   MonitoringConfiguration.class
 })
 public final class PermitAutoConfiguration {
-  private static final int MAX_FILE_BYTES = 3 * 1024 * 1024;
 
   PermitAutoConfiguration() {}
 
@@ -57,7 +56,8 @@ public final class PermitAutoConfiguration {
           "boundpermit.trust is not set; name a trust file, such as file:trust.yaml");
     }
     boolean yaml = SavedFiles.isYaml(Objects.toString(file.getFilename()));
-    Trust first = read("boundpermit.trust", file, yaml ? Trust::parseYaml : Trust::parseJson);
+    Trust first =
+        Resources.read("boundpermit.trust", file, yaml ? Trust::parseYaml : Trust::parseJson);
     return properties.reloadTrust() && file.isFile() && !(file instanceof ClassPathResource)
         ? ReloadableTrust.watching(file.getFile().toPath())
         : ReloadableTrust.of(first);
@@ -69,11 +69,15 @@ public final class PermitAutoConfiguration {
       PermitProperties properties,
       ReloadableTrust trust,
       ConsumeStore store,
+      ObjectProvider<AuditSink> sinks,
+      ObjectProvider<Recording> recording,
       ObjectProvider<PermitVerifierCustomizer> customizers) {
     PermitVerifier.Builder verifier =
         PermitVerifier.builder()
             .trust(trust)
             .store(store)
+            .onAuditFailure(properties.onAuditFailure())
+            .auditedStrangersPerMinute(properties.auditStrangers())
             .storeDeadline(properties.storeDeadline())
             .sizeLimits(
                 SizeLimits.defaults()
@@ -81,6 +85,8 @@ public final class PermitAutoConfiguration {
                     .withStoredResponseBytes(
                         Math.toIntExact(properties.maxStoredResponse().toBytes())));
     confirmationKey(properties).ifPresent(verifier::confirmationKey);
+    sinks.orderedStream().forEach(verifier::audit);
+    recording.ifAvailable(verifier::recording);
     customizers.orderedStream().forEach(customizer -> customizer.customize(verifier));
     return verifier.build();
   }
@@ -88,33 +94,16 @@ public final class PermitAutoConfiguration {
   @Bean
   @ConditionalOnMissingBean
   @ConditionalOnBean(ConsumeStore.class)
-  Reservations permitReservations(PermitProperties properties, ConsumeStore store) {
+  Reservations permitReservations(
+      PermitProperties properties, ConsumeStore store, ObjectProvider<AuditSink> sinks) {
     Reservations reservations = Reservations.in(store);
+    for (AuditSink sink : sinks.orderedStream().toList()) {
+      reservations = reservations.withAudit(sink);
+    }
     return confirmationKey(properties).map(reservations::withConfirmationKey).orElse(reservations);
   }
 
   private static Optional<SigningKey> confirmationKey(PermitProperties properties) {
-    return Optional.ofNullable(properties.confirmationKey())
-        .map(file -> read("boundpermit.confirmation-key", file, SigningKey::parse));
-  }
-
-  private static <T> T read(String property, Resource file, Function<String, T> parser) {
-    try (InputStream in = file.getInputStream()) {
-      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-      if (bytes.length > MAX_FILE_BYTES) {
-        throw new FormatException("the file is larger than " + MAX_FILE_BYTES + " bytes");
-      }
-      return parser.apply(SavedFiles.text(bytes));
-    } catch (IOException e) {
-      throw new IllegalStateException(
-          property
-              + ": cannot read "
-              + file.getDescription()
-              + "; a path starts with file: or classpath:",
-          e);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalStateException(
-          property + ": " + file.getDescription() + ": " + e.getMessage(), e);
-    }
+    return Resources.key("boundpermit.confirmation-key", properties.confirmationKey());
   }
 }

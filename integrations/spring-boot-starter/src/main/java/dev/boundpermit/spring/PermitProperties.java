@@ -1,5 +1,6 @@
 package dev.boundpermit.spring;
 
+import dev.boundpermit.verifier.AuditFailure;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -31,12 +32,21 @@ import org.springframework.util.unit.DataSize;
  * @param maxBody The largest body of a request that needs a permit.
  * @param maxStoredResponse The largest response that is kept for repeats.
  * @param bodyTimeout How long a request's body may take to arrive.
- * @param storeDeadline How long a request waits for the store.
+ * @param storeDeadline How long a request waits for the store, and for the audit log.
  * @param retention How long a settled record is kept.
  * @param createTables Whether missing tables are created.
  * @param assumeDurable Whether to take your word for the settings of a Redis server that will not
  *     show them.
  * @param filterOrder The filter's order. Default: ten after Spring Security's.
+ * @param auditFile The path of a signed log of every verdict. Each instance needs its own.
+ * @param auditKey The private key that signs the log. Default: the confirmation key.
+ * @param auditCheckpoints The path to which checkpoints are appended. Default: beside the log.
+ * @param auditRollOver The size from which the log begins a new file.
+ * @param auditConsole Whether each event is printed as a line of JSON.
+ * @param auditStrangers How many requests a minute that do not pass step 8 get an event.
+ * @param onAuditFailure Whether requests stop or continue while the log is failing.
+ * @param recordFile The path of a recording of whole requests, with their bodies, for a replay.
+ * @param recordMax The size at which the recording stops.
  */
 @ConfigurationProperties(prefix = "boundpermit", ignoreUnknownFields = false)
 record PermitProperties(
@@ -58,7 +68,16 @@ record PermitProperties(
     @DefaultValue("24h") Duration retention,
     @DefaultValue("true") boolean createTables,
     @DefaultValue("false") boolean assumeDurable,
-    @Nullable Integer filterOrder) {
+    @Nullable Integer filterOrder,
+    @Nullable String auditFile,
+    @Nullable Resource auditKey,
+    @Nullable String auditCheckpoints,
+    @DefaultValue("256MB") DataSize auditRollOver,
+    @DefaultValue("false") boolean auditConsole,
+    @DefaultValue("60") int auditStrangers,
+    @DefaultValue("stop") AuditFailure onAuditFailure,
+    @Nullable String recordFile,
+    @DefaultValue("1GB") DataSize recordMax) {
 
   /** The store's URL may hold a password. */
   @Override

@@ -38,8 +38,8 @@ public final class TestPermits {
   }
 
   /**
-   * Takes the audience, the types, and the issuers with their limits from your real trust, and
-   * replaces every key.
+   * Takes the audience, the types, the rules, and the issuers with their limits from your real
+   * trust, and replaces every key.
    */
   public static TestPermits like(Trust real) {
     SigningKey issuerKey = SigningKey.generate();
@@ -49,6 +49,7 @@ public final class TestPermits {
             .clockSkew(real.clockSkew())
             .presenterKey(agentKey.verificationKey());
     real.actionTypes().values().forEach(trust::actionType);
+    real.rules().forEach(trust::rule);
     for (TrustedIssuer issuer : real.issuers().values()) {
       TrustedIssuer.Builder copy =
           TrustedIssuer.builder(issuer.name())

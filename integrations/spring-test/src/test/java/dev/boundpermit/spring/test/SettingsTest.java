@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.Action;
+import dev.boundpermit.core.audit.AuditFile;
+import dev.boundpermit.core.audit.AuditVerifier;
+import dev.boundpermit.core.audit.MemoryAuditSink;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.fixtures.Line;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Order;
 import dev.boundpermit.fixtures.RedisServer;
@@ -190,5 +194,33 @@ class SettingsTest {
       Waiting.until("the new agent pays", () -> next.order().send(shop.port()).status() == 201);
       assertThat(agent.order().send(shop.port()).status()).isEqualTo(403);
     }
+  }
+
+  @Test
+  void theLogIsKeptWatchedAndClosed() throws IOException {
+    Path log = folder.resolve("audit.jsonl");
+    MemoryAuditSink own = MemoryAuditSink.create();
+    try (RunningShop shop =
+        RunningShop.start(
+            agent,
+            folder,
+            context -> context.getBeanFactory().registerSingleton("own", own),
+            "boundpermit.audit-file=" + log,
+            "boundpermit.audit-strangers=0",
+            "boundpermit.record-file=" + folder.resolve("requests"))) {
+      assertThat(agent.order().send(shop.port()).status()).isEqualTo(201);
+      assertThat(own.events()).hasSize(2);
+      Files.move(log, folder.resolve("away"));
+      assertThat(agent.order().send(shop.port()).status()).isEqualTo(503);
+      assertThat(shop.health().body()).contains("DOWN", "moved or changed");
+      Files.move(folder.resolve("away"), log);
+      assertThat(shop.health().status()).isEqualTo(200);
+      assertThat(Line.bare(shop.port(), "GET /v1/transfers").status()).isEqualTo(403);
+      assertThat(shop.calls()).isOne();
+    }
+    assertThat(AuditVerifier.of(agent.recipientKey.verificationKey()).verify(log).ok()).isTrue();
+    assertThat(Files.readAllLines(log)).last().asString().contains("\"count\":1", "malformed");
+    assertThat(Files.readAllLines(folder.resolve("requests"))).hasSize(3);
+    AuditFile.open(log, agent.recipientKey).close();
   }
 }

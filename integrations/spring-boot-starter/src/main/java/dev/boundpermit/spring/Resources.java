@@ -1,0 +1,42 @@
+package dev.boundpermit.spring;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.core.key.SigningKey;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.Resource;
+
+/** Reads the files that properties name, and names the property in each complaint. */
+final class Resources {
+  private static final int MAX_FILE_BYTES = 3 * 1024 * 1024;
+
+  private Resources() {}
+
+  static Optional<SigningKey> key(String property, @Nullable Resource file) {
+    return Optional.ofNullable(file).map(given -> read(property, given, SigningKey::parse));
+  }
+
+  static <T> T read(String property, Resource file, Function<String, T> parser) {
+    try (InputStream in = file.getInputStream()) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+      if (bytes.length > MAX_FILE_BYTES) {
+        throw new FormatException("the file is larger than " + MAX_FILE_BYTES + " bytes");
+      }
+      return parser.apply(SavedFiles.text(bytes));
+    } catch (IOException e) {
+      throw new IllegalStateException(
+          property
+              + ": cannot read "
+              + file.getDescription()
+              + "; a path starts with file: or classpath:",
+          e);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalStateException(
+          property + ": " + file.getDescription() + ": " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.boundpermit.cli;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The tree of commands. */
+final class Commands {
+  private Commands() {}
+
+  /** Builds the branch that the first argument names, since picocli is slow to build them all. */
+  static CommandLine tree(Object root, Terminal terminal, String first) {
+    Map<String, Supplier<Object>> all = new LinkedHashMap<>();
+    all.put("demo", () -> new DemoCommand(terminal));
+    all.put("keygen", () -> new KeygenCommand(terminal));
+    all.put("mint", () -> new MintCommand(terminal));
+    all.put("sign", () -> new SignCommand(terminal));
+    all.put("verify", () -> new VerifyCommand(terminal));
+    all.put("inspect", () -> new InspectCommand(terminal));
+    all.put("serve", () -> new ServeCommand(terminal));
+    all.put("revoke", () -> new RevokeCommand(terminal));
+    all.put(
+        "status",
+        () -> group("Publishes which permits are revoked.", new StatusServeCommand(terminal)));
+    all.put(
+        "confirmation",
+        () -> group("Checks what a recipient signed.", new ConfirmationCommand(terminal)));
+    all.put(
+        "store",
+        () ->
+            group(
+                "Finds and settles the records of a store.",
+                new ListCommand(terminal),
+                new ShowCommand(terminal),
+                new ResolveCommand(terminal)));
+    all.put(
+        "audit",
+        () ->
+            group(
+                "Checks and counts a signed log.",
+                new AuditVerifyCommand(terminal),
+                new AuditStatsCommand(terminal),
+                new AuditCheckpointCommand(terminal)));
+    all.put("replay", () -> new ReplayCommand(terminal));
+    all.put(
+        "decision-ref",
+        () -> group("Checks references to decisions.", new DecisionRefCommand(terminal)));
+    all.put(
+        "conformance",
+        () ->
+            group(
+                "Runs language-neutral test cases.",
+                new RunCommand(terminal),
+                new AnswerCommand(terminal)));
+    if (all.containsKey(first)) {
+      all.keySet().retainAll(Set.of(first));
+    }
+    CommandLine tree = new CommandLine(root);
+    all.forEach((name, command) -> tree.addSubcommand(name, command.get()));
+    return tree;
+  }
+
+  private static CommandLine group(String description, Object... commands) {
+    CommandLine group = new CommandLine(new Group());
+    group.getCommandSpec().usageMessage().description(description);
+    Stream.of(commands).forEach(group::addSubcommand);
+    return group;
+  }
+
+  @Command
+  static final class Group {}
+}
