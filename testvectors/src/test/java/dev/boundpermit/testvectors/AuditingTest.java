@@ -226,7 +226,9 @@ class AuditingTest {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     PermitVerifier verifier =
         builder.audit(log).audit(AuditSink.console(new PrintStream(out, true, UTF_8))).build();
-    assertThat(verifier.verify(time.draft().claim("sub", "é\n\u009b").wire().request()))
+    assertThat(
+            verifier.verify(
+                time.draft().claim("sub", Json.raw("\"é\\n\\u001b\"")).wire().request()))
         .isInstanceOf(Verified.class);
     assertThat(out.toString(UTF_8))
         .matches("[ -~]*\n")
