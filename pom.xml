@@ -46,6 +46,8 @@
     <spring-boot4.version>4.2.0</spring-boot4.version>
     <!-- What the starter's tests and the example run on. The starter itself is built on 3.5. -->
     <spring-boot.version>${spring-boot3.version}</spring-boot.version>
+    <!-- The profiles below choose this machine's. Where none runs, BouncyCastle does the checks. -->
+    <corretto.platform>linux-x86_64</corretto.platform>
     <errorprone.version>2.42.0</errorprone.version>
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.options>
   </properties>
@@ -95,6 +97,12 @@
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
         <version>1.87</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.cryptools</groupId>
+        <artifactId>AmazonCorrettoCryptoProvider</artifactId>
+        <version>2.5.0</version>
+        <classifier>${corretto.platform}</classifier>
       </dependency>
       <dependency>
         <groupId>com.nimbusds</groupId>
@@ -251,6 +259,7 @@
                   <exclude>META-INF/*.SF</exclude>
                   <exclude>META-INF/*.DSA</exclude>
                   <exclude>META-INF/*.RSA</exclude>
+                  <exclude>META-INF/services/java.security.Provider</exclude>
                   <exclude>**/MANIFEST.MF</exclude>
                   <exclude>**/module-info.class</exclude>
                 </excludes>
@@ -275,6 +284,30 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>linux-aarch_64</id>
+      <activation>
+        <os>
+          <name>Linux</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <corretto.platform>linux-aarch_64</corretto.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>osx-aarch_64</id>
+      <activation>
+        <os>
+          <name>Mac OS X</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <corretto.platform>osx-aarch_64</corretto.platform>
+      </properties>
+    </profile>
     <!-- Formatter, linter and null checker. They reach into javac, so a plain build leaves them
          out and keeps working on a JDK newer than they know. -->
     <profile>

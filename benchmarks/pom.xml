@@ -42,6 +42,17 @@
       <groupId>dev.boundpermit</groupId>
       <artifactId>permit-fixtures</artifactId>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.cryptools</groupId>
+      <artifactId>AmazonCorrettoCryptoProvider</artifactId>
+      <classifier>${corretto.platform}</classifier>
+    </dependency>
+    <!-- Nimbus's Ed25519 needs it. -->
+    <dependency>
+      <groupId>com.google.crypto.tink</groupId>
+      <artifactId>tink</artifactId>
+      <version>1.23.0</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -70,7 +81,7 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>dev.boundpermit.benchmarks.Ratios</mainClass>
+                  <mainClass>dev.boundpermit.benchmarks.Benchmarks</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
                   </manifestEntries>

@@ -8,6 +8,7 @@ import base64
 import json
 import re
 import sys
+from collections.abc import Callable
 from datetime import UTC, datetime
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -33,8 +34,9 @@ class Handler(BaseHTTPRequestHandler):
     server: Api
 
     def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers["Content-Length"]))
         result = recipient.verify(
-            self.received(),
+            received(self.command, self.headers["Host"], self.path, self.headers.__getitem__, body),
             issuer_table=self.server.issuers,
             registry={TRANSFER: ActionTypeRegistration(TRANSFER)},
             resolve_presenter_key=self.server.presenters.get,
@@ -50,26 +52,28 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(answer)
 
-    def received(self) -> recipient.RecipientRequest:
-        """onedoor leaves it to its caller to derive the action and to read `created`."""
-        target = urlsplit(self.path)
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        created = re.search(r";created=(\d+)", self.headers["Signature-Input"])
-        return recipient.RecipientRequest(
-            permit_token=self.headers["AADP-Permit"],
-            method=self.command,
-            authority=self.headers["Host"],
-            path=target.path,
-            query=f"?{target.query}" if target.query else "",
-            body=body,
-            content_digest_header=self.headers["Content-Digest"],
-            signature_input_header=self.headers["Signature-Input"],
-            signature_header=self.headers["Signature"],
-            signature_created=int(created[1]) if created else None,
-            idempotency_key_header=self.headers["Idempotency-Key"],
-            recipient_audience="https://payments.example",
-            action_object=json.loads(body, parse_float=Decimal) | dict(parse_qsl(target.query)),
-        )
+
+def received(
+    method: str, authority: str, url: str, field: Callable[[str], str], body: bytes
+) -> recipient.RecipientRequest:
+    """onedoor leaves it to its caller to derive the action and to read `created`."""
+    target = urlsplit(url)
+    created = re.search(r";created=(\d+)", field("Signature-Input"))
+    return recipient.RecipientRequest(
+        permit_token=field("AADP-Permit"),
+        method=method,
+        authority=authority,
+        path=target.path,
+        query=f"?{target.query}" if target.query else "",
+        body=body,
+        content_digest_header=field("Content-Digest"),
+        signature_input_header=field("Signature-Input"),
+        signature_header=field("Signature"),
+        signature_created=int(created[1]) if created else None,
+        idempotency_key_header=field("Idempotency-Key"),
+        recipient_audience="https://payments.example",
+        action_object=json.loads(body, parse_float=Decimal) | dict(parse_qsl(target.query)),
+    )
 
 
 def raw_key(text: str) -> bytes:

@@ -3,12 +3,21 @@ package dev.boundpermit.benchmarks;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
-import com.nimbusds.jose.jwk.OctetKeyPair;
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.key.SigningKey;
-import java.text.ParseException;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.Provider;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.spec.X509EncodedKeySpec;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -16,60 +25,82 @@ import org.openjdk.jmh.annotations.State;
 /** The floor: a request's two Ed25519 checks, with keys and messages ready. */
 @State(Scope.Thread)
 public class BareChecks {
+  private interface Check {
+    boolean holds(byte[] message, byte[] signature) throws GeneralSecurityException;
+  }
+
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Signed(byte[] message, byte[] signature) {
-    boolean isBy(Ed25519.PublicPoint key) {
-      return Ed25519.verify(signature, 0, key, message, 0, message.length);
+  record Signed(byte[] message, byte[] signature) {
+    static Signed permit(Traffic.Sent sent) {
+      String token = sent.field("AADP-Permit");
+      int dot = token.lastIndexOf('.');
+      return new Signed(
+          token.substring(0, dot).getBytes(US_ASCII),
+          Base64.getUrlDecoder().decode(token.substring(dot + 1)));
     }
   }
 
-  private final Traffic traffic = new Traffic(Ratios.REQUESTS, null);
-  private final Ed25519.PublicPoint issuer = point(traffic.issuerKey);
-  private final Ed25519.PublicPoint agent = point(traffic.agentKey);
-  private final List<Signed> permits = traffic.requests.stream().map(BareChecks::permit).toList();
-  private final List<Signed> requests = traffic.requests.stream().map(BareChecks::request).toList();
+  private final Check issuer;
+  private final Check agent;
+  private final List<Signed> permits;
+  private final List<Signed> requests;
   private int next;
+
+  /** Checks with BouncyCastle. */
+  public BareChecks() {
+    this(new Traffic(), null);
+  }
+
+  /** With no provider, it calls BouncyCastle's lightweight API. */
+  BareChecks(Traffic traffic, @Nullable Provider provider) {
+    try {
+      issuer = check(traffic.issuerKey, provider);
+      agent = check(traffic.agentKey, provider);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+    permits = traffic.requests.stream().map(Signed::permit).toList();
+    requests =
+        traffic.requests.stream()
+            .map(sent -> new Signed(sent.signatureBase(), sent.signature()))
+            .toList();
+  }
 
   /** Checks the next request's two signatures. */
   @Benchmark
-  public void check() {
-    next = (next + 1) % Ratios.REQUESTS;
-    if (!permits.get(next).isBy(issuer) || !requests.get(next).isBy(agent)) {
+  public void check() throws GeneralSecurityException {
+    next = (next + 1) % permits.size();
+    if (!issuer.holds(permits.get(next).message(), permits.get(next).signature())
+        || !agent.holds(requests.get(next).message(), requests.get(next).signature())) {
       throw new IllegalStateException("a signature does not hold");
     }
   }
 
-  private static Signed permit(Traffic.Sent sent) {
-    String token = sent.field("AADP-Permit");
-    int dot = token.lastIndexOf('.');
-    return new Signed(
-        token.substring(0, dot).getBytes(US_ASCII),
-        Base64.getUrlDecoder().decode(token.substring(dot + 1)));
+  static PublicKey jdkKey(SigningKey key) throws GeneralSecurityException {
+    String encoded = "302a300506032b6570032100" + HexFormat.of().formatHex(raw(key));
+    return KeyFactory.getInstance("Ed25519")
+        .generatePublic(new X509EncodedKeySpec(HexFormat.of().parseHex(encoded)));
   }
 
-  private static Signed request(Traffic.Sent sent) {
-    String base =
-        String.join(
-            "\n",
-            "\"@method\": POST",
-            "\"@authority\": " + Traffic.HOST,
-            "\"@path\": " + Traffic.PATH,
-            "\"@query\": ?",
-            "\"content-digest\": " + sent.field("Content-Digest"),
-            "\"idempotency-key\": " + sent.field("Idempotency-Key"),
-            "\"aadp-permit\": " + sent.field("AADP-Permit"),
-            "\"@signature-params\": " + sent.field("Signature-Input").replace("sig1=", ""));
-    return new Signed(
-        base.getBytes(US_ASCII),
-        Base64.getDecoder().decode(sent.field("Signature").split(":", -1)[1]));
-  }
-
-  private static Ed25519.PublicPoint point(SigningKey key) {
-    try {
-      byte[] x = OctetKeyPair.parse(key.verificationKey().toJwk()).getDecodedX();
-      return requireNonNull(Ed25519.validatePublicKeyFullExport(x, 0));
-    } catch (ParseException e) {
-      throw new IllegalStateException(e);
+  private static Check check(SigningKey key, @Nullable Provider provider)
+      throws GeneralSecurityException {
+    if (provider == null) {
+      Ed25519.PublicPoint point = requireNonNull(Ed25519.validatePublicKeyFullExport(raw(key), 0));
+      return (message, signature) ->
+          Ed25519.verify(signature, 0, point, message, 0, message.length);
     }
+    Signature started = Signature.getInstance("Ed25519", provider);
+    started.initVerify(jdkKey(key));
+    return (message, signature) -> {
+      started.update(message);
+      return started.verify(signature);
+    };
+  }
+
+  private static byte[] raw(SigningKey key) {
+    return Base64.getUrlDecoder()
+        .decode(
+            new Fields(StrictJson.object(key.verificationKey().toJwk(), JsonLimits.DEFAULT))
+                .string("x"));
   }
 }

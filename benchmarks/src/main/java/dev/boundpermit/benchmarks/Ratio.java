@@ -1,8 +1,12 @@
 package dev.boundpermit.benchmarks;
 
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 
 /** The median of some rounds' ratios, and their range. */
@@ -21,13 +25,35 @@ record Ratio(double median, double least, double most) {
    * Returns the second's time as a multiple of the first's. They take turns, because a shared
    * machine's speed changes from second to second, and this way it changes for both.
    */
-  static Ratio byTurns(Side first, Side second, int warmUpSeconds, int seconds) throws Exception {
+  static Ratio byTurns(Side first, Side second, double warmUpSeconds, double seconds)
+      throws Exception {
     var unused = round(first, second, warmUpSeconds * 1e9);
     double[] rounds = new double[7];
     for (int i = 0; i < rounds.length; i++) {
       rounds[i] = round(first, second, seconds * 1e9 / rounds.length);
     }
     return of(rounds);
+  }
+
+  static Ratio dearest(Ratio... ratios) {
+    return Collections.max(List.of(ratios), Comparator.comparingDouble(Ratio::median));
+  }
+
+  static Side times(int count, Side side) {
+    return () -> {
+      for (int i = 0; i < count; i++) {
+        side.run();
+      }
+    };
+  }
+
+  /** Returns how much this thread allocates for it. */
+  static double bytes(Side side) throws Exception {
+    com.sun.management.ThreadMXBean threads =
+        ManagementFactory.getPlatformMXBean(com.sun.management.ThreadMXBean.class);
+    long before = threads.getCurrentThreadAllocatedBytes();
+    side.run();
+    return (double) (threads.getCurrentThreadAllocatedBytes() - before);
   }
 
   static double nanos(Side side) throws Exception {

@@ -5,7 +5,6 @@ import dev.boundpermit.fixtures.Child;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RedisServer;
 import dev.boundpermit.fixtures.StoreServer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -23,23 +22,20 @@ final class ThroughTheFilter {
 
   private ThroughTheFilter() {}
 
-  static void run() throws Exception {
-    System.out.printf(
-        "%-11s %10s %8s %12s %8s %7s%n",
-        "store", "bare req/s", "p99 ms", "filter req/s", "p99 ms", "ratio");
-    measure("memory", "memory");
-    measure("SQLite", "permits.db");
+  static void run(Path folder) throws Exception {
+    measure(folder, "memory", "memory");
+    measure(folder, "SQLite", "permits.db");
     try (StoreServer server = PostgresServer.started()) {
-      measure("PostgreSQL", server.url());
+      measure(folder, "PostgreSQL", server.url());
     }
     try (StoreServer server = RedisServer.started()) {
-      measure("Redis", server.url());
+      measure(folder, "Redis", server.url());
     }
   }
 
-  private static void measure(String name, String store) throws Exception {
+  private static void measure(Path folder, String name, String store) throws Exception {
     Agent agent = new Agent();
-    Path folder = Files.createTempDirectory(Path.of("benchmarks", "target").toAbsolutePath(), name);
+
     agent.save(folder);
     List<String> requests =
         Stream.generate(() -> agent.order().text()).parallel().limit(WARM_UP + MEASURED).toList();
@@ -48,26 +44,21 @@ final class ThroughTheFilter {
         Collections.nCopies(BARE_PASSES, once).stream().flatMap(List::stream).toList();
     int port = Child.freePort();
     try (Child server =
-        Child.start(
-            folder,
-            Path.of(System.getProperty("java.home"), "bin", "java"),
-            "-Xmx1g",
-            Endpoint.class.getName(),
-            port,
-            store)) {
+        Child.start(folder, Benchmarks.java(), "-Xmx1g", Endpoint.class.getName(), port, store)) {
       var unusedStart = server.awaitOutput("listening");
       var unusedWarmUp = List.of(Load.of(port, bare), Load.of(port, requests.subList(0, WARM_UP)));
       Load filtered = Load.of(port, requests.subList(WARM_UP, requests.size()));
       Load plain = Load.of(port, bare);
-      System.out.printf(
-          Locale.ROOT,
-          "%-11s %10.0f %8.1f %12.0f %8.1f %7.3f%n",
-          name,
-          plain.perSecond(),
-          plain.p99Millis(),
-          filtered.perSecond(),
-          filtered.p99Millis(),
-          filtered.perSecond() / plain.perSecond());
+      Ratio.of(filtered.perSecond() / plain.perSecond())
+          .show(
+              String.format(
+                  Locale.ROOT,
+                  "%s: %.0f requests/s through the filter (p99 %.1f ms), over %.0f without (p99 %.1f ms)",
+                  name,
+                  filtered.perSecond(),
+                  filtered.p99Millis(),
+                  plain.perSecond(),
+                  plain.p99Millis()));
     }
   }
 }

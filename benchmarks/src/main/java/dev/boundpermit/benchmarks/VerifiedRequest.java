@@ -1,13 +1,10 @@
 package dev.boundpermit.benchmarks;
 
-import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
-import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
-import dev.boundpermit.verifier.trust.Trust;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -15,50 +12,38 @@ import org.openjdk.jmh.annotations.State;
 /** All that an API does for a request: builds it, verifies it and stores the result, in memory. */
 @State(Scope.Thread)
 public class VerifiedRequest {
+  private static final Response RESPONSE = Response.json(201, "{\"transfer\":\"t-1\"}");
+
   private final Traffic traffic;
-  private final Trust trust;
-  private final Response response = Response.json(201, "{\"transfer\":\"t-1\"}");
   private PermitVerifier verifier;
   private int next;
 
-  /** Takes time-bounded permits. */
+  /** Takes the usual traffic. */
   public VerifiedRequest() {
-    this(new Traffic(Ratios.REQUESTS, null));
+    this(new Traffic());
   }
 
   VerifiedRequest(Traffic traffic) {
     this.traffic = traffic;
-    trust = traffic.trust();
-    verifier = withEmptyStore();
+    verifier = traffic.verifier(MemoryConsumeStore.create());
   }
 
-  /** Verifies the next request, and fails on any other verdict. */
+  /** Verifies the next request. The store keeps the result, so no work can be optimized away. */
   @Benchmark
-  public Conclusion verify() {
-    if (next == Ratios.REQUESTS) {
+  public void verify() {
+    if (next == traffic.requests.size()) {
       next = 0;
-      verifier = withEmptyStore();
+      verifier = traffic.verifier(MemoryConsumeStore.create());
     }
-    Traffic.Sent sent = traffic.requests.get(next++);
-    Request.Builder request = Request.builder("POST", Traffic.HOST, Traffic.PATH).body(sent.body());
-    sent.fields().forEach(request::header);
-    Verdict verdict = verifier.verify(request.build());
-    if (verdict instanceof Verified verified) {
-      return verified.effected("t-1", response);
-    }
-    throw new IllegalStateException(verdict.toString());
+    carryOut(verifier, traffic.requests.get(next++));
   }
 
-  /** Does the same outside JMH. The store keeps the result, so no work can be optimized away. */
-  void run() {
-    var unused = verify();
-  }
-
-  private PermitVerifier withEmptyStore() {
-    return PermitVerifier.builder()
-        .trust(trust)
-        .store(MemoryConsumeStore.create())
-        .clock(Traffic.CLOCK)
-        .build();
+  /** Fails unless the request is verified and its result stored. */
+  static void carryOut(PermitVerifier verifier, Traffic.Sent sent) {
+    Verdict verdict = verifier.verify(sent.request());
+    if (!(verdict instanceof Verified verified)
+        || verified.effected("t-1", RESPONSE).storeFailure().isPresent()) {
+      throw new IllegalStateException("a request failed: " + verdict);
+    }
   }
 }

@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.issuer.StatusRegistry;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A status-checked request with its list in the cache, against a time-bounded one. */
@@ -16,14 +14,14 @@ final class WarmStatus {
 
   private WarmStatus() {}
 
-  static void run() throws IOException {
+  static void run(Path folder, Traffic timeBounded) throws Exception {
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.start();
-    Path folder = Files.createTempDirectory(Path.of("benchmarks", "target"), "status");
+
     URI base = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
     try (StatusRegistry registry = StatusRegistry.sqlite(folder.resolve("status.db"), base)) {
-      Traffic checked = new Traffic(Ratios.REQUESTS, registry);
+      Traffic checked = new Traffic(Traffic.USUAL_COUNT, Traffic.KIB, 8, registry);
       server.createContext(
           "/",
           exchange -> {
@@ -39,9 +37,12 @@ final class WarmStatus {
                           .getBytes(US_ASCII));
             }
           });
-      System.out.println(
-          "warm status-checked / time-bounded: "
-              + Turns.ratio(new VerifiedRequest()::run, new VerifiedRequest(checked)::run));
+      Ratio.byTurns(
+              Ratio.times(32, new VerifiedRequest(timeBounded)::verify),
+              Ratio.times(32, new VerifiedRequest(checked)::verify),
+              4,
+              3)
+          .show("a `status-checked` request with its list cached, over a `time-bounded` one");
     } finally {
       server.stop(0);
     }

@@ -1,6 +1,7 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.audit.AuditReport;
+import dev.boundpermit.core.internal.chain.Link;
 import dev.boundpermit.core.internal.chain.Unsealed;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -70,7 +71,7 @@ final class AuditStatsCommand extends Subcommand {
     }
     AuditCounts counts = new AuditCounts();
     for (Path file : log.files()) {
-      JsonLines.forEach(file, Unsealed.MAX_LINE_BYTES, counts::add);
+      count(file, counts);
     }
     List<List<Object>> rows = new ArrayList<>();
     counts.rows.forEach(
@@ -99,6 +100,24 @@ final class AuditStatsCommand extends Subcommand {
       print(rows, counts);
     }
     return Exit.HOLDS;
+  }
+
+  private void count(Path file, AuditCounts counts) throws IOException {
+    try (JsonLines lines = JsonLines.open(file, Unsealed.MAX_LINE_BYTES)) {
+      try {
+        for (byte[] line = lines.next(); line != null; line = lines.next()) {
+          if (!lines.ended() && Link.isTorn(line)) {
+            terminal.warn(
+                JsonLines.place(file, lines.number())
+                    + ": the last line is torn, and is not counted");
+          } else {
+            counts.add(JsonLines.object(line));
+          }
+        }
+      } catch (FormatException e) {
+        throw e.at(JsonLines.place(file, lines.number()));
+      }
+    }
   }
 
   private void print(List<List<Object>> rows, AuditCounts counts) {

@@ -62,6 +62,9 @@ final class AuditVerifyCommand extends Subcommand {
                 + ", whose holder could have written any of it.");
     log.start()
         .ifPresent(start -> lines.add("Records up to seq " + start.count() + " were not read."));
+    if (log.hasNoLiveFile()) {
+      lines.add("The live file is missing: only its earlier parts were read.");
+    }
     if (!log.hasCheckpoints()) {
       lines.add("There is no --checkpoint, so a cut tail would not show.");
     } else if (report.checkpointed() == 0) {

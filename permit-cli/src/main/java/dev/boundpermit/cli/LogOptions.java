@@ -7,6 +7,7 @@ import dev.boundpermit.core.internal.chain.LogFiles;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,18 @@ final class LogOptions {
   }
 
   List<Path> files() throws IOException {
-    return files.size() == 1 ? LogFiles.all(files.get(0)) : files;
+    if (files.size() == 1) {
+      return LogFiles.after(files.get(0), start().map(Checkpoint::count).orElse(0L));
+    }
+    if (files.get(1).toString().startsWith(files.get(0) + ".")) {
+      throw new FormatException(
+          "name the log alone: the files beside it are found, and put in order");
+    }
+    return files;
+  }
+
+  boolean hasNoLiveFile() {
+    return files.size() == 1 && !Files.exists(files.get(0));
   }
 
   Optional<Checkpoint> start() throws IOException {
@@ -61,7 +73,7 @@ final class LogOptions {
     try (Progress progress = new Progress(terminal)) {
       AuditVerifier whole = AuditVerifier.of(key).against(all).withProgress(progress::show);
       AuditVerifier verifier = start().map(whole::after).orElse(whole);
-      return files.size() == 1 ? verifier.verify(files.get(0)) : verifier.verify(files);
+      return files.size() == 1 ? verifier.verify(files.get(0)) : verifier.verify(files());
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.issuer.StatusRegistryException;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import java.io.IOException;
@@ -12,7 +13,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -28,11 +31,19 @@ import picocli.CommandLine.Command;
     footer =
         "%nExit codes: 0 holds, 1 refused or broken, 2 wrong call or unreadable file, 3 could not check.")
 public final class Main {
+  private static final String CORRETTO = "boundpermit.corretto";
+  private static final Set<String> BUSY =
+      Set.of("serve", "audit", "replay", "conformance", "decider", "--version", "-V");
+
   private Main() {}
 
   /** Runs the command that the arguments name, and exits with its code. */
   @SuppressWarnings("SystemConsoleNull") // It is null with no terminal, but for JDK 22 to 24.
   public static void main(String[] args) {
+    // Loading Corretto's library takes longer than the few checks of most commands.
+    if (Stream.of(args).noneMatch(BUSY::contains) && System.getProperty(CORRETTO) == null) {
+      System.setProperty(CORRETTO, "false");
+    }
     System.exit(
         run(new Terminal(System.in, System.out, System.err, () -> System.console() != null), args));
   }
@@ -40,7 +51,13 @@ public final class Main {
   static int run(Terminal terminal, String... args) {
     String first = args.length == 0 ? "" : args[0];
     IntUnaryOperator failed =
-        code -> first.equals("decision-ref") ? DecisionRefCommand.WRONG_CALL : code;
+        code ->
+            Stream.of(args)
+                    .dropWhile(word -> word.startsWith("-"))
+                    .limit(1)
+                    .anyMatch("decision-ref"::equals)
+                ? DecisionRefCommand.WRONG_CALL
+                : code;
     if (Arrays.stream(args).anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
       terminal.warn("an argument could not be decoded; use a UTF-8 locale, such as LC_ALL=C.UTF-8");
       return failed.applyAsInt(Exit.WRONG_CALL);
@@ -90,7 +107,9 @@ public final class Main {
     public String[] getVersion() {
       return new String[] {
         "permit "
-            + Objects.toString(Main.class.getPackage().getImplementationVersion(), "(not packaged)")
+            + Objects.toString(
+                Main.class.getPackage().getImplementationVersion(), "(not packaged)"),
+        "Ed25519 checks: " + VerificationKey.provider()
       };
     }
   }

@@ -53,8 +53,14 @@ final class ResolveCommand extends Subcommand {
       names = "--audit",
       paramLabel = "FILE",
       description =
-          "Log the resolution, signed with --key. A running verifier's log has a writer: name another.")
+          "Log the resolution in a signed file. A running verifier's log has a writer: name another.")
   private @Nullable Path audit;
+
+  @Option(
+      names = "--audit-key",
+      paramLabel = "KEY",
+      description = "The private key that signs the log. Default: --key.")
+  private @Nullable Path auditKey;
 
   ResolveCommand(Terminal terminal) {
     super(terminal);
@@ -66,11 +72,9 @@ final class ResolveCommand extends Subcommand {
       throw new FormatException("give either --effected ACTION-ID or --nothing-done");
     }
     SigningKey signer = key == null ? null : SigningKey.load(key);
-    if (audit != null && signer == null) {
-      throw new FormatException("--audit needs a key to sign with: give --key");
-    }
+
     try (OpenStore open = store.open(false);
-        AuditFile log = audit == null || signer == null ? null : AuditFile.open(audit, signer)) {
+        AuditFile log = openLog(signer)) {
       Reservations reservations =
           log == null
               ? Reservations.in(open.store())
@@ -100,6 +104,18 @@ final class ResolveCommand extends Subcommand {
           "--key is not the key that the verifier had; if it has replaced that one, give --force");
     }
     return signer;
+  }
+
+  private @Nullable AuditFile openLog(@Nullable SigningKey signer) throws IOException {
+    SigningKey writer = auditKey == null ? signer : SigningKey.load(auditKey);
+    if (audit == null && auditKey == null) {
+      return null;
+    } else if (audit == null || audit.toString().equals("-")) {
+      throw new FormatException("a resolution is logged in a file: give --audit FILE");
+    } else if (writer == null) {
+      throw new FormatException("--audit needs a key to sign with: give --key or --audit-key");
+    }
+    return AuditFile.open(audit, writer);
   }
 
   private int resolve(Reservations reservations, StoredReservation record) {

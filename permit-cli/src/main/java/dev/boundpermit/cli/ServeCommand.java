@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
 import dev.boundpermit.verifier.ReloadableTrust;
@@ -45,6 +46,13 @@ final class ServeCommand extends Subcommand {
       paramLabel = "KEY",
       description = "The private key that signs confirmations. Default: there are none.")
   private @Nullable Path key;
+
+  @Option(
+      names = "--retention",
+      paramLabel = "SECONDS",
+      description =
+          "How long a settled record is kept, and in any case until a minute past its permit's expiry. Default: 86400.")
+  private long retention = OpenStore.USUAL_RETENTION.toSeconds();
 
   @Mixin private FilterOptions filter;
   @Mixin private AuditOptions audit;
@@ -92,6 +100,7 @@ final class ServeCommand extends Subcommand {
       ProxyServer proxy = new ProxyServer(filter.filter(built), service, filter.bodyTimeout());
       String url = proxy.start(listening);
       Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(proxy, closed)));
+      terminal.warn("Ed25519 checks: " + VerificationKey.provider());
       announce(url);
       proxy.join();
     } finally {
@@ -105,11 +114,11 @@ final class ServeCommand extends Subcommand {
    */
   private OpenStore openStore() throws IOException {
     if (store.isGiven()) {
-      return store.open(true);
+      return store.open(true, Duration.ofSeconds(retention));
     }
     Path file = trust.toAbsolutePath().resolveSibling("permits.db");
     terminal.warn("there is no --store, so the store is " + file);
-    return OpenStore.sqlite(file, true);
+    return OpenStore.sqlite(file, true, Duration.ofSeconds(retention));
   }
 
   private void drain(ProxyServer proxy, CountDownLatch closed) {

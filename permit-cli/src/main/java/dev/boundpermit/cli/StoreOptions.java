@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -26,10 +27,14 @@ final class StoreOptions {
   }
 
   OpenStore open(boolean create) throws IOException {
+    return open(create, OpenStore.USUAL_RETENTION);
+  }
+
+  OpenStore open(boolean create, Duration retention) throws IOException {
     if (!isGiven()) {
       throw new FormatException("give --store, or set PERMIT_STORE");
     }
-    return OpenStore.open(url(), create, assumeDurable);
+    return OpenStore.open(url(), create, assumeDurable, retention);
   }
 
   private String url() {

@@ -79,7 +79,7 @@ final class VerifyCommand extends Subcommand {
 
   private static Verdict consume(PermitVerifier.Builder verifier, Request request, String url)
       throws IOException {
-    try (OpenStore open = OpenStore.open(url, true, false)) {
+    try (OpenStore open = OpenStore.open(url, true, false, OpenStore.USUAL_RETENTION)) {
       Verdict verdict =
           verifier.store(open.store()).storeDeadline(Duration.ofMinutes(1)).build().verify(request);
       if (verdict instanceof Verified verified) {

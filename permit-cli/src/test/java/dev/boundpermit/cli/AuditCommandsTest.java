@@ -2,10 +2,12 @@ package dev.boundpermit.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.audit.AuditFile;
+import dev.boundpermit.core.internal.chain.LogFiles;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
@@ -141,5 +143,33 @@ class AuditCommandsTest {
 
   private Run verify(Object... more) {
     return Desk.run(more, "audit", "verify", "--key", desk.file("agent.pub"), log);
+  }
+
+  @Test
+  void statsCountWhatComesBeforeATornLine() throws IOException {
+    Files.writeString(log, Files.readString(log) + "{\"at\":\"20");
+    Run stats = Run.of("audit", "stats", log);
+    assertThat(stats.out()).contains("records: 5");
+    assertThat(stats.err()).contains("line 6: the last line is torn");
+  }
+
+  @Test
+  void filesBesideTheLogAreNotTakenForTampering() throws IOException {
+    Run.of("audit", "verify", "--key", desk.file("agent.pub"), log, log + ".checkpoints")
+        .complains("name the log alone");
+    Path start =
+        desk.save(
+            "start", Run.of("audit", "checkpoint", "--key", desk.file("agent.jwk"), log).result());
+    Files.move(log, LogFiles.rolledAt(log, 5));
+    assertThat(verify().result()).contains("The live file is missing");
+    Files.createFile(log);
+    assertThat(verify("--after", start).result()).contains("up to seq 5 were not read");
+  }
+
+  @Test
+  void aNewLogIsNotTakenForARecording() throws IOException {
+    AuditFile.open(desk.file("new"), SigningKey.generate()).close();
+    assertThatThrownBy(() -> Recording.appendTo(desk.file("new")))
+        .hasMessageContaining("this is an audit log");
   }
 }

@@ -182,4 +182,25 @@ class OperatorCommandsTest {
         Stream.concat(Arrays.stream(more), Stream.of("--", "bank", verified.permit().id()))
             .toArray());
   }
+
+  @Test
+  void aResolutionIsLoggedUnderTheLogsOwnKey() throws IOException {
+    Path log = desk.file("audit.jsonl");
+    onRecord("resolve", "--effected", "t-1", "--audit", log).complains("needs a key");
+    onRecord("resolve", "--effected", "t-1", "--audit", "-").complains("give --audit FILE");
+    assertThat(
+            onRecord(
+                    "resolve",
+                    "--effected",
+                    "t-1",
+                    "--audit",
+                    log,
+                    "--audit-key",
+                    desk.file("agent.jwk"))
+                .exit())
+        .isZero();
+    assertThat(Run.of("audit", "verify", "--key", desk.file("agent.pub"), log).result())
+        .contains("up to seq 1");
+    assertThat(Files.readString(log)).contains("\"resolve\"", "t-1");
+  }
 }

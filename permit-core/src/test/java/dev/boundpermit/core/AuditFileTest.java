@@ -274,6 +274,47 @@ class AuditFileTest {
         file.record(Logs.event(i));
       }
     }
-    return LogFiles.all(log);
+    return LogFiles.after(log, 0);
+  }
+
+  @Test
+  void checkpointsAreNotAppendedToAnotherKindOfFile() throws IOException {
+    Path key = Files.writeString(folder.resolve("key.jwk"), Logs.KEY.toPrivateJwk());
+    for (Path wrong : List.of(key, Files.createDirectory(folder.resolve("folder")))) {
+      assertThatThrownBy(() -> AuditFile.builder(log, Logs.KEY).checkpointFile(wrong).open())
+          .hasMessageContaining("cannot write the log's checkpoints");
+    }
+    assertThat(key).hasContent(Logs.KEY.toPrivateJwk());
+  }
+
+  @Test
+  void aTornCheckpointDoesNotSpoilTheOthers() throws IOException {
+    Logs.append(log, 2);
+    Path file = folder.resolve("audit.jsonl.checkpoints");
+    String whole = Files.readString(file);
+    Files.writeString(file, whole.substring(0, whole.length() - 40));
+    Logs.append(log, 1);
+    assertThat(Checkpoint.load(file)).extracting(Checkpoint::count).containsExactly(0L, 2L, 3L);
+  }
+
+  @Test
+  void aLogThatLostItsEndSaysSoAndKeepsShowingIt() throws IOException {
+    Logs.append(log, 3);
+    Files.write(log, Files.readAllLines(log).subList(0, 1));
+    List<String> said = new ArrayList<>();
+    java.util.logging.Logger logger = java.util.logging.Logger.getLogger("dev.boundpermit.audit");
+    logger.setFilter(record -> !said.add(record.getMessage()));
+    try {
+      Logs.append(log, 1);
+    } finally {
+      logger.setFilter(null);
+    }
+    assertThat(said).singleElement().asString().contains("ends at seq 1", "of seq 3");
+    assertThat(
+            Logs.VERIFIER
+                .against(Checkpoint.load(folder.resolve("audit.jsonl.checkpoints")))
+                .verify(log)
+                .ok())
+        .isFalse();
   }
 }

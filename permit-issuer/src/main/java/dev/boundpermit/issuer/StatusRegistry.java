@@ -42,7 +42,7 @@ public final class StatusRegistry implements AutoCloseable {
             path,
             TIMEOUT,
             StatusRegistryException::new,
-            connection -> new StatusTables(connection).prepare(wanted));
+            sql -> new StatusTables(sql).prepare(wanted));
     StatusTables.Head head = run(StatusTables::head);
     base = head.base();
     name = head.name();
@@ -140,7 +140,7 @@ public final class StatusRegistry implements AutoCloseable {
     OptionalLong list = numberOf(listName);
     return list.isEmpty()
         ? Optional.empty()
-        : file.read(connection -> new StatusTables(connection).published(list.getAsLong()));
+        : file.read(sql -> new StatusTables(sql).published(list.getAsLong()));
   }
 
   private OptionalLong numberOf(String listName) {
@@ -155,6 +155,6 @@ public final class StatusRegistry implements AutoCloseable {
   }
 
   private <T> T run(Work<T> work) {
-    return file.transaction(connection -> work.run(new StatusTables(connection)));
+    return file.transaction(sql -> work.run(new StatusTables(sql)));
   }
 }

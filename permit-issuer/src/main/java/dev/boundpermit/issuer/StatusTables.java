@@ -2,9 +2,8 @@ package dev.boundpermit.issuer;
 
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.internal.sql.Schemas;
+import dev.boundpermit.core.internal.sql.Sql;
 import java.net.URI;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -13,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A status registry's SQL, within one transaction. */
-record StatusTables(Connection connection) {
+record StatusTables(Sql sql) {
   static final int LIST_SIZE = 1 << 17;
 
   private static final int VERSION = 1;
@@ -24,12 +23,14 @@ record StatusTables(Connection connection) {
 
   /** Makes the tables if there are none and a base is given. */
   Head prepare(@Nullable URI base) throws SQLException {
-    if (!exist()) {
+    if (!sql.query(
+        "SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_status_registry'",
+        ResultSet::next)) {
       if (base == null) {
         throw new SQLException("this is not a status registry");
       }
-      Schemas.create(connection, StatusTables.class.getResourceAsStream("status-1.sql"));
-      update(
+      Schemas.create(sql.connection(), StatusTables.class.getResourceAsStream("status-1.sql"));
+      sql.update(
           "INSERT INTO boundpermit_status_registry VALUES (?, ?, lower(hex(randomblob(8))), 0)",
           VERSION,
           base.toString());
@@ -47,17 +48,20 @@ record StatusTables(Connection connection) {
   }
 
   Head head() throws SQLException {
-    try (PreparedStatement select = statement("SELECT * FROM boundpermit_status_registry");
-        ResultSet row = select.executeQuery()) {
-      if (!row.next() || row.getInt("format_version") != VERSION) {
-        throw new SQLException(
-            "the status registry is not of format version "
-                + VERSION
-                + "; was it written by a later release?");
-      }
-      return new Head(
-          URI.create(row.getString("base_uri")), row.getString("name"), row.getLong("next_number"));
-    }
+    return sql.query(
+        "SELECT * FROM boundpermit_status_registry",
+        row -> {
+          if (!row.next() || row.getInt("format_version") != VERSION) {
+            throw new SQLException(
+                "the status registry is not of format version "
+                    + VERSION
+                    + "; was it written by a later release?");
+          }
+          return new Head(
+              URI.create(row.getString("base_uri")),
+              row.getString("name"),
+              row.getLong("next_number"));
+        });
   }
 
   long add(
@@ -68,11 +72,11 @@ record StatusTables(Connection connection) {
       long forgetBefore)
       throws SQLException {
     long number = head().nextNumber();
-    update("UPDATE boundpermit_status_registry SET next_number = ?", number + 1);
-    update(
+    sql.update("UPDATE boundpermit_status_registry SET next_number = ?", number + 1);
+    sql.update(
         "DELETE FROM boundpermit_status_permit WHERE number IN (SELECT number FROM boundpermit_status_permit WHERE expires_at < ? LIMIT 8)",
         forgetBefore);
-    update(
+    sql.update(
         "INSERT INTO boundpermit_status_permit VALUES (?, ?, ?, ?, ?)",
         number,
         id,
@@ -86,24 +90,28 @@ record StatusTables(Connection connection) {
   long revoke(int status, String condition, Object... values) throws SQLException {
     var unusedVersionCheck = head();
     Map<Long, byte[]> changed = new HashMap<>();
-    long found = 0;
-    try (PreparedStatement select =
-            statement("SELECT number FROM boundpermit_status_permit WHERE " + condition, values);
-        ResultSet rows = select.executeQuery()) {
-      for (; rows.next(); found++) {
-        long list = rows.getLong(1) / LIST_SIZE;
-        byte[] entries = changed.get(list);
-        if (entries == null) {
-          entries = entries(list);
-          changed.put(list, entries);
-        }
-        new StatusList(BITS, entries).mark((int) (rows.getLong(1) % LIST_SIZE), status);
-      }
-    }
+    long total =
+        sql.query(
+            "SELECT number FROM boundpermit_status_permit WHERE " + condition,
+            rows -> {
+              long found = 0;
+              for (; rows.next(); found++) {
+                long list = rows.getLong(1) / LIST_SIZE;
+                byte[] entries = changed.get(list);
+                if (entries == null) {
+                  entries = entries(list);
+                  changed.put(list, entries);
+                }
+                new StatusList(BITS, entries).mark((int) (rows.getLong(1) % LIST_SIZE), status);
+              }
+              return found;
+            },
+            values);
     for (Map.Entry<Long, byte[]> list : changed.entrySet()) {
-      update("REPLACE INTO boundpermit_status_list VALUES (?, ?)", list.getKey(), list.getValue());
+      sql.update(
+          "REPLACE INTO boundpermit_status_list VALUES (?, ?)", list.getKey(), list.getValue());
     }
-    return found;
+    return total;
   }
 
   Optional<StatusList> published(long list) throws SQLException {
@@ -113,32 +121,10 @@ record StatusTables(Connection connection) {
   }
 
   private byte[] entries(long list) throws SQLException {
-    try (PreparedStatement select =
-            statement("SELECT entries FROM boundpermit_status_list WHERE list = ?", list);
-        ResultSet row = select.executeQuery()) {
-      return row.next() ? row.getBytes(1) : new byte[LIST_BYTES];
-    }
-  }
-
-  private boolean exist() throws SQLException {
-    try (PreparedStatement select =
-            statement("SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_status_registry'");
-        ResultSet row = select.executeQuery()) {
-      return row.next();
-    }
-  }
-
-  private void update(String sql, @Nullable Object... values) throws SQLException {
-    try (PreparedStatement statement = statement(sql, values)) {
-      statement.executeUpdate();
-    }
-  }
-
-  private PreparedStatement statement(String sql, @Nullable Object... values) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
-    for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
-    }
-    return statement;
+    return sql.first(
+            "SELECT entries FROM boundpermit_status_list WHERE list = ?",
+            row -> row.getBytes(1),
+            list)
+        .orElseGet(() -> new byte[LIST_BYTES]);
   }
 }

@@ -1,6 +1,7 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.Waits;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
@@ -9,7 +10,7 @@ import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -104,12 +105,12 @@ final class StoreCalls {
   /** An interrupt does not end the wait: a thread that is being stopped must store what it did. */
   private <T> T await(CompletableFuture<T> answer) {
     try {
-      return answer.copy().orTimeout(deadline.toMillis(), TimeUnit.MILLISECONDS).join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof TimeoutException
-          ? new ConsumeStoreException(
-              "the store did not answer within " + deadline.toMillis() + " ms")
-          : failure(Objects.requireNonNullElse(e.getCause(), e));
+      return Waits.uninterruptibly(answer, deadline);
+    } catch (TimeoutException e) {
+      throw new ConsumeStoreException(
+          "the store did not answer within " + deadline.toMillis() + " ms", e);
+    } catch (ExecutionException e) {
+      throw failure(Objects.requireNonNullElse(e.getCause(), e));
     }
   }
 

@@ -54,7 +54,7 @@ class AuditProcessesTest {
     List<String> effects = Files.readAllLines(folder.resolve("effects"));
     assertThat(verifiedInTheLog()).containsAll(effects);
     System.out.println(
-        effects.size() + " effects through 20 kills, in " + LogFiles.all(log()).size() + " files");
+        effects.size() + " effects through 20 kills, in " + LogFiles.after(log(), 0).size() + " files");
   }
 
   /**
@@ -125,7 +125,7 @@ class AuditProcessesTest {
     assertThat(report.brokenAt().map(AuditReport.Break::reason)).isEmpty();
     assertThat(report.checkpointed()).isEqualTo(report.count());
     Set<Object> ids = new HashSet<>();
-    for (Path file : LogFiles.all(log())) {
+    for (Path file : LogFiles.after(log(), 0)) {
       JsonLines.forEach(
           file,
           Unsealed.MAX_LINE_BYTES,

@@ -11,6 +11,7 @@ import dev.boundpermit.core.audit.MemoryAuditSink;
 import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.AuditFailure;
+import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Repeat;
@@ -239,5 +240,22 @@ class AuditingTest {
     return log.events().stream()
         .map(event -> Objects.toString(event.members().get(name), ""))
         .toList();
+  }
+
+  @Test
+  void aSinkThatWorksIsNotToldOfAnothersLoss() {
+    MemoryAuditSink healthy = MemoryAuditSink.create();
+    PermitVerifier verifier = builder.audit(healthy).audit(flaky).build();
+    failing.set(true);
+    for (int i = 0; i < 3; i++) {
+      assertThat(verifier.verify(time.draft().wire().request())).isInstanceOf(CouldNotCheck.class);
+      assertThat(verifier.auditFailure()).contains("the disk is full");
+    }
+    failing.set(false);
+    assertThat(verifier.auditFailure()).isEmpty();
+    assertThat(healthy.events()).hasSize(4).noneMatch(event -> event.members().containsKey("lost"));
+    assertThat(log.events())
+        .singleElement()
+        .satisfies(told -> assertThat(told.members()).containsEntry("lost", BigInteger.valueOf(4)));
   }
 }

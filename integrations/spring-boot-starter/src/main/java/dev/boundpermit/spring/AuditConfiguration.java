@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -50,7 +51,10 @@ final class AuditConfiguration {
 
   @Bean
   @ConditionalOnMissingBean({Recording.class, PermitVerifier.class})
-  @Nullable Recording permitRecording(PermitProperties properties) throws IOException {
+  @Nullable Recording permitRecording(PermitProperties properties, ObjectProvider<AuditFile> logs)
+      throws IOException {
+    // The log opens first, so that the recording can refuse its file.
+    var unused = logs.stream().toList();
     String file = properties.recordFile();
     return file == null ? null : Recording.appendTo(path(file), properties.recordMax().toBytes());
   }

@@ -3,6 +3,7 @@ package dev.boundpermit.spring;
 import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
 import dev.boundpermit.verifier.ReloadableTrust;
@@ -87,6 +88,8 @@ public final class PermitAutoConfiguration {
     confirmationKey(properties).ifPresent(verifier::confirmationKey);
     sinks.orderedStream().forEach(verifier::audit);
     recording.ifAvailable(verifier::recording);
+    System.getLogger("dev.boundpermit")
+        .log(System.Logger.Level.INFO, "Ed25519 checks: " + VerificationKey.provider());
     customizers.orderedStream().forEach(customizer -> customizer.customize(verifier));
     return verifier.build();
   }

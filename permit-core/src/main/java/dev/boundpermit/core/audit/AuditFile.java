@@ -67,7 +67,7 @@ public final class AuditFile implements AuditSink, Closeable {
             key);
     file = new ChainFile(path, key);
     try {
-      checkpoints.append(file.head());
+      checkpoints.start(file.head());
     } catch (IOException e) {
       file.close();
       throw new IOException("cannot write the log's checkpoints: " + e.getMessage(), e);

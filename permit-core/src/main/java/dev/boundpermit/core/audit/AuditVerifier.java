@@ -60,11 +60,11 @@ public final class AuditVerifier {
   /** Checks a log, with the files beside it into which it was rolled over. It may be live. */
   public AuditReport verify(Path log) throws IOException {
     while (true) {
-      List<Path> files = LogFiles.all(log);
+      List<Path> files = LogFiles.after(log, start == null ? 0 : start.count());
       Path live = files.get(files.size() - 1);
       try (JsonLines last = JsonLines.open(live, Unsealed.MAX_LINE_BYTES)) {
         // Once it is open, a rollover no longer matters.
-        if (files.equals(LogFiles.all(log))) {
+        if (files.equals(LogFiles.after(log, start == null ? 0 : start.count()))) {
           return verify(files, last);
         }
       }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class VerificationKey {
   private final byte[] encoded;
   private final Ed25519.PublicPoint point;
+  private final Corretto corretto;
   private final String thumbprint;
   private final @Nullable String keyId;
 
@@ -24,6 +25,7 @@ public final class VerificationKey {
       byte[] encoded, Ed25519.PublicPoint point, String thumbprint, @Nullable String keyId) {
     this.encoded = encoded;
     this.point = point;
+    this.corretto = new Corretto(encoded);
     this.thumbprint = thumbprint;
     this.keyId = keyId;
   }
@@ -50,6 +52,15 @@ public final class VerificationKey {
    */
   public static VerificationKey load(Path file) throws IOException {
     return SavedFiles.parseText(file, KeyMaterial.MAX_FILE_BYTES, VerificationKey::parse);
+  }
+
+  /**
+   * Says, in words for an operator, what checks signatures in this JVM: Amazon Corretto Crypto
+   * Provider if it is on the class path and healthy, and otherwise BouncyCastle, with the reason.
+   * The system property {@code boundpermit.corretto=false} turns the former off.
+   */
+  public static String provider() {
+    return Corretto.description();
   }
 
   static VerificationKey of(KeyMaterial material) {
@@ -89,9 +100,11 @@ public final class VerificationKey {
   /** Does what {@link #verifies(byte[], byte[])} does, for a message that is part of an array. */
   public boolean verifies(byte[] bytes, int offset, int length, byte[] signature) {
     Objects.checkFromIndexSize(offset, length, bytes.length);
-    // BouncyCastle reads 64 bytes and ignores whatever follows them.
+    // BouncyCastle reads 64 bytes and ignores whatever follows them. It has the last word on a no:
+    // RFC 8032 allows two equations, and Corretto's holds for fewer signatures.
     return signature.length == Ed25519.SIGNATURE_SIZE
-        && Ed25519.verify(signature, 0, point, bytes, offset, length);
+        && (corretto.confirms(bytes, offset, length, signature)
+            || Ed25519.verify(signature, 0, point, bytes, offset, length));
   }
 
   /** Returns the public JWK, on one line, as a trust file lists it. */

@@ -14,6 +14,11 @@ interface Database {
   /** Does what {@link ConsumeStore#reserve} says. */
   ReserveResult reserve(Reservation reservation, long keepUntil);
 
+  /** Does what {@link ConsumeStore#complete} says. */
+  default boolean complete(String key, Completion completion) {
+    return run(table -> table.complete(key, completion));
+  }
+
   /** Removes at most this many records that are due, and returns how many it did. */
   int purge(Instant now, int most);
 

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * org.postgresql:postgresql}.
  */
 public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
-  private static final int PURGED_PER_TRANSACTION = 500;
+  /** Few enough that no request waits long behind them. */
+  private static final int PURGED_PER_TRANSACTION = 100;
 
   private final Database database;
   private final Duration retention;
@@ -54,7 +55,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public boolean complete(String key, Completion completion) {
-    return database.run(table -> table.complete(key, completion));
+    return database.complete(key, completion);
   }
 
   @Override

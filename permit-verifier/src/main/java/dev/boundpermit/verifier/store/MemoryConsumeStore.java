@@ -18,6 +18,9 @@ import java.util.function.Predicate;
  * of others, new permits are could-not-check.
  */
 public final class MemoryConsumeStore implements ConsumeStore {
+  /** A quiet hour can leave a million records due, and no request should wait for them all. */
+  private static final int PURGED_AT_ONCE = 64;
+
   private final int capacity;
   private final Object lock = new Object();
   private final Map<String, StoredReservation> entries = new HashMap<>();
@@ -46,7 +49,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
   public ReserveResult reserve(Reservation reservation) {
     String key = reservation.key();
     synchronized (lock) {
-      purge(reservation.reservedAt());
+      purgeSome(reservation.reservedAt());
       if (!reservation.expiresAt().isAfter(purgedThrough)) {
         return new ReserveResult.Purged();
       }
@@ -96,9 +99,19 @@ public final class MemoryConsumeStore implements ConsumeStore {
   @Override
   @CanIgnoreReturnValue
   public long purge(Instant now) {
-    long removed = 0;
+    long total = 0;
+    for (int removed; (removed = purgeSome(now)) > 0; ) {
+      total += removed;
+    }
+    return total;
+  }
+
+  @CanIgnoreReturnValue
+  private int purgeSome(Instant now) {
+    int removed = 0;
     synchronized (lock) {
-      while (!settled.isEmpty()
+      while (removed < PURGED_AT_ONCE
+          && !settled.isEmpty()
           && settled.element().keepUntil().getEpochSecond() < now.getEpochSecond()) {
         Reservation due = settled.remove();
         // A record that was completed late may be older than those purged before it.

@@ -1,9 +1,10 @@
 package dev.boundpermit.verifier.store;
 
 import dev.boundpermit.core.internal.sql.Schemas;
+import dev.boundpermit.core.internal.sql.Sql;
+import dev.boundpermit.core.internal.sql.Work;
 import dev.boundpermit.core.internal.text.Text;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -95,12 +96,8 @@ final class Postgres implements Database {
   @Override
   public int purge(Instant now, int most) {
     return run(
-        table -> {
-          try (PreparedStatement delete = table.execute(PURGE, now.getEpochSecond(), most);
-              ResultSet count = delete.getResultSet()) {
-            return count.next() ? count.getInt(1) : 0;
-          }
-        });
+        table ->
+            table.sql().first(PURGE, row -> row.getInt(1), now.getEpochSecond(), most).orElse(0));
   }
 
   @Override
@@ -114,7 +111,7 @@ final class Postgres implements Database {
       connection.setAutoCommit(true);
       connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
       try {
-        return work.run(new ReservationTable(connection, BEGIN, "; COMMIT"));
+        return work.run(new ReservationTable(Sql.framed(connection, BEGIN, "; COMMIT")));
       } catch (SQLException e) {
         rollBack(connection, e);
         throw e;
@@ -143,9 +140,7 @@ final class Postgres implements Database {
         throw new IllegalArgumentException(
             "the connection is in no transaction: auto-commit is on");
       }
-      new ReservationTable(transaction, "", "")
-          .execute(sql, completion.outcome().code(), completion.encode(), key)
-          .close();
+      Sql.on(transaction).update(sql, completion.outcome().code(), completion.encode(), key);
     } catch (SQLException e) {
       throw DIVISION_BY_ZERO.equals(e.getSQLState())
           ? new ConsumeStoreException(
@@ -164,32 +159,39 @@ final class Postgres implements Database {
     long expiresAt = reservation.expiresAt().getEpochSecond();
     List<Object> values = new ArrayList<>(ReservationTable.values(reservation, keepUntil));
     values.addAll(List.of(expiresAt, reservation.key()));
-    try (PreparedStatement statement = table.execute(RESERVE, values.toArray())) {
-      boolean inserted = statement.getUpdateCount() == 1;
-      statement.getMoreResults();
-      ResultSet row = statement.getResultSet();
-      ReservationTable.requireVersion(row);
-      if (expiresAt <= row.getLong("purged_through")) {
-        if (inserted) {
-          table.update(
-              "DELETE FROM boundpermit_reservation WHERE id_hash = ? AND state = 'open'",
-              reservation.key());
-        }
-        return new ReserveResult.Purged();
-      } else if (row.getString("fingerprint") == null) {
-        throw new SQLException("an earlier record with this id was purged during the call");
-      }
-      return inserted ? new ReserveResult.Granted() : ReservationTable.existing(row);
-    }
+    return table
+        .sql()
+        .execute(
+            RESERVE,
+            statement -> {
+              boolean inserted = statement.getUpdateCount() == 1;
+              statement.getMoreResults();
+              ResultSet row = statement.getResultSet();
+              ReservationTable.requireVersion(row);
+              if (expiresAt <= row.getLong("purged_through")) {
+                if (inserted) {
+                  table
+                      .sql()
+                      .update(
+                          "DELETE FROM boundpermit_reservation WHERE id_hash = ? AND state = 'open'",
+                          reservation.key());
+                }
+                return new ReserveResult.Purged();
+              } else if (row.getString("fingerprint") == null) {
+                throw new SQLException("an earlier record with this id was purged during the call");
+              }
+              return inserted ? new ReserveResult.Granted() : ReservationTable.existing(row);
+            },
+            values.toArray());
   }
 
   private static Optional<StoredReservation> prepare(ReservationTable table, boolean createTables)
       throws SQLException {
-    String product = table.connection().getMetaData().getDatabaseProductName();
+    String product = table.sql().connection().getMetaData().getDatabaseProductName();
     if (!product.equals("PostgreSQL")) {
       throw new SQLException("the data source leads to " + product + " instead");
     }
-    try (Statement statement = table.connection().createStatement()) {
+    try (Statement statement = table.sql().connection().createStatement()) {
       // The lock is for nodes that start together.
       statement.execute(
           "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('boundpermit'))");
@@ -206,7 +208,7 @@ final class Postgres implements Database {
         }
         if (createTables && row.getInt(1) == 0) {
           Schemas.create(
-              table.connection(), Database.class.getResourceAsStream("postgresql-1.sql"));
+              table.sql().connection(), Database.class.getResourceAsStream("postgresql-1.sql"));
         }
       }
       statement.execute("COMMIT");

@@ -1,8 +1,6 @@
 package dev.boundpermit.verifier.store;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
+import dev.boundpermit.core.internal.sql.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -11,13 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/**
- * The rows of the stored format, and the statements that both databases share.
- *
- * @param before SQL that is sent ahead of each statement, and is two statements if there is any
- * @param after SQL that is sent behind it
- */
-record ReservationTable(Connection connection, String before, String after) {
+/** The rows of the stored format, and the statements that both databases share. */
+record ReservationTable(Sql sql) {
   static final int VERSION = 1;
   static final String COLUMNS =
       "boundpermit_reservation (id_hash, fingerprint, issuer, permit_id, subject, action_type, action_digest,"
@@ -70,17 +63,17 @@ record ReservationTable(Connection connection, String before, String after) {
   }
 
   boolean complete(String key, Completion completion) throws SQLException {
-    return update(COMPLETE, completion.outcome().code(), completion.encode(), key) == 1;
+    return sql.update(COMPLETE, completion.outcome().code(), completion.encode(), key) == 1;
   }
 
   boolean resolve(String key, Completion completion, long keepUntil) throws SQLException {
-    String sql =
+    String update =
         """
-        UPDATE boundpermit_reservation
-        SET state = ?, completion = ?, keep_until = CASE WHEN keep_until > ? THEN keep_until ELSE ? END
+        UPDATE boundpermit_reservation SET state = ?, completion = ?, keep_until = CASE WHEN keep_until > ? THEN keep_until ELSE ? END
         WHERE id_hash = ? AND state IN ('open', 'effect-unknown') AND\s"""
             + KNOWN_VERSION;
-    return update(sql, completion.outcome().code(), completion.encode(), keepUntil, keepUntil, key)
+    return sql.update(
+            update, completion.outcome().code(), completion.encode(), keepUntil, keepUntil, key)
         == 1;
   }
 
@@ -95,47 +88,23 @@ record ReservationTable(Connection connection, String before, String after) {
         most);
   }
 
-  @CanIgnoreReturnValue
-  int update(String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = execute(sql, values)) {
-      return statement.getUpdateCount();
-    }
-  }
-
-  /** Runs SQL, and returns the statement at its first result. */
-  PreparedStatement execute(String sql, Object... values) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(before + sql + after);
-    try {
-      for (int i = 0; i < values.length; i++) {
-        statement.setObject(i + 1, values[i]);
-      }
-      statement.execute();
-      if (!before.isEmpty()) {
-        statement.getMoreResults();
-        statement.getMoreResults();
-      }
-      return statement;
-    } catch (SQLException e) {
-      statement.close();
-      throw e;
-    }
-  }
-
   /** With no record there is still a row, for the version. */
   private List<StoredReservation> select(String condition, Object... values) throws SQLException {
-    String sql =
+    String select =
         "SELECT format_version, r.* FROM boundpermit_store LEFT JOIN (SELECT * FROM boundpermit_reservation WHERE "
             + condition
             + ") r ON TRUE ORDER BY id_hash";
-    List<StoredReservation> records = new ArrayList<>();
-    try (PreparedStatement statement = execute(sql, values);
-        ResultSet row = statement.getResultSet()) {
-      requireVersion(row);
-      for (boolean more = row.getString("id_hash") != null; more; more = row.next()) {
-        records.add(read(row));
-      }
-    }
-    return records;
+    return sql.query(
+        select,
+        row -> {
+          List<StoredReservation> records = new ArrayList<>();
+          requireVersion(row);
+          for (boolean more = row.getString("id_hash") != null; more; more = row.next()) {
+            records.add(read(row));
+          }
+          return records;
+        },
+        values);
   }
 
   private static StoredReservation read(ResultSet row) throws SQLException {

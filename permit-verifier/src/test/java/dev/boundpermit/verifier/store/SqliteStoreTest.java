@@ -90,9 +90,9 @@ class SqliteStoreTest {
             file, Duration.ofMillis(1234), ConsumeStoreException::new, connection -> true);
     String settings =
         database.transaction(
-            connection ->
+            sql ->
                 Stream.of("journal_mode", "synchronous", "fullfsync", "busy_timeout")
-                    .map(name -> query(connection, "PRAGMA " + name))
+                    .map(name -> query(sql.connection(), "PRAGMA " + name))
                     .toList()
                     .toString());
     database.close();

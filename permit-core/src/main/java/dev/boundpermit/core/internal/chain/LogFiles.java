@@ -22,7 +22,7 @@ public final class LogFiles {
 
   /** Returns the files that were rolled over, the oldest first. */
   public static List<Path> rolled(Path log) throws IOException {
-    if (log.getFileName() == null) {
+    if (log.getFileName() == null || (Files.exists(log) && !Files.isRegularFile(log))) {
       return List.of();
     }
     Path real = Files.isSymbolicLink(log) ? log.toRealPath() : log;
@@ -37,9 +37,12 @@ public final class LogFiles {
     }
   }
 
-  /** Returns them all, in order. A crash in the midst of a rollover leaves no live one. */
-  public static List<Path> all(Path log) throws IOException {
+  /**
+   * Returns those past this seq, in order. A crash in the midst of a rollover leaves no live one.
+   */
+  public static List<Path> after(Path log, long seq) throws IOException {
     List<Path> files = new ArrayList<>(rolled(log));
+    files.removeIf(file -> Long.parseLong(file.toString().replaceFirst("(?s).*\\.", "")) <= seq);
     if (files.isEmpty() || Files.exists(log)) {
       files.add(log);
     }

@@ -12,21 +12,17 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to a SQLite file, which runs synced write transactions one at a time. */
+/** One connection to a SQLite file. Writers that come together share a synced transaction. */
 public final class SqliteFile {
   private static final String WRITE = "BEGIN IMMEDIATE";
   private static final int SQLITE_BUSY = 5;
   private static final Duration BUSY_PAUSE = Duration.ofMillis(5);
-
-  /** What is done inside a transaction. */
-  public interface Work<T> {
-    T run(Connection connection) throws SQLException;
-  }
 
   /** Makes the exception that the file's user throws. */
   public interface Failure {
@@ -37,6 +33,8 @@ public final class SqliteFile {
   private final Path file;
   private final Duration timeout;
   private final Connection connection;
+  private final Sql sql;
+  private final GroupCommit writes;
   private final @Nullable Object identity;
   private final ReentrantLock lock = new ReentrantLock(true);
 
@@ -47,6 +45,8 @@ public final class SqliteFile {
     this.timeout = timeout;
     this.connection = connection;
     this.identity = identityOf(file);
+    this.sql = Sql.keeping(connection);
+    this.writes = new GroupCommit(work -> locked(WRITE, work), timeout);
   }
 
   public static SqliteFile open(Path file, Duration timeout, Failure failure, Work<?> setUp) {
@@ -70,16 +70,26 @@ public final class SqliteFile {
     }
   }
 
+  /** Runs work atomically, and returns when it is on the disk. */
   public <T> T transaction(Work<T> work) {
-    return locked(WRITE, work);
+    try {
+      return writes.run(work);
+    } catch (SQLException e) {
+      throw named(file, e, failure);
+    }
   }
 
   /** Runs work that only reads. It neither waits for another process's writes nor holds them up. */
   public <T> T read(Work<T> work) {
-    return locked("BEGIN DEFERRED", work);
+    try {
+      return locked("BEGIN DEFERRED", work);
+    } catch (SQLException e) {
+      throw named(file, e, failure);
+    }
   }
 
-  private <T> T locked(String begin, Work<T> work) {
+  @CanIgnoreReturnValue
+  private <T> T locked(String begin, Work<T> work) throws SQLException {
     // A thread that is being stopped must still be able to store what it did.
     boolean interrupted = Thread.interrupted();
     try {
@@ -93,9 +103,9 @@ public final class SqliteFile {
       }
     } catch (InterruptedException e) {
       interrupted = true;
-      throw named(file, e, failure);
-    } catch (SQLException | IOException e) {
-      throw named(file, e, failure);
+      throw new SQLException("interrupted", e);
+    } catch (IOException e) {
+      throw new SQLException(e.getMessage(), e);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -116,14 +126,17 @@ public final class SqliteFile {
 
   @CanIgnoreReturnValue
   private <T> T commit(String begin, Work<T> work) throws SQLException, IOException {
+    if (connection.isClosed()) {
+      throw new SQLException("it is closed");
+    }
     // SQLite would go on writing to a deleted file, which no other process and no restart can see.
     if (!Files.exists(file) || !Objects.equals(identity, identityOf(file))) {
       throw new IOException("the file was removed or replaced while it was open");
     }
     try {
-      execute(begin);
-      T result = work.run(connection);
-      execute("COMMIT");
+      sql.update(begin);
+      T result = work.run(sql);
+      sql.update("COMMIT");
       return result;
     } catch (SQLException | RuntimeException | Error e) {
       try {
@@ -163,7 +176,10 @@ public final class SqliteFile {
     try {
       // DriverManager does not find by itself a driver that lies inside a web application.
       Class.forName("org.sqlite.JDBC");
-      return DriverManager.getConnection(url);
+      Properties settings = new Properties();
+      // Or else the driver follows each insert with a query.
+      settings.setProperty("jdbc.get_generated_keys", "false");
+      return DriverManager.getConnection(url, settings);
     } catch (ClassNotFoundException e) {
       throw failure.of("a SQLite file needs the dependency org.xerial:sqlite-jdbc", e);
     } catch (SQLException e) {
@@ -176,7 +192,6 @@ public final class SqliteFile {
   }
 
   private static RuntimeException named(Path file, Exception cause, Failure failure) {
-    return failure.of(
-        Text.printable(file + ": " + Objects.toString(cause.getMessage(), "interrupted")), cause);
+    return failure.of(Text.printable(file + ": " + cause.getMessage()), cause);
   }
 }

@@ -1,0 +1,80 @@
+package dev.boundpermit.benchmarks;
+
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.JdbcConsumeStore;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** A store with a million live ids beside one with a thousand, and then with all of them due. */
+final class MillionIds {
+  private static final int MILLION = 1_000_000;
+  private static final Instant NOW = Traffic.NOW;
+
+  private MillionIds() {}
+
+  static void run(Path folder) throws Exception {
+    Traffic traffic = new Traffic(2 * Traffic.USUAL_COUNT, Traffic.KIB, 8, null);
+    Ratio.times(40_000, new VerifiedRequest(traffic)::verify).run();
+    measure("memory", traffic, () -> MemoryConsumeStore.withCapacity(2 * MILLION), 1);
+    AtomicInteger files = new AtomicInteger();
+    measure(
+        "SQLite",
+        traffic,
+        () -> JdbcConsumeStore.sqlite(folder.resolve(files.incrementAndGet() + ".db")),
+        Records.CALLERS);
+  }
+
+  private static void measure(
+      String name, Traffic traffic, Supplier<ConsumeStore> empty, int callers) throws Exception {
+    ConsumeStore large = filled(empty.get(), MILLION, callers);
+    PermitVerifier onLarge = traffic.verifier(large);
+    double[] rounds = new double[7];
+    int turn = traffic.requests.size() / rounds.length;
+    for (int round = 0; round < rounds.length; round++) {
+      List<Traffic.Sent> some = traffic.requests.subList(round * turn, (round + 1) * turn);
+      PermitVerifier onSmall = traffic.verifier(filled(empty.get(), 1000, callers));
+      rounds[round] = nanos(onLarge, some, callers) / nanos(onSmall, some, callers);
+    }
+    Ratio.of(rounds)
+        .atMost(1.5, name + ": a verified request with a million live ids, over a thousand");
+    Ratio.of(longestWaitWhilePurging(large) / 1e6)
+        .atMost(50, name + ": the longest reserve and complete while those are purged, ms");
+  }
+
+  private static ConsumeStore filled(ConsumeStore store, int count, int callers) throws Exception {
+    Callers.run(callers == 1 ? 1 : 256, count, i -> Records.reserveAndComplete(store, NOW));
+    return store;
+  }
+
+  private static double nanos(PermitVerifier verifier, List<Traffic.Sent> requests, int callers)
+      throws Exception {
+    return Ratio.nanos(
+        () ->
+            Callers.run(
+                callers,
+                requests.size(),
+                i -> VerifiedRequest.carryOut(verifier, requests.get(i))));
+  }
+
+  private static double longestWaitWhilePurging(ConsumeStore store) throws Exception {
+    Instant later = NOW.plus(Duration.ofDays(2));
+    CompletableFuture<Long> purge = CompletableFuture.supplyAsync(() -> store.purge(later));
+    double longest = 0;
+    do {
+      longest = Math.max(longest, Ratio.nanos(() -> Records.reserveAndComplete(store, later)));
+      LockSupport.parkNanos(100_000);
+    } while (!purge.isDone());
+    if (purge.join() == 0) {
+      throw new IllegalStateException("nothing was purged");
+    }
+    return longest;
+  }
+}

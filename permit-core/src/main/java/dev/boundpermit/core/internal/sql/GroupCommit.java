@@ -1,0 +1,136 @@
+package dev.boundpermit.core.internal.sql;
+
+import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.Waits;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the work of many callers share one transaction, and so one sync. Each is answered only after
+ * the commit, and one that fails takes no other with it. The thread ends when it is idle.
+ */
+public final class GroupCommit {
+  /** Bounds how long other processes wait for the database. */
+  private static final int MOST_IN_A_GROUP = 128;
+
+  /** Runs work in a transaction, and commits it durably or throws. */
+  public interface Transactions {
+    void commit(Work<?> work) throws SQLException;
+  }
+
+  private static final class Job<T> {
+    final Work<T> work;
+    final CompletableFuture<T> answer = new CompletableFuture<>();
+    @Nullable T result;
+
+    Job(Work<T> work) {
+      this.work = work;
+    }
+
+    void run(Sql sql) throws SQLException {
+      result = work.run(sql);
+    }
+
+    void committed() {
+      answer.complete(result);
+    }
+  }
+
+  private final Transactions transactions;
+  private final Duration timeout;
+  private final Queue<Job<?>> waiting = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean called = new AtomicBoolean();
+  private final Executor writer =
+      new ThreadPoolExecutor(
+          0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Daemons.named("commit"));
+  private volatile boolean busy;
+
+  /** Work whose turn has not come within the timeout fails, and is never run. */
+  public GroupCommit(Transactions transactions, Duration timeout) {
+    this.transactions = transactions;
+    this.timeout = timeout;
+  }
+
+  /** An interrupt does not end the wait: a thread that is being stopped must store what it did. */
+  public <T> T run(Work<T> work) throws SQLException {
+    Job<T> job = new Job<>(work);
+    waiting.add(job);
+    if (called.compareAndSet(false, true)) {
+      writer.execute(this::write);
+    }
+    try {
+      while (true) {
+        try {
+          return Waits.uninterruptibly(job.answer, timeout);
+        } catch (TimeoutException e) {
+          if (!busy) {
+            writer.execute(this::write); // Its thread may have failed to start.
+          } else if (waiting.remove(job)) {
+            throw new SQLException(
+                "other threads kept it busy for " + timeout.toMillis() + " ms", e);
+          }
+        }
+      }
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RuntimeException unchecked) {
+        throw unchecked;
+      }
+      throw e.getCause() instanceof SQLException known ? known : new SQLException(e.getCause());
+    }
+  }
+
+  private void write() {
+    called.set(false);
+    List<Job<?>> group = new ArrayList<>();
+    do {
+      group.clear();
+      for (Job<?> job; group.size() < MOST_IN_A_GROUP && (job = waiting.poll()) != null; ) {
+        group.add(job);
+      }
+      busy = !group.isEmpty();
+      for (int done = 0; done < group.size(); ) {
+        done += answer(group.subList(done, group.size()));
+      }
+    } while (busy);
+  }
+
+  /**
+   * Answers some jobs from the front, and returns how many. A job is told of its own failure only
+   * when it ran first, on nothing but committed data. Savepoints would slow every group down.
+   */
+  private int answer(List<Job<?>> jobs) {
+    int[] running = {-1};
+    try {
+      transactions.commit(
+          sql -> {
+            for (running[0] = 0; running[0] < jobs.size(); running[0]++) {
+              jobs.get(running[0]).run(sql);
+            }
+            running[0] = -1;
+            return true;
+          });
+    } catch (SQLException | RuntimeException | Error e) {
+      if (running[0] > 0) {
+        return answer(jobs.subList(0, running[0]));
+      }
+      List<Job<?>> failed = running[0] == 0 ? jobs.subList(0, 1) : jobs;
+      failed.forEach(job -> job.answer.completeExceptionally(e));
+      return failed.size();
+    }
+    jobs.forEach(Job::committed);
+    return jobs.size();
+  }
+}

@@ -1,0 +1,117 @@
+package dev.boundpermit.core.key;
+
+import dev.boundpermit.core.internal.text.Text;
+import java.lang.ref.WeakReference;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.Provider;
+import java.security.Signature;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Amazon Corretto Crypto Provider's check of one key's signatures, which is about twice as fast as
+ * BouncyCastle's. The provider is used without being registered.
+ */
+final class Corretto {
+  private static final String SWITCH = "boundpermit.corretto";
+  private static final String CLASS =
+      "com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider";
+  private static final byte[] X509_PREFIX = HexFormat.of().parseHex("302a300506032b6570032100");
+
+  /** The provider, unless it is not to be used, and what to tell an operator. */
+  private record Found(@Nullable Provider provider, String description) {
+    static Found none(String why) {
+      return new Found(null, "BouncyCastle (Corretto's provider " + why + ')');
+    }
+  }
+
+  /** Loads the native library at the first check, so that a program that only signs never does. */
+  private static final class Once {
+    static final Found FOUND = find();
+
+    private Once() {}
+  }
+
+  private final byte[] key;
+
+  /**
+   * Starting a check with a key converts the key, so one started check is kept for the next caller.
+   * It is not per thread, and the collector may take it, with the buffer that it has grown.
+   */
+  private final AtomicReference<@Nullable WeakReference<Signature>> spare = new AtomicReference<>();
+
+  /** The key must have passed BouncyCastle's validation: Corretto accepts small orders. */
+  Corretto(byte[] key) {
+    this.key = key;
+  }
+
+  static String description() {
+    return Once.FOUND.description();
+  }
+
+  /** False means only that it did not confirm the signature: it may be absent, or have failed. */
+  boolean confirms(byte[] bytes, int offset, int length, byte[] signature) {
+    Provider provider = Once.FOUND.provider();
+    try {
+      return provider != null && check(provider, bytes, offset, length, signature);
+    } catch (GeneralSecurityException | RuntimeException suchAsPastOneMebibyte) {
+      return false;
+    }
+  }
+
+  private boolean check(Provider provider, byte[] bytes, int offset, int length, byte[] signature)
+      throws GeneralSecurityException {
+    WeakReference<Signature> kept = spare.getAndSet(null);
+    Signature check = kept == null ? null : kept.get();
+    if (check == null) {
+      check = Signature.getInstance("Ed25519", provider);
+      byte[] encoded = Arrays.copyOf(X509_PREFIX, X509_PREFIX.length + key.length);
+      System.arraycopy(key, 0, encoded, X509_PREFIX.length, key.length);
+      check.initVerify(
+          KeyFactory.getInstance("Ed25519").generatePublic(new X509EncodedKeySpec(encoded)));
+      kept = new WeakReference<>(check);
+    }
+    check.update(bytes, offset, length);
+    boolean holds = check.verify(signature);
+    spare.set(kept);
+    return holds;
+  }
+
+  private static Found find() {
+    if ("false".equals(System.getProperty(SWITCH))) {
+      return Found.none("is turned off by " + SWITCH);
+    }
+    try {
+      Class<?> type = Class.forName(CLASS);
+      Provider provider = (Provider) type.getField("INSTANCE").get(null);
+      type.getMethod("assertHealthy").invoke(provider);
+      return tellsGoodFromBad(provider)
+          ? new Found(provider, "Amazon Corretto Crypto Provider " + provider.getVersionStr())
+          : Found.none("gave a wrong answer in its test");
+    } catch (ClassNotFoundException e) {
+      return Found.none("is not on the class path");
+    } catch (ReflectiveOperationException
+        | GeneralSecurityException
+        | RuntimeException
+        | LinkageError e) {
+      Throwable cause = e;
+      while (cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      return Found.none("does not run here: " + Text.printable(Text.shorten(cause.toString())));
+    }
+  }
+
+  private static boolean tellsGoodFromBad(Provider provider) throws GeneralSecurityException {
+    SigningKey signer = SigningKey.generate();
+    Corretto corretto = new Corretto(signer.verificationKey().encoded());
+    byte[] message = {1, 2};
+    byte[] signature = signer.sign(message);
+    return corretto.check(provider, message, 0, 2, signature)
+        && !corretto.check(provider, message, 0, 1, signature);
+  }
+}
