@@ -25,13 +25,13 @@ public final class Action {
   private static final byte[] DIGEST_PREFIX = "aadp:action:v1\0".getBytes(US_ASCII);
 
   private final Map<String, @Nullable Object> members;
-  private final String json;
+  private final byte[] json;
   private final String digest;
 
   private Action(Map<String, @Nullable Object> members) {
     this.members = members;
-    this.json = CanonicalJson.write(members);
-    this.digest = Digests.of(DIGEST_PREFIX, json.getBytes(UTF_8));
+    this.json = CanonicalJson.utf8(members);
+    this.digest = Digests.of(DIGEST_PREFIX, json);
   }
 
   /**
@@ -89,7 +89,7 @@ public final class Action {
 
   /** Returns the canonical JSON that is digested. Bind this to your own classes, not the body. */
   public String toJson() {
-    return json;
+    return new String(json, UTF_8);
   }
 
   /** Returns the permit's {@code action_digest} for this action, {@code sha-256=:BASE64:}. */

@@ -1,5 +1,7 @@
 package dev.boundpermit.core;
 
+import java.math.BigInteger;
+
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
@@ -49,9 +51,8 @@ final class ActionValues {
   private static boolean requireOneMeaning(@Nullable Object value, int depth) {
     if (value instanceof BigDecimal decimal) {
       JsonValues.requireExact(decimal);
-      return true;
-    }
-    boolean hasDecimal = false;
+      return true; } else if (value instanceof String || value instanceof BigInteger) { return false; }
+boolean hasDecimal = false;
     Map<String, @Nullable Object> members = StrictJson.asObject(value);
     if (members != null) {
       int inner = JsonValues.within(depth) + 1;

@@ -1,5 +1,7 @@
 package dev.boundpermit.issuer;
 
+import dev.boundpermit.core.internal.json.JsonValues;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -86,10 +88,9 @@ public final class PermitIssuer {
           registry().enter(id, claims.get("policy_version"), mandateId, now, expiresAt);
       claims.put("status", Grant.statusClaim(place.list(), place.index()));
     }
-    String payload = CanonicalJson.write(claims);
-    requireReadable("the action", grant.action.toJson());
-    requireReadable("the permit", payload);
-    String input = signer.input(payload);
+    requireReadable("the action", grant.action.members());
+requireReadable("the permit", claims);
+String input = signer.input(claims);
     int length = input.length() + 1 + ENCODED_SIGNATURE;
     if (length > PermitFormat.DEFAULT_MAX_BYTES) {
       throw new FormatException(
@@ -125,7 +126,7 @@ public final class PermitIssuer {
                     BigInteger.valueOf(now),
                     "status_list",
                     list.claim()))
-        .map(claims -> listSigner.token(listSigner.input(CanonicalJson.write(claims))));
+        .map(claims -> listSigner.token(listSigner.input(claims)));
   }
 
   private StatusRegistry registry() {
@@ -135,9 +136,7 @@ public final class PermitIssuer {
     return registry;
   }
 
-  private static void requireReadable(String what, String json) {
-    try {
-      var unused = StrictJson.object(json, JsonLimits.DEFAULT);
+  private static void requireReadable(String what, Object json) { try { JsonValues.requireWithin(json, JsonLimits.DEFAULT);
     } catch (FormatException e) {
       throw e.at("recipients would not read " + what);
     }

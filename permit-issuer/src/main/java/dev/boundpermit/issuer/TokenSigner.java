@@ -1,5 +1,8 @@
 package dev.boundpermit.issuer;
 
+import dev.boundpermit.core.internal.json.CanonicalJson;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -37,8 +40,7 @@ record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
   }
 
   /** Returns the token's first two parts. */
-  String input(String payload) {
-    return encodedHeader + '.' + Base64Url.encode(payload.getBytes(UTF_8));
+  String input(Map<String, ?> claims) { return encodedHeader + '.' + Base64Url.encode(CanonicalJson.utf8(claims));
   }
 
   String token(String input) {

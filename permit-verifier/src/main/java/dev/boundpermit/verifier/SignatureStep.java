@@ -74,7 +74,7 @@ final class SignatureStep {
 
   private static void requireCoverage(RequestSignature signature) throws Stop {
     List<Member.Item> covered = signature.input().items();
-    if (!covered.containsAll(Binding.COVERED)) {
+    if (!covered.equals(Binding.COVERED) && !covered.containsAll(Binding.COVERED)) {
       throw refused(
           Reason.BINDING_INCOMPLETE,
           "the signature leaves out a component",

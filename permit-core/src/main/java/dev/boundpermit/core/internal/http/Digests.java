@@ -12,7 +12,10 @@ import java.util.HexFormat;
 public final class Digests {
   public static final String ALGORITHM = "sha-256";
 
-  private Digests() {}
+  /** Never updated. A copy of it is cheaper than a search of the providers. */
+private static final MessageDigest FRESH = find();
+
+private Digests() {}
 
   /** Hashes the parts one after another, with nothing between them. */
   public static byte[] sha256(byte[]... parts) {
@@ -41,6 +44,14 @@ public final class Digests {
   }
 
   public static MessageDigest newSha256() {
+  try {
+    return (MessageDigest) FRESH.clone();
+  } catch (CloneNotSupportedException e) {
+    return find();
+  }
+}
+
+private static MessageDigest find() {
     try {
       return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {

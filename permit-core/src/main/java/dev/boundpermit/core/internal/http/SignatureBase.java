@@ -27,9 +27,7 @@ public final class SignatureBase {
     EMPTY
   }
 
-  private static final Map<Member.Item, String> USUAL_IDENTIFIERS =
-      Binding.COVERED.stream()
-          .collect(Collectors.toUnmodifiableMap(item -> item, FieldSerializer::member));
+  private static final List<String> USUAL_IDENTIFIERS = Binding.COVERED.stream().map(FieldSerializer::member).toList();
 
   private SignatureBase() {}
 
@@ -43,14 +41,15 @@ public final class SignatureBase {
     Components components = new Components(request, absentQuery == AbsentQuery.EMPTY ? "" : "?");
     Set<String> seen = new HashSet<>();
     List<String> parts = new ArrayList<>(4 * input.items().size() + 2);
-    for (Member.Item item : input.items()) {
-      String usual = USUAL_IDENTIFIERS.get(item);
-      String identifier = usual != null ? usual : FieldSerializer.member(item);
+    boolean usual = input.items().equals(Binding.COVERED);
+for (int i = 0; i < input.items().size(); i++) {
+  Member.Item item = input.items().get(i);
+  String identifier = usual ? USUAL_IDENTIFIERS.get(i) : FieldSerializer.member(item);
       try {
         if (!(item.value() instanceof BareItem.Str name)) {
           throw new FormatException("its name is not a string");
         }
-        if (!seen.add(item.parameters().size() < 2 ? identifier : withSortedParameters(item))) {
+        if (!usual && !seen.add(item.parameters().size() < 2 ? identifier : withSortedParameters(item))) {
           throw new FormatException("it is covered twice");
         }
         String value = components.value(name.value(), item.parameters());

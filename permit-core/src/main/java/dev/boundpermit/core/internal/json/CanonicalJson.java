@@ -1,5 +1,9 @@
 package dev.boundpermit.core.internal.json;
 
+import static java.util.Objects.requireNonNull;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
@@ -16,31 +20,38 @@ import org.jspecify.annotations.Nullable;
  * all its digits past 2^53, so that two 64-bit ids never share a digest.
  */
 public final class CanonicalJson {
-  private final StringBuilder out = new StringBuilder(512);
+  private byte[] out = new byte[1024];
+private int length;
 
-  private CanonicalJson() {}
+private CanonicalJson() {}
 
-  public static String write(@Nullable Object value) {
-    CanonicalJson writer = new CanonicalJson();
-    writer.value(value);
-    return writer.out.toString();
-  }
+public static String write(@Nullable Object value) {
+  CanonicalJson writer = new CanonicalJson();
+  writer.value(value);
+  return new String(writer.out, 0, writer.length, UTF_8);
+}
+
+public static byte[] utf8(@Nullable Object value) {
+  CanonicalJson writer = new CanonicalJson();
+  writer.value(value);
+  return Arrays.copyOf(writer.out, writer.length);
+}
 
   private void value(@Nullable Object value) {
-    Map<String, @Nullable Object> object = StrictJson.asObject(value);
-    if (object != null) {
-      object(object);
-    } else if (value instanceof List<?> elements) {
-      array(elements);
-    } else if (value instanceof String text) {
-      string(text);
-    } else if (value instanceof BigDecimal decimal) {
-      out.append(JsonNumbers.canonical(decimal.doubleValue()));
+    // Classes first: on JDK 17, a failing test for an interface is a search.
+if (value instanceof String text) {
+  string(text);
+} else if (value instanceof BigDecimal decimal) {
+      put(JsonNumbers.canonical(decimal.doubleValue()));
     } else if (value instanceof BigInteger integer && integer.bitLength() < Long.SIZE) {
-      out.append(integer.longValue());
+      put(Long.toString(integer.longValue()));
     } else if (value == null || value instanceof Boolean || value instanceof BigInteger) {
-      out.append(value);
-    } else {
+      put(String.valueOf(value));
+} else if (value instanceof JsonObject || value instanceof Map) {
+  object(requireNonNull(StrictJson.asObject(value)));
+} else if (value instanceof List<?> elements) {
+  array(elements);
+} else {
       throw new IllegalArgumentException("not a JSON value: " + value.getClass().getName());
     }
   }
@@ -48,43 +59,85 @@ public final class CanonicalJson {
   private void object(Map<String, @Nullable Object> members) {
     String[] names = JsonObject.names(members);
     Arrays.sort(names); // By UTF-16 code units, which is the order that the RFC asks for.
-    out.append('{');
+    put('{');
     for (int i = 0; i < names.length; i++) {
       if (i > 0) {
-        out.append(',');
+        put(',');
       }
       string(names[i]);
-      out.append(':');
+      put(':');
       value(members.get(names[i]));
     }
-    out.append('}');
+    put('}');
   }
 
   private void array(List<?> elements) {
-    out.append('[');
+    put('[');
     for (int i = 0; i < elements.size(); i++) {
       if (i > 0) {
-        out.append(',');
+        put(',');
       }
       value(elements.get(i));
     }
-    out.append(']');
+    put(']');
   }
 
   private void string(String text) {
-    out.append('"');
-    int written = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c < ' ' || c == '"' || c == '\\') {
-        out.append(text, written, i).append(escape(c));
-        written = i + 1;
-      } else if (Character.isSurrogate(c) && !isPaired(text, i)) {
-        throw new FormatException(quote(text) + " has a lone surrogate");
-      }
-    }
-    out.append(text.substring(written)).append('"');
+  put('"');
+  if (!putIfPlain(text)) {
+    put(escaped(text));
   }
+  put('"');
+}
+
+/** Writes text that is ASCII and needs no escape, as most is. */
+private boolean putIfPlain(String text) {
+  makeRoom(text.length());
+  for (int i = 0; i < text.length(); i++) {
+    char c = text.charAt(i);
+    if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+      return false;
+    }
+    out[length + i] = (byte) c;
+  }
+  length += text.length();
+  return true;
+}
+
+private void put(String text) {
+  if (!putIfPlain(text)) {
+    byte[] bytes = text.getBytes(UTF_8);
+    makeRoom(bytes.length);
+    System.arraycopy(bytes, 0, out, length, bytes.length);
+    length += bytes.length;
+  }
+}
+
+private void put(char ascii) {
+  makeRoom(1);
+  out[length++] = (byte) ascii;
+}
+
+private void makeRoom(int bytes) {
+  if (bytes > out.length - length) {
+    out = Arrays.copyOf(out, Math.addExact(length, Math.max(length / 2, bytes)));
+  }
+}
+
+private static String escaped(String text) {
+  StringBuilder escaped = new StringBuilder(text.length());
+  for (int i = 0; i < text.length(); i++) {
+    char c = text.charAt(i);
+    if (c < ' ' || c == '"' || c == '\\') {
+      escaped.append(escape(c));
+    } else if (Character.isSurrogate(c) && !isPaired(text, i)) {
+      throw new FormatException(quote(text) + " has a lone surrogate");
+    } else {
+      escaped.append(c);
+    }
+  }
+  return escaped.toString();
+}
 
   private static boolean isPaired(String text, int index) {
     int start = Character.isHighSurrogate(text.charAt(index)) ? index : index - 1;

@@ -26,7 +26,10 @@ public final class JsonNumbers {
    * otherwise a {@code BigDecimal}.
    */
   public static Number parse(String text, int maxSize) {
-    Matcher parts = GRAMMAR.matcher(text);
+    if (text.length() <= maxSize && isPlainDecimal(text)) {
+  return new BigDecimal(text);
+}
+Matcher parts = GRAMMAR.matcher(text);
     if (!parts.matches()) {
       throw new FormatException(quote(text) + " is not a JSON number");
     }
@@ -41,7 +44,17 @@ public final class JsonNumbers {
     return exponent == null && parts.start(2) < 0 ? new BigInteger(text) : new BigDecimal(text);
   }
 
-  /** Reads an amount: a number, or a string that spells one. Anything else is empty. */
+  /** Tells whether text is as most amounts are: 1 to 9 first, then digits with one point inside. */
+private static boolean isPlainDecimal(String text) {
+  int point = text.indexOf('.');
+  boolean plain = point > 0 && point < text.length() - 1 && text.charAt(0) != '0';
+  for (int i = 0; plain && i < text.length(); i++) {
+    plain = i == point || (text.charAt(i) >= '0' && text.charAt(i) <= '9');
+  }
+  return plain;
+}
+
+/** Reads an amount: a number, or a string that spells one. Anything else is empty. */
   public static Optional<BigDecimal> amount(@Nullable Object value, int maxSize) {
     if (value instanceof String text) {
       try {

@@ -27,7 +27,16 @@ final class Cursor {
     return true;
   }
 
-  void expect(char expected) {
+  /** Takes the text given if it comes next. */
+boolean take(String expected) {
+  if (!text.startsWith(expected, position)) {
+    return false;
+  }
+  position += expected.length();
+  return true;
+}
+
+void expect(char expected) {
     if (!take(expected)) {
       throw failure("expected '" + expected + "'");
     }

@@ -1,5 +1,7 @@
 package dev.boundpermit.core.internal.sf;
 
+import dev.boundpermit.core.internal.http.Binding;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,7 +9,10 @@ import java.util.Map;
 
 /** Parses structured fields, RFC 9651 section 4.2. */
 public final class FieldParser {
-  private final Cursor in;
+  /** Nearly every request has this list, spelled so. Known by sight, it is not read or compared. */
+private static final String USUAL = FieldSerializer.member(new Member.InnerList(Binding.COVERED, Map.of()));
+
+private final Cursor in;
 
   private FieldParser(String field) {
     in = new Cursor(field);
@@ -58,9 +63,9 @@ public final class FieldParser {
   }
 
   private Member member() {
-    if (!in.take('(')) {
-      return nextItem();
-    }
+    if (in.take(USUAL)) {
+  return new Member.InnerList(Binding.COVERED, parameters());
+} else if (!in.take('(')) { return nextItem(); }
     List<Member.Item> items = new ArrayList<>();
     skipSpaces();
     while (!in.take(')')) {
