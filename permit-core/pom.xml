@@ -31,4 +31,31 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- The run before this one has Corretto's provider. -->
+          <execution>
+            <id>on-bouncycastle</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>EdgeSignaturesTest</include>
+                <include>KeysTest</include>
+              </includes>
+              <reportNameSuffix>bouncycastle</reportNameSuffix>
+              <systemPropertyVariables>
+                <boundpermit.corretto>false</boundpermit.corretto>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -51,6 +51,29 @@
         <targetPath>dev/boundpermit/testvectors/cases</targetPath>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- The run before this one has Corretto's provider. -->
+          <execution>
+            <id>on-bouncycastle</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>VectorsTest</include>
+              </includes>
+              <reportNameSuffix>bouncycastle</reportNameSuffix>
+              <systemPropertyVariables>
+                <boundpermit.corretto>false</boundpermit.corretto>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

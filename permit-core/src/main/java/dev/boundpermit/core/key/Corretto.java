@@ -1,5 +1,9 @@
 package dev.boundpermit.core.key;
 
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import static java.util.Objects.requireNonNull;
+
 import dev.boundpermit.core.internal.text.Text;
 import java.lang.ref.WeakReference;
 import java.security.GeneralSecurityException;
@@ -39,10 +43,10 @@ final class Corretto {
   private final byte[] key;
 
   /**
-   * Starting a check with a key converts the key, so one started check is kept for the next caller.
-   * It is not per thread, and the collector may take it, with the buffer that it has grown.
-   */
-  private final AtomicReference<@Nullable WeakReference<Signature>> spare = new AtomicReference<>();
+ * Starting a check with a key converts the key, so started checks are kept for the next callers.
+ * There are as many as ran at once, and the collector may take them, with their buffers.
+ */
+private final Deque<WeakReference<Signature>> spares = new ConcurrentLinkedDeque<>();
 
   /** The key must have passed BouncyCastle's validation: Corretto accepts small orders. */
   Corretto(byte[] key) {
@@ -65,7 +69,7 @@ final class Corretto {
 
   private boolean check(Provider provider, byte[] bytes, int offset, int length, byte[] signature)
       throws GeneralSecurityException {
-    WeakReference<Signature> kept = spare.getAndSet(null);
+    WeakReference<Signature> kept = spares.pollFirst();
     Signature check = kept == null ? null : kept.get();
     if (check == null) {
       check = Signature.getInstance("Ed25519", provider);
@@ -77,7 +81,7 @@ final class Corretto {
     }
     check.update(bytes, offset, length);
     boolean holds = check.verify(signature);
-    spare.set(kept);
+    spares.addFirst(requireNonNull(kept));
     return holds;
   }
 

@@ -1,5 +1,7 @@
 package dev.boundpermit.core.internal.json;
 
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes JSON in the order given, in printable ASCII, so that it is safe on any terminal. */
 public final class JsonWriter {
-  private static final JsonFactory FACTORY = new JsonFactory();
+  private static final JsonFactory FACTORY = JsonFactory.builder().recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool()).build();
 
   private JsonWriter() {}
 

@@ -1,5 +1,7 @@
 package dev.boundpermit.core.internal.json;
 
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
+
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.exc.StreamReadException;
@@ -62,6 +64,8 @@ private static final int LONG_DIGITS = 18;
   /** The constraints lie just past the highest of our own, which are checked with clearer words. */
 private static JsonFactoryBuilder factory(int longestName) {
   return new JsonFactoryBuilder()
+    // The default keeps buffers for each thread, and there may be millions of virtual ones.
+    .recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool())
       .streamReadConstraints(
           StreamReadConstraints.builder()
               .maxNestingDepth(JsonLimits.HIGHEST.depth() + 1)
