@@ -20,6 +20,7 @@
     <module>permit-core</module>
     <module>permit-verifier</module>
     <module>permit-issuer</module>
+    <module>permit-decider</module>
     <module>permit-store-testkit</module>
     <module>testvectors</module>
     <module>integrations/redis</module>
@@ -81,6 +82,11 @@
       <dependency>
         <groupId>dev.boundpermit</groupId>
         <artifactId>permit-issuer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-decider</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

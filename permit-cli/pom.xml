@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-decider</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
       <artifactId>permit-testvectors</artifactId>
     </dependency>
     <dependency>

@@ -13,17 +13,23 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core.audit;
   exports dev.boundpermit.core.decision;
   exports dev.boundpermit.core.key;
+  exports dev.boundpermit.core.internal.chain to
+      dev.boundpermit.decider;
   exports dev.boundpermit.core.internal.io to
+      dev.boundpermit.decider,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.http to
+      dev.boundpermit.decider,
       dev.boundpermit.servlet,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.json to
+      dev.boundpermit.decider,
       dev.boundpermit.redis,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.jws to
+      dev.boundpermit.decider,
       dev.boundpermit.redis,
       dev.boundpermit.servlet,
       dev.boundpermit.issuer,
@@ -32,9 +38,11 @@ module dev.boundpermit.core {
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.sql to
+      dev.boundpermit.decider,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.text to
+      dev.boundpermit.decider,
       dev.boundpermit.redis,
       dev.boundpermit.servlet,
       dev.boundpermit.issuer,

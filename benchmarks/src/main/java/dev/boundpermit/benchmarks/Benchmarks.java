@@ -41,6 +41,8 @@ public final class Benchmarks {
               "-XX:MaxGCPauseMillis=20"),
           new Part("start", true, StartUp::run),
           new Part("audit", true, AuditSpeed::run, "-Xmx64m"),
+          new Part("decider", false, DeciderSpeed::overHttp),
+          new Part("ledger", false, DeciderSpeed::onALongLedger),
           new Part("filter", false, ThroughTheFilter::run),
           new Part("soak", false, Soak::run));
 

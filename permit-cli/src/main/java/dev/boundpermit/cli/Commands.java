@@ -49,6 +49,7 @@ final class Commands {
     all.put(
         "decision-ref",
         () -> group("Checks references to decisions.", new DecisionRefCommand(terminal)));
+    all.put("decider", () -> decider(terminal));
     all.put(
         "conformance",
         () ->
@@ -62,6 +63,30 @@ final class Commands {
     CommandLine tree = new CommandLine(root);
     all.forEach((name, command) -> tree.addSubcommand(name, command.get()));
     return tree;
+  }
+
+  private static CommandLine decider(Terminal terminal) {
+    return group(
+            "Runs the decision point: policies, budgets, approvals and their ledger.",
+            new DeciderServeCommand(terminal),
+            new PolicyCommands.Check(terminal),
+            new PolicyCommands.Diff(terminal),
+            new PolicyCommands.Ratify(terminal),
+            new ReceiptCommands.Show(terminal),
+            new ReceiptCommands.Snapshot(terminal),
+            new ReceiptCommands.Verify(terminal),
+            new LedgerCommands.Export(terminal),
+            new LedgerCommands.Checkpointing(terminal),
+            new LedgerCommands.Verify(terminal),
+            new AdminCommands.KillSwitch(terminal),
+            new AdminCommands.Release(terminal))
+        .addSubcommand(
+            "approvals",
+            group(
+                "Lists and answers proposals.",
+                new AdminCommands.Pending(terminal),
+                new AdminCommands.Granting(terminal),
+                new AdminCommands.Denying(terminal)));
   }
 
   private static CommandLine group(String description, Object... commands) {

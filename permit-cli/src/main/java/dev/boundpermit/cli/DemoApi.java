@@ -4,7 +4,9 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
+import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
@@ -22,13 +24,23 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** A small payments API on loopback, which makes a transfer only for a verified request. */
 final class DemoApi implements AutoCloseable {
   private final JdbcConsumeStore store;
+  private final Path log;
+  private final AuditFile audit;
   private final PermitVerifier verifier;
   private final HttpServer server;
   private final AtomicInteger transfers = new AtomicInteger();
 
-  DemoApi(Trust trust, Path database) throws IOException {
-    store = JdbcConsumeStore.sqlite(database);
-    verifier = PermitVerifier.builder().trust(trust).store(store).build();
+  DemoApi(Trust trust, SigningKey key, Path folder) throws IOException {
+    store = JdbcConsumeStore.sqlite(folder.resolve("permits.db"));
+    log = folder.resolve("audit.jsonl");
+    audit = AuditFile.open(log, key);
+    verifier =
+        PermitVerifier.builder()
+            .trust(trust)
+            .store(store)
+            .confirmationKey(key)
+            .audit(audit)
+            .build();
     server =
         HttpServer.create(
             new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
@@ -44,9 +56,16 @@ final class DemoApi implements AutoCloseable {
     return transfers.get();
   }
 
-  @Override
-  public void close() {
+  /** Returns the log's file, with all that has happened in it. */
+  Path log() throws IOException {
     server.stop(0);
+    audit.close();
+    return log;
+  }
+
+  @Override
+  public void close() throws IOException {
+    var unused = log();
     store.close();
   }
 

@@ -10,7 +10,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "demo",
-    description = "Runs a payments API on loopback, and sends it good and bad requests.")
+    description =
+        "Plays the whole story on loopback: a policy, permits, a payments API and both logs.")
 final class DemoCommand extends Subcommand {
   DemoCommand(Terminal terminal) {
     super(terminal);
@@ -18,9 +19,9 @@ final class DemoCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    DemoStory story = new DemoStory();
     Path folder = Files.createTempDirectory("permit-demo");
-    try (DemoApi api = new DemoApi(story.trust(), folder.resolve("permits.db"))) {
+    DemoStory story = new DemoStory(folder);
+    try (DemoApi api = story.api()) {
       return report(api.url(), story.play(api));
     } finally {
       try (Stream<Path> files = Files.list(folder)) {
@@ -46,22 +47,19 @@ final class DemoCommand extends Subcommand {
                           members(
                               "about",
                               scene.about(),
-                              "status",
-                              scene.status(),
-                              "body",
-                              scene.body(),
+                              "result",
+                              scene.result(),
                               "transfers",
                               scene.transfers(),
                               "ok",
                               scene.ok()))
                   .toList()));
     } else {
-      terminal.line("A payments API at " + url + ", with a SQLite store.");
+      terminal.line("A decider, an agent, and a payments API at " + url + '.');
+      terminal.line("");
       for (DemoStory.Scene scene : scenes) {
-        terminal.line("");
         terminal.line((scene.ok() ? "ok      " : "FAILED  ") + scene.about());
-        terminal.line("        " + scene.status() + ' ' + scene.body());
-        terminal.line("        transfers made so far: " + scene.transfers());
+        terminal.line("          " + scene.result());
       }
       terminal.line("");
       terminal.line(ok ? "Each permit paid once, and nothing else paid." : "The demo failed.");

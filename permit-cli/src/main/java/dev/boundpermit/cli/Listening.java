@@ -23,6 +23,13 @@ final class Listening {
 
   /** Starts a connector's server, and returns its URL. */
   String start(ServerConnector connector) throws Exception {
+    String url = open(connector);
+    connector.getServer().start();
+    return url;
+  }
+
+  /** Takes the port, and returns the URL that the server will have. */
+  String open(ServerConnector connector) throws IOException {
     if (port < 0 || port > 65535) {
       throw new FormatException("--port is from 0 to 65535");
     }
@@ -40,7 +47,6 @@ final class Listening {
               + Objects.requireNonNullElse(e.getCause(), e),
           e);
     }
-    connector.getServer().start();
     return "http://"
         + (host.contains(":") ? '[' + host + ']' : host)
         + ':'

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.issuer.StatusRegistryException;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import java.io.IOException;
@@ -89,6 +90,13 @@ public final class Main {
       terminal.warn(missing.getFile() + ": no such file or folder");
     } else if (e instanceof AccessDeniedException denied) {
       terminal.warn(denied.getFile() + ": permission denied");
+    } else if (e instanceof DeciderException refusal) {
+      terminal.warn(Objects.toString(e.getMessage()));
+      return switch (refusal.kind()) {
+        case CONFLICT, INVALID -> Exit.REFUSED;
+        case NOT_FOUND, NOT_RATIFIED -> Exit.WRONG_CALL;
+        case UNAVAILABLE -> Exit.COULD_NOT_CHECK;
+      };
     } else if (e instanceof IllegalArgumentException
         || e instanceof IOException
         || e instanceof UncheckedIOException

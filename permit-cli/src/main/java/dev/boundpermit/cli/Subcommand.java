@@ -33,12 +33,20 @@ abstract class Subcommand implements Callable<Integer> {
     return CompactJws.parse(SavedFiles.text(saved).strip(), JsonLimits.HIGHEST);
   }
 
+  /**
+   * Prints a result in the form that was asked for, and returns the exit code of one that holds.
+   */
+  final int say(Object asJson, String asText) {
+    if (json) {
+      terminal.json(asJson);
+    } else {
+      terminal.line(asText);
+    }
+    return Exit.HOLDS;
+  }
+
   /** Says where a server has begun to listen. */
   final void announce(String url) {
-    if (json) {
-      terminal.json(members("listening", url));
-    } else {
-      terminal.line("listening on " + url);
-    }
+    var unused = say(members("listening", url), "listening on " + url);
   }
 }

@@ -15,16 +15,19 @@ class DemoTest {
   @Test
   void theStoryHolds() {
     assertThat(Run.of("demo").result())
-        .contains("\"step\":4", "\"step\":7", "\"step\":8", "\"step\":9", "t-2")
+        .contains(
+            "budget_exhausted", "verified: 6 rows", "\"step\":7", "\"step\":8", "\"step\":9", "t-2")
         .doesNotContain("FAILED");
   }
 
   @Test
   void anApiThatAnswersOtherwiseFailsIt(@TempDir Path folder) throws Exception {
     PrintStream discarded = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
-    try (DemoApi strangers = new DemoApi(new DemoStory().trust(), folder.resolve("permits.db"))) {
-      List<DemoStory.Scene> scenes = new DemoStory().play(strangers);
-      assertThat(scenes).noneMatch(DemoStory.Scene::ok);
+    try (DemoApi strangers = new DemoStory(folder).api()) {
+      List<DemoStory.Scene> scenes = new DemoStory(folder).play(strangers);
+      assertThat(scenes)
+          .filteredOn(DemoStory.Scene::ok)
+          .noneMatch(scene -> scene.result().matches("\\d{3} .*|executed|.* records"));
       assertThat(
               new DemoCommand(
                       new Terminal(

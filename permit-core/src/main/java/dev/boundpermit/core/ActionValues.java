@@ -1,7 +1,5 @@
 package dev.boundpermit.core;
 
-import java.math.BigInteger;
-
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
@@ -12,6 +10,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +50,11 @@ final class ActionValues {
   private static boolean requireOneMeaning(@Nullable Object value, int depth) {
     if (value instanceof BigDecimal decimal) {
       JsonValues.requireExact(decimal);
-      return true; } else if (value instanceof String || value instanceof BigInteger) { return false; }
-boolean hasDecimal = false;
+      return true;
+    } else if (value instanceof String || value instanceof BigInteger) {
+      return false;
+    }
+    boolean hasDecimal = false;
     Map<String, @Nullable Object> members = StrictJson.asObject(value);
     if (members != null) {
       int inner = JsonValues.within(depth) + 1;

@@ -55,10 +55,7 @@ public final class ConfirmationVerifier {
             attempt -> cites(claims, attempt.permit),
             Fault.PERMIT_MISMATCH,
             "it does not cite the permit that was sent");
-    if (!claims.recipient().equals(cited.get(0).permit.claims().get("aud"))) {
-      throw new ConfirmationException(
-          Fault.RECIPIENT_MISMATCH, "the permit is not for " + quote(claims.recipient()));
-    }
+    requireAudience(claims, cited.get(0).permit);
     List<Attempt> named =
         matching(
             cited,
@@ -89,6 +86,29 @@ public final class ConfirmationVerifier {
           "it says " + confirmation.outcome().code() + ", not " + reported.code());
     }
     return confirmation;
+  }
+
+  /**
+   * Checks a confirmation as the permit's issuer can, who did not see the request: it is the
+   * audience's word on this permit and its action, about any delivery at any time.
+   */
+  public Confirmation verifyForPermit(String token, String permit) throws ConfirmationException {
+    ConfirmationClaims claims = signed(token);
+    CompactJws minted = CompactJws.parse(permit, JsonLimits.HIGHEST);
+    if (!cites(claims, minted) || !namesAction(claims, minted)) {
+      throw new ConfirmationException(
+          Fault.PERMIT_MISMATCH, "it does not cite this permit and its action");
+    }
+    requireAudience(claims, minted);
+    return new Confirmation(token, claims);
+  }
+
+  private static void requireAudience(ConfirmationClaims claims, CompactJws permit)
+      throws ConfirmationException {
+    if (!claims.recipient().equals(permit.claims().get("aud"))) {
+      throw new ConfirmationException(
+          Fault.RECIPIENT_MISMATCH, "the permit is not for " + quote(claims.recipient()));
+    }
   }
 
   boolean knows(@Nullable Object recipient) {
@@ -148,9 +168,13 @@ public final class ConfirmationVerifier {
             .text("request", "signature_base_digest")
             .map(attempt.baseDigests::contains)
             .orElse(true)
-        && claims
-            .text("action_digest")
-            .map(digest -> digest.equals(attempt.permit.claims().get("action_digest")))
-            .orElse(true);
+        && namesAction(claims, attempt.permit);
+  }
+
+  private static boolean namesAction(ConfirmationClaims claims, CompactJws permit) {
+    return claims
+        .text("action_digest")
+        .map(digest -> digest.equals(permit.claims().get("action_digest")))
+        .orElse(true);
   }
 }

@@ -1,14 +1,11 @@
 package dev.boundpermit.issuer;
 
-import dev.boundpermit.core.internal.json.JsonValues;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.nimbusds.jose.JWSSigner;
-import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonLimits;
-import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.jws.Base64Url;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.jws.StatusList;
@@ -89,8 +86,8 @@ public final class PermitIssuer {
       claims.put("status", Grant.statusClaim(place.list(), place.index()));
     }
     requireReadable("the action", grant.action.members());
-requireReadable("the permit", claims);
-String input = signer.input(claims);
+    requireReadable("the permit", claims);
+    String input = signer.input(claims);
     int length = input.length() + 1 + ENCODED_SIGNATURE;
     if (length > PermitFormat.DEFAULT_MAX_BYTES) {
       throw new FormatException(
@@ -136,7 +133,9 @@ String input = signer.input(claims);
     return registry;
   }
 
-  private static void requireReadable(String what, Object json) { try { JsonValues.requireWithin(json, JsonLimits.DEFAULT);
+  private static void requireReadable(String what, Object json) {
+    try {
+      JsonValues.requireWithin(json, JsonLimits.DEFAULT);
     } catch (FormatException e) {
       throw e.at("recipients would not read " + what);
     }

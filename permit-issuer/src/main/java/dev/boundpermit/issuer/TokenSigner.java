@@ -1,20 +1,18 @@
 package dev.boundpermit.issuer;
 
-import dev.boundpermit.core.internal.json.CanonicalJson;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSSigner;
+import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.jws.Base64Url;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** A token's header, and the key that signs under it. */
@@ -40,7 +38,8 @@ record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
   }
 
   /** Returns the token's first two parts. */
-  String input(Map<String, ?> claims) { return encodedHeader + '.' + Base64Url.encode(CanonicalJson.utf8(claims));
+  String input(Map<String, ?> claims) {
+    return encodedHeader + '.' + Base64Url.encode(CanonicalJson.utf8(claims));
   }
 
   String token(String input) {

@@ -54,7 +54,10 @@ class AuditProcessesTest {
     List<String> effects = Files.readAllLines(folder.resolve("effects"));
     assertThat(verifiedInTheLog()).containsAll(effects);
     System.out.println(
-        effects.size() + " effects through 20 kills, in " + LogFiles.after(log(), 0).size() + " files");
+        effects.size()
+            + " effects through 20 kills, in "
+            + LogFiles.after(log(), 0).size()
+            + " files");
   }
 
   /**

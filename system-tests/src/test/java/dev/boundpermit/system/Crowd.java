@@ -20,12 +20,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 
-import jdk.jfr.Recording;
-
-/** Has 10,000 virtual threads verify at once, with SQLite and a signed log. It needs JDK 24 or later. */
+/**
+ * Has 10,000 virtual threads verify at once, with SQLite and a signed log. It needs JDK 24 or
+ * later.
+ */
 final class Crowd {
   private static final int THREADS = 10_000;
 
@@ -33,24 +35,35 @@ final class Crowd {
 
   public static void main(String[] arguments) throws Exception {
     Agent agent = new Agent();
-    List<Request> requests = IntStream.rangeClosed(0, THREADS).parallel().mapToObj(i -> agent.order().request()).toList();
-    try (JdbcConsumeStore store = JdbcConsumeStore.builder().timeout(Duration.ofMinutes(1)).sqlite(Path.of("permits.db"));
+    List<Request> requests =
+        IntStream.rangeClosed(0, THREADS)
+            .parallel()
+            .mapToObj(i -> agent.order().request())
+            .toList();
+    try (JdbcConsumeStore store =
+            JdbcConsumeStore.builder()
+                .timeout(Duration.ofMinutes(1))
+                .sqlite(Path.of("permits.db"));
         AuditFile log = AuditFile.open(Path.of("audit.jsonl"), agent.recipientKey);
         Recording events = new Recording()) {
-      PermitVerifier verifier = agent.verifier(store).audit(log).storeDeadline(Duration.ofMinutes(1)).build();
+      PermitVerifier verifier =
+          agent.verifier(store).audit(log).storeDeadline(Duration.ofMinutes(1)).build();
       // Loading a class pins, once.
       var unused = carryOut(verifier, requests.get(THREADS));
       events.enable("jdk.VirtualThreadPinned").withoutThreshold().withStackTrace();
       events.start();
-      ExecutorService threads = (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+      ExecutorService threads =
+          (ExecutorService)
+              Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
       CountDownLatch started = new CountDownLatch(THREADS);
       List<Callable<String>> calls = new ArrayList<>();
       for (Request request : requests.subList(0, THREADS)) {
-        calls.add(() -> {
-          started.countDown();
-          started.await();
-          return carryOut(verifier, request);
-        });
+        calls.add(
+            () -> {
+              started.countDown();
+              started.await();
+              return carryOut(verifier, request);
+            });
       }
       Map<String, Integer> outcomes = new TreeMap<>();
       for (Future<String> done : threads.invokeAll(calls)) {
@@ -58,8 +71,12 @@ final class Crowd {
       }
       events.stop();
       events.dump(Path.of("events.jfr"));
-      List<RecordedEvent> pinned = RecordingFile.readAllEvents(Path.of("events.jfr")).stream()
-          .filter(event -> !event.getString("pinnedReason").matches(".*(<clinit>|initialization of).*")).toList();
+      List<RecordedEvent> pinned =
+          RecordingFile.readAllEvents(Path.of("events.jfr")).stream()
+              .filter(
+                  event ->
+                      !event.getString("pinnedReason").matches(".*(<clinit>|initialization of).*"))
+              .toList();
       System.out.println(outcomes + ", pinned: " + pinned);
     }
   }
@@ -67,7 +84,11 @@ final class Crowd {
   private static String carryOut(PermitVerifier verifier, Request request) {
     Verdict verdict = verifier.verify(request);
     return verdict instanceof Verified verified
-        ? verified.effected("t-1", Response.json(201, "{}")).storeFailure().map(Object::toString).orElse("stored")
+        ? verified
+            .effected("t-1", Response.json(201, "{}"))
+            .storeFailure()
+            .map(Object::toString)
+            .orElse("stored")
         : verdict.toString();
   }
 }

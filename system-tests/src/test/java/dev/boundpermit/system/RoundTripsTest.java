@@ -1,5 +1,7 @@
 package dev.boundpermit.system;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.io.Daemons;
@@ -23,7 +25,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @NeedsServers
 class RoundTripsTest {
@@ -79,13 +80,14 @@ class RoundTripsTest {
   private ServerSocket relayTo(StoreServer server) throws IOException {
     ServerSocket relay = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     AtomicBoolean answered = new AtomicBoolean();
-    inBackground(() -> {
-      try (Socket client = relay.accept();
-          Socket upstream = new Socket(InetAddress.getLoopbackAddress(), portOf(server))) {
-        inBackground(() -> copy(upstream, client, () -> answered.set(true)));
-        return copy(client, upstream, () -> trips.addAndGet(answered.getAndSet(false) ? 1 : 0));
-      }
-    });
+    inBackground(
+        () -> {
+          try (Socket client = relay.accept();
+              Socket upstream = new Socket(InetAddress.getLoopbackAddress(), portOf(server))) {
+            inBackground(() -> copy(upstream, client, () -> answered.set(true)));
+            return copy(client, upstream, () -> trips.addAndGet(answered.getAndSet(false) ? 1 : 0));
+          }
+        });
     return relay;
   }
 

@@ -1,15 +1,10 @@
 package dev.boundpermit.core.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.boundpermit.core.internal.chain.Head;
-import dev.boundpermit.core.internal.chain.Signatures;
+import dev.boundpermit.core.internal.chain.SignedHead;
 import dev.boundpermit.core.internal.io.JsonLines;
-import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonLimits;
-import dev.boundpermit.core.internal.json.JsonValues;
-import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
@@ -17,10 +12,8 @@ import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,24 +25,21 @@ import org.jspecify.annotations.Nullable;
  * chain: only a checkpoint, kept where the log's keeper cannot reach it, shows the cut. Immutable.
  */
 public final class Checkpoint {
-  private static final String FORMAT = "boundpermit-checkpoint/1";
+
   private static final int MAX_BYTES = 4096;
   private static final int MOST_IN_FILE = 1_000_000;
   private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
 
   final Head head;
-  private final String at;
-  private final String signature;
+  private final SignedHead signed;
 
-  private Checkpoint(Head head, String at, String signature) {
-    this.head = head;
-    this.at = at;
-    this.signature = signature;
+  private Checkpoint(SignedHead signed) {
+    this.head = signed.head();
+    this.signed = signed;
   }
 
   static Checkpoint of(Head head, SigningKey key) {
-    String at = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-    return new Checkpoint(head, at, Signatures.of(new Checkpoint(head, at, "").signed(), key));
+    return new Checkpoint(SignedHead.of(head, key));
   }
 
   /**
@@ -95,14 +85,12 @@ public final class Checkpoint {
 
   /** Returns when it was signed, by the writer's clock. */
   public Instant at() {
-    return Instant.parse(at);
+    return Instant.parse(signed.at());
   }
 
   /** Returns it as one line. */
   public String toJson() {
-    Map<String, @Nullable Object> members = members();
-    members.put("sig", signature);
-    return JsonWriter.compact(members);
+    return signed.toJson();
   }
 
   @Override
@@ -111,31 +99,22 @@ public final class Checkpoint {
   }
 
   boolean isSignedBy(VerificationKey key) {
-    return Signatures.holds(signature, signed(), key);
-  }
-
-  /** Longer than the 32 bytes of a record's hash, and no JWS: one key may sign all three. */
-  private byte[] signed() {
-    return CanonicalJson.write(members()).getBytes(UTF_8);
-  }
-
-  private Map<String, @Nullable Object> members() {
-    return JsonValues.members(
-        "format", FORMAT, "count", BigInteger.valueOf(head.count()), "head", head.hash(), "at", at);
+    return signed.isSignedBy(key);
   }
 
   private static Checkpoint read(Map<String, @Nullable Object> members) {
     Fields fields = new Fields(members);
     try {
-      var unusedFormat = fields.oneOf("format", List.of(FORMAT));
+      var unusedFormat = fields.oneOf("format", List.of(SignedHead.FORMAT));
       var unusedTime = fields.instant("at");
       if (!HASH.matcher(fields.string("head")).matches()) {
         throw fields.wrong("head", "a hash in lower-case hex");
       }
       return new Checkpoint(
-          new Head(fields.count("count"), fields.string("head")),
-          fields.string("at"),
-          fields.string("sig"));
+          new SignedHead(
+              new Head(fields.count("count"), fields.string("head")),
+              fields.string("at"),
+              fields.string("sig")));
     } catch (FormatException e) {
       throw e.at("not a checkpoint");
     }

@@ -1,7 +1,5 @@
 package dev.boundpermit.core.key;
 
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.text.Text;
@@ -12,8 +10,9 @@ import java.security.Provider;
 import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HexFormat;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,10 +42,10 @@ final class Corretto {
   private final byte[] key;
 
   /**
- * Starting a check with a key converts the key, so started checks are kept for the next callers.
- * There are as many as ran at once, and the collector may take them, with their buffers.
- */
-private final Deque<WeakReference<Signature>> spares = new ConcurrentLinkedDeque<>();
+   * Starting a check with a key converts the key, so started checks are kept for the next callers.
+   * There are as many as ran at once, and the collector may take them, with their buffers.
+   */
+  private final Deque<WeakReference<Signature>> spares = new ConcurrentLinkedDeque<>();
 
   /** The key must have passed BouncyCastle's validation: Corretto accepts small orders. */
   Corretto(byte[] key) {

@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier.store;
 
+import dev.boundpermit.core.internal.sql.Connections;
 import dev.boundpermit.core.internal.sql.Schemas;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.Work;
@@ -105,22 +106,18 @@ final class Postgres implements Database {
     if (closed) {
       throw new ConsumeStoreException("the store is closed");
     }
-    try (Connection connection = source.getConnection()) {
-      boolean autoCommit = connection.getAutoCommit();
-      int networkTimeout = connection.getNetworkTimeout();
-      connection.setAutoCommit(true);
-      connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
-      try {
-        return work.run(new ReservationTable(Sql.framed(connection, BEGIN, "; COMMIT")));
-      } catch (SQLException e) {
-        rollBack(connection, e);
-        throw e;
-      } finally {
-        if (!connection.isClosed()) {
-          connection.setNetworkTimeout(Runnable::run, networkTimeout);
-          connection.setAutoCommit(autoCommit);
-        }
-      }
+    try {
+      return Connections.borrowing(
+          source,
+          timeout,
+          connection -> {
+            try {
+              return work.run(new ReservationTable(Sql.framed(connection, BEGIN, "; COMMIT")));
+            } catch (SQLException e) {
+              Connections.rollBack(connection, e);
+              throw e;
+            }
+          });
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -214,14 +211,6 @@ final class Postgres implements Database {
       statement.execute("COMMIT");
     }
     return table.find("");
-  }
-
-  private static void rollBack(Connection connection, SQLException cause) {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute("ROLLBACK");
-    } catch (SQLException broken) {
-      cause.addSuppressed(broken);
-    }
   }
 
   private static ConsumeStoreException failure(SQLException e) {

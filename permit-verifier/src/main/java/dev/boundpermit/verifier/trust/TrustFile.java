@@ -2,6 +2,7 @@ package dev.boundpermit.verifier.trust;
 
 import dev.boundpermit.core.Currentness;
 import dev.boundpermit.core.audit.Mode;
+import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigDecimal;
 import java.util.ArrayList;

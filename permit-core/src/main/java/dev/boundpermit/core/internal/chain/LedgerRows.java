@@ -7,8 +7,6 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.math.BigDecimal;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -38,10 +36,13 @@ public final class LedgerRows {
   public static String digest(Map<String, @Nullable Object> row) {
     Map<String, @Nullable Object> columns = new HashMap<>(row);
     LATER_COLUMNS.forEach(name -> columns.remove(name, null));
-    String json =
-        ESCAPE
-            .matcher(JsonWriter.compact(sorted(columns)))
-            .replaceAll(escape -> Matcher.quoteReplacement(Text.lowerAscii(escape.group())));
+    String json = JsonWriter.compact(sorted(columns));
+    if (json.contains("\\u")) {
+      json =
+          ESCAPE
+              .matcher(json)
+              .replaceAll(escape -> Matcher.quoteReplacement(Text.lowerAscii(escape.group())));
+    }
     return "sha256:" + HexFormat.of().formatHex(Digests.sha256(json.getBytes(US_ASCII)));
   }
 
@@ -50,10 +51,18 @@ public final class LedgerRows {
     return Optional.ofNullable(VERDICTS.get(Objects.toString(row.get("decision"))));
   }
 
+  private static int byCodePoint(String one, String other) {
+    for (int i = 0; i < Math.min(one.length(), other.length()); i++) {
+      if (one.codePointAt(i) != other.codePointAt(i)) {
+        return one.codePointAt(i) - other.codePointAt(i);
+      }
+    }
+    return one.length() - other.length();
+  }
+
   private static @Nullable Object sorted(@Nullable Object value) {
     if (value instanceof Map<?, ?> members) {
-      Map<String, @Nullable Object> byCodePoint =
-          new TreeMap<>(Comparator.comparing(name -> name.codePoints().toArray(), Arrays::compare));
+      Map<String, @Nullable Object> byCodePoint = new TreeMap<>(LedgerRows::byCodePoint);
       members.forEach((name, member) -> byCodePoint.put((String) name, sorted(member)));
       return byCodePoint;
     } else if (value instanceof BigDecimal) {

@@ -1,7 +1,5 @@
 package dev.boundpermit.core.internal.chain;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.json.CanonicalJson;
@@ -13,6 +11,8 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Link(long seq, String previous, String hash, @Nullable String fault) {
   public static Link read(byte[] line, VerificationKey key) {
+    return read(line, record -> Optional.of(key));
+  }
+
+  /** Checks the signature under the key that is chosen for the record, if any is. */
+  public static Link read(byte[] line, Function<Fields, Optional<VerificationKey>> signer) {
     try {
       Fields record = new Fields(JsonLines.object(line));
       long seq = record.count(Unsealed.SEQ);
@@ -30,7 +35,8 @@ public record Link(long seq, String previous, String hash, @Nullable String faul
         throw record.wrong(Unsealed.SEQ, "at least 1");
       }
       String hash = record.string(Unsealed.HASH);
-      return new Link(seq, record.string(Unsealed.PREVIOUS), hash, fault(record, hash, key));
+      return new Link(
+          seq, record.string(Unsealed.PREVIOUS), hash, fault(record, hash, signer.apply(record)));
     } catch (FormatException e) {
       return unreadable("the line is no record: " + e.getMessage());
     }
@@ -80,7 +86,7 @@ public record Link(long seq, String previous, String hash, @Nullable String faul
     return new Head(seq, hash);
   }
 
-  private static @Nullable String fault(Fields record, String hash, VerificationKey key) {
+  private static @Nullable String fault(Fields record, String hash, Optional<VerificationKey> key) {
     Map<String, @Nullable Object> hashed = new HashMap<>();
     record.members().forEach(hashed::put);
     hashed.remove(Unsealed.HASH);
@@ -92,11 +98,11 @@ public record Link(long seq, String previous, String hash, @Nullable String faul
             JsonValues.requireExact(decimal);
           }
         });
-    byte[] digest = Digests.sha256(CanonicalJson.write(hashed).getBytes(UTF_8));
+    byte[] digest = Digests.sha256(CanonicalJson.utf8(hashed));
     if (!HexFormat.of().formatHex(digest).equals(hash)) {
       return "the hash is not that of the record: it was altered";
     }
-    return Signatures.holds(signature, digest, key)
+    return (key.isPresent() ? Signatures.holds(signature, digest, key.get()) : signature == null)
         ? null
         : "the signature is not this key's: the record is forged, or the key is another log's";
   }

@@ -43,6 +43,11 @@ public final class Unsealed {
 
   /** Takes the values of {@link StrictJson}. */
   public Unsealed(Map<String, @Nullable Object> members) {
+    this(members, MAX_LINE_BYTES);
+  }
+
+  /** The same, for a chain whose readers take longer lines. */
+  public Unsealed(Map<String, @Nullable Object> members, int maxBytes) {
     for (String name : List.of(SEQ, PREVIOUS, HASH, SIGNATURE)) {
       if (members.containsKey(name)) {
         throw new FormatException("the member " + name + " is the chain's own");
@@ -54,9 +59,9 @@ public final class Unsealed {
     between = part(sorted.subMap(PREVIOUS, SEQ), "", ",");
     after = part(sorted.tailMap(SEQ), ",", "");
     // An escape has six bytes.
-    if (6L * size() > MAX_LINE_BYTES - ROOM_FOR_SEAL
-        && JsonWriter.ascii(before + between + after).length() > MAX_LINE_BYTES - ROOM_FOR_SEAL) {
-      throw new FormatException("a record may have at most " + MAX_LINE_BYTES + " bytes");
+    if (6L * size() > maxBytes - ROOM_FOR_SEAL
+        && JsonWriter.ascii(before + between + after).length() > maxBytes - ROOM_FOR_SEAL) {
+      throw new FormatException("a record may have at most " + maxBytes + " bytes");
     }
   }
 
@@ -65,7 +70,8 @@ public final class Unsealed {
     return before.length() + between.length() + after.length();
   }
 
-  public Sealed seal(Head previous, SigningKey key) {
+  /** With no key, the record is chained and has no {@code sig}. */
+  public Sealed seal(Head previous, @Nullable SigningKey key) {
     long seq = previous.count() + 1;
     String canonical =
         '{'
@@ -85,8 +91,7 @@ public final class Unsealed {
         JsonWriter.ascii(canonical.substring(0, canonical.length() - 1))
             + ",\"hash\":\""
             + hash
-            + "\",\"sig\":\""
-            + Signatures.of(digest, key)
+            + (key == null ? "" : "\",\"sig\":\"" + Signatures.of(digest, key))
             + "\"}");
   }
 

@@ -23,6 +23,10 @@ public final class Addresses {
 
   private Addresses() {}
 
+  public static boolean isLoopback(URI url) {
+    return LOOPBACK.contains(Objects.toString(url.getHost()));
+  }
+
   @CanIgnoreReturnValue
   public static URI secure(String setting, URI url) {
     String host = url.getHost();
@@ -30,7 +34,7 @@ public final class Addresses {
     if (host == null
         || url.getRawUserInfo() != null
         || url.getRawFragment() != null
-        || !(scheme.equals("https") || (scheme.equals("http") && LOOPBACK.contains(host)))) {
+        || !(scheme.equals("https") || (scheme.equals("http") && isLoopback(url)))) {
       throw new FormatException(
           setting + " must be an https URL, or http on loopback, with no user and no fragment");
     }

@@ -13,9 +13,9 @@ public final class Digests {
   public static final String ALGORITHM = "sha-256";
 
   /** Never updated. A copy of it is cheaper than a search of the providers. */
-private static final MessageDigest FRESH = find();
+  private static final MessageDigest FRESH = find();
 
-private Digests() {}
+  private Digests() {}
 
   /** Hashes the parts one after another, with nothing between them. */
   public static byte[] sha256(byte[]... parts) {
@@ -44,14 +44,14 @@ private Digests() {}
   }
 
   public static MessageDigest newSha256() {
-  try {
-    return (MessageDigest) FRESH.clone();
-  } catch (CloneNotSupportedException e) {
-    return find();
+    try {
+      return (MessageDigest) FRESH.clone();
+    } catch (CloneNotSupportedException e) {
+      return find();
+    }
   }
-}
 
-private static MessageDigest find() {
+  private static MessageDigest find() {
     try {
       return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {

@@ -12,10 +12,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** The text that a request's signature is made over, RFC 9421 section 2.5. */
 public final class SignatureBase {
@@ -27,7 +25,8 @@ public final class SignatureBase {
     EMPTY
   }
 
-  private static final List<String> USUAL_IDENTIFIERS = Binding.COVERED.stream().map(FieldSerializer::member).toList();
+  private static final List<String> USUAL_IDENTIFIERS =
+      Binding.COVERED.stream().map(FieldSerializer::member).toList();
 
   private SignatureBase() {}
 
@@ -42,14 +41,15 @@ public final class SignatureBase {
     Set<String> seen = new HashSet<>();
     List<String> parts = new ArrayList<>(4 * input.items().size() + 2);
     boolean usual = input.items().equals(Binding.COVERED);
-for (int i = 0; i < input.items().size(); i++) {
-  Member.Item item = input.items().get(i);
-  String identifier = usual ? USUAL_IDENTIFIERS.get(i) : FieldSerializer.member(item);
+    for (int i = 0; i < input.items().size(); i++) {
+      Member.Item item = input.items().get(i);
+      String identifier = usual ? USUAL_IDENTIFIERS.get(i) : FieldSerializer.member(item);
       try {
         if (!(item.value() instanceof BareItem.Str name)) {
           throw new FormatException("its name is not a string");
         }
-        if (!usual && !seen.add(item.parameters().size() < 2 ? identifier : withSortedParameters(item))) {
+        if (!usual
+            && !seen.add(item.parameters().size() < 2 ? identifier : withSortedParameters(item))) {
           throw new FormatException("it is covered twice");
         }
         String value = components.value(name.value(), item.parameters());

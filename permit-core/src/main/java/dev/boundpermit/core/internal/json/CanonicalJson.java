@@ -1,10 +1,8 @@
 package dev.boundpermit.core.internal.json;
 
-import static java.util.Objects.requireNonNull;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static dev.boundpermit.core.internal.text.Text.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import java.math.BigDecimal;
@@ -21,37 +19,37 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CanonicalJson {
   private byte[] out = new byte[1024];
-private int length;
+  private int length;
 
-private CanonicalJson() {}
+  private CanonicalJson() {}
 
-public static String write(@Nullable Object value) {
-  CanonicalJson writer = new CanonicalJson();
-  writer.value(value);
-  return new String(writer.out, 0, writer.length, UTF_8);
-}
+  public static String write(@Nullable Object value) {
+    CanonicalJson writer = new CanonicalJson();
+    writer.value(value);
+    return new String(writer.out, 0, writer.length, UTF_8);
+  }
 
-public static byte[] utf8(@Nullable Object value) {
-  CanonicalJson writer = new CanonicalJson();
-  writer.value(value);
-  return Arrays.copyOf(writer.out, writer.length);
-}
+  public static byte[] utf8(@Nullable Object value) {
+    CanonicalJson writer = new CanonicalJson();
+    writer.value(value);
+    return Arrays.copyOf(writer.out, writer.length);
+  }
 
   private void value(@Nullable Object value) {
     // Classes first: on JDK 17, a failing test for an interface is a search.
-if (value instanceof String text) {
-  string(text);
-} else if (value instanceof BigDecimal decimal) {
+    if (value instanceof String text) {
+      string(text);
+    } else if (value instanceof BigDecimal decimal) {
       put(JsonNumbers.canonical(decimal.doubleValue()));
     } else if (value instanceof BigInteger integer && integer.bitLength() < Long.SIZE) {
       put(Long.toString(integer.longValue()));
     } else if (value == null || value instanceof Boolean || value instanceof BigInteger) {
       put(String.valueOf(value));
-} else if (value instanceof JsonObject || value instanceof Map) {
-  object(requireNonNull(StrictJson.asObject(value)));
-} else if (value instanceof List<?> elements) {
-  array(elements);
-} else {
+    } else if (value instanceof JsonObject || value instanceof Map) {
+      object(requireNonNull(StrictJson.asObject(value)));
+    } else if (value instanceof List<?> elements) {
+      array(elements);
+    } else {
       throw new IllegalArgumentException("not a JSON value: " + value.getClass().getName());
     }
   }
@@ -83,61 +81,61 @@ if (value instanceof String text) {
   }
 
   private void string(String text) {
-  put('"');
-  if (!putIfPlain(text)) {
-    put(escaped(text));
-  }
-  put('"');
-}
-
-/** Writes text that is ASCII and needs no escape, as most is. */
-private boolean putIfPlain(String text) {
-  makeRoom(text.length());
-  for (int i = 0; i < text.length(); i++) {
-    char c = text.charAt(i);
-    if (c < ' ' || c > '~' || c == '"' || c == '\\') {
-      return false;
+    put('"');
+    if (!putIfPlain(text)) {
+      put(escaped(text));
     }
-    out[length + i] = (byte) c;
+    put('"');
   }
-  length += text.length();
-  return true;
-}
 
-private void put(String text) {
-  if (!putIfPlain(text)) {
-    byte[] bytes = text.getBytes(UTF_8);
-    makeRoom(bytes.length);
-    System.arraycopy(bytes, 0, out, length, bytes.length);
-    length += bytes.length;
+  /** Writes text that is ASCII and needs no escape, as most is. */
+  private boolean putIfPlain(String text) {
+    makeRoom(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+        return false;
+      }
+      out[length + i] = (byte) c;
+    }
+    length += text.length();
+    return true;
   }
-}
 
-private void put(char ascii) {
-  makeRoom(1);
-  out[length++] = (byte) ascii;
-}
-
-private void makeRoom(int bytes) {
-  if (bytes > out.length - length) {
-    out = Arrays.copyOf(out, Math.addExact(length, Math.max(length / 2, bytes)));
-  }
-}
-
-private static String escaped(String text) {
-  StringBuilder escaped = new StringBuilder(text.length());
-  for (int i = 0; i < text.length(); i++) {
-    char c = text.charAt(i);
-    if (c < ' ' || c == '"' || c == '\\') {
-      escaped.append(escape(c));
-    } else if (Character.isSurrogate(c) && !isPaired(text, i)) {
-      throw new FormatException(quote(text) + " has a lone surrogate");
-    } else {
-      escaped.append(c);
+  private void put(String text) {
+    if (!putIfPlain(text)) {
+      byte[] bytes = text.getBytes(UTF_8);
+      makeRoom(bytes.length);
+      System.arraycopy(bytes, 0, out, length, bytes.length);
+      length += bytes.length;
     }
   }
-  return escaped.toString();
-}
+
+  private void put(char ascii) {
+    makeRoom(1);
+    out[length++] = (byte) ascii;
+  }
+
+  private void makeRoom(int bytes) {
+    if (bytes > out.length - length) {
+      out = Arrays.copyOf(out, Math.addExact(length, Math.max(length / 2, bytes)));
+    }
+  }
+
+  private static String escaped(String text) {
+    StringBuilder escaped = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || c == '"' || c == '\\') {
+        escaped.append(escape(c));
+      } else if (Character.isSurrogate(c) && !isPaired(text, i)) {
+        throw new FormatException(quote(text) + " has a lone surrogate");
+      } else {
+        escaped.append(c);
+      }
+    }
+    return escaped.toString();
+  }
 
   private static boolean isPaired(String text, int index) {
     int start = Character.isHighSurrogate(text.charAt(index)) ? index : index - 1;

@@ -27,9 +27,9 @@ public final class JsonNumbers {
    */
   public static Number parse(String text, int maxSize) {
     if (text.length() <= maxSize && isPlainDecimal(text)) {
-  return new BigDecimal(text);
-}
-Matcher parts = GRAMMAR.matcher(text);
+      return new BigDecimal(text);
+    }
+    Matcher parts = GRAMMAR.matcher(text);
     if (!parts.matches()) {
       throw new FormatException(quote(text) + " is not a JSON number");
     }
@@ -45,16 +45,16 @@ Matcher parts = GRAMMAR.matcher(text);
   }
 
   /** Tells whether text is as most amounts are: 1 to 9 first, then digits with one point inside. */
-private static boolean isPlainDecimal(String text) {
-  int point = text.indexOf('.');
-  boolean plain = point > 0 && point < text.length() - 1 && text.charAt(0) != '0';
-  for (int i = 0; plain && i < text.length(); i++) {
-    plain = i == point || (text.charAt(i) >= '0' && text.charAt(i) <= '9');
+  private static boolean isPlainDecimal(String text) {
+    int point = text.indexOf('.');
+    boolean plain = point > 0 && point < text.length() - 1 && text.charAt(0) != '0';
+    for (int i = 0; plain && i < text.length(); i++) {
+      plain = i == point || (text.charAt(i) >= '0' && text.charAt(i) <= '9');
+    }
+    return plain;
   }
-  return plain;
-}
 
-/** Reads an amount: a number, or a string that spells one. Anything else is empty. */
+  /** Reads an amount: a number, or a string that spells one. Anything else is empty. */
   public static Optional<BigDecimal> amount(@Nullable Object value, int maxSize) {
     if (value instanceof String text) {
       try {

@@ -46,30 +46,34 @@ public final class JsonValues {
   }
 
   /** Throws if a reader with these limits would refuse the value's canonical JSON. */
-public static void requireWithin(@Nullable Object value, JsonLimits limits) {
-  requireWithin(value, limits, 1);
-}
-
-private static void requireWithin(@Nullable Object value, JsonLimits limits, int depth) {
-  if (value instanceof Number) {
-    boolean isShort = value instanceof BigInteger integer && integer.bitLength() < limits.numberSize();
-    if (!isShort) {
-      var unused = JsonNumbers.parse(CanonicalJson.write(value), limits.numberSize());
-    }
-  } else if (value instanceof String) {
-    return;
-  } else if (depth > limits.depth() && (value instanceof Map || value instanceof List)) {
-    throw new FormatException("the JSON is nested deeper than " + limits.depth());
-  } else if (value instanceof Map<?, ?> members) {
-    members.forEach((name, member) -> requireWithin(member, limits, depth + 1));
-  } else if (value instanceof List<?> elements) {
-    elements.forEach(element -> requireWithin(element, limits, depth + 1));
+  public static void requireWithin(@Nullable Object value, JsonLimits limits) {
+    requireWithin(value, limits, 1);
   }
-}
 
-/** Visits each number in a value. */
+  private static void requireWithin(@Nullable Object value, JsonLimits limits, int depth) {
+    if (value instanceof Number) {
+      boolean isShort =
+          value instanceof BigInteger integer && integer.bitLength() < limits.numberSize();
+      if (!isShort) {
+        var unused = JsonNumbers.parse(CanonicalJson.write(value), limits.numberSize());
+      }
+    } else if (value instanceof String) {
+      return;
+    } else if (depth > limits.depth() && (value instanceof Map || value instanceof List)) {
+      throw new FormatException("the JSON is nested deeper than " + limits.depth());
+    } else if (value instanceof Map<?, ?> members) {
+      members.forEach((name, member) -> requireWithin(member, limits, depth + 1));
+    } else if (value instanceof List<?> elements) {
+      elements.forEach(element -> requireWithin(element, limits, depth + 1));
+    }
+  }
+
+  /** Visits each number in a value. */
   public static void eachNumber(@Nullable Object value, Consumer<Number> visitor) {
-    if (value instanceof String) { return; } else if (value instanceof Map<?, ?> members) { members.forEach((name, member) -> eachNumber(member, visitor));
+    if (value instanceof String) {
+      return;
+    } else if (value instanceof Map<?, ?> members) {
+      members.forEach((name, member) -> eachNumber(member, visitor));
     } else if (value instanceof List<?> elements) {
       elements.forEach(element -> eachNumber(element, visitor));
     } else if (value instanceof Number number) {

@@ -1,11 +1,10 @@
 package dev.boundpermit.core.internal.json;
 
-import com.fasterxml.jackson.core.util.JsonRecyclerPools;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.core.util.Separators;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
@@ -18,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes JSON in the order given, in printable ASCII, so that it is safe on any terminal. */
 public final class JsonWriter {
-  private static final JsonFactory FACTORY = JsonFactory.builder().recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool()).build();
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder().recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool()).build();
 
   private JsonWriter() {}
 

@@ -1,20 +1,17 @@
 package dev.boundpermit.core.internal.json;
 
-import com.fasterxml.jackson.core.util.JsonRecyclerPools;
-
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.exc.StreamReadException;
-import java.util.regex.Pattern;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.exc.StreamReadException;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
@@ -28,6 +25,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,20 +36,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StrictJson {
   /** Names come from strangers, so they stay out of Jackson's shared symbol table. */
-private static final JsonFactory FACTORY =
-    factory(Integer.MAX_VALUE).disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
+  private static final JsonFactory FACTORY =
+      factory(Integer.MAX_VALUE).disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
 
-/**
- * Twice as fast, but it needs the table, which keeps up to 6,000 names: so they must be short.
- * Only plain text comes here, since this parser also takes UTF-16 and overlong forms.
- */
-private static final JsonFactory PLAIN_FACTORY =
-    factory(64).disable(JsonFactory.Feature.INTERN_FIELD_NAMES).build();
+  /**
+   * Twice as fast, but it needs the table, which keeps up to 6,000 names: so they must be short.
+   * Only plain text comes here, since this parser also takes UTF-16 and overlong forms.
+   */
+  private static final JsonFactory PLAIN_FACTORY =
+      factory(64).disable(JsonFactory.Feature.INTERN_FIELD_NAMES).build();
 
-private static final int MOST_PLAIN_BYTES = 16 * 1024;
-private static final Pattern ADVICE =
-    Pattern.compile(" \\((start marker|for \\w+ starting) at|[:(] ?[eE]nable `| \\(not recognized as one since");
-private static final int LONG_DIGITS = 18;
+  private static final int MOST_PLAIN_BYTES = 16 * 1024;
+  private static final Pattern ADVICE =
+      Pattern.compile(
+          " \\((start marker|for \\w+ starting) at|[:(] ?[eE]nable `| \\(not recognized as one since");
+  private static final int LONG_DIGITS = 18;
 
   private final JsonParser parser;
   private final JsonLimits limits;
@@ -62,46 +61,46 @@ private static final int LONG_DIGITS = 18;
   }
 
   /** The constraints lie just past the highest of our own, which are checked with clearer words. */
-private static JsonFactoryBuilder factory(int longestName) {
-  return new JsonFactoryBuilder()
-    // The default keeps buffers for each thread, and there may be millions of virtual ones.
-    .recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool())
-      .streamReadConstraints(
-          StreamReadConstraints.builder()
-              .maxNestingDepth(JsonLimits.HIGHEST.depth() + 1)
-              .maxNumberLength(2 * JsonLimits.HIGHEST.numberSize())
-              .maxStringLength(Integer.MAX_VALUE)
-              .maxNameLength(longestName)
-              .build());
-}
+  private static JsonFactoryBuilder factory(int longestName) {
+    return new JsonFactoryBuilder()
+        // The default keeps buffers for each thread, and there may be millions of virtual ones.
+        .recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool())
+        .streamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNestingDepth(JsonLimits.HIGHEST.depth() + 1)
+                .maxNumberLength(2 * JsonLimits.HIGHEST.numberSize())
+                .maxStringLength(Integer.MAX_VALUE)
+                .maxNameLength(longestName)
+                .build());
+  }
 
-/** Reads UTF-8 alone. */
-public static Map<String, @Nullable Object> object(byte[] utf8, JsonLimits limits) {
-  if (isPlain(utf8)) {
-    try (JsonParser parser = PLAIN_FACTORY.createParser(utf8)) {
-      return object(parser, limits);
-    } catch (StreamConstraintsException notForTheTable) {
-      return object(new Utf8Reader(utf8), limits);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  /** Reads UTF-8 alone. */
+  public static Map<String, @Nullable Object> object(byte[] utf8, JsonLimits limits) {
+    if (isPlain(utf8)) {
+      try (JsonParser parser = PLAIN_FACTORY.createParser(utf8)) {
+        return object(parser, limits);
+      } catch (StreamConstraintsException notForTheTable) {
+        return object(new Utf8Reader(utf8), limits);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
+    requireAsciiEscapes(utf8);
+    return object(new Utf8Reader(utf8), limits);
   }
-  requireAsciiEscapes(utf8);
-  return object(new Utf8Reader(utf8), limits);
-}
 
-/** Tells whether text is short, and ASCII with no NUL and no escape. */
-private static boolean isPlain(byte[] text) {
-  if (text.length > MOST_PLAIN_BYTES) {
-    return false;
-  }
-  for (byte b : text) {
-    if (b <= 0 || b == '\\') {
+  /** Tells whether text is short, and ASCII with no NUL and no escape. */
+  private static boolean isPlain(byte[] text) {
+    if (text.length > MOST_PLAIN_BYTES) {
       return false;
     }
+    for (byte b : text) {
+      if (b <= 0 || b == '\\') {
+        return false;
+      }
+    }
+    return true;
   }
-  return true;
-}
 
   public static Map<String, @Nullable Object> object(String text, JsonLimits limits) {
     requireAsciiEscapes(text.getBytes(UTF_8));
@@ -136,26 +135,27 @@ private static boolean isPlain(byte[] text) {
   private static Map<String, @Nullable Object> object(Reader text, JsonLimits limits) {
     try (JsonParser parser = FACTORY.createParser(text)) {
       return object(parser, limits);
-} catch (StreamConstraintsException e) {
-  throw new FormatException(complaint(e));
-} catch (CharacterCodingException e) {
+    } catch (StreamConstraintsException e) {
+      throw new FormatException(complaint(e));
+    } catch (CharacterCodingException e) {
       throw new FormatException("the text is not valid UTF-8", e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static Map<String, @Nullable Object> object(JsonParser parser, JsonLimits limits) throws IOException {
-  try {
-    return new StrictJson(parser, limits).document();
-  } catch (FormatException e) {
-    throw e.at(place(parser.currentTokenLocation()));
-  } catch (StreamReadException e) {
-    throw new FormatException(complaint(e)).at(place(parser.currentLocation()));
+  private static Map<String, @Nullable Object> object(JsonParser parser, JsonLimits limits)
+      throws IOException {
+    try {
+      return new StrictJson(parser, limits).document();
+    } catch (FormatException e) {
+      throw e.at(place(parser.currentTokenLocation()));
+    } catch (StreamReadException e) {
+      throw new FormatException(complaint(e)).at(place(parser.currentLocation()));
+    }
   }
-}
 
-/** Returns a value of this reader's as an object, or null if it is something else. */
+  /** Returns a value of this reader's as an object, or null if it is something else. */
   @SuppressWarnings("unchecked") // Every map in a JSON value has string keys.
   public static @Nullable Map<String, @Nullable Object> asObject(@Nullable Object value) {
     return value instanceof Map ? (Map<String, @Nullable Object>) value : null;
@@ -167,12 +167,12 @@ private static boolean isPlain(byte[] text) {
    */
   public static String complaint(JsonProcessingException e) {
     String message = Objects.toString(e.getOriginalMessage(), "");
-if (message.startsWith("Unrecognized token ")) {
-  message = "a word that is not in quotes";
-} else if (message.startsWith("Unexpected character ") && message.contains("code 65279 ")) {
-  message = "a byte order mark";
-}
-return "not valid JSON: " + Text.printable(Text.shorten(ADVICE.split(message, 2)[0]));
+    if (message.startsWith("Unrecognized token ")) {
+      message = "a word that is not in quotes";
+    } else if (message.startsWith("Unexpected character ") && message.contains("code 65279 ")) {
+      message = "a byte order mark";
+    }
+    return "not valid JSON: " + Text.printable(Text.shorten(ADVICE.split(message, 2)[0]));
   }
 
   public static String place(JsonLocation location) {

@@ -3,9 +3,11 @@ package dev.boundpermit.core.internal.jws;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import java.util.Map;
 import java.util.function.Function;
@@ -38,6 +40,15 @@ public final class CompactJws {
 
   public static CompactJws parse(String text, JsonLimits limits) {
     return new CompactJws(text, limits);
+  }
+
+  public static String sign(
+      String type, String keyId, Map<String, ? extends @Nullable Object> claims, SigningKey key) {
+    String input =
+        Base64Url.encode(CanonicalJson.utf8(Map.of("alg", "EdDSA", "typ", type, "kid", keyId)))
+            + '.'
+            + Base64Url.encode(CanonicalJson.utf8(claims));
+    return input + '.' + Base64Url.encode(key.sign(input.getBytes(US_ASCII)));
   }
 
   private static <T> T part(

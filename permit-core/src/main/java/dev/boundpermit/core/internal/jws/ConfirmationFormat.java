@@ -1,9 +1,5 @@
 package dev.boundpermit.core.internal.jws;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.key.SigningKey;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +19,6 @@ public final class ConfirmationFormat {
   private ConfirmationFormat() {}
 
   public static String sign(Map<String, ? extends @Nullable Object> claims, SigningKey key) {
-    String input =
-        encode(Map.of("alg", "EdDSA", "typ", TYPE, "kid", key.verificationKey().thumbprint()))
-            + '.'
-            + encode(claims);
-    return input + '.' + Base64Url.encode(key.sign(input.getBytes(US_ASCII)));
-  }
-
-  private static String encode(Map<String, ? extends @Nullable Object> json) {
-    return Base64Url.encode(CanonicalJson.write(json).getBytes(UTF_8));
+    return CompactJws.sign(TYPE, key.verificationKey().thumbprint(), claims, key);
   }
 }

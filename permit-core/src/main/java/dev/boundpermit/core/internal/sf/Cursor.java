@@ -28,15 +28,15 @@ final class Cursor {
   }
 
   /** Takes the text given if it comes next. */
-boolean take(String expected) {
-  if (!text.startsWith(expected, position)) {
-    return false;
+  boolean take(String expected) {
+    if (!text.startsWith(expected, position)) {
+      return false;
+    }
+    position += expected.length();
+    return true;
   }
-  position += expected.length();
-  return true;
-}
 
-void expect(char expected) {
+  void expect(char expected) {
     if (!take(expected)) {
       throw failure("expected '" + expected + "'");
     }

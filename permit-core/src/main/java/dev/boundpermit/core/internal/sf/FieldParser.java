@@ -1,7 +1,6 @@
 package dev.boundpermit.core.internal.sf;
 
 import dev.boundpermit.core.internal.http.Binding;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,9 +9,10 @@ import java.util.Map;
 /** Parses structured fields, RFC 9651 section 4.2. */
 public final class FieldParser {
   /** Nearly every request has this list, spelled so. Known by sight, it is not read or compared. */
-private static final String USUAL = FieldSerializer.member(new Member.InnerList(Binding.COVERED, Map.of()));
+  private static final String USUAL =
+      FieldSerializer.member(new Member.InnerList(Binding.COVERED, Map.of()));
 
-private final Cursor in;
+  private final Cursor in;
 
   private FieldParser(String field) {
     in = new Cursor(field);
@@ -64,8 +64,10 @@ private final Cursor in;
 
   private Member member() {
     if (in.take(USUAL)) {
-  return new Member.InnerList(Binding.COVERED, parameters());
-} else if (!in.take('(')) { return nextItem(); }
+      return new Member.InnerList(Binding.COVERED, parameters());
+    } else if (!in.take('(')) {
+      return nextItem();
+    }
     List<Member.Item> items = new ArrayList<>();
     skipSpaces();
     while (!in.take(')')) {

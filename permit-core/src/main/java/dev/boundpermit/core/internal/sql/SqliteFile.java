@@ -139,11 +139,7 @@ public final class SqliteFile {
       sql.update("COMMIT");
       return result;
     } catch (SQLException | RuntimeException | Error e) {
-      try {
-        execute("ROLLBACK");
-      } catch (SQLException alreadyEnded) {
-        e.addSuppressed(alreadyEnded);
-      }
+      Connections.rollBack(connection, e);
       throw e;
     }
   }

@@ -13,13 +13,13 @@ public final class FormatException extends IllegalArgumentException {
   }
 
   /** The message says where the input is wrong. A stack trace would make refusing it dear. */
-@Override
-@SuppressWarnings("UnsynchronizedOverridesSynchronized") // It changes nothing.
-public Throwable fillInStackTrace() {
-  return this;
-}
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // It changes nothing.
+  public Throwable fillInStackTrace() {
+    return this;
+  }
 
-/** Returns the same fault with its place, such as a file's name, in front. */
+  /** Returns the same fault with its place, such as a file's name, in front. */
   public FormatException at(String place) {
     return new FormatException(place + ": " + getMessage(), this);
   }

@@ -1,10 +1,7 @@
-package dev.boundpermit.verifier.trust;
+package dev.boundpermit.core.internal.json;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
-import dev.boundpermit.core.internal.json.JsonLimits;
-import dev.boundpermit.core.internal.json.JsonNumbers;
-import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
@@ -27,15 +24,15 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One value of a trust file, which knows its place so that every complaint can name it. */
-final class Setting {
+/** One value of a file of settings, which knows its place so that every complaint can name it. */
+public final class Setting {
   private final String path;
   private final int line;
   private final @Nullable Object scalar;
   private final @Nullable Map<String, Setting> members;
   private final @Nullable List<Setting> elements;
 
-  Setting(
+  public Setting(
       String path,
       int line,
       @Nullable Object scalar,
@@ -48,16 +45,16 @@ final class Setting {
     this.elements = elements;
   }
 
-  static FormatException fault(String path, int line, String cause) {
+  public static FormatException fault(String path, int line, String cause) {
     return new FormatException(cause).at("line " + line + (path.isEmpty() ? "" : ", " + path));
   }
 
-  FormatException fault(String cause) {
+  public FormatException fault(String cause) {
     return fault(path, line, cause);
   }
 
   /** Puts this place on a builder's complaint. */
-  <T> T blame(Supplier<T> use) {
+  public <T> T blame(Supplier<T> use) {
     try {
       return use.get();
     } catch (FormatException e) {
@@ -66,7 +63,7 @@ final class Setting {
   }
 
   /** Reads this value, and hands it to a builder whose complaint gets this place. */
-  <T> void into(Function<Setting, T> read, Consumer<T> use) {
+  public <T> void into(Function<Setting, T> read, Consumer<T> use) {
     T value = read.apply(this);
     try {
       use.accept(value);
@@ -76,11 +73,11 @@ final class Setting {
   }
 
   /** Like {@link #into}, for a member that may be absent. */
-  <T> void optional(String name, Function<Setting, T> read, Consumer<T> use) {
+  public <T> void optional(String name, Function<Setting, T> read, Consumer<T> use) {
     member(name).ifPresent(setting -> setting.into(read, use));
   }
 
-  void allowOnly(String... names) {
+  public void allowOnly(String... names) {
     List<String> known = List.of(names);
     members()
         .forEach(
@@ -95,29 +92,34 @@ final class Setting {
             });
   }
 
-  Optional<Setting> member(String name) {
+  /** Returns a string, a number or a boolean; null for anything else. */
+  public @Nullable Object scalar() {
+    return scalar;
+  }
+
+  public Optional<Setting> member(String name) {
     return Optional.ofNullable(members().get(name));
   }
 
-  Setting required(String name) {
+  public Setting required(String name) {
     return member(name).orElseThrow(() -> fault("the setting " + name + " is missing"));
   }
 
-  Map<String, Setting> members() {
+  public Map<String, Setting> members() {
     if (members == null) {
       throw expected("an object of names and values");
     }
     return members;
   }
 
-  List<Setting> elements() {
+  public List<Setting> elements() {
     if (elements == null) {
       throw expected("a list, which may be empty ([])");
     }
     return elements;
   }
 
-  String string() {
+  public String string() {
     if (scalar instanceof String text) {
       return text;
     }
@@ -125,34 +127,34 @@ final class Setting {
   }
 
   /** Reads a string, or a whole number as one. */
-  String word() {
+  public String word() {
     return scalar instanceof BigInteger number ? number.toString() : string();
   }
 
-  String[] strings() {
+  public String[] strings() {
     return elements().stream().map(Setting::string).toArray(String[]::new);
   }
 
-  boolean flag() {
+  public boolean flag() {
     if (scalar instanceof Boolean flag) {
       return flag;
     }
     throw expected("true or false");
   }
 
-  Duration seconds() {
+  public Duration seconds() {
     if (scalar instanceof BigInteger seconds && seconds.bitLength() < Long.SIZE) {
       return Duration.ofSeconds(seconds.longValue());
     }
     throw expected("a whole number of seconds");
   }
 
-  BigDecimal amount() {
+  public BigDecimal amount() {
     return JsonNumbers.amount(scalar, JsonLimits.DEFAULT.numberSize())
         .orElseThrow(() -> expected("an amount such as \"1000.00\""));
   }
 
-  Instant instant() {
+  public Instant instant() {
     try {
       return OffsetDateTime.parse(string()).toInstant();
     } catch (DateTimeParseException e) {
@@ -160,7 +162,7 @@ final class Setting {
     }
   }
 
-  URI uri() {
+  public URI uri() {
     try {
       return new URI(string());
     } catch (URISyntaxException e) {
@@ -169,7 +171,7 @@ final class Setting {
   }
 
   /** Reads a constant, spelled in lower case with hyphens. */
-  <E extends Enum<E>> E choice(Class<E> type) {
+  public <E extends Enum<E>> E choice(Class<E> type) {
     Map<String, E> choices = new LinkedHashMap<>();
     EnumSet.allOf(type)
         .forEach(choice -> choices.put(Text.lowerAscii(choice.name()).replace('_', '-'), choice));
@@ -181,7 +183,7 @@ final class Setting {
   }
 
   /** Reads a JWK, or a string that holds PEM. */
-  VerificationKey key() {
+  public VerificationKey key() {
     return blame(
         () ->
             VerificationKey.parse(scalar instanceof String pem ? pem : JsonWriter.compact(json())));
@@ -197,7 +199,7 @@ final class Setting {
   }
 
   // The value is not shown: a key pasted into the wrong place would end up in a log.
-  private FormatException expected(String what) {
+  public FormatException expected(String what) {
     return fault("expected " + what);
   }
 }

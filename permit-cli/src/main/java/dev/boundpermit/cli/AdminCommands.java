@@ -1,0 +1,177 @@
+package dev.boundpermit.cli;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.cli.service.Replies;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.Approval;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands by which a person steps in. They work on the database, so no node need be up. */
+final class AdminCommands {
+  private AdminCommands() {}
+
+  /** A command that leaves a name in the ledger. */
+  abstract static class Named extends Subcommand {
+    @Mixin DeciderWriter writer;
+
+    @Option(
+        names = "--name",
+        paramLabel = "NAME",
+        description = "Who does it. Default: your login.")
+    String name = System.getProperty("user.name");
+
+    Named(Terminal terminal) {
+      super(terminal);
+    }
+  }
+
+  @Command(name = "list", description = "Lists the proposals that are pending, the newest first.")
+  static final class Pending extends Subcommand {
+    @Mixin private DeciderDatabase database;
+
+    Pending(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      List<Approval> all =
+          database.with(
+              decider ->
+                  Stream.iterate(
+                          decider.approvals().pending(),
+                          page -> !page.isEmpty(),
+                          page -> decider.approvals().pendingBefore(page.get(page.size() - 1).id()))
+                      .flatMap(List::stream)
+                      .toList());
+      if (json) {
+        terminal.json(all.stream().map(Replies::approval).toList());
+      } else if (all.isEmpty()) {
+        terminal.line("No proposal is pending.");
+      } else {
+        // Nothing is shortened: an approver must see all that they approve.
+        for (Approval one : all) {
+          terminal.line(
+              one.id()
+                  + "  "
+                  + one.request().actionType()
+                  + ' '
+                  + JsonWriter.compact(one.request().params()));
+          terminal.line(
+              "    "
+                  + one.reason().code()
+                  + ", from "
+                  + one.proposer()
+                  + ", until "
+                  + one.expiresAt().truncatedTo(ChronoUnit.SECONDS)
+                  + ": "
+                  + quote(one.rationale()));
+        }
+      }
+      return Exit.HOLDS;
+    }
+  }
+
+  @Command(name = "grant", description = "Lets the proposer decide again with approval_ref, once.")
+  static final class Granting extends Named {
+    @Parameters(paramLabel = "ID", description = "The approval_id.")
+    private long id;
+
+    Granting(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      return writer.with(
+          decider -> {
+            decider.approvals().grant(id, name);
+            return say(
+                members("status", "approved", "approval_id", id),
+                "Approval " + id + " is granted.");
+          });
+    }
+  }
+
+  @Command(name = "deny", description = "Ends a proposal.")
+  static final class Denying extends Named {
+    @Parameters(paramLabel = "ID", description = "The approval_id.")
+    private long id;
+
+    Denying(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      return writer.with(
+          decider -> {
+            decider.approvals().deny(id, name);
+            return say(
+                members("status", "denied", "approval_id", id), "Approval " + id + " is denied.");
+          });
+    }
+  }
+
+  @Command(
+      name = "release",
+      description = "Gives back the money of an action that you have found to have had no effect.")
+  static final class Release extends Named {
+    @Parameters(paramLabel = "ID", description = "The intent_audit_id.")
+    private long id;
+
+    Release(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      return say(
+          Replies.decision(writer.with(decider -> decider.release(id, name))),
+          "The money of intent " + id + " is released.");
+    }
+  }
+
+  @Command(
+      name = "killswitch",
+      aliases = "kill-switch",
+      description =
+          "Shows or sets the kill switch. On, it revokes the status-checked permits that are out.")
+  static final class KillSwitch extends Named {
+    @Parameters(
+        paramLabel = "on|off",
+        arity = "0..1",
+        description = "Leave it out to see the state.")
+    private @Nullable String state;
+
+    KillSwitch(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      if (state != null && !List.of("on", "off").contains(state)) {
+        throw new FormatException("the kill switch is on or off");
+      }
+      return writer.with(
+          decider -> {
+            boolean on = state == null ? decider.killSwitch() : state.equals("on");
+            int revoked = state == null ? 0 : decider.setKillSwitch(on, name);
+            return say(
+                members("kill_switch", on, "revoked", revoked),
+                "The kill switch is "
+                    + (on ? "on." : "off.")
+                    + (revoked > 0 ? " Permits revoked: " + revoked + '.' : ""));
+          });
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.boundpermit.cli;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.Decider;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option that names a decider's database. */
+final class DeciderDatabase {
+  private static final String KINDS = "a SQLite file, or jdbc:postgresql://HOST/DATABASE?user=NAME";
+
+  @Option(
+      names = "--db",
+      paramLabel = "FILE-OR-JDBC-URL",
+      description =
+          "The decider's database: "
+              + KINDS
+              + ". Default: PERMIT_DB, which keeps a password off the command line.")
+  private @Nullable String given;
+
+  interface Use<T> {
+    T of(Decider decider) throws Exception;
+  }
+
+  /** Opens it for reading. */
+  <T> T with(Use<T> use) throws Exception {
+    return with(Decider.builder(), use);
+  }
+
+  <T> T with(Decider.Builder settings, Use<T> use) throws Exception {
+    String place = given == null ? System.getenv().getOrDefault("PERMIT_DB", "") : given;
+    if (place.startsWith("jdbc:postgresql:")) {
+      try (HikariDataSource pool = PostgresPool.of("--db", place);
+          Decider decider = settings.postgres(pool)) {
+        return use.of(decider);
+      }
+    }
+    String file = place.replaceFirst("^jdbc:sqlite:(?!file:|:)(?=[^?]*$)", "");
+    if (file.isEmpty() || file.matches("(?s)jdbc:.*|\\w+://.*")) {
+      throw new FormatException("--db takes " + KINDS);
+    }
+    try (Decider decider = settings.sqlite(Path.of(file))) {
+      return use.of(decider);
+    }
+  }
+
+  /** Spells the option for a command that is suggested, with no password in it. */
+  String spelled() {
+    return given == null ? "" : " --db " + (given.startsWith("jdbc:postgresql:") ? "URL" : given);
+  }
+}

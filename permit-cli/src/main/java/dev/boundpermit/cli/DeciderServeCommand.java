@@ -1,0 +1,175 @@
+package dev.boundpermit.cli;
+
+import dev.boundpermit.cli.service.BearerKeys;
+import dev.boundpermit.cli.service.DeciderHandler;
+import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.decider.PolicySet;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "serve",
+    description = {
+      "Runs the decision point over HTTP.",
+      "Bearer keys come from PERMIT_DECIDE_KEYS and PERMIT_ADMIN_KEYS, separated by commas."
+    })
+final class DeciderServeCommand extends Subcommand {
+  private static final Duration SWEEP = Duration.ofMinutes(1);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
+  @Option(
+      names = "--policies",
+      required = true,
+      paramLabel = "FILE",
+      description = "A new database's first version. Later it must be the one in force.")
+  private Path policies;
+
+  @Mixin private DeciderDatabase database;
+  @Mixin private Listening listening;
+
+  @Option(
+      names = "--issuer",
+      paramLabel = "NAME",
+      description = "The name in decision references and permits.")
+  private @Nullable String issuer;
+
+  @Option(
+      names = "--key",
+      paramLabel = "KEY.jwk",
+      description = "The private key that signs the ledger and permits.")
+  private @Nullable Path key;
+
+  @Option(
+      names = "--publish-key",
+      paramLabel = "PUBLIC.jwk",
+      description = "Another key for jwks.json, while keys are rotated. May be repeated.")
+  private List<Path> otherKeys = new ArrayList<>();
+
+  @Option(
+      names = "--public-url",
+      paramLabel = "URL",
+      description =
+          "Where recipients reach this service for status lists. Default: its own address, on loopback.")
+  private @Nullable URI publicUrl;
+
+  @Option(
+      names = "--zone",
+      paramLabel = "ZONE",
+      description =
+          "The zone of days and months, such as Europe/Berlin, for every node. A new database has UTC.")
+  private @Nullable ZoneId zone;
+
+  DeciderServeCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    // Now, so that a wrong key makes no database.
+    var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
+    PolicySet first = PolicyCommands.usable(policies, terminal);
+    Decider.Builder settings = Decider.builder().policies(first);
+    List<VerificationKey> published = new ArrayList<>();
+    if (key != null) {
+      SigningKey signer = SigningKey.load(key);
+      settings.key(signer);
+      published.add(signer.verificationKey());
+    }
+    for (Path other : otherKeys) {
+      published.add(VerificationKey.load(other));
+    }
+    Optional.ofNullable(issuer).ifPresent(settings::issuer);
+    Optional.ofNullable(zone).ifPresent(settings::zone);
+
+    HttpConfiguration http = new HttpConfiguration();
+    http.setSendServerVersion(false);
+    // Its cache would compare bearer keys, and not in constant time.
+    http.setHeaderCacheSize(0);
+    Server server = new Server();
+    try (ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http))) {
+      server.addConnector(connector);
+      connector.setAcceptQueueSize(1024);
+      String url = listening.open(connector);
+      if (publicUrl != null || Addresses.isLoopback(URI.create(url))) {
+        settings.statusBase(
+            URI.create(
+                Addresses.folder(Objects.requireNonNullElse(publicUrl, URI.create(url)))
+                    + "v1/status/"));
+      }
+      return database.with(
+          settings,
+          decider -> {
+            server.setHandler(
+                new GracefulHandler(
+                    new DeciderHandler(decider, bearerKeys(decider::nameOfKey), published)));
+            return serve(server, url, decider);
+          });
+    } catch (DeciderException e) {
+      if (e.kind() != DeciderException.Kind.NOT_RATIFIED) {
+        throw e;
+      }
+      throw new FormatException(
+          e.getMessage()
+              + ". To put them in force: permit decider ratify "
+              + policies
+              + database.spelled()
+              + (key == null ? "" : " --key " + key)
+              + " --name NAME",
+          e);
+    }
+  }
+
+  private int serve(Server server, String url, Decider decider) throws Exception {
+    server.setStopTimeout(STOP_TIMEOUT.toMillis());
+    server.setStopAtShutdown(true);
+    server.start();
+    announce(url);
+    sweepLater(decider);
+    server.join();
+    return Exit.HOLDS;
+  }
+
+  private void sweepLater(Decider decider) {
+    Daemons.later(
+        "sweep",
+        SWEEP,
+        () -> {
+          try {
+            decider.settleOverdue();
+          } catch (DeciderException e) {
+            terminal.warn("overdue reports were not settled: " + e.getMessage());
+          } finally {
+            sweepLater(decider);
+          }
+        });
+  }
+
+  private static BearerKeys bearerKeys(UnaryOperator<String> names) {
+    return new BearerKeys(
+        System.getenv().getOrDefault(BearerKeys.DECIDE, ""),
+        System.getenv().getOrDefault(BearerKeys.ADMIN, ""),
+        names);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.boundpermit.cli;
+
+import dev.boundpermit.core.audit.Checkpoint;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.LedgerReport;
+import dev.boundpermit.decider.LedgerVerifier;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands that take the ledger to an auditor. */
+final class LedgerCommands {
+  private LedgerCommands() {}
+
+  @Command(
+      name = "export",
+      description = "Writes the ledger as JSON Lines, with its .sha256 beside it.")
+  static final class Export extends Subcommand {
+    @Mixin private DeciderDatabase database;
+
+    @Option(
+        names = "--out",
+        required = true,
+        paramLabel = "FILE",
+        description = "Where to. It holds every parameter, so it gets mode 0600.")
+    private Path out;
+
+    Export(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      long rows = database.with(decider -> decider.ledger().export(out));
+      return say(
+          members("rows", rows, "file", out.toString()),
+          "Rows written to " + out + ": " + rows + '.');
+    }
+  }
+
+  @Command(
+      name = "checkpoint",
+      description = "Prints the ledger's count and head, signed, to keep elsewhere.")
+  static final class Checkpointing extends Subcommand {
+    @Mixin private DeciderDatabase database;
+
+    @Option(
+        names = "--key",
+        required = true,
+        paramLabel = "KEY.jwk",
+        description = "The private key that signs it.")
+    private Path key;
+
+    Checkpointing(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      terminal.line(
+          database.with(
+              Decider.builder().key(SigningKey.load(key)),
+              decider -> decider.ledger().checkpoint().toJson()));
+      return Exit.HOLDS;
+    }
+  }
+
+  @Command(
+      name = "verify",
+      description =
+          "Checks an export or a database's ledger: verified, self_consistent, absent or failed.")
+  static final class Verify extends Subcommand {
+    @Parameters(
+        paramLabel = "EXPORT",
+        arity = "0..1",
+        description = "An export. Without one, --db is checked.")
+    private @Nullable Path export;
+
+    @Mixin private DeciderDatabase database;
+    @Mixin private LedgerKeys keys;
+
+    @Option(
+        names = "--checkpoint",
+        paramLabel = "FILE",
+        description = "Checkpoints that you kept elsewhere, a line each.")
+    private @Nullable Path checkpoints;
+
+    Verify(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      if (export != null && !database.spelled().isEmpty()) {
+        throw new FormatException("give an export or --db, not both");
+      }
+      LedgerVerifier verifier =
+          keys.verifier().against(checkpoints == null ? List.of() : Checkpoint.load(checkpoints));
+      LedgerReport report =
+          export == null
+              ? database.with(decider -> verifier.verify(decider.ledger()))
+              : verifier.verify(export);
+      return keys.tell(
+          this,
+          report,
+          List.of(
+              report.checkpointed() == 0
+                  ? "There is no --checkpoint, so a cut tail would not show."
+                  : "Checkpoints hold it up to row "
+                      + report.checkpointed()
+                      + "; a cut after that would not show."));
+    }
+  }
+}

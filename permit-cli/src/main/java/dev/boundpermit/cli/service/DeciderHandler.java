@@ -1,0 +1,135 @@
+package dev.boundpermit.cli.service;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.boundpermit.core.internal.http.PercentDecoding;
+import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.DeciderException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** Puts the routes on Jetty, and turns whatever goes wrong into a status and one line. */
+public final class DeciderHandler extends Handler.Abstract {
+  private static final int MAX_BODY_BYTES = 1024 * 1024;
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
+  private final Routes routes;
+  private final BearerKeys keys;
+
+  /** The keys to publish are the issuer's. */
+  public DeciderHandler(Decider decider, BearerKeys keys, List<VerificationKey> published) {
+    this.routes = new Routes(decider, published);
+    this.keys = keys;
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback done) {
+    Routes.Answer answer;
+    try {
+      answer = route(request);
+    } catch (IOException | RuntimeException e) {
+      Problem problem = problem(e);
+      response.setStatus(problem.status);
+      problem.fields.forEach(response.getHeaders()::put);
+      answer = Routes.Answer.json(Map.of("detail", Objects.toString(problem.getMessage())));
+    }
+    response.getHeaders().put("Cache-Control", "no-store");
+    answer.fields().forEach(response.getHeaders()::put);
+    response.write(true, ByteBuffer.wrap(answer.body().getBytes(US_ASCII)), done);
+    return true;
+  }
+
+  private Routes.Answer route(Request request) throws IOException {
+    for (Routes.Route route : routes.all) {
+      Matcher path = route.pattern().matcher(Objects.toString(request.getHttpURI().getPath()));
+      if (path.matches()) {
+        if (!route
+            .method()
+            .equals(request.getMethod().equals("HEAD") ? "GET" : request.getMethod())) {
+          throw new Problem(
+              405, "this route takes " + route.method(), Map.of("Allow", route.method()));
+        }
+        return route.work().answer(new Incoming(request, path, keys));
+      }
+    }
+    throw new Problem(404, "there is no such route");
+  }
+
+  private static Problem problem(Exception failure) {
+    String message = Objects.toString(failure.getMessage());
+    if (failure instanceof Problem problem) {
+      return problem;
+    } else if (failure instanceof FormatException) {
+      return new Problem(422, message);
+    } else if (failure instanceof IOException) {
+      return new Problem(400, "the body did not arrive whole");
+    } else if (failure instanceof DeciderException refusal) {
+      return switch (refusal.kind()) {
+        case NOT_FOUND -> new Problem(404, message);
+        case CONFLICT, NOT_RATIFIED -> new Problem(409, message);
+        case INVALID -> new Problem(422, message);
+        case UNAVAILABLE -> {
+          LOG.log(System.Logger.Level.ERROR, message);
+          yield new Problem(
+              503,
+              "the database has failed; repeat the call, with the same request_id",
+              Map.of("Retry-After", "1"));
+        }
+      };
+    }
+    LOG.log(System.Logger.Level.ERROR, "a call failed", failure);
+    return new Problem(500, "the call failed; the service's log says why");
+  }
+
+  private record Incoming(Request request, Matcher path, BearerKeys keys) implements Routes.Call {
+    @Override
+    public BearerKeys.Holder holder(BearerKeys.Role role) {
+      return keys.require(role, request.getHeaders().getValuesList("Authorization"));
+    }
+
+    @Override
+    public Fields body() throws IOException {
+      byte[] body =
+          request.getLength() > MAX_BODY_BYTES
+              ? null
+              : Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
+      if (body == null || body.length > MAX_BODY_BYTES) {
+        throw new Problem(413, "the body is larger than " + MAX_BODY_BYTES + " bytes");
+      }
+      try {
+        return new Fields(StrictJson.object(JsonLines.withoutBom(body), JsonLimits.DEFAULT));
+      } catch (FormatException e) {
+        throw e.at("the body");
+      }
+    }
+
+    @Override
+    public long id() {
+      return Bodies.id("id", path.group(1));
+    }
+
+    @Override
+    public Optional<String> query(String name) {
+      return PercentDecoding.pairs(Objects.toString(request.getHttpURI().getQuery(), "")).stream()
+          .filter(pair -> pair.getKey().equals(name))
+          .map(Map.Entry::getValue)
+          .findFirst();
+    }
+  }
+}

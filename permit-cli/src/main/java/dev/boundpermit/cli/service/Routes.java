@@ -1,0 +1,168 @@
+package dev.boundpermit.cli.service;
+
+import dev.boundpermit.cli.service.BearerKeys.Role;
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.jws.StatusList;
+import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.Approval;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.Decision;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+
+/** What each route does. */
+final class Routes {
+  /** One request, whose body is read only when its sender is known. */
+  interface Call {
+    BearerKeys.Holder holder(Role role);
+
+    Fields body() throws IOException;
+
+    /** Returns the path's {@code {id}}. */
+    long id();
+
+    Optional<String> query(String name);
+  }
+
+  record Answer(Map<String, String> fields, String body) {
+    static Answer json(Object value) {
+      return new Answer(Map.of("Content-Type", "application/json"), JsonWriter.compact(value));
+    }
+  }
+
+  interface Work {
+    Answer answer(Call call) throws IOException;
+  }
+
+  record Route(String method, String path, Pattern pattern, Work work) {
+    Route(String method, String path, Work work) {
+      this(
+          method, path, Pattern.compile(path.replace(".", "\\.").replace("{id}", "([^/]+)")), work);
+    }
+  }
+
+  final List<Route> all;
+  private final Decider decider;
+
+  Routes(Decider decider, List<VerificationKey> published) {
+    this.decider = decider;
+    Answer keys =
+        Answer.json(
+            Map.of(
+                "keys",
+                published.stream()
+                    .map(
+                        key ->
+                            Replies.object(
+                                key.withKeyId(key.keyId().orElse(key.thumbprint())).toJwk()))
+                    .toList()));
+    all =
+        List.of(
+            new Route(
+                "POST",
+                "/v1/decide",
+                call ->
+                    decision(
+                        decider.decide(
+                            call.holder(Role.DECIDE).caller(), Bodies.request(call.body())))),
+            new Route(
+                "POST",
+                "/v1/report",
+                call ->
+                    decision(
+                        decider.report(
+                            call.holder(Role.DECIDE).caller(), Bodies.report(call.body())))),
+            new Route(
+                "GET",
+                "/v1/health",
+                call ->
+                    Answer.json(
+                        JsonValues.members(
+                            "status",
+                            "ok",
+                            "kill_switch",
+                            decider.killSwitch(),
+                            "pending_intents",
+                            decider.pendingIntents()))),
+            new Route("GET", "/v1/approvals", this::approvals),
+            new Route(
+                "POST",
+                "/v1/approvals/{id}/grant",
+                byAdmin(
+                    (id, by) -> {
+                      decider.approvals().grant(id, by);
+                      return JsonValues.members("status", "approved", "approval_id", id);
+                    })),
+            new Route(
+                "POST",
+                "/v1/approvals/{id}/deny",
+                byAdmin(
+                    (id, by) -> {
+                      decider.approvals().deny(id, by);
+                      return Map.of("status", "denied");
+                    })),
+            new Route(
+                "POST",
+                "/v1/approvals/{id}/approve",
+                byAdmin((id, by) -> Replies.decision(decider.approvals().approve(id, by)))),
+            new Route(
+                "POST",
+                "/v1/intents/{id}/release",
+                byAdmin((id, by) -> Replies.decision(decider.release(id, by)))),
+            new Route("POST", "/v1/killswitch", this::killSwitch),
+            new Route("GET", "/.well-known/jwks.json", call -> keys),
+            new Route("GET", "/v1/status/{id}", this::statusList));
+  }
+
+  private static Answer decision(Decision decision) {
+    return Answer.json(Replies.decision(decision));
+  }
+
+  private static Work byAdmin(BiFunction<Long, String, Object> act) {
+    return call -> {
+      String by = call.holder(Role.ADMIN).name();
+      return Answer.json(act.apply(call.id(), by));
+    };
+  }
+
+  private Answer approvals(Call call) {
+    var unusedAdmin = call.holder(Role.ADMIN);
+    List<Approval> page =
+        decider
+            .approvals()
+            .pendingBefore(
+                call.query("before").map(id -> Bodies.id("before", id)).orElse(Long.MAX_VALUE));
+    Answer answer = Answer.json(page.stream().map(Replies::approval).toList());
+    long last = page.isEmpty() ? 0 : page.get(page.size() - 1).id();
+    return decider.approvals().pendingBefore(last).isEmpty()
+        ? answer
+        : new Answer(
+            Map.of(
+                "Content-Type",
+                "application/json",
+                "Link",
+                "<approvals?before=" + last + ">; rel=\"next\""),
+            answer.body());
+  }
+
+  private Answer killSwitch(Call call) throws IOException {
+    String by = call.holder(Role.ADMIN).name();
+    boolean on = call.body().flag("engaged");
+    return Answer.json(
+        JsonValues.members("kill_switch", on, "revoked", decider.setKillSwitch(on, by)));
+  }
+
+  private Answer statusList(Call call) {
+    return new Answer(
+        Map.of("Content-Type", "application/" + StatusList.TYPE),
+        decider
+            .statusList(call.id())
+            .orElseThrow(() -> new Problem(404, "there is no such status list")));
+  }
+}

@@ -1,0 +1,125 @@
+package dev.boundpermit.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.ActionRequest;
+import dev.boundpermit.decider.Caller;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.PolicySet;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DeciderCommandsTest {
+  private static final String POLICIES =
+      "policies: [{action_type: ask, tier: 3, dry_run: false, bounds: {strict_params: false}}]";
+
+  @TempDir Path folder;
+  private Path db;
+  private Path key;
+  private Path known;
+
+  @BeforeEach
+  void propose() throws IOException {
+    SigningKey signer = SigningKey.generate();
+    db = folder.resolve("decider.db");
+    key = save("key.jwk", signer.toPrivateJwk());
+    known = save("key.pub", signer.verificationKey().toJwk());
+    try (Decider decider =
+        Decider.builder().policies(PolicySet.parse(POLICIES)).key(signer).sqlite(db)) {
+      var unused =
+          decider.decide(
+              Caller.named("agent"),
+              ActionRequest.builder("ask")
+                  .params(Map.of("to", "\u001b[2J"))
+                  .rationale("a\nb")
+                  .build());
+    }
+  }
+
+  private Path save(String name, String text) throws IOException {
+    return Files.writeString(folder.resolve(name), text);
+  }
+
+  @Test
+  void checkKeepsRefusalsApartFromWarnings() throws IOException {
+    assertThat(
+            Run.of("decider", "check", save("p.yaml", POLICIES.replace("dry_run: false,", "")))
+                .result())
+        .contains("warning: line 1", "ok: version");
+    Run refused = Run.of("decider", "check", save("p.yaml", POLICIES.replace("tier", "teir")));
+    assertThat(refused.exit()).isOne();
+    assertThat(refused.out()).contains("refused: line 1, policies[0].teir", "tier is missing");
+  }
+
+  @Test
+  void anApproverSeesAnAgentsTextAsText() {
+    assertThat(Run.of("decider", "approvals", "list", "--db", db).result())
+        .hasLineCount(2)
+        .startsWith("2  ask {\"to\":\"\\u001B[2J\"}");
+    assertThat(Run.of("decider", "approvals", "grant", 2, "--db", db).err()).contains("is signed");
+    assertThat(Run.of("decider", "approvals", "grant", 2, "--db", db, "--key", key).result())
+        .contains("granted");
+    assertThat(Run.of("decider", "approvals", "deny", 2, "--db", db, "--key", key).exit()).isOne();
+  }
+
+  @Test
+  void aDraftIsComparedRatifiedAndItsReceiptChecked() throws IOException {
+    Path draft = save("p.yaml", POLICIES.replace("strict_params: false", ""));
+    assertThat(Run.of("decider", "diff", draft, "--db", db).result())
+        .contains("bounds.strict_params goes from false to true", "1 of 1 past", "denied bounds");
+    String receipt =
+        Run.of("decider", "ratify", draft, "--name", "ada", "--db", db, "--key", key, "--json")
+            .result();
+    assertThat(Run.of("decider", "receipt", "--db", db).result()).isEqualTo(receipt);
+    Path snapshot = save("snapshot", Run.of("decider", "snapshot", "--db", db).result());
+    assertThat(receipt)
+        .contains(HexFormat.of().formatHex(Digests.sha256(Files.readAllBytes(snapshot))));
+    assertThat(
+            Run.withInput(receipt, "decider", "verify-receipt", "-", snapshot, "--key", known)
+                .result())
+        .startsWith("verified");
+    assertThat(
+            Run.withInput(receipt, "decider", "verify-receipt", "-", save("old.yaml", POLICIES))
+                .exit())
+        .isOne();
+  }
+
+  @Test
+  void whoeverGivesAKeyGetsZeroForVerifiedAlone() throws IOException {
+    Path admin = save("admin.jwk", SigningKey.generate().toPrivateJwk());
+    assertThat(Run.of("decider", "killswitch", "on", "--db", db, "--key", admin).result())
+        .contains("is on");
+    assertThat(Run.of("decider", "verify", "--db", db).result())
+        .startsWith("self_consistent: 3 rows");
+    assertThat(Run.of("decider", "verify", "--db", db, "--key", known).exit()).isEqualTo(3);
+    assertThat(
+            Run.of(
+                    "decider",
+                    "verify",
+                    "--db",
+                    db,
+                    "--key",
+                    known,
+                    "--key",
+                    save("admin.pub", SigningKey.load(admin).verificationKey().toJwk()))
+                .result())
+        .startsWith("verified: 3 rows");
+  }
+
+  @Test
+  void aMistypedDatabaseIsNotCreated() {
+    Run.of("decider", "killswitch", "on", "--db", folder.resolve("other.db"))
+        .complains("no such database");
+    Run.of("decider", "killswitch", "on", "--db", "postgres://me:secret@host")
+        .complains("--db takes");
+    assertThat(folder.resolve("other.db")).doesNotExist();
+  }
+}

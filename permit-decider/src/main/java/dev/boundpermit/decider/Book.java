@@ -1,0 +1,162 @@
+package dev.boundpermit.decider;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.sql.Sql;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.internal.policy.Rules;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The database as one call sees it: its state, its time, and the end of its ledger. */
+final class Book {
+  private static final String STATE =
+      """
+      SELECT format_version, zone, kill_switch, seq, hash, signed,
+        (SELECT version FROM boundpermit_version ORDER BY seq DESC LIMIT 1),
+        (SELECT min(deadline) FROM boundpermit_intent)
+      FROM boundpermit_decider
+      LEFT JOIN boundpermit_ledger ON seq = (SELECT max(seq) FROM boundpermit_ledger)""";
+
+  private record State(
+      String zone,
+      boolean killSwitch,
+      Head head,
+      boolean signed,
+      @Nullable String version,
+      long firstDeadline) {}
+
+  final Sql sql;
+  final Instant now;
+  final ZoneId zone;
+  final boolean killSwitch;
+  final boolean hasOverdue;
+
+  /** Null only before the first ratification. */
+  final @Nullable String version;
+
+  private final Books books;
+  private final boolean signed;
+  private Head head;
+  private int changes;
+
+  Book(Books books, Sql sql) throws SQLException {
+    this.books = books;
+    this.sql = sql;
+    // First, so that what is read is at least as new as this.
+    now = books.clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    State state =
+        sql.first(STATE, Book::state)
+            .orElseThrow(() -> new SQLException("the decider's own row is missing"));
+    zone = ZoneId.of(state.zone());
+    killSwitch = state.killSwitch();
+    head = state.head();
+    signed = state.signed();
+    version = state.version();
+    hasOverdue = state.firstDeadline() <= now.toEpochMilli();
+  }
+
+  private static State state(ResultSet row) throws SQLException {
+    Migrations.require(row.getInt(1));
+    String hash = row.getString(5);
+    return new State(
+        row.getString(2),
+        row.getInt(3) != 0,
+        hash == null ? Head.EMPTY : new Head(row.getLong(4), hash),
+        row.getInt(6) != 0,
+        row.getString(7),
+        row.getObject(8) == null ? Long.MAX_VALUE : row.getLong(8));
+  }
+
+  Rules rules() throws SQLException {
+    return version == null ? Rules.NONE : books.inForce(sql, version);
+  }
+
+  Head head() {
+    return head;
+  }
+
+  long nextSeq() {
+    return head.count() + 1;
+  }
+
+  Optional<Row> find(long seq) throws SQLException {
+    return sql.first(
+        "SELECT line FROM boundpermit_ledger WHERE seq = ?",
+        row -> new Row(seq, row.getString(1)),
+        seq);
+  }
+
+  Row row(long seq) throws SQLException {
+    return find(seq).orElseThrow(() -> new SQLException("the ledger's row " + seq + " is missing"));
+  }
+
+  /** Once a ledger is signed it stays so, or one forgotten key would leave a hole for good. */
+  boolean mayAppend() {
+    return books.key != null || !signed;
+  }
+
+  void requireKey() {
+    if (!mayAppend()) {
+      throw DeciderException.conflict(
+          "this ledger is signed, so writing to it takes a key (--key): the issuer's, or one of your own");
+    }
+  }
+
+  /** Adds a row. Members that are null are left out. */
+  @CanIgnoreReturnValue
+  Row append(Row.Kind kind, Map<String, @Nullable Object> given) throws SQLException {
+    requireKey();
+    SigningKey key = books.key;
+    Map<String, @Nullable Object> members = new HashMap<>(given);
+    members.put("format", Row.FORMAT);
+    members.put("id", nextSeq());
+    members.put("kind", Inputs.code(kind));
+    members.put("created_at", now.toString());
+    members.put("signer", books.signer);
+    members.values().removeIf(Objects::isNull);
+    members.replaceAll(
+        (name, value) ->
+            value instanceof Number whole ? BigInteger.valueOf(whole.longValue()) : value);
+    Unsealed.Sealed sealed;
+    try {
+      sealed = new Unsealed(members, Row.MAX_BYTES).seal(head, key);
+    } catch (FormatException e) {
+      throw new DeciderException(
+          DeciderException.Kind.INVALID, "it cannot be recorded: " + e.getMessage(), e);
+    }
+    head = sealed.head();
+    change(
+        "INSERT INTO boundpermit_ledger VALUES (?, ?, ?, ?, ?, ?)",
+        head.count(),
+        Inputs.code(kind),
+        head.hash(),
+        key == null ? 0 : 1,
+        sealed.line().length(),
+        sealed.line());
+    return new Row(head.count(), sealed.line());
+  }
+
+  /** Every write goes through here. Returns how many rows it changed. */
+  @CanIgnoreReturnValue
+  int change(String statement, Object... values) throws SQLException {
+    int rows = sql.update(statement, values);
+    changes += rows;
+    return rows;
+  }
+
+  int changes() {
+    return changes;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.decider.internal.policy.Amounts;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Spending as the database has it, for one call. */
+final class Counters implements Spending {
+  private final Book book;
+  private final Map<List<String>, BigDecimal> read = new HashMap<>();
+
+  Counters(Book book) {
+    this.book = book;
+  }
+
+  @Override
+  public BigDecimal total(String name, String period) throws SQLException {
+    BigDecimal total = read.get(List.of(name, period));
+    if (total == null) {
+      total =
+          book.sql
+              .first(
+                  "SELECT total FROM boundpermit_counter WHERE name = ? AND period = ?",
+                  row -> new BigDecimal(row.getString(1)),
+                  name,
+                  period)
+              .orElse(BigDecimal.ZERO);
+      read.put(List.of(name, period), total);
+    }
+    return total;
+  }
+
+  @Override
+  public void set(String name, String period, BigDecimal total) throws SQLException {
+    book.change(
+        "INSERT INTO boundpermit_counter VALUES (?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total",
+        name,
+        period,
+        Amounts.text(total));
+    read.put(List.of(name, period), total);
+  }
+}

@@ -1,0 +1,262 @@
+package dev.boundpermit.decider;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.key.SigningKey;
+import java.net.URI;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.function.Predicate;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether actions may happen. Thread-safe; any number of them may share a database. Every
+ * answer is on the disk before it is given, and any failure is a {@link DeciderException}.
+ */
+public final class Decider implements AutoCloseable {
+  private static final int SETTLED_AT_ONCE = 100;
+  private static final int FINGERPRINT_BYTES = 16;
+
+  final Books books;
+  private final Minter minter;
+
+  private Decider(Books books, Minter minter) {
+    this.books = books;
+    this.minter = minter;
+  }
+
+  /** Starts a decider's settings. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Runs the checks, and holds the budget of an action that is permitted. */
+  public Decision decide(Caller caller, ActionRequest request) {
+    return decide(caller, request, command -> true);
+  }
+
+  Decision decide(Caller caller, ActionRequest request, Predicate<String> canRun) {
+    return books.write(new Deciding(minter, books.lastRules(), caller, request, canRun)::in).get();
+  }
+
+  /**
+   * Takes the one report of a permitted action, within an hour, from the caller who was permitted.
+   */
+  @CanIgnoreReturnValue
+  public Decision report(Caller caller, Report report) {
+    return books.write(book -> new Reporting(book, minter.issuer()).report(caller, report)).get();
+  }
+
+  /**
+   * Gives back the money of an action that an admin has found to have had no effect, reported or
+   * not. Unless its permit is status-checked, wait until that has expired.
+   */
+  @CanIgnoreReturnValue
+  public Decision release(long decisionId, String by) {
+    String name = Inputs.name("the admin's name", by);
+    return books
+        .write(book -> new Reporting(book, minter.issuer()).release(decisionId, name))
+        .get();
+  }
+
+  /** Returns how many permitted actions wait for their report. */
+  public long pendingIntents() {
+    return books.read(book -> new Intents(book).countPending());
+  }
+
+  /**
+   * Records that the reports which are an hour late will not come. Every write does a little of
+   * this.
+   */
+  public void settleOverdue() {
+    while (books.read(book -> book.hasOverdue)) {
+      books.write(book -> new Intents(book).settleOverdue(SETTLED_AT_ONCE));
+    }
+  }
+
+  /** Tells whether the kill switch is on. */
+  public boolean killSwitch() {
+    return books.read(book -> book.killSwitch);
+  }
+
+  /**
+   * Sets the kill switch for every node. On, it denies all but tier 0, and revokes the
+   * status-checked permits that are out. Turning it off brings none back.
+   *
+   * @return how many permits were revoked
+   */
+  @CanIgnoreReturnValue
+  public int setKillSwitch(boolean on, String by) {
+    String name = Inputs.name("the admin's name", by);
+    return books.write(
+        book -> {
+          int revoked = on ? new Revocations(book).revokeAll() : 0;
+          book.append(
+              Row.Kind.KILL_SWITCH,
+              JsonValues.members("engaged", on, "by", name, "revoked", revoked));
+          book.change("UPDATE boundpermit_decider SET kill_switch = ?", on ? 1 : 0);
+          return revoked;
+        });
+  }
+
+  /** Signs a status list as it is now. Serve it as {@code application/statuslist+jwt}, uncached. */
+  public Optional<String> statusList(long number) {
+    Instant before = books.clock.instant();
+    return minter.canRevoke()
+        ? books
+            .read(book -> new Revocations(book).list(number))
+            .map(list -> minter.signList(number, list, before))
+        : Optional.empty();
+  }
+
+  /**
+   * Returns a name for whoever holds a secret: the same on every node, and no help in guessing it
+   * from an export.
+   */
+  public String nameOfKey(String secret) {
+    String salt =
+        books.read(
+            book ->
+                book.sql
+                    .first("SELECT salt FROM boundpermit_decider", row -> row.getString(1))
+                    .orElseThrow());
+    return "key:" + Digests.ofTuple(salt, secret).substring(0, 2 * FINGERPRINT_BYTES);
+  }
+
+  /** Returns the proposals. */
+  public Approvals approvals() {
+    return new Approvals(books, minter);
+  }
+
+  /** Returns the policies' versions. */
+  public Versions versions() {
+    return new Versions(books);
+  }
+
+  /** Returns the ledger. */
+  public Ledger ledger() {
+    return new Ledger(books);
+  }
+
+  /** Closes the database, but not a data source of yours. */
+  @Override
+  public void close() {
+    books.close();
+  }
+
+  /** Collects a decider's settings. Not thread-safe. */
+  public static final class Builder {
+    private @Nullable PolicySet policies;
+    private @Nullable String issuer;
+    private @Nullable SigningKey key;
+    private @Nullable URI statusBase;
+    private @Nullable ZoneId zone;
+    private Clock clock = Clock.systemUTC();
+
+    private Builder() {}
+
+    /**
+     * Sets the first version of a new database. For any other they must be the ones in force: only
+     * a ratification changes those. Without this, the database must be there already.
+     */
+    @CanIgnoreReturnValue
+    public Builder policies(PolicySet policies) {
+      this.policies = requireNonNull(policies, "policies");
+      return this;
+    }
+
+    /** Sets the name in decision references and, with a key, in permits. */
+    @CanIgnoreReturnValue
+    public Builder issuer(String issuer) {
+      this.issuer = Inputs.name("the issuer", issuer);
+      return this;
+    }
+
+    /**
+     * Sets the key that signs the ledger and, with an issuer name, permits. A ledger once signed
+     * always needs one.
+     */
+    @CanIgnoreReturnValue
+    public Builder key(SigningKey key) {
+      this.key = requireNonNull(key, "key");
+      return this;
+    }
+
+    /** Sets the URL under which you serve each {@link Decider#statusList}, by its number. */
+    @CanIgnoreReturnValue
+    public Builder statusBase(URI base) {
+      statusBase = Addresses.prefix("the status lists' address", base);
+      return this;
+    }
+
+    /** Sets the zone of days and months, for every node of the database. A new one has UTC. */
+    @CanIgnoreReturnValue
+    public Builder zone(ZoneId zone) {
+      this.zone = zone.normalized();
+      return this;
+    }
+
+    /** Sets the clock. Default: the system's. */
+    @CanIgnoreReturnValue
+    public Builder clock(Clock clock) {
+      this.clock = requireNonNull(clock, "clock");
+      return this;
+    }
+
+    /**
+     * Opens the decider in a SQLite file. The driver, {@code org.xerial:sqlite-jdbc}, is yours to
+     * add.
+     */
+    public Decider sqlite(Path file) {
+      return open(new Sqlite(file, policies != null));
+    }
+
+    /** Opens the decider in PostgreSQL. Give it a pool. */
+    public Decider postgres(DataSource source) {
+      return open(new Postgres(source, policies != null));
+    }
+
+    private Decider open(Database database) {
+      Books books = new Books(database, key, clock);
+      try {
+        if (policies != null || zone != null) {
+          books.write(this::agree);
+        }
+        return new Decider(books, Minter.of(issuer, key, statusBase, clock));
+      } catch (RuntimeException e) {
+        books.close();
+        throw e;
+      }
+    }
+
+    private boolean agree(Book book) throws SQLException {
+      book.requireKey();
+      if (policies != null && book.version == null) {
+        Versions.ratify(book, policies.rules, "the first start");
+      } else if (policies != null && !policies.version().equals(book.version)) {
+        throw new DeciderException(
+            DeciderException.Kind.NOT_RATIFIED,
+            "these policies are version "
+                + policies.version()
+                + ", and the one in force is "
+                + book.version
+                + "; only a ratification changes it",
+            null);
+      }
+      if (zone != null && !zone.equals(book.zone)) {
+        book.append(Row.Kind.ZONE, JsonValues.members("zone", zone.getId()));
+        book.change("UPDATE boundpermit_decider SET zone = ?", zone.getId());
+      }
+      return true;
+    }
+  }
+}

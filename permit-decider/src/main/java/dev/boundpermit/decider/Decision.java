@@ -1,0 +1,163 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.core.decision.DecisionRef;
+import dev.boundpermit.core.internal.chain.LedgerRows;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to a request or a report. It is in the ledger before you have it. Immutable. */
+public final class Decision {
+  /** What was decided. Act on {@link #PERMITTED} alone. */
+  public enum Kind {
+    /** Take the action, once, and report it. No request id is answered so twice. */
+    PERMITTED,
+    /** Do not. */
+    DENIED,
+    /** A person must approve first. */
+    PROPOSED,
+    /** It would have gone on to the caps, but the policy only rehearses. */
+    DRY_RUN,
+    /** It was permitted before, is reported as done, or is at tier 0. */
+    EXECUTED,
+    /** It is reported as not done, or as in doubt. */
+    FAILED;
+
+    /** Returns its name on the wire, such as {@code dry_run}. */
+    public String code() {
+      return Inputs.code(this);
+    }
+  }
+
+  private final Kind kind;
+  private final Row decided;
+  private final Row latest;
+  private final @Nullable String permit;
+  private final @Nullable String issuer;
+
+  private Decision(
+      Kind kind, Row decided, Row latest, @Nullable String permit, @Nullable String issuer) {
+    this.kind = kind;
+    this.decided = decided;
+    this.latest = latest;
+    this.permit = permit;
+    this.issuer = issuer;
+  }
+
+  static Decision first(Row decided, @Nullable String permit, @Nullable String issuer) {
+    return new Decision(decided.reason().leadsTo, decided, decided, permit, issuer);
+  }
+
+  /** A row never says permitted, so neither does this. */
+  static Decision later(Row decided, Row latest, @Nullable String permit, @Nullable String issuer) {
+    return new Decision(
+        Inputs.constant(Kind.class, latest.string("decision")), decided, latest, permit, issuer);
+  }
+
+  /** Returns what was decided. */
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Returns why. */
+  public Reason reason() {
+    return decided.reason();
+  }
+
+  /** Returns one line for people, or nothing. Its wording may change. */
+  public String detail() {
+    return latest.string("detail");
+  }
+
+  /** Returns the tier, with effects, an approval and the kill switch taken into account. */
+  public int effectiveTier() {
+    return (int) decided.number("effective_tier");
+  }
+
+  /** Returns the request's id. */
+  public UUID requestId() {
+    return UUID.fromString(decided.requestId());
+  }
+
+  /**
+   * Returns the number of the decision's row in the ledger. A report, an approval and an undo name
+   * it.
+   */
+  public long id() {
+    return decided.seq();
+  }
+
+  /** Returns the version of the policies that decided. */
+  public String policyVersion() {
+    return decided.string("policy_version");
+  }
+
+  /**
+   * Returns until when the action can be undone. Only one at tier 1 that needed no approval can.
+   */
+  public Optional<Instant> undoUntil() {
+    return decided.optional("undo_until").map(Instant::parse);
+  }
+
+  /** Returns the cap that denied it. */
+  public Optional<Budget> budget() {
+    return decided.object("budget").map(Budget::new);
+  }
+
+  /** Returns to whom a permitted action must be presented. */
+  public Optional<String> audience() {
+    return decided.optional("present_bound");
+  }
+
+  /** Returns the permit, where the policy mints one. A repeat has it too, until it is reported. */
+  public Optional<String> permit() {
+    return Optional.ofNullable(permit);
+  }
+
+  /** Returns the payload that was reported. */
+  public Optional<Map<String, @Nullable Object>> payload() {
+    return latest.optional("payload_json").map(Inputs::object);
+  }
+
+  /** Returns the error that was reported. */
+  public Optional<String> error() {
+    return latest.optional("error");
+  }
+
+  /**
+   * Returns the reference to the decision's row. There is none at tier 0, for a dry run, or with no
+   * issuer name.
+   */
+  public Optional<DecisionRef> reference() {
+    return LedgerRows.verdictOf(decided.members())
+        .filter(verdict -> issuer != null && reason() != Reason.OBSERVE)
+        .map(
+            verdict ->
+                DecisionRef.parse(
+                    JsonWriter.compact(
+                        JsonValues.members(
+                            "format",
+                            LedgerRows.REFERENCE_FORMAT,
+                            "request_id",
+                            decided.requestId(),
+                            "decision_digest",
+                            LedgerRows.digest(decided.members()),
+                            "verdict",
+                            verdict,
+                            "issuer",
+                            issuer))));
+  }
+
+  ActionRequest request() {
+    return ActionRequest.recorded(decided).id(requestId()).build();
+  }
+
+  @Override
+  public String toString() {
+    return "Decision[" + id() + ' ' + kind.code() + ' ' + reason().code() + ']';
+  }
+}

@@ -1,0 +1,104 @@
+package dev.boundpermit.decider;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.json.JsonValues;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Actions that were permitted: how they wait for their report, and how their money is given back.
+ */
+record Intents(Book book) {
+  private static final Duration PATIENCE = Duration.ofHours(1);
+
+  void open(Row intent, @Nullable String permit) throws SQLException {
+    book.change(
+        "INSERT INTO boundpermit_intent VALUES (?, ?, ?)",
+        intent.seq(),
+        book.now.plus(PATIENCE).toEpochMilli(),
+        Objects.requireNonNullElse(permit, ""));
+  }
+
+  /** Returns the permit of an intent that is pending; the empty text if it has none. */
+  Optional<String> pending(long seq) throws SQLException {
+    return book.sql.first(
+        "SELECT permit FROM boundpermit_intent WHERE seq = ? AND deadline > ?",
+        row -> row.getString(1),
+        seq,
+        book.now.toEpochMilli());
+  }
+
+  long countPending() throws SQLException {
+    return book.sql
+        .first(
+            "SELECT count(*) FROM boundpermit_intent WHERE deadline > ?",
+            row -> row.getLong(1),
+            book.now.toEpochMilli())
+        .orElseThrow();
+  }
+
+  /** Records the result. The money stays counted, which is all that settling takes. */
+  Row close(Row intent, Report.Outcome outcome, String detail, Map<String, @Nullable Object> more)
+      throws SQLException {
+    Map<String, @Nullable Object> members = about(intent, detail);
+    members.put(
+        "decision",
+        (outcome == Report.Outcome.SUCCESS ? Decision.Kind.EXECUTED : Decision.Kind.FAILED).code());
+    members.put("outcome", outcome.code());
+    members.putAll(more);
+    Row result = book.append(Row.Kind.EXEC_RESULT, members);
+    forget(intent.seq());
+    new Requests(book).reported(intent, result);
+    return result;
+  }
+
+  void release(Row intent, String by, String detail) throws SQLException {
+    List<Spending.Hold> holds = Spending.Hold.of(intent);
+    Map<String, @Nullable Object> members = about(intent, detail);
+    members.put("by", by);
+    members.put(
+        "released",
+        holds.stream().filter(Spending.Hold::isMoney).map(Spending.Hold::json).toList());
+    new Requests(book).released(intent, book.append(Row.Kind.RESERVATION_RELEASED, members));
+    new Counters(book).release(holds);
+    new Revocations(book).revoke(intent.seq());
+  }
+
+  /** Silence is doubt, so the money stays spent. Returns how many there were. */
+  @CanIgnoreReturnValue
+  int settleOverdue(int most) throws SQLException {
+    List<Long> overdue =
+        book.sql.list(
+            "SELECT seq FROM boundpermit_intent WHERE deadline <= ? ORDER BY deadline LIMIT ?",
+            row -> row.getLong(1),
+            book.now.toEpochMilli(),
+            most);
+    for (long seq : overdue) {
+      book.append(
+          Row.Kind.RESERVATION_SETTLED, about(book.row(seq), "it was not reported within an hour"));
+      forget(seq);
+    }
+    return overdue.size();
+  }
+
+  private void forget(long seq) throws SQLException {
+    book.change("DELETE FROM boundpermit_intent WHERE seq = ?", seq);
+  }
+
+  private static Map<String, @Nullable Object> about(Row intent, String detail) {
+    return JsonValues.members(
+        "parent_id",
+        intent.seq(),
+        "request_id",
+        intent.requestId(),
+        "action_type",
+        intent.string("action_type"),
+        "detail",
+        detail);
+  }
+}

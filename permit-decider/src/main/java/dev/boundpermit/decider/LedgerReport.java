@@ -1,0 +1,49 @@
+package dev.boundpermit.decider;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a check of a ledger or a receipt found. Immutable. */
+public final class LedgerReport {
+  private final Map<Assurance, Long> rows;
+  private final long checkpointed;
+  private final @Nullable String fault;
+
+  LedgerReport(Map<Assurance, Long> rows, long checkpointed, @Nullable String fault) {
+    this.rows = Map.copyOf(rows);
+    this.checkpointed = checkpointed;
+    this.fault = fault;
+  }
+
+  /** Returns the worst that any row has. */
+  public Assurance assurance() {
+    return fault != null
+        ? Assurance.FAILED
+        : Arrays.stream(Assurance.values())
+            .filter(state -> rows(state) > 0)
+            .findFirst()
+            .orElse(Assurance.ABSENT);
+  }
+
+  /** Returns how many rows have a state. A check stops at the first that fails. */
+  public long rows(Assurance state) {
+    return state == Assurance.FAILED && fault != null ? 1 : rows.getOrDefault(state, 0L);
+  }
+
+  /** Returns the last row that a checkpoint covers, or 0. A cut after it would not show. */
+  public long checkpointed() {
+    return checkpointed;
+  }
+
+  /** Returns which row failed, and why. */
+  public Optional<String> fault() {
+    return Optional.ofNullable(fault);
+  }
+
+  @Override
+  public String toString() {
+    return assurance().code() + (fault == null ? " " + rows : ": " + fault);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.core.audit.Checkpoint;
+import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.Link;
+import dev.boundpermit.core.key.VerificationKey;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One pass along a ledger. Rows are checked in batches, on all cores. */
+final class LedgerWalk {
+  private static final int BATCH_BYTES = 1024 * 1024;
+  private static final int MOST_KEYS_KEPT = 1000;
+
+  private record Checked(Link link, Assurance assurance) {}
+
+  private final Set<String> trusted;
+  private final Map<String, VerificationKey> keys = new ConcurrentHashMap<>();
+  private final Queue<Checkpoint> checkpoints;
+  private final Map<Assurance, Long> rows = new EnumMap<>(Assurance.class);
+  private final List<byte[]> batch = new ArrayList<>();
+  private long batchBytes;
+  private Head head;
+  private long checkpointed;
+  private @Nullable String fault;
+
+  LedgerWalk(List<VerificationKey> trusted, List<Checkpoint> checkpoints, Head start) {
+    this.trusted = trusted.stream().map(Signers::name).collect(Collectors.toSet());
+    this.checkpoints =
+        new ArrayDeque<>(
+            checkpoints.stream()
+                .filter(checkpoint -> checkpoint.count() > 0)
+                .sorted(Comparator.comparingLong(Checkpoint::count))
+                .toList());
+    head = start;
+  }
+
+  /** Returns whether to go on. */
+  boolean add(byte[] line) {
+    batch.add(line);
+    batchBytes += line.length;
+    if (batchBytes >= BATCH_BYTES) {
+      checkBatch();
+    }
+    return fault == null;
+  }
+
+  /** Fails the row that would come next, unless an earlier one does. */
+  void fail(String why) {
+    checkBatch();
+    if (fault == null) {
+      fault = "row " + (head.count() + 1) + ": " + why;
+    }
+  }
+
+  LedgerReport report() {
+    checkBatch();
+    if (!checkpoints.isEmpty()) {
+      fail(
+          "the ledger ends before it, and a checkpoint has "
+              + checkpoints.element().count()
+              + " rows");
+    } else if (head.count() == 0) {
+      fail("there are no rows, and every ledger starts with a ratification");
+    }
+    return new LedgerReport(rows, checkpointed, fault);
+  }
+
+  private void checkBatch() {
+    List<Checked> all = batch.parallelStream().map(this::check).toList();
+    batch.clear();
+    batchBytes = 0;
+    for (int i = 0; i < all.size() && fault == null; i++) {
+      follow(all.get(i));
+    }
+  }
+
+  private void follow(Checked row) {
+    String why = row.link().faultAfter(head);
+    if (why != null) {
+      fail(why);
+      return;
+    }
+    while (!checkpoints.isEmpty() && checkpoints.element().count() == row.link().seq()) {
+      if (!checkpoints.remove().head().equals(row.link().hash())) {
+        fail("it is not the checkpoint's head: it, or a row before it, was replaced");
+        return;
+      }
+      checkpointed = row.link().seq();
+    }
+    head = row.link().head();
+    rows.merge(row.assurance(), 1L, Long::sum);
+    if (checkpointed == head.count()) {
+      rows.clear();
+      rows.put(Assurance.VERIFIED, checkpointed);
+    }
+  }
+
+  private Checked check(byte[] line) {
+    Assurance[] assurance = {Assurance.ABSENT};
+    Link link =
+        Link.read(
+            line,
+            row -> {
+              var unusedFormat = row.oneOf("format", List.of(Row.FORMAT));
+              return row.optionalString("signer")
+                  .map(
+                      signer -> {
+                        assurance[0] =
+                            trusted.contains(signer)
+                                ? Assurance.VERIFIED
+                                : Assurance.SELF_CONSISTENT;
+                        if (keys.size() > MOST_KEYS_KEPT) {
+                          keys.clear();
+                        }
+                        return keys.computeIfAbsent(signer, Signers::key);
+                      });
+            });
+    return new Checked(link, assurance[0]);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.boundpermit.decider;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.Action;
+import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.jws.CompactJws;
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.jws.StatusList;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.internal.policy.Presentation;
+import dev.boundpermit.decider.internal.policy.Rule;
+import dev.boundpermit.issuer.Grant;
+import dev.boundpermit.issuer.MintedPermit;
+import dev.boundpermit.issuer.PermitIssuer;
+import java.math.BigInteger;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The issuer's part: permits, and the lists that say which are revoked. */
+record Minter(
+    @Nullable String issuer,
+    @Nullable SigningKey key,
+    @Nullable URI statusBase,
+    @Nullable PermitIssuer permits) {
+  /** Members past this size are in the action's digest alone, so that a permit fits a header. */
+  private static final int LARGEST_MEMBER = 1024;
+
+  /** Whom a permit would be for, or why for nobody. */
+  record Presenter(@Nullable String id, @Nullable String thumbprint, @Nullable String obstacle) {}
+
+  static Minter of(
+      @Nullable String issuer, @Nullable SigningKey key, @Nullable URI statusBase, Clock clock) {
+    return new Minter(
+        issuer,
+        key,
+        statusBase,
+        issuer == null || key == null
+            ? null
+            : PermitIssuer.builder().issuer(issuer).key(key).clock(clock).build());
+  }
+
+  Presenter presenter(Caller caller, ActionRequest request) {
+    String id = request.presenterId == null ? caller.presenterId : request.presenterId;
+    String thumbprint =
+        request.thumbprint == null && caller.thumbprints.size() == 1
+            ? caller.thumbprints.iterator().next()
+            : request.thumbprint;
+    String obstacle = null;
+    if (permits == null) {
+      obstacle = "there is no issuer name and key";
+    } else if (thumbprint == null) {
+      obstacle = "there is no presenter_key_thumbprint";
+    } else if (caller.presenterId != null
+        && !(caller.presenterId.equals(id) && caller.thumbprints.contains(thumbprint))) {
+      obstacle = "this caller is tied to another presenter";
+    }
+    return new Presenter(id, thumbprint, obstacle);
+  }
+
+  /**
+   * Mints the permit for the book's next row, whose number is also its place in the status lists.
+   */
+  MintedPermit mint(Book book, Assessment action, int tier, Presenter presenter) {
+    Rule rule = action.rule().orElseThrow();
+    Presentation due = rule.presentation();
+    try {
+      Grant.Builder grant =
+          Grant.builder()
+              .subject(
+                  Objects.requireNonNullElse(presenter.id(), "urn:uuid:" + action.request().id))
+              .audience(requireNonNull(due.audience()))
+              .presenterThumbprint(requireNonNull(presenter.thumbprint()))
+              .action(requireNonNull(due.permitType()), Action.of(action.request().params))
+              .omitLargerThan(LARGEST_MEMBER)
+              .lifetime(PermitFormat.DEFAULT_MAX_LIFETIME)
+              .tier(rule.tier(), tier)
+              .policyVersion(action.rules().version());
+      if (due.statusChecked()) {
+        grant.statusChecked(
+            URI.create(listAddress(book.nextSeq() / Revocations.LIST_SIZE)),
+            book.nextSeq() % Revocations.LIST_SIZE);
+      }
+      return requireNonNull(permits).mint(grant.build());
+    } catch (FormatException e) {
+      throw new DeciderException(
+          DeciderException.Kind.INVALID,
+          "no permit can be minted for these params: " + e.getMessage(),
+          e);
+    }
+  }
+
+  boolean canRevoke() {
+    return permits != null && statusBase != null;
+  }
+
+  String signList(long number, StatusList list, Instant readAt) {
+    VerificationKey known = requireNonNull(key).verificationKey();
+    return CompactJws.sign(
+        StatusList.TYPE,
+        known.keyId().orElse(known.thumbprint()),
+        Map.of(
+            "sub",
+            listAddress(number),
+            "iat",
+            BigInteger.valueOf(readAt.getEpochSecond()),
+            "status_list",
+            list.claim()),
+        key);
+  }
+
+  private String listAddress(long number) {
+    return Addresses.folder(requireNonNull(statusBase)) + number;
+  }
+}

@@ -1,0 +1,136 @@
+package dev.boundpermit.decider;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+import static dev.boundpermit.decider.internal.policy.Rule.AUTOMATIC;
+import static dev.boundpermit.decider.internal.policy.Rule.CONFIRM;
+
+import dev.boundpermit.decider.internal.policy.Cap;
+import dev.boundpermit.decider.internal.policy.Presentation;
+import dev.boundpermit.decider.internal.policy.Rule;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The checks, in the order of the manual's table. The first that applies decides. It changes
+ * nothing.
+ */
+final class Order {
+  private Order() {}
+
+  static Ruling rule(Assessment action, Circumstances given, Spending spent) throws SQLException {
+    if (action.badUrl().isPresent()) {
+      return new Ruling(Reason.MALFORMED, CONFIRM, action.badUrl().get());
+    }
+    if (action.rule().isEmpty()) {
+      return new Ruling(
+          Reason.DEFAULT_DENY, CONFIRM, "no policy declares " + quote(action.request().type));
+    }
+    Rule rule = action.rule().get();
+    if (given.approved() && given.killSwitch()) {
+      return new Ruling(
+          Reason.KILL_SWITCH, CONFIRM, "the kill switch is on, and the approval is used up");
+    }
+    if (rule.tier() == Rule.OBSERVE) {
+      return new Ruling(Reason.OBSERVE, Rule.OBSERVE, "");
+    }
+    int tier = effectiveTier(rule, action, given);
+    if (action.outOfBounds().isPresent()) {
+      return new Ruling(Reason.BOUNDS, tier, action.outOfBounds().get());
+    }
+    String unpresentable = unpresentable(rule.presentation(), action.request(), given);
+    if (unpresentable != null) {
+      return new Ruling(Reason.PRESENT_BOUND, tier, unpresentable);
+    }
+    if (given.killSwitch()) {
+      return new Ruling(Reason.KILL_SWITCH, tier, "the kill switch is on");
+    }
+    if (tier == CONFIRM) {
+      return proposal(rule, action);
+    }
+    if (rule.isDryRunAt(given.now().toInstant())) {
+      return new Ruling(
+          Reason.DRY_RUN, tier, "the policy is in dry run, so nothing is permitted or spent");
+    }
+    List<Cap> caps = action.caps();
+    Optional<BigDecimal> cost = action.cost();
+    if (cost.isEmpty() && caps.stream().anyMatch(Cap::isMoney)) {
+      return new Ruling(
+          Reason.COST_UNKNOWN,
+          tier,
+          "a euro cap applies, and no cost_param gives an amount of 0 or more");
+    }
+    List<Spending.Hold> holds = new ArrayList<>();
+    for (Cap cap : caps) {
+      Spending.Hold hold =
+          new Spending.Hold(
+              cap.name(),
+              cap.period(given.now().toLocalDate()),
+              cap.isMoney() ? cost.orElseThrow() : BigDecimal.ONE,
+              cap.isMoney());
+      BigDecimal consumed = spent.total(hold.name(), hold.period());
+      if (consumed.add(hold.amount()).compareTo(cap.limit()) > 0) {
+        return exhausted(cap, tier, Budget.of(cap, consumed, given.now()));
+      }
+      holds.add(hold);
+    }
+    return new Ruling(Reason.PASSED, tier, "", null, holds);
+  }
+
+  private static int effectiveTier(Rule rule, Assessment action, Circumstances given) {
+    if (given.approved()) {
+      return AUTOMATIC;
+    }
+    return given.killSwitch() || !given.canUndo() ? CONFIRM : Math.max(rule.tier(), action.floor());
+  }
+
+  private static @Nullable String unpresentable(
+      Presentation due, ActionRequest request, Circumstances given) {
+    if (due.audience() != null && !due.audience().equals(request.audience)) {
+      return "presented_audience must be " + quote(due.audience());
+    } else if (due.permitType() == null) {
+      return null;
+    } else if (due.audience() == null) {
+      return "a permit is due, and the policy has no present_bound";
+    } else if (given.noPermit() != null) {
+      return "a permit is due, and " + given.noPermit();
+    }
+    return due.statusChecked() && !given.canRevoke()
+        ? "a status-checked permit is due, and the status lists have no public address"
+        : null;
+  }
+
+  private static Ruling proposal(Rule rule, Assessment action) {
+    if (action.opaque()) {
+      return new Ruling(
+          Reason.EFFECT_FLOOR, CONFIRM, "the URL is a short link, which may lead anywhere");
+    } else if (rule.tier() == CONFIRM) {
+      return new Ruling(Reason.TIER_CONFIRM, CONFIRM, "");
+    }
+    return action.floor() == CONFIRM
+        ? new Ruling(Reason.EFFECT_FLOOR, CONFIRM, "")
+        : new Ruling(
+            Reason.NO_COMPENSATING_COMMAND,
+            CONFIRM,
+            "the executor has no connector for the compensating command");
+  }
+
+  private static Ruling exhausted(Cap cap, int tier, Budget budget) {
+    return new Ruling(
+        cap.isMoney() ? Reason.BUDGET_EXHAUSTED : Reason.RATE_EXHAUSTED,
+        tier,
+        quote(cap.name())
+            + " has "
+            + budget.remaining().toPlainString()
+            + " of "
+            + budget.limit().toPlainString()
+            + ' '
+            + budget.dimension()
+            + " left",
+        budget,
+        List.of());
+  }
+}

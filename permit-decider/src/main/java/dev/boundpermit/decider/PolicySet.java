@@ -1,0 +1,71 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.decider.internal.policy.Changes;
+import dev.boundpermit.decider.internal.policy.Rules;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One version of the policies. Immutable; two are equal when their versions are. */
+public final class PolicySet {
+  final Rules rules;
+
+  PolicySet(Rules rules) {
+    this.rules = rules;
+  }
+
+  /**
+   * Reads a policy file or a snapshot.
+   *
+   * @throws IllegalArgumentException naming the first line that is refused; {@link PolicyCheck}
+   *     lists them all
+   */
+  public static PolicySet load(Path file) throws IOException {
+    return SavedFiles.parseText(file, Rules.MAX_SIZE, PolicySet::parse);
+  }
+
+  /** Does what {@link #load} does, for YAML text. */
+  public static PolicySet parse(String yaml) {
+    PolicyCheck check = PolicyCheck.of(yaml);
+    int more = check.refusals().size() - 1;
+    return check
+        .policies()
+        .orElseThrow(
+            () ->
+                new FormatException(
+                    check.refusals().get(0) + (more > 0 ? " (and " + more + " more)" : "")));
+  }
+
+  /** Returns the SHA-256 of the snapshot, in hex. */
+  public String version() {
+    return rules.version();
+  }
+
+  /** Returns the canonical form: one line of JSON, which no comment, layout or spelling changes. */
+  public String snapshot() {
+    return rules.snapshot();
+  }
+
+  /** Returns a sentence for each rule or effect that differs from an earlier version's. */
+  public List<String> changesFrom(PolicySet earlier) {
+    return List.copyOf(new Changes(earlier.rules, rules).sentences());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof PolicySet that && version().equals(that.version());
+  }
+
+  @Override
+  public int hashCode() {
+    return version().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return "PolicySet[" + version() + ']';
+  }
+}

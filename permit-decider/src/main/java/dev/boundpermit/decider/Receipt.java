@@ -1,0 +1,96 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The sealed record of a ratification, which is also its row in the ledger. Immutable. */
+public final class Receipt {
+  private final Row row;
+
+  Receipt(Row row) {
+    this.row = row;
+  }
+
+  /**
+   * Reads a receipt. Nothing in it is checked until {@link LedgerVerifier#verify(Receipt,
+   * PolicySet)}.
+   *
+   * @throws IllegalArgumentException if it is none
+   */
+  public static Receipt parse(String json) {
+    try {
+      Fields fields =
+          new Fields(StrictJson.object(SavedFiles.withoutBom(json), JsonLimits.DEFAULT));
+      var unusedForm =
+          List.of(
+              fields.oneOf("format", List.of(Row.FORMAT)),
+              fields.oneOf("kind", List.of(Inputs.code(Row.Kind.RATIFICATION))));
+      Receipt receipt =
+          new Receipt(new Row(fields.count("seq"), JsonWriter.compact(fields.members())));
+      var unusedMembers =
+          List.of(
+              receipt.version(),
+              receipt.replaces(),
+              receipt.at(),
+              receipt.name(),
+              receipt.killSwitch(),
+              receipt.changes(),
+              receipt.revoked());
+      return receipt;
+    } catch (FormatException e) {
+      throw e.at("not a receipt");
+    }
+  }
+
+  /** Returns the version that came into force. */
+  public String version() {
+    return row.string("policy_version");
+  }
+
+  /** Returns the one before it, unless it was the first. */
+  public Optional<String> replaces() {
+    return row.optional("replaces");
+  }
+
+  /** Returns when. */
+  public Instant at() {
+    return row.fields().instant("created_at");
+  }
+
+  /** Returns the name that was given. Nothing authenticates it. */
+  public String name() {
+    return row.string("by");
+  }
+
+  /** Tells whether the kill switch was on. */
+  public boolean killSwitch() {
+    return row.fields().flag("kill_switch");
+  }
+
+  /** Returns what changed, in sentences. */
+  public List<String> changes() {
+    return row.fields().strings("changes");
+  }
+
+  /** Returns how many status-checked permits it revoked. */
+  public long revoked() {
+    return row.number("revoked");
+  }
+
+  /** Returns it as one line. */
+  public String toJson() {
+    return row.line();
+  }
+
+  @Override
+  public String toString() {
+    return toJson();
+  }
+}

@@ -1,0 +1,147 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.internal.policy.Presentation;
+import dev.boundpermit.decider.internal.policy.Rule;
+import dev.boundpermit.decider.internal.policy.Rules;
+import dev.boundpermit.issuer.Confirmation;
+import dev.boundpermit.issuer.ConfirmationException;
+import dev.boundpermit.issuer.ConfirmationVerifier;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Settles or releases the money of one intent. */
+record Reporting(Book book, @Nullable String issuer) {
+  Supplier<Decision> report(Caller caller, Report report) throws SQLException {
+    Intents intents = new Intents(book);
+    String permit = intents.pending(report.intent).orElse(null);
+    Row intent = permit == null ? null : book.row(report.intent);
+    if (permit == null || intent == null || !intent.caller().equals(caller.name)) {
+      throw DeciderException.notFound("this caller has no pending intent " + report.intent);
+    }
+    List<VerificationKey> witnesses = permit.isEmpty() ? List.of() : witnesses(intent);
+    Confirmation confirmation =
+        witnesses.isEmpty() || report.confirmation == null
+            ? null
+            : confirmed(report.confirmation, report, intent, permit, witnesses);
+    boolean release =
+        report.claimsNothingHappened()
+            && (witnesses.isEmpty() || (confirmation != null && confirmation.showsNoEffect()));
+    if (release) {
+      intents.release(
+          intent,
+          caller.name,
+          "it is reported as "
+              + (report.outcome == Report.Outcome.FAILURE ? "having no effect" : "not attempted"));
+    }
+    Row result =
+        intents.close(
+            intent,
+            report.outcome,
+            detail(report, release, confirmation),
+            JsonValues.members(
+                "no_effect",
+                report.noEffect,
+                "payload_json",
+                report.payloadJson,
+                "error",
+                report.error,
+                "confirmation",
+                confirmation == null ? null : confirmation.token()));
+    return () -> Decision.later(intent, result, null, issuer);
+  }
+
+  Supplier<Decision> release(long id, String by) throws SQLException {
+    Row intent =
+        book.find(id)
+            .filter(row -> row.is(Row.Kind.EXEC_INTENT))
+            .orElseThrow(() -> DeciderException.notFound("there is no intent " + id));
+    Requests requests = new Requests(book);
+    Requests.Seen seen = requests.of(intent);
+    if (seen.release() != 0) {
+      throw DeciderException.conflict("its money was released already");
+    } else if (requests.succeeded(seen)) {
+      throw DeciderException.conflict("it is reported as a success");
+    }
+    Intents intents = new Intents(book);
+    intents.release(intent, by, "an admin has found that it had no effect");
+    Row result =
+        seen.result() != 0
+            ? book.row(seen.result())
+            : intents.close(
+                intent,
+                Report.Outcome.FAILURE,
+                "an admin released its money",
+                JsonValues.members("no_effect", true));
+    return () -> Decision.later(intent, result, null, issuer);
+  }
+
+  /**
+   * Today's keys count, since one may have been withdrawn. With none today, those of the decision
+   * do.
+   */
+  private List<VerificationKey> witnesses(Row intent) throws SQLException {
+    Function<Rules, List<VerificationKey>> listed =
+        rules ->
+            rules
+                .rule(intent.string("action_type"))
+                .map(Rule::presentation)
+                .filter(due -> intent.string("present_bound").equals(due.audience()))
+                .map(Presentation::confirmedBy)
+                .orElse(List.of());
+    List<VerificationKey> today = listed.apply(book.rules());
+    String version = intent.string("policy_version");
+    return !today.isEmpty() || version.equals(book.version)
+        ? today
+        : listed.apply(Books.load(book.sql, version));
+  }
+
+  private static Confirmation confirmed(
+      String token, Report report, Row intent, String permit, List<VerificationKey> keys) {
+    String recipient = intent.string("present_bound");
+    ConfirmationVerifier verifier = ConfirmationVerifier.of(recipient, keys.get(0));
+    for (VerificationKey key : keys.subList(1, keys.size())) {
+      verifier = verifier.and(recipient, key);
+    }
+    Confirmation confirmation;
+    try {
+      confirmation = verifier.verifyForPermit(token, permit);
+    } catch (ConfirmationException e) {
+      throw new DeciderException(
+          DeciderException.Kind.INVALID, "the confirmation does not hold: " + e.getMessage(), e);
+    }
+    boolean agrees =
+        switch (confirmation.outcome()) {
+          case EFFECTED -> report.outcome == Report.Outcome.SUCCESS;
+          case REFUSED ->
+              report.outcome == Report.Outcome.FAILURE
+                  || report.outcome == Report.Outcome.NOT_ATTEMPTED;
+          case EFFECT_UNKNOWN ->
+              report.outcome != Report.Outcome.SUCCESS && !report.claimsNothingHappened();
+        };
+    if (!agrees) {
+      throw new DeciderException(
+          DeciderException.Kind.INVALID,
+          "the report does not agree with its confirmation, which says "
+              + confirmation.outcome().code(),
+          null);
+    }
+    return confirmation;
+  }
+
+  private static String detail(
+      Report report, boolean released, @Nullable Confirmation confirmation) {
+    if (report.claimsNothingHappened() && !released) {
+      return "the money stays spent, since the permit could still be used: only the recipient's refusal at step 13, or an admin, releases it";
+    } else if (report.noEffect && report.outcome != Report.Outcome.FAILURE) {
+      return "no_effect counts only with a failure";
+    }
+    return report.confirmation != null && confirmation == null
+        ? "the confirmation was not checked: the policy has no confirmed_by"
+        : "";
+  }
+}

@@ -1,0 +1,93 @@
+package dev.boundpermit.decider;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.internal.json.Fields;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A row of the ledger. It is parsed when it is first read, which is often after the commit. */
+final class Row {
+  static final String FORMAT = "boundpermit-ledger/1";
+
+  /** A body of 1 MiB fits even if every character needs its escape escaped. */
+  static final int MAX_BYTES = 8 * 1024 * 1024;
+
+  /** The kinds of row. Where onedoor has the same, it has its name. */
+  enum Kind {
+    DECISION,
+    EXEC_INTENT,
+    EXEC_RESULT,
+    RESERVATION_RELEASED,
+    RESERVATION_SETTLED,
+    APPROVAL,
+    KILL_SWITCH,
+    RATIFICATION,
+    ZONE
+  }
+
+  private final long seq;
+  private final String line;
+  private volatile @Nullable Fields fields;
+
+  Row(long seq, String line) {
+    this.seq = seq;
+    this.line = line;
+  }
+
+  long seq() {
+    return seq;
+  }
+
+  String line() {
+    return line;
+  }
+
+  boolean is(Kind kind) {
+    return string("kind").equals(Inputs.code(kind));
+  }
+
+  String requestId() {
+    return string("request_id");
+  }
+
+  String caller() {
+    return string("decide_principal");
+  }
+
+  Reason reason() {
+    return Inputs.constant(Reason.class, string("reason_code"));
+  }
+
+  String string(String name) {
+    return fields().string(name);
+  }
+
+  Optional<String> optional(String name) {
+    return fields().optionalString(name);
+  }
+
+  /** Returns 0 for one that is absent. */
+  long number(String name) {
+    return fields().has(name) ? fields().count(name) : 0;
+  }
+
+  Optional<Fields> object(String name) {
+    return fields().has(name) ? Optional.of(fields().object(name)) : Optional.empty();
+  }
+
+  Map<String, @Nullable Object> members() {
+    return fields().members();
+  }
+
+  Fields fields() {
+    Fields read = fields;
+    if (read == null) {
+      read = new Fields(JsonLines.object(line.getBytes(UTF_8)));
+      fields = read;
+    }
+    return read;
+  }
+}

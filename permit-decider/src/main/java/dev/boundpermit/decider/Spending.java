@@ -1,0 +1,55 @@
+package dev.boundpermit.decider;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.decider.internal.policy.Amounts;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+/** What has been settled or is held under each cap. */
+interface Spending {
+  /** An amount under one counter. */
+  record Hold(String name, String period, BigDecimal amount, boolean isMoney) {
+    static List<Hold> of(Row intent) {
+      return ((List<?>) requireNonNull(intent.members().get("held")))
+          .stream()
+              .map(hold -> new Fields(requireNonNull(StrictJson.asObject(hold))))
+              .map(
+                  hold ->
+                      new Hold(
+                          hold.string("name"),
+                          hold.string("period"),
+                          new BigDecimal(hold.string(hold.has("eur") ? "eur" : "calls")),
+                          hold.has("eur")))
+              .toList();
+    }
+
+    Map<String, Object> json() {
+      return Map.of(
+          "name", name, "period", period, isMoney ? "eur" : "calls", Amounts.text(amount));
+    }
+  }
+
+  BigDecimal total(String name, String period) throws SQLException;
+
+  void set(String name, String period, BigDecimal total) throws SQLException;
+
+  default void reserve(List<Hold> holds) throws SQLException {
+    for (Hold hold : holds) {
+      set(hold.name(), hold.period(), total(hold.name(), hold.period()).add(hold.amount()));
+    }
+  }
+
+  /** Gives money back to the day and the month that it was taken from. A call stays counted. */
+  default void release(List<Hold> holds) throws SQLException {
+    for (Hold hold : holds) {
+      if (hold.isMoney()) {
+        set(hold.name(), hold.period(), total(hold.name(), hold.period()).subtract(hold.amount()));
+      }
+    }
+  }
+}

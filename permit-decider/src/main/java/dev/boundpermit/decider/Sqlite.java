@@ -1,0 +1,43 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.core.internal.sql.SqliteFile;
+import dev.boundpermit.core.internal.sql.Work;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The decider in a file, which the processes of one machine can share. */
+final class Sqlite implements Database {
+  private final SqliteFile file;
+
+  Sqlite(Path path, boolean create) {
+    if (!create && !Files.exists(path)) {
+      throw DeciderException.notFound(path + ": there is no such database");
+    }
+    file =
+        SqliteFile.open(
+            path,
+            TIMEOUT,
+            DeciderException::unavailable,
+            sql ->
+                Migrations.apply(
+                    sql,
+                    "sqlite",
+                    "SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_decider'",
+                    create));
+  }
+
+  @Override
+  public <T> T write(Work<T> work) {
+    return file.transaction(work);
+  }
+
+  @Override
+  public <T> T read(Work<T> work) {
+    return file.read(work);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

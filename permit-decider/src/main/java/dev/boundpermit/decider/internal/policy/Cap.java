@@ -1,0 +1,44 @@
+package dev.boundpermit.decider.internal.policy;
+
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** One limit on spending. Its name is that of its counter. */
+public record Cap(String name, Kind kind, BigDecimal limit) {
+  /** In the order in which they are checked. */
+  public enum Kind {
+    CALLS("daily_rate", "rate"),
+    DAY("eur_day", "eur_day"),
+    MONTH("eur_month", "eur_month");
+
+    final String setting;
+    final String suffix;
+
+    Kind(String setting, String suffix) {
+      this.setting = setting;
+      this.suffix = suffix;
+    }
+  }
+
+  public boolean isMoney() {
+    return kind != Kind.CALLS;
+  }
+
+  /** Names the day or the month that a date is in. */
+  public String period(LocalDate date) {
+    return kind == Kind.MONTH ? YearMonth.from(date).toString() : date.toString();
+  }
+
+  public LocalDate nextPeriod(LocalDate date) {
+    return kind == Kind.MONTH ? date.withDayOfMonth(1).plusMonths(1) : date.plusDays(1);
+  }
+
+  static Map<String, Object> json(List<Cap> caps) {
+    return caps.stream()
+        .collect(Collectors.toMap(cap -> cap.kind.setting, cap -> Amounts.text(cap.limit)));
+  }
+}

@@ -1,0 +1,35 @@
+package dev.boundpermit.decider.internal.policy;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Effects that an action has when one of its parameters matches. */
+public record ParamEffect(String param, Condition condition, List<String> effects) {
+  /** How a value stands to a condition. */
+  public enum Match {
+    NO,
+    YES,
+    /** It is a link shortener, so it may lead anywhere. */
+    OPAQUE
+  }
+
+  /** A pattern or a URL rule. */
+  public sealed interface Condition permits ValuePattern, UrlRule {
+    /** Throws a {@code FormatException} if a URL is due and the value is none. */
+    Match match(Object value);
+
+    /** Returns the name and the value of its setting. */
+    Map.Entry<String, Object> json();
+  }
+
+  Map<String, @Nullable Object> json() {
+    return Snapshots.object(
+        "param",
+        param,
+        "add_effects",
+        effects,
+        condition.json().getKey(),
+        condition.json().getValue());
+  }
+}

@@ -1,0 +1,78 @@
+package dev.boundpermit.decider.internal.policy;
+
+import dev.boundpermit.core.Currentness;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The policy for one type of action. */
+public record Rule(
+    String type,
+    int tier,
+    boolean dryRun,
+    @Nullable Instant dryRunUntil,
+    @Nullable String undoCommand,
+    int undoSeconds,
+    @Nullable String costParam,
+    List<Cap> caps,
+    List<String> effects,
+    List<ParamEffect> paramEffects,
+    Bounds bounds,
+    Presentation presentation) {
+  public static final int OBSERVE = 0;
+  public static final int AUTOMATIC = 1;
+  public static final int CAPPED = 2;
+  public static final int CONFIRM = 3;
+
+  public boolean isDryRunAt(Instant now) {
+    return dryRun || (dryRunUntil != null && now.isBefore(dryRunUntil));
+  }
+
+  /** Returns each effect that some action of this type can have. */
+  public List<String> possibleEffects() {
+    return Stream.concat(
+            effects.stream(), paramEffects.stream().flatMap(rule -> rule.effects().stream()))
+        .distinct()
+        .toList();
+  }
+
+  Map<String, @Nullable Object> json() {
+    return Snapshots.object(
+        "action_type",
+        type,
+        "tier",
+        tier,
+        "dry_run",
+        dryRun,
+        "dry_run_until",
+        dryRunUntil == null ? null : dryRunUntil.toString(),
+        "compensating_command",
+        undoCommand,
+        "undo_window_seconds",
+        undoSeconds,
+        "cost_param",
+        costParam,
+        "caps",
+        Cap.json(caps),
+        "effects",
+        effects,
+        "param_effects",
+        paramEffects.stream().map(ParamEffect::json).toList(),
+        "bounds",
+        bounds.json(),
+        "present_bound",
+        presentation.audience(),
+        "bound_permit_action_type",
+        presentation.permitType(),
+        "currentness",
+        presentation.statusChecked() ? Currentness.STATUS_CHECKED.code() : null,
+        "confirmed_by",
+        presentation.confirmedBy().stream()
+            .map(key -> StrictJson.object(key.toJwk(), JsonLimits.DEFAULT))
+            .toList());
+  }
+}

@@ -1,0 +1,115 @@
+package dev.boundpermit.decider.internal.policy;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+
+/** A pattern for a whole value. It is written for Python, and matched by RE2 in linear time. */
+final class ValuePattern implements ParamEffect.Condition {
+  private static final int MOST_STEPS = 10_000;
+  private static final java.util.regex.Pattern TOKEN =
+      java.util.regex.Pattern.compile(
+          "(?s)\\\\u\\p{XDigit}{4}|\\\\U\\p{XDigit}{8}|\\\\.|\\[\\^?]?|\\{([0-9]{0,9})(?:,([0-9]{0,9}))?}|.");
+
+  /**
+   * Python's classes take in all of Unicode. With RE2's, a letter beyond ASCII would evade a rule.
+   */
+  private static final Map<String, String> CLASSES =
+      Map.of("\\d", "\\p{Nd}", "\\w", "\\pL\\pN_", "\\s", "\\t-\\r\\x1c-\\x1f\\x85\\pZ");
+
+  private final String source;
+  private final Pattern pattern;
+
+  ValuePattern(String source) {
+    this.source = source;
+    if (source.length() > MOST_STEPS / 10) {
+      throw new FormatException("a pattern has at most " + MOST_STEPS / 10 + " characters");
+    }
+    try {
+      pattern = Pattern.compile(translated(source));
+    } catch (PatternSyntaxException e) {
+      throw new FormatException(
+          "the pattern cannot be used: "
+              + e.getDescription()
+              + " (patterns are RE2's, with no lookaround and no backreference)",
+          e);
+    }
+  }
+
+  /** A list or an object could hide the text that the rule is about, so it counts as a match. */
+  @Override
+  public ParamEffect.Match match(Object value) {
+    String text = value instanceof Boolean flag ? (flag ? "True" : "False") : value.toString();
+    return value instanceof Map || value instanceof List || pattern.matches(text)
+        ? ParamEffect.Match.YES
+        : ParamEffect.Match.NO;
+  }
+
+  @Override
+  public Map.Entry<String, Object> json() {
+    return Map.entry("pattern", source);
+  }
+
+  /** Also counts the steps of the program, since RE2/J would try to build one of any size. */
+  private static String translated(String source) {
+    StringBuilder out = new StringBuilder();
+    Deque<Long> stepsBeforeGroups = new ArrayDeque<>();
+    long steps = 0;
+    long last = 1;
+    boolean inSet = false;
+    for (Matcher tokens = TOKEN.matcher(source); tokens.find(); ) {
+      String token = tokens.group();
+      if (inSet) {
+        inSet = !token.endsWith("]") || token.startsWith("\\");
+        out.append(token.startsWith("[") ? '\\' + token : escape(token, true));
+      } else if (tokens.group(1) != null && !token.equals("{}")) {
+        steps +=
+            last
+                * Math.max(
+                    Long.parseLong('0' + tokens.group(1)),
+                    Long.parseLong('0' + Objects.toString(tokens.group(2), "")));
+        last = steps;
+        out.append(token.replace("{,", "{0,"));
+      } else {
+        if (token.equals("(")) {
+          stepsBeforeGroups.push(steps);
+        }
+        last =
+            token.equals(")") && !stepsBeforeGroups.isEmpty() ? steps - stepsBeforeGroups.pop() : 1;
+        steps++;
+        inSet = token.startsWith("[");
+        out.append(escape(token, false));
+      }
+      if (steps > MOST_STEPS) {
+        throw new FormatException(
+            "the pattern's repeats come to more than " + MOST_STEPS + " steps");
+      }
+    }
+    return out.toString();
+  }
+
+  private static String escape(String token, boolean inSet) {
+    String members = CLASSES.get(Text.lowerAscii(token));
+    boolean negated = members != null && !CLASSES.containsKey(token);
+    if ((negated && inSet) || token.equals("\\b") || token.equals("\\B")) {
+      throw new FormatException(
+          "the pattern's "
+              + token
+              + " would know only ASCII here; name the characters that you mean");
+    } else if (members != null) {
+      return inSet ? members : (negated ? "[^" : "[") + members + ']';
+    } else if (token.length() > 2
+        && token.startsWith("\\")
+        && Text.lowerAscii(token).charAt(1) == 'u') {
+      return "\\x{" + token.substring(2) + '}';
+    }
+    return token.equals("\\Z") ? "\\z" : token;
+  }
+}

@@ -1,0 +1,12 @@
+/** The decision point: policy, budgets, approvals and a ledger, in front of the issuer. */
+@SuppressWarnings("requires-automatic") // RE2/J has no descriptor.
+module dev.boundpermit.decider {
+  requires transitive dev.boundpermit.core;
+  requires transitive java.sql;
+  requires dev.boundpermit.issuer;
+  requires inet.ipaddr;
+  requires org.yaml.snakeyaml;
+  requires re2j;
+
+  exports dev.boundpermit.decider;
+}

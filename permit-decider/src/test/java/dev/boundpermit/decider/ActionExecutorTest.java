@@ -1,0 +1,128 @@
+package dev.boundpermit.decider;
+
+import static dev.boundpermit.decider.DeciderException.Kind.CONFLICT;
+import static dev.boundpermit.decider.Office.refuses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ActionExecutorTest {
+  private static final String POLICIES = Office.POLICIES.replace("tier: 2", "tier: 1");
+
+  @AutoClose private final Office office = new Office(POLICIES);
+  private final List<String> acts = new CopyOnWriteArrayList<>();
+  private final Connector recording =
+      request -> Map.of("done", acts.add(request.actionType() + request.params()));
+  private final ActionExecutor undoing =
+      ActionExecutor.of(office.decider, Duration.ofMinutes(1)).with("undo", recording);
+  private final ActionExecutor executor = undoing.with("pay", recording);
+
+  private Decision pay(ActionExecutor by) {
+    return by.execute(Office.AGENT, office.request(40).build());
+  }
+
+  @Test
+  void itActsOnceAndKeepsTheResult() {
+    ActionRequest request = office.request(40).build();
+    for (int i = 0; i < 2; i++) {
+      assertThat(executor.execute(Office.AGENT, request).payload()).contains(Map.of("done", true));
+    }
+    assertThat(executor.execute(Office.AGENT, office.request(91).build()).kind())
+        .isEqualTo(Decision.Kind.DENIED);
+    assertThat(acts).containsExactly("pay{amount=40}");
+  }
+
+  @Test
+  void aConnectorThatWillNotStopIsLeftBehindAndItsMoneyStaysSpent() {
+    Semaphore never = new Semaphore(0);
+    Decision stuck =
+        pay(
+            ActionExecutor.of(office.decider, Duration.ofMillis(50))
+                .with("undo", recording)
+                .with(
+                    "pay",
+                    request -> {
+                      never.acquireUninterruptibly();
+                      return Map.of();
+                    }));
+    never.release();
+    assertThat(stuck.error().orElseThrow()).contains("did not end");
+    assertThat(
+            pay(undoing.with(
+                    "pay",
+                    request -> {
+                      throw new IOException("the bank hung up");
+                    }))
+                .error()
+                .orElseThrow())
+        .contains("hung up");
+    assertThat(office.spent("pay.eur_day")).isEqualByComparingTo("80");
+  }
+
+  @Test
+  void aResultThatIsNoJsonIsStillASuccess() {
+    assertThat(pay(undoing.with("pay", request -> Map.of("when", Instant.EPOCH))).kind())
+        .isEqualTo(Decision.Kind.EXECUTED);
+  }
+
+  @Test
+  void whatItCannotDoOrUndoItDoesNotDo() {
+    assertThat(pay(undoing).error()).contains("there is no connector for it");
+    assertThat(
+            pay(ActionExecutor.of(office.decider, Duration.ofMinutes(1)).with("pay", recording))
+                .reason())
+        .isEqualTo(Reason.NO_COMPENSATING_COMMAND);
+    office
+        .decider
+        .versions()
+        .ratify(PolicySet.parse(Office.with("present_bound: " + Office.AUDIENCE)), "admin");
+    assertThat(pay(executor).error().orElseThrow()).contains("only be presented");
+    assertThat(acts).isEmpty();
+    assertThat(office.spent("pay.eur_day")).isZero();
+  }
+
+  @Test
+  void anActionIsUndoneOnceByItsCallerWithinItsWindow() {
+    long first = pay(executor).id();
+    long second = pay(executor).id();
+    refuses(
+        DeciderException.Kind.NOT_FOUND,
+        "no action",
+        () -> executor.undo(Caller.named("other"), first));
+    office.decider.setKillSwitch(true, "admin");
+    assertThat(executor.undo(Office.AGENT, first).reason()).isEqualTo(Reason.KILL_SWITCH);
+    office.decider.setKillSwitch(false, "admin");
+    assertThat(executor.undo(Office.AGENT, first).kind()).isEqualTo(Decision.Kind.EXECUTED);
+    refuses(CONFLICT, "undone already", () -> executor.undo(Office.AGENT, first));
+    refuses(
+        CONFLICT,
+        "not reported as a success",
+        () -> executor.undo(Office.AGENT, office.pay(1).id()));
+    office.now = office.now.plusSeconds(900);
+    refuses(CONFLICT, "ended", () -> executor.undo(Office.AGENT, second));
+    assertThat(acts).containsOnlyOnce("undo{amount=40}");
+  }
+
+  @Test
+  void twoApprovedProposalsOfOneUndoUndoItOnce() {
+    long id = pay(executor).id();
+    office
+        .decider
+        .versions()
+        .ratify(PolicySet.parse(POLICIES.replace("undo, tier: 1", "undo, tier: 3")), "admin");
+    long one = executor.undo(Office.AGENT, id).id();
+    long two = executor.undo(Office.AGENT, id).id();
+    office.decider.approvals().grant(one, "admin");
+    assertThat(executor.undo(Office.AGENT, id, one).kind()).isEqualTo(Decision.Kind.EXECUTED);
+    refuses(CONFLICT, "undone already", () -> office.decider.approvals().approve(two, "admin"));
+    assertThat(office.decider.approvals().pending()).hasSize(1);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.boundpermit.decider;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.net.URL;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ParamEffectsTest {
+  private static final String URL =
+      "url: {hosts: [partner.example, b\u00fccher.example, 198.51.100.1], include_subdomains: true, cidrs: [192.0.2.0/24, '2001:db8::/32'], schemes: [HTTPS], opaque: {extra: [go.example]}}";
+
+  private static String match(String condition, Object value) {
+    Assessment action =
+        Assessment.of(
+            PolicySet.parse(
+                    Office.with(
+                        "param_effects: [{param: to, add_effects: [hit], " + condition + "}]"))
+                .rules,
+            ActionRequest.builder("pay").params(Map.of("to", value)).build());
+    return action.badUrl().isPresent()
+        ? "malformed"
+        : action.opaque() ? "opaque" : String.valueOf(action.effects().contains("hit"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      true | https://partner.example HTTPS://PARTNER.EXAMPLE..:443/x https://p%61rtner.example?a https://a.b.partner.example#x
+      true | https://other.example@partner.example/ https://a@b:c@partner.example:/ https://xn--bcher-kva.example https://B\u00dcCHER\u3002example
+      true | https://192.0.2.7 https://0xc0000207 https://3221225991 https://0300.0.2.07 https://192.0.519 https://192.519 https://0xC0.0x0.0x2.0x7.
+      true | https://[::ffff:192.0.2.7] https://[::ffff:c000:207]:8 https://[2001:DB8:0::1] https://\uff11\uff19\uff12.0.2.7 https://0xc6336401 https://000000300.0.2.7
+      false | https://notpartner.example https://partner.example.evil https://partner.example@other.example http://partner.example
+      false | https://other.example/partner.example https://other.example#@partner.example https://192.0.3.7 https://[::1] https://1.2.3.4.5
+      opaque | https://bit.ly/x http://BIT.LY./ https://go.example
+      malformed | partner.example //partner.example https:partner.example https:///x https://a\\@partner.example https://partner.example\\@a
+      malformed | https://p%2561rtner.example https://partner.example%2f https://a..b https://a:99999 https://a:x https://[::1 https://[::1%25e] https://192.0.2.08 https://192.0.2.256 https://\ud83c\udd30.example https://a\uff0fb
+      """)
+  void aUrlIsMatchedInCanonicalForm(String due, String urls) {
+    assertThat(urls.split(" ", -1))
+        .allSatisfy(url -> assertThat(match(URL, url)).as(url).isEqualTo(due));
+  }
+
+  @Test
+  void aUrlIsAStringOnOneLine() {
+    assertThat(List.of(7, List.of("https://partner.example"), "https://part\tner.example"))
+        .allMatch(value -> match(URL, value).equals("malformed"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      ext-.* | ext-1 | true
+      ext- | ext-1 | false
+      ext-\\w+ | ext-m\u00fcller | true
+      [\\d.]+ | \u0661.5 | true
+      \\S+\\Z | a\u2003b | false
+      a{,2}[]x] | aa] | true
+      [[a]\\u00e9 | [\u00e9 | true
+      (?i)(?P<n>ab){2} | ABab | true
+      """)
+  void aPatternMeansWhatItDoesInPython(String pattern, String value, String due) {
+    assertThat(match("pattern: '" + pattern + "'", value)).isEqualTo(due);
+  }
+
+  @Test
+  void aValueThatIsNoStringCannotSlipPastAPattern() {
+    assertThat(List.of(12, true, List.of("x"), Map.of()))
+        .allMatch(value -> match("pattern: '12|True'", value).equals("true"));
+  }
+
+  /** An engine that backtracks would never end. */
+  @Test
+  void aHostilePairEnds() {
+    assertThat(match("pattern: '(a+)+b'", "a".repeat(50_000))).isEqualTo("false");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"(a)\\1", "(?=a)", "(", "((a{999}){999}){999}", "\\bword", "[\\W]"})
+  void aPatternThatCannotBeMatchedSoIsRefused(String pattern) {
+    assertThatThrownBy(() -> match("pattern: '" + pattern + "'", ""))
+        .hasMessageStartingWith("line 10, policies[0].param_effects[0].pattern: the pattern");
+  }
+}

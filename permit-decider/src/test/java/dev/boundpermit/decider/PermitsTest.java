@@ -1,0 +1,240 @@
+package dev.boundpermit.decider;
+
+import static dev.boundpermit.decider.DeciderException.Kind.INVALID;
+import static dev.boundpermit.decider.Office.refuses;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.issuer.RequestSigner;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Refused;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.trust.ActionType;
+import dev.boundpermit.verifier.trust.Trust;
+import dev.boundpermit.verifier.trust.TrustedIssuer;
+import java.math.BigInteger;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PermitsTest {
+  private static final Response EMPTY = Response.json(200, "{}");
+
+  private final SigningKey recipient = SigningKey.generate();
+  private final String policies =
+      Office.with(
+          "present_bound: " + Office.AUDIENCE,
+          "bound_permit_action_type: pay/1",
+          "currentness: status-checked",
+          "confirmed_by: [" + recipient.verificationKey().toJwk() + ']');
+  @AutoClose private final Office office = new Office(policies);
+  private final Decider decider = office.decider;
+
+  /** Each call is a new recipient, which fetches the list afresh. */
+  private Verdict present(Decision decision, String body, SigningKey confirmer) {
+    Request.Builder request =
+        Request.builder("POST", "payments.example", "/pay")
+            .header("Content-Type", "application/json")
+            .body(body.getBytes(UTF_8));
+    RequestSigner.of(office.presenter)
+        .withClock(office.clock)
+        .fields(
+            "POST",
+            URI.create(Office.AUDIENCE + "/pay"),
+            body.getBytes(UTF_8),
+            decision.permit().orElseThrow())
+        .forEach(request::header);
+    return PermitVerifier.builder()
+        .trust(
+            Trust.builder(Office.AUDIENCE)
+                .actionType(ActionType.builder("pay/1", "POST /pay").build())
+                .issuer(
+                    TrustedIssuer.builder(Office.ISSUER)
+                        .key(office.key.verificationKey())
+                        .statusUriPrefix(URI.create(Office.ISSUER + "/status/"))
+                        .mayGrant("pay/1")
+                        .build())
+                .presenterKey(office.presenter.verificationKey())
+                .build())
+        .fetcher(fetch -> decider.statusList(0).orElseThrow().getBytes(UTF_8))
+        .store(MemoryConsumeStore.create())
+        .confirmationKey(confirmer)
+        .clock(office.clock)
+        .build()
+        .verify(request.build());
+  }
+
+  private Verdict present(Decision decision) {
+    return present(decision, "{\"amount\":40}", recipient);
+  }
+
+  private Decision report(Decision decision, Report.Outcome outcome, Response answer) {
+    return decider.report(
+        Office.AGENT,
+        Report.of(decision.id(), outcome)
+            .withConfirmation(
+                answer.headers().entrySet().stream()
+                    .filter(field -> field.getKey().equalsIgnoreCase("AADP-Confirmation"))
+                    .findFirst()
+                    .orElseThrow()
+                    .getValue()
+                    .get(0)));
+  }
+
+  @Test
+  void thePermitVerifiesAndARepeatGetsItBackUntilItIsReported() {
+    UUID id = UUID.randomUUID();
+    Decision first = office.decide(office.request(40).id(id).presenterId("agent-7"));
+    Verified verified = (Verified) present(first);
+    assertThat(verified.permit().claims())
+        .containsEntry("policy_version", decider.versions().current().version())
+        .containsEntry("sub", "agent-7")
+        .containsEntry("tier", Map.of("nominal", BigInteger.TWO, "effective", BigInteger.TWO));
+    assertThat(verified.permit().id()).hasSize(22);
+    assertThat(office.decide(office.request(40).id(id)).permit()).isEqualTo(first.permit());
+    assertThat(
+            report(first, Report.Outcome.SUCCESS, verified.effected("t-1", EMPTY).response())
+                .kind())
+        .isEqualTo(Decision.Kind.EXECUTED);
+    assertThat(office.decide(office.request(40).id(id)).permit()).isEmpty();
+  }
+
+  @Test
+  void anApprovalMintsToo() {
+    decider.versions().ratify(PolicySet.parse(policies.replace("tier: 2", "tier: 3")), "admin");
+    assertThat(present(decider.approvals().approve(office.pay(40).id(), "admin")))
+        .isInstanceOf(Verified.class);
+  }
+
+  @Test
+  void theKillSwitchRevokesForGood() {
+    Decision out = office.pay(40);
+    assertThat(decider.setKillSwitch(true, "admin")).isOne();
+    decider.setKillSwitch(false, "admin");
+    assertThat(((Refused) present(out)).reason().code()).isEqualTo("stale-policy");
+    assertThat(present(office.pay(40))).isInstanceOf(Verified.class);
+    assertThat(decider.statusList(1)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "max: 90,max: 80,1",
+    "min_tier: 1,min_tier: 2,1",
+    "action_type: pay,action_type: gone,1",
+    "'undo, tier: 1','undo, tier: 3',0"
+  })
+  void aRatificationRevokesWhereTheRuleOrItsEffectChanges(
+      String before, String after, int revoked) {
+    Decision out = office.pay(40);
+    assertThat(
+            decider
+                .versions()
+                .ratify(PolicySet.parse(policies.replace(before, after)), "admin")
+                .revoked())
+        .isEqualTo(revoked);
+    assertThat(present(out)).isInstanceOf(revoked == 0 ? Verified.class : Refused.class);
+  }
+
+  @Test
+  void aTiedCallerGetsPermitsForItsPresenterAlone() {
+    Caller tied =
+        Office.AGENT.tiedTo("agent-7", List.of(office.presenter.verificationKey().thumbprint()));
+    assertThat(decider.decide(tied, office.request(40).presenterId("boss").build()).reason())
+        .isEqualTo(Reason.PRESENT_BOUND);
+    assertThat(
+            decider
+                .decide(
+                    tied,
+                    office
+                        .request(40)
+                        .presenterThumbprint(recipient.verificationKey().thumbprint())
+                        .build())
+                .reason())
+        .isEqualTo(Reason.PRESENT_BOUND);
+    ActionRequest bare =
+        ActionRequest.builder("pay").params(Map.of("amount", 40)).audience(Office.AUDIENCE).build();
+    assertThat(((Verified) present(decider.decide(tied, bare))).permit().subject())
+        .isEqualTo("agent-7");
+  }
+
+  @Test
+  void whereNoPermitCanBeMintedNothingIsSpent() {
+    assertThat(
+            office
+                .decide(
+                    ActionRequest.builder("pay")
+                        .params(Map.of("amount", 1))
+                        .audience(Office.AUDIENCE))
+                .detail())
+        .contains("presenter_key_thumbprint");
+    try (Decider nameless = Decider.builder().key(office.key).sqlite(office.file());
+        Decider listless =
+            Decider.builder().key(office.key).issuer(Office.ISSUER).sqlite(office.file())) {
+      Decision denied = nameless.decide(Office.AGENT, office.request(1).build());
+      assertThat(denied.detail()).contains("no issuer");
+      assertThat(denied.reference()).isEmpty();
+      assertThat(listless.decide(Office.AGENT, office.request(1).build()).detail())
+          .contains("no public address");
+    }
+    refuses(
+        INVALID,
+        "letter case",
+        () -> office.decide(office.request(1).params(Map.of("amount", 1, "AMOUNT", 900))));
+    assertThat(office.spent("pay.rate")).isZero();
+  }
+
+  @Test
+  void onlyTheRecipientsRefusalAtStep13Releases() {
+    Decision unconfirmed = office.pay(10);
+    assertThat(office.report(unconfirmed, Report.Outcome.NOT_ATTEMPTED).detail())
+        .contains("stays spent");
+    Decision early = office.pay(10);
+    assertThat(
+            report(early, Report.Outcome.NOT_ATTEMPTED, ((Refused) present(early)).response())
+                .detail())
+        .contains("stays spent");
+    Decision refused = office.pay(40);
+    assertThat(
+            report(
+                    refused,
+                    Report.Outcome.NOT_ATTEMPTED,
+                    ((Verified) present(refused)).nothingDone(EMPTY).response())
+                .detail())
+        .isEmpty();
+    assertThat(office.spent("pay.eur_day")).isEqualByComparingTo("20");
+  }
+
+  @Test
+  void aReportThatItsConfirmationDoesNotBearOutIsRejectedAndMayBeMadeAgain() {
+    Decision paid = office.pay(40);
+    Response effected = ((Verified) present(paid)).effected("t-1", EMPTY).response();
+    Response forged =
+        ((Verified) present(paid, "{\"amount\":40}", office.presenter))
+            .nothingDone(EMPTY)
+            .response();
+    Response anothers = ((Verified) present(office.pay(40))).nothingDone(EMPTY).response();
+    refuses(INVALID, "says effected", () -> report(paid, Report.Outcome.NOT_ATTEMPTED, effected));
+    refuses(INVALID, "no listed key", () -> report(paid, Report.Outcome.NOT_ATTEMPTED, forged));
+    refuses(INVALID, "does not cite", () -> report(paid, Report.Outcome.NOT_ATTEMPTED, anothers));
+    assertThat(report(paid, Report.Outcome.SUCCESS, effected).kind())
+        .isEqualTo(Decision.Kind.EXECUTED);
+    assertThat(office.spent("pay.eur_day")).isEqualByComparingTo("80");
+  }
+
+  @Test
+  void droppingConfirmedByDoesNotFreeThePermitsThatAreOut() {
+    Decision out = office.pay(40);
+    decider.versions().ratify(PolicySet.parse(Office.POLICIES), "admin");
+    assertThat(office.report(out, Report.Outcome.NOT_ATTEMPTED).detail()).contains("stays spent");
+  }
+}

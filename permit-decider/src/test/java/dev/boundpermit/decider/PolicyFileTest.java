@@ -1,0 +1,138 @@
+package dev.boundpermit.decider;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.boundpermit.core.key.SigningKey;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PolicyFileTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      tier: 2 | tier: 4 | line 3, policies[0].tier: expected a whole number from 0 to 3
+      tier: 2 | tier: 02 | line 3, policies[0].tier: "02" is not a plain decimal
+      compensating_command: undo | cost: 1 | line 5, policies[0].cost: unknown setting "cost"
+      compensating_command: undo | compensating_command: | line 3, policies[0].tier: at tiers 1 and 2
+      cost_param: amount | cost_param: sum | line 6, policies[0].cost_param: "sum" must be under bounds.required
+      eur_day: 100.00 | eur_day: .inf | line 7, policies[0].caps.eur_day
+      eur_day: 100.00 | eur_day: -1 | line 7, policies[0].caps.eur_day: expected an amount of 0 or more
+      eur_day: 100.00 | eur_month: 1 | line 7, policies[0].caps: "eur_month" is given twice
+      min: -5 | min: 91 | line 9, policies[0].bounds.numeric.amount: min is above max
+      '# more' | requires_step_up: true | line 10, policies[0].requires_step_up: this is not enforced
+      '# more' | requires_external_authorization: yes | line 10, policies[0].requires_external_authorization: this is not
+      '# more' | currentness: status-checked | line 10, policies[0].currentness: it is about a permit
+      '# more' | dry_run_until: 2030-01-01 | line 10, policies[0].dry_run_until: expected a time with its zone
+      '# more' | 'param_effects: [{param: a, add_effects: [b]}]' | line 10, policies[0].param_effects[0]: give either
+      '# more' | 'param_effects: [{param: a, add_effects: [b], url: {cidrs: [10.0.0.0/33]}}]' | line 10, policies[0].param_effects[0].url.cidrs[0]
+      '# more' | 'a: [' | line 11: not valid YAML
+      '# more' | 'present_bound: !!binary AA==' | line 10, policies[0].present_bound: YAML's tags
+      action_type: undo | action_type: pay | line 11, policies[1]: there is already a policy for "pay"
+      action_type: undo | 'action_type: "effect:money"' | line 11, policies[1]: an action type may not start
+      min_tier: 1 | mintier: 1 | line 13, effects.money.mintier: unknown setting
+      """)
+  void aFaultNamesItsLine(String valid, String wrong, String message) {
+    PolicyCheck check = PolicyCheck.of(Office.POLICIES.replaceFirst(Pattern.quote(valid), wrong));
+    assertThat(check.refusals()).singleElement().asString().startsWith(message);
+    assertThat(check.policies()).isEmpty();
+  }
+
+  @Test
+  void everyFaultIsListed() {
+    assertThat(
+            PolicyCheck.of(
+                    Office.POLICIES
+                        .replace("dry_run: false", "dry_run: 7")
+                        .replace("min_tier: 1", "min_tier: x"))
+                .refusals())
+        .hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      effects: [money] | effects: [money, mony] | line 8, policies[0].effects: the effect "mony" is not declared
+      effects: [money] | '' | line 13, effects.money: no policy has this effect
+      dry_run: false | '' | line 2, policies[0]: dry_run is left out
+      cost_param: amount | '' | line 7, policies[0].caps: there is no cost_param
+      command: undo | command: other | line 5, policies[0].compensating_command: no policy declares it
+      tier: 2 | tier: 0 | line 3, policies[0].tier: at tier 0
+      """)
+  void aWarningDoesNotRefuse(String usual, String odd, String message) {
+    assertThat(PolicyCheck.of(Office.POLICIES).warnings()).isEmpty();
+    PolicyCheck check = PolicyCheck.of(Office.POLICIES.replaceFirst(Pattern.quote(usual), odd));
+    assertThat(check.warnings()).singleElement().asString().startsWith(message);
+    assertThat(check.policies()).isPresent();
+  }
+
+  @Test
+  void spellingIsNoPartOfAVersion() {
+    String respelled =
+        '\uFEFF'
+            + Office.POLICIES
+                .replace("100.00", "\"100\"")
+                .replace("150", "1_50.0")
+                .replace("dry_run: false", "dry_run: no")
+                .replace("\n", "\r\n\r\n");
+    assertThat(PolicySet.parse(respelled))
+        .isEqualTo(PolicySet.parse(Office.POLICIES))
+        .isNotEqualTo(PolicySet.parse(Office.POLICIES.replace("100.00", "100.01")));
+  }
+
+  @Test
+  void aSnapshotIsAPolicyFileForTheSameVersion() {
+    PolicySet all =
+        PolicySet.parse(
+            Office.with(
+                    "dry_run_until: 2030-01-01 10:00:00 +01:00",
+                    "present_bound: \"\\u00e9 \\U0001F600 \\\\ /\"",
+                    "bound_permit_action_type: 'no'",
+                    "currentness: status-checked",
+                    "confirmed_by: ["
+                        + SigningKey.generate().verificationKey().withKeyId("k").toJwk()
+                        + ']',
+                    "param_effects: [{param: a, pattern: '\\w+', add_effects: [b]}, {param: '<<', add_effects: [c], url: {hosts: [B\u00fccher.example., '[::1]'], cidrs: [10.1.2.3/8, '2001:db8::/32', 10.0.0.1], opaque: {builtin: false, extra: [x.example]}}}]")
+                .replace("numeric: {", "enum: {none: []}, numeric: {free: {}, '<<': {max: 1}, "));
+    assertThat(PolicySet.parse(all.snapshot()).snapshot())
+        .isEqualTo(all.snapshot())
+        .contains(
+            "xn--bcher-kva.example",
+            "10.0.0.0/8",
+            "2030-01-01T09:00:00Z",
+            "\"free\":{}",
+            "\"none\":[]");
+  }
+
+  @Test
+  void aliasesAndMergesAreWrittenOut() {
+    assertThat(
+            PolicySet.parse(
+                "policies:\n- &a {action_type: a, tier: 3, effects: &e [x]}\n- {<<: *a, action_type: b}\n- {action_type: c, tier: 3, effects: *e}"))
+        .isEqualTo(
+            PolicySet.parse(
+                "policies: [{action_type: a, tier: 3, effects: [x]}, {action_type: b, tier: 3, effects: [x]}, {action_type: c, tier: 3, effects: [x]}]"));
+  }
+
+  @Test
+  void aliasesThatExplodeOrLoopAreRefused() {
+    String doubling =
+        IntStream.range(1, 40)
+            .mapToObj(i -> "a%d: &a%d [*a%d, *a%d]\n".formatted(i, i, i - 1, i - 1))
+            .collect(Collectors.joining("", "a0: &a0 [x]\n", ""));
+    for (String yaml : List.of(doubling, "policies: &a [*a]", "policies: [&a {<<: *a}]")) {
+      assertThat(PolicyCheck.of(yaml).refusals())
+          .singleElement()
+          .asString()
+          .contains("too large or too deep");
+    }
+  }
+}

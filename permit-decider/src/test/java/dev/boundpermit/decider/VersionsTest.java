@@ -1,0 +1,97 @@
+package dev.boundpermit.decider;
+
+import static dev.boundpermit.decider.DeciderException.Kind.CONFLICT;
+import static dev.boundpermit.decider.Office.refuses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class VersionsTest {
+  private static final PolicySet FIRST = PolicySet.parse(Office.POLICIES);
+  private static final PolicySet TIGHTER = PolicySet.parse(Office.POLICIES.replace("100.00", "50"));
+
+  @AutoClose private final Office office = new Office(Office.POLICIES);
+  private final Versions versions = office.decider.versions();
+
+  @Test
+  void onlyARatificationChangesTheRulesAndItDoesOnEveryNode() {
+    refuses(
+        DeciderException.Kind.NOT_RATIFIED,
+        FIRST.version(),
+        () -> office.node().policies(TIGHTER).sqlite(office.file()).close());
+    office.pay(1);
+    try (Decider other = office.node().sqlite(office.file())) {
+      assertThat(other.versions().ratify(TIGHTER, "ada", FIRST.version()).replaces())
+          .contains(FIRST.version());
+    }
+    assertThat(office.pay(60).reason()).isEqualTo(Reason.BUDGET_EXHAUSTED);
+    refuses(CONFLICT, "in force already", () -> versions.ratify(TIGHTER, "ada"));
+    refuses(
+        CONFLICT, "the version in force is", () -> versions.ratify(FIRST, "ada", FIRST.version()));
+    versions.ratify(versions.get(FIRST.version()), "ada");
+    assertThat(versions.receipts())
+        .extracting(Receipt::version)
+        .containsExactly(FIRST.version(), TIGHTER.version(), FIRST.version());
+  }
+
+  @Test
+  void eachChangedRuleHasASentence() {
+    assertThat(
+            PolicySet.parse(
+                    Office.POLICIES
+                        .replace("100.00", "50")
+                        .replace("daily_rate: 5,", "")
+                        .replace("action_type: undo", "action_type: back")
+                        .replace("min_tier: 1", "min_tier: 3"))
+                .changesFrom(FIRST))
+        .hasSize(4)
+        .endsWith(
+            "The rule \"pay\" changes: caps.daily_rate is no longer set (it was \"5\"); caps.eur_day goes from \"100\" to \"50\".",
+            "The rule \"undo\" is removed, and is denied from now on.",
+            "The effect \"money\" changes: min_tier goes from 1 to 3.")
+        .first()
+        .asString()
+        .startsWith("The rule \"back\" is new: ");
+  }
+
+  @Test
+  void aRehearsalCountsTheCapsAfreshAndChangesNothing() {
+    office.report(office.pay(45), Report.Outcome.NOT_ATTEMPTED);
+    office.pay(45);
+    long wouldFail = office.pay(45).id();
+    office.pay(5);
+    office.decider.setKillSwitch(true, "admin");
+    office.pay(1);
+    List<String> before = office.kinds();
+    List<Divergence> found = new ArrayList<>();
+    assertThat(versions.rehearse(FIRST, found::add)).isEqualTo(5);
+    versions.rehearse(TIGHTER, found::add);
+    assertThat(found)
+        .extracting(one -> one.actual().id() + " " + one.wouldBeReason().code())
+        .containsExactly(wouldFail + " budget_exhausted");
+    assertThat(office.kinds()).isEqualTo(before);
+  }
+
+  @Test
+  void aReceiptIsCheckedOfflineAgainstItsSnapshot() {
+    office.decider.setKillSwitch(true, "admin");
+    String json = versions.ratify(TIGHTER, "ada").toJson();
+    Receipt receipt = Receipt.parse(json);
+    LedgerVerifier outside = LedgerVerifier.of(List.of(office.key.verificationKey()));
+    assertThat(receipt.killSwitch()).isTrue();
+    assertThat(outside.verify(receipt, TIGHTER).assurance()).isEqualTo(Assurance.VERIFIED);
+    assertThat(LedgerVerifier.of(List.of()).verify(receipt, TIGHTER).assurance())
+        .isEqualTo(Assurance.SELF_CONSISTENT);
+    assertThat(outside.verify(receipt, FIRST).fault().orElseThrow())
+        .contains("the snapshot is version");
+    assertThat(
+            outside
+                .verify(Receipt.parse(json.replace("\"ada\"", "\"bob\"")), TIGHTER)
+                .fault()
+                .orElseThrow())
+        .contains("altered");
+  }
+}

@@ -1,0 +1,241 @@
+openapi: 3.1.0
+info:
+  title: boundpermit's decision point
+  version: "1"
+  description: >-
+    What `permit decider serve` answers. A body is one JSON object of at most 1 MiB, 64 deep.
+    A member that is unknown is ignored, and one that is null counts as absent.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+paths:
+  /v1/decide:
+    post:
+      operationId: decide
+      summary: Asks whether an action may happen. Act only on `permitted`.
+      security: [{decideKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [action_type]
+              properties:
+                action_type: {type: string}
+                params: {type: object}
+                rationale: {type: string}
+                source: {enum: [llm, ui, rule, scheduler, system, undo], default: llm}
+                request_id: {type: string, format: uuid, description: A repeat spends nothing and is never `permitted`.}
+                approval_ref: {type: integer}
+                presented_audience: {type: string}
+                presenter_id: {type: string, description: The permit's subject.}
+                presenter_key_thumbprint: {type: string, description: The RFC 7638 thumbprint of the key that the permit is bound to.}
+      responses:
+        "200": {$ref: "#/components/responses/Decision"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/report:
+    post:
+      operationId: report
+      summary: Says what came of a permitted action, once and within an hour.
+      security: [{decideKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [intent_audit_id, outcome]
+              properties:
+                intent_audit_id: {type: integer}
+                outcome: {enum: [success, failure, timeout, not_attempted]}
+                no_effect: {type: boolean, default: false}
+                payload: {type: object}
+                error: {type: string}
+                confirmation: {type: string, description: The recipient's AADP-Confirmation field.}
+      responses:
+        "200": {$ref: "#/components/responses/Decision"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/health:
+    get:
+      operationId: health
+      summary: Reads the database.
+      responses:
+        "200":
+          description: It can be read.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status, kill_switch, pending_intents]
+                properties:
+                  status: {const: ok}
+                  kill_switch: {type: boolean}
+                  pending_intents: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/approvals:
+    get:
+      operationId: listApprovals
+      summary: Lists the pending proposals, the newest first.
+      security: [{adminKey: []}]
+      parameters: [{name: before, in: query, schema: {type: integer}}]
+      responses:
+        "200":
+          description: Up to 1,000, or 4 MiB.
+          headers:
+            Link: {description: "The next page, if there is one.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Approval"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/approvals/{id}/grant:
+    post:
+      operationId: grant
+      summary: Lets the proposer decide again with `approval_ref`, once.
+      security: [{adminKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Answered"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/approvals/{id}/deny:
+    post:
+      operationId: deny
+      summary: Ends a proposal.
+      security: [{adminKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Answered"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/approvals/{id}/approve:
+    post:
+      operationId: approve
+      summary: Grants, and decides at once. The proposer reports.
+      security: [{adminKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Decision"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/intents/{id}/release:
+    post:
+      operationId: release
+      summary: Gives back the money of an action that had no effect.
+      security: [{adminKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Decision"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/killswitch:
+    post:
+      operationId: setKillSwitch
+      summary: Sets the kill switch for every node. On, it revokes the status-checked permits that are out.
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [engaged], properties: {engaged: {type: boolean}}}
+      responses:
+        "200":
+          description: It is set.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [kill_switch, revoked]
+                properties: {kill_switch: {type: boolean}, revoked: {type: integer}}
+        default: {$ref: "#/components/responses/Problem"}
+  /.well-known/jwks.json:
+    get:
+      operationId: keys
+      summary: The issuer's public keys.
+      responses:
+        "200":
+          description: A JWK Set.
+          content:
+            application/json:
+              schema: {type: object, required: [keys], properties: {keys: {type: array, items: {type: object}}}}
+  /v1/status/{id}:
+    get:
+      operationId: statusList
+      summary: A status list, signed as it is now.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200":
+          description: A compact JWS.
+          content:
+            application/statuslist+jwt:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    decideKey: {type: http, scheme: bearer, description: One of PERMIT_DECIDE_KEYS.}
+    adminKey: {type: http, scheme: bearer, description: One of PERMIT_ADMIN_KEYS.}
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: integer}}
+  responses:
+    Decision:
+      description: It is in the ledger.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Decision"}
+    Answered:
+      description: The answer is in the ledger.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status]
+            properties: {status: {enum: [approved, denied]}, approval_id: {type: integer}}
+    Problem:
+      description: >-
+        401 no key; 403 not a key of this role; 404 no such route, or not this caller's pending intent;
+        405 another method; 409 a request id used otherwise, or a proposal that is not pending;
+        413 too large; 422 a body or a confirmation that does not hold; 503 the database has failed.
+      content:
+        application/json:
+          schema: {type: object, required: [detail], properties: {detail: {type: string}}}
+  schemas:
+    Decision:
+      type: object
+      required: [decision, reason, effective_tier, request_id]
+      properties:
+        decision: {enum: [permitted, denied, proposed, dry_run, executed, failed]}
+        reason:
+          enum: [malformed, default_deny, kill_switch, observe, bounds, present_bound, tier_confirm, effect_floor,
+                 no_compensating_command, dry_run, cost_unknown, rate_exhausted, budget_exhausted, passed]
+        detail: {type: [string, "null"]}
+        effective_tier: {type: integer, minimum: 0, maximum: 3}
+        request_id: {type: string, format: uuid}
+        audit_id: {type: [integer, "null"], description: "The decision's row, in every answer but `permitted`."}
+        approval_id: {type: [integer, "null"]}
+        intent_audit_id: {type: [integer, "null"], description: "The decision's row, in the one answer that is `permitted`."}
+        undo_until: {type: [string, "null"], format: date-time}
+        budget:
+          type: [object, "null"]
+          properties:
+            name: {type: string}
+            dimension: {enum: [EUR, calls]}
+            limit: {type: string}
+            remaining: {type: string}
+            window: {enum: [day, month]}
+            consumed: {type: string}
+            window_resets_at: {type: string, format: date-time}
+        present_bound: {type: [string, "null"]}
+        decision_ref:
+          type: [object, "null"]
+          properties:
+            format: {const: onedoor-decision-ref/1}
+            request_id: {type: string, format: uuid}
+            decision_digest: {type: string}
+            verdict: {enum: [permit, deny, propose]}
+            issuer: {type: string}
+        bound_permit: {type: [string, "null"]}
+    Approval:
+      type: object
+      properties:
+        id: {type: integer}
+        action_type: {type: string}
+        params: {type: object}
+        rationale: {type: string}
+        state: {const: pending}
+        expires_at: {type: string, format: date-time}
+        reason: {enum: [tier_confirm, effect_floor, no_compensating_command]}
+        proposed_by: {type: string}

@@ -1,0 +1,135 @@
+package dev.boundpermit.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.boundpermit.cli.service.BearerKeys;
+import dev.boundpermit.decider.Assurance;
+import dev.boundpermit.decider.LedgerVerifier;
+import dev.boundpermit.fixtures.DecisionService;
+import dev.boundpermit.fixtures.Line;
+import dev.boundpermit.fixtures.Reply;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DeciderRoutesTest {
+  private static final String ASK = "{\"action_type\":\"ask\"}";
+
+  @AutoClose private LocalService service;
+
+  @BeforeEach
+  void start(@TempDir Path folder) throws Exception {
+    service =
+        new LocalService(folder.resolve("decider.db"), "policies: [{action_type: ask, tier: 3}]");
+  }
+
+  private Reply call(String key, String route, String body) throws IOException {
+    return Line.exchange(service.port, DecisionService.call(key, route, body));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      '' | POST /v1/decide | {} | 401 | Bearer
+      agent-c | POST /v1/decide | {} | 403 | role decide
+      admin | POST /v1/decide | {} | 403 | role decide
+      agent-a | GET /v1/approvals | '' | 403 | role admin
+      agent-a | POST /v1/intents/1/release | '' | 403 | role admin
+      agent-a | POST /v1/killswitch | {"engaged":true} | 403 | role admin
+      agent-a | GET /v1/decide | '' | 405 | takes POST
+      '' | GET /v1/nothing | '' | 404 | no such route
+      '' | GET /v1/status/0 | '' | 404 | no such status list
+      agent-a | POST /v1/decide | { | 422 | not valid JSON
+      agent-a | POST /v1/decide | [] | 422 | expected a JSON object
+      agent-a | POST /v1/decide | {"action_type":"a","action_type":"b"} | 422 | given twice
+      agent-a | POST /v1/decide | {"action_type":"a","params":[]} | 422 | must be an object
+      agent-a | POST /v1/decide | {"action_type":"a","params":{"n":1e999}} | 422 | exponent
+      agent-a | POST /v1/decide | {"action_type":"\\ud800"} | 422 | lone surrogate
+      agent-a | POST /v1/decide | {"action_type":"a","request_id":"1-1-1-1-1"} | 422 | a UUID
+      agent-a | POST /v1/decide | {"action_type":"a","presenter_key_thumbprint":"AA"} | 422 | thumbprint
+      agent-a | POST /v1/report | {"intent_audit_id":1,"outcome":"fine"} | 422 | success or
+      agent-a | POST /v1/report | {"intent_audit_id":99999999999999999999,"outcome":"success"} | 404 | no pending intent
+      admin | POST /v1/approvals/x/grant | '' | 422 | whole number
+      admin | POST /v1/approvals/1/approve | '' | 409 | not pending
+      admin | POST /v1/killswitch | {"engaged":"no"} | 422 | true or false
+      """)
+  void aWrongCallIsToldWhyAndLeavesNoRow(
+      String key, String route, String body, int status, String words) throws IOException {
+    Reply reply = call(key, route, body);
+    assertThat(reply.status()).isEqualTo(status);
+    assertThat((String) DecisionService.json(reply).get("detail"))
+        .contains(words)
+        .doesNotContain("agent-");
+    assertThat(service.decider.ledger().checkpoint().count()).isOne();
+  }
+
+  @Test
+  void aBodyOfOneMebibyteIsRecordedAndOneByteMoreIsRefused() throws IOException {
+    String start = "{\"action_type\":\"ask\",\"params\":{\"a\":\"";
+    String full = start + "\u007f".repeat((1 << 20) - start.length() - 3) + "\"}}";
+    assertThat(DecisionService.json(call("agent-a", "POST /v1/decide", full)))
+        .containsEntry("reason", "bounds");
+    String head = DecisionService.call("agent-a", "POST /v1/decide", "");
+    assertThat(Line.exchange(service.port, head.replace("Length: 0", "Length: 1048577")).status())
+        .isEqualTo(413);
+    assertThat(
+            Line.exchange(
+                    service.port,
+                    head.replace("Content-Length: 0", "Transfer-Encoding: chunked")
+                        + "100001\r\n"
+                        + full
+                        + " \r\n0\r\n\r\n")
+                .status())
+        .isEqualTo(413);
+    assertThat(
+            LedgerVerifier.of(List.of())
+                .verify(service.decider.ledger())
+                .rows(Assurance.SELF_CONSISTENT))
+        .isEqualTo(2);
+  }
+
+  @Test
+  void aLongListOfProposalsComesInPages() throws IOException {
+    for (int i = 0; i < 6; i++) {
+      call(
+          "agent-a",
+          "POST /v1/decide",
+          ASK.replace("}", ",\"rationale\":\"" + "x".repeat(1_000_000) + "\"}"));
+    }
+    assertThat(call("admin", "GET /v1/approvals", "").field("link"))
+        .isEqualTo("<approvals?before=3>; rel=\"next\"");
+    assertThat(call("admin", "GET /v1/approvals?before=3", "").fields()).doesNotContainKey("link");
+  }
+
+  @Test
+  void aDatabaseThatFailsIs503() throws IOException {
+    service.decider.close();
+    assertThat(List.of(call("agent-a", "POST /v1/decide", ASK), call("", "GET /v1/health", "")))
+        .allMatch(reply -> reply.status() == 503);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "s3cret | other,s3cret | PERMIT_ADMIN_KEYS, entry 2: the key is in PERMIT_DECIDE_KEYS too",
+        "s3cret s3cret2 | a | PERMIT_DECIDE_KEYS, entry 1: keys are separated by commas",
+        "s3cret s3cret2 s3cret3 | a | PERMIT_DECIDE_KEYS, entry 1: the presenter's thumbprint",
+        "' , ' | s3cret | PERMIT_DECIDE_KEYS has no key"
+      })
+  void wrongKeysStopTheStartAndAreNotShown(String decide, String admin, String message) {
+    assertThatThrownBy(() -> new BearerKeys(decide, admin, key -> "name"))
+        .hasMessageStartingWith(message)
+        .message()
+        .doesNotContain("s3cret");
+  }
+}
