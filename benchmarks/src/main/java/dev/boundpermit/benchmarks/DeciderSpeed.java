@@ -113,7 +113,7 @@ Ratio.of(failed.doubleValue() / all.doubleValue()).show("the share of onedoor's 
     throw new IllegalStateException("a call failed: " + reply);
   }
 });
-      Ratio.times(100, ours).run();
+      Ratio.times(250, ours).run();
       Ratio.byTurns(ours, theirs, 3, 10)
           .atLeast(
               10, "decide and report over HTTP, 16 callers, " + how + ": times onedoor's rate");
