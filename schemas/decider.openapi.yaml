@@ -116,9 +116,9 @@ paths:
   /v1/intents/{id}/release:
     post:
       operationId: release
-      summary: Gives back the money of an action that had no effect.
+      summary: Gives back the money of an action that had no effect. It is 409 while its permit could be used.
       security: [{adminKey: []}]
-      parameters: [{$ref: "#/components/parameters/Id"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {name: force, in: query, schema: {type: boolean}}]
       responses:
         "200": {$ref: "#/components/responses/Decision"}
         default: {$ref: "#/components/responses/Problem"}
@@ -140,7 +140,7 @@ paths:
               schema:
                 type: object
                 required: [kill_switch, revoked]
-                properties: {kill_switch: {type: boolean}, revoked: {type: integer}}
+                properties: {kill_switch: {type: boolean}, revoked: {type: integer}, policy_change_while_engaged: {type: "null"}}
         default: {$ref: "#/components/responses/Problem"}
   /.well-known/jwks.json:
     get:

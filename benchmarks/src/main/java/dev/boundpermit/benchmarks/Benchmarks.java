@@ -40,7 +40,7 @@ public final class Benchmarks {
               "-Xmx3g",
               "-XX:MaxGCPauseMillis=20"),
           new Part("start", true, StartUp::run),
-          new Part("audit", true, AuditSpeed::run, "-Xmx64m"),
+          new Part("audit", false, AuditSpeed::run, "-Xmx64m"),
           new Part("decider", false, DeciderSpeed::overHttp),
           new Part("ledger", false, DeciderSpeed::onALongLedger),
           new Part("filter", false, ThroughTheFilter::run),

@@ -1,7 +1,5 @@
 package dev.boundpermit.benchmarks;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.json.Fields;
@@ -24,6 +22,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /** The decision point: over HTTP beside onedoor's, and with a long ledger beside a short one. */
 final class DeciderSpeed {
@@ -55,15 +55,19 @@ final class DeciderSpeed {
     Files.writeString(folder.resolve("key.jwk"), SigningKey.generate().toPrivateJwk());
     try (DecisionService onedoor = DecisionService.onedoor(folder, python.get())) {
       // Under load some of its reports fail. They count as done, in its favour.
-AtomicLong failed = new AtomicLong();
-AtomicLong all = new AtomicLong();
-Ratio.Side theirs = pairs(onedoor.ready(), reply -> {
-  all.incrementAndGet();
-  failed.addAndGet(reply.status() == 200 ? 0 : 1);
-});
+      AtomicLong failed = new AtomicLong();
+      AtomicLong all = new AtomicLong();
+      Ratio.Side theirs =
+          pairs(
+              onedoor.ready(),
+              reply -> {
+                all.incrementAndGet();
+                failed.addAndGet(reply.status() == 200 ? 0 : 1);
+              });
       against(theirs, folder, "unsigned as onedoor's is", "--db", "plain.db");
       against(theirs, folder, "with every row signed", "--db", "signed.db", "--key", "key.jwk");
-Ratio.of(failed.doubleValue() / all.doubleValue()).show("the share of onedoor's reports that failed");
+      Ratio.of(failed.doubleValue() / all.doubleValue())
+          .show("the share of onedoor's reports that failed");
     }
   }
 
@@ -108,11 +112,14 @@ Ratio.of(failed.doubleValue() / all.doubleValue()).show("the share of onedoor's 
       throws Exception {
     try (DecisionService service =
         DecisionService.ours(folder, List.of(), "--issuer", Agent.ISSUER, List.of(options))) {
-      Ratio.Side ours = pairs(service.ready(), reply -> {
-  if (!reply.body().contains("\"executed\"")) {
-    throw new IllegalStateException("a call failed: " + reply);
-  }
-});
+      Ratio.Side ours =
+          pairs(
+              service.ready(),
+              reply -> {
+                if (!reply.body().contains("\"executed\"")) {
+                  throw new IllegalStateException("a call failed: " + reply);
+                }
+              });
       Ratio.times(250, ours).run();
       Ratio.byTurns(ours, theirs, 3, 10)
           .atLeast(
@@ -121,20 +128,32 @@ Ratio.of(failed.doubleValue() / all.doubleValue()).show("the share of onedoor's 
   }
 
   /** Each caller has one connection for a turn of 20 pairs, or until a failure closes it. */
-private static Ratio.Side pairs(int port, Consumer<Reply> reported) {
-  return () -> Callers.run(CALLERS, CALLERS, caller -> {
-    for (int done = 0; done < 20; ) {
-      try (Line line = new Line(port)) {
-        Reply reply;
-        do {
-          Object intent = requireNonNull(DecisionService.json(line.write(DECIDE).read()).get("intent_audit_id"));
-          reply = line.write(DecisionService.call(DecisionService.AGENT, "POST /v1/report", "{\"intent_audit_id\":" + intent + ",\"outcome\":\"success\"}")).read();
-          reported.accept(reply);
-        } while (++done < 20 && reply.status() == 200);
-      }
-    }
-  });
-}
+  private static Ratio.Side pairs(int port, Consumer<Reply> reported) {
+    return () ->
+        Callers.run(
+            CALLERS,
+            CALLERS,
+            caller -> {
+              for (int done = 0; done < 20; ) {
+                try (Line line = new Line(port)) {
+                  Reply reply;
+                  do {
+                    Object intent =
+                        requireNonNull(
+                            DecisionService.json(line.write(DECIDE).read()).get("intent_audit_id"));
+                    reply =
+                        line.write(
+                                DecisionService.call(
+                                    DecisionService.AGENT,
+                                    "POST /v1/report",
+                                    "{\"intent_audit_id\":" + intent + ",\"outcome\":\"success\"}"))
+                            .read();
+                    reported.accept(reply);
+                  } while (++done < 20 && reply.status() == 200);
+                }
+              }
+            });
+  }
 
   private static void decideAndReport(Decider decider) {
     Caller caller = Caller.named("agent-7");

@@ -47,7 +47,23 @@ final class OtherRequests {
                 sent.with(
                     "AADP-Permit",
                     encoded("{\"alg\":\"none\"}") + permit.substring(header.length()))))
-        .atMost(0.05, "the dearest of four refusals at step 1, over a verified request");
+        .atMost(0.05, "the dearest of four malformed permits, over a verified request");
+    String[] parts = permit.split("\\.", -1);
+    String chained =
+        encoded(
+            new String(Base64Url.decode(parts[1]), UTF_8).replaceFirst("\\{", "{\"parent\":1,"));
+    refusal(Step.FORM, sent.with("AADP-Permit", header + '.' + chained + '.' + parts[2]))
+        .atMost(
+            0.05, "a whole permit that step 1 refuses for its last claim, over a verified request");
+    refusal(
+            Step.ISSUER,
+            sent.with(
+                "AADP-Permit",
+                header
+                    + '.'
+                    + parts[1]
+                    + traffic.requests.get(1).field("AADP-Permit").replaceFirst(".*\\.", ".")))
+        .show("a forged permit, over a verified request");
     byte[] deep = ("{\"a\":" + "[".repeat(500) + "]".repeat(500) + '}').getBytes(UTF_8);
     Ratio.dearest(
             refusal(Step.FORM, sent.with("AADP-Permit", permit + "A".repeat(MIB))),
@@ -58,12 +74,13 @@ final class OtherRequests {
         .atMost(1, "the dearest of four inputs past a limit, over a verified request");
   }
 
-  /** Reading the request is the server's work, so it is built beforehand. */
+  /** Both sides build their request, unless it is huge: copying that is the server's work. */
   private Ratio refusal(Step step, Traffic.Sent sent) throws Exception {
-    Request request = sent.request();
+    Request huge = sent.body().length > MIB ? sent.request() : null;
     Ratio.Side refused =
         () -> {
-          if (!(verifier.verify(request) instanceof Refused refusal && refusal.step() == step)) {
+          if (!(verifier.verify(huge == null ? sent.request() : huge) instanceof Refused refusal
+              && refusal.step() == step)) {
             throw new IllegalStateException("a request was not refused at " + step);
           }
         };

@@ -6,6 +6,8 @@ import dev.boundpermit.cli.service.Replies;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Approval;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Stream;
@@ -129,6 +131,9 @@ final class AdminCommands {
     @Parameters(paramLabel = "ID", description = "The intent_audit_id.")
     private long id;
 
+    @Option(names = "--force", description = "Do not wait until its permit can no longer be used.")
+    private boolean force;
+
     Release(Terminal terminal) {
       super(terminal);
     }
@@ -136,8 +141,40 @@ final class AdminCommands {
     @Override
     public Integer call() throws Exception {
       return say(
-          Replies.decision(writer.with(decider -> decider.release(id, name))),
+          Replies.decision(
+              writer.with(
+                  decider -> force ? decider.forceRelease(id, name) : decider.release(id, name))),
           "The money of intent " + id + " is released.");
+    }
+  }
+
+  @Command(
+      name = "zone",
+      description =
+          "Changes the zone of days and months. What was spent today and this month stays spent.")
+  static final class Zone extends Named {
+    @Parameters(paramLabel = "ZONE", description = "Such as Europe/Berlin.")
+    private String zone;
+
+    Zone(Terminal terminal) {
+      super(terminal);
+    }
+
+    static ZoneId parse(String zone) {
+      try {
+        return ZoneId.of(zone);
+      } catch (DateTimeException e) {
+        throw new FormatException(quote(zone) + " is not a zone such as Europe/Berlin or UTC", e);
+      }
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      return writer.with(
+          decider -> {
+            decider.setZone(parse(zone), name);
+            return say(members("zone", zone), "Days and months are now those of " + zone + '.');
+          });
     }
   }
 

@@ -79,7 +79,8 @@ final class Commands {
             new LedgerCommands.Checkpointing(terminal),
             new LedgerCommands.Verify(terminal),
             new AdminCommands.KillSwitch(terminal),
-            new AdminCommands.Release(terminal))
+            new AdminCommands.Release(terminal),
+            new AdminCommands.Zone(terminal))
         .addSubcommand(
             "approvals",
             group(

@@ -46,6 +46,10 @@ final class DeciderDatabase {
     }
   }
 
+  boolean isGiven() {
+    return given != null || System.getenv("PERMIT_DB") != null;
+  }
+
   /** Spells the option for a command that is suggested, with no password in it. */
   String spelled() {
     return given == null ? "" : " --db " + (given.startsWith("jdbc:postgresql:") ? "URL" : given);

@@ -13,7 +13,6 @@ import dev.boundpermit.decider.PolicySet;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -78,8 +77,8 @@ final class DeciderServeCommand extends Subcommand {
       names = "--zone",
       paramLabel = "ZONE",
       description =
-          "The zone of days and months, such as Europe/Berlin, for every node. A new database has UTC.")
-  private @Nullable ZoneId zone;
+          "A new database's zone of days and months, such as Europe/Berlin. Default: UTC.")
+  private @Nullable String zone;
 
   DeciderServeCommand(Terminal terminal) {
     super(terminal);
@@ -101,7 +100,7 @@ final class DeciderServeCommand extends Subcommand {
       published.add(VerificationKey.load(other));
     }
     Optional.ofNullable(issuer).ifPresent(settings::issuer);
-    Optional.ofNullable(zone).ifPresent(settings::zone);
+    Optional.ofNullable(zone).map(AdminCommands.Zone::parse).ifPresent(settings::zone);
 
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
@@ -144,6 +143,8 @@ final class DeciderServeCommand extends Subcommand {
   private int serve(Server server, String url, Decider decider) throws Exception {
     server.setStopTimeout(STOP_TIMEOUT.toMillis());
     server.setStopAtShutdown(true);
+    server.setErrorHandler(DeciderHandler::unparsed);
+    decider.notices().forEach(terminal::warn);
     server.start();
     announce(url);
     sweepLater(decider);

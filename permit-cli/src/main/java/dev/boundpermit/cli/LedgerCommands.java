@@ -1,12 +1,18 @@
 package dev.boundpermit.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.LedgerReport;
 import dev.boundpermit.decider.LedgerVerifier;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -17,6 +23,14 @@ import picocli.CommandLine.Parameters;
 /** The commands that take the ledger to an auditor. */
 final class LedgerCommands {
   private LedgerCommands() {}
+
+  /** Read as an export, a database would look like a ledger that was tampered with. */
+  private static boolean isSqlite(Path file) throws IOException {
+    byte[] magic = "SQLite format 3".getBytes(US_ASCII);
+    try (InputStream in = Files.newInputStream(file)) {
+      return Arrays.equals(in.readNBytes(magic.length), magic);
+    }
+  }
 
   @Command(
       name = "export",
@@ -97,8 +111,10 @@ final class LedgerCommands {
 
     @Override
     public Integer call() throws Exception {
-      if (export != null && !database.spelled().isEmpty()) {
-        throw new FormatException("give an export or --db, not both");
+      if (export == null ? !database.isGiven() : !database.spelled().isEmpty()) {
+        throw new FormatException("give either an export, or a database as --db");
+      } else if (export != null && Files.isRegularFile(export) && isSqlite(export)) {
+        throw new FormatException(export + " is a database, not an export: give it as --db");
       }
       LedgerVerifier verifier =
           keys.verifier().against(checkpoints == null ? List.of() : Checkpoint.load(checkpoints));

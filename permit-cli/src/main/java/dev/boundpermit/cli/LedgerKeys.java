@@ -32,7 +32,7 @@ final class LedgerKeys {
   }
 
   /**
-   * Returns the exit code. Whoever gives keys asks for verified, and anything less is
+   * Returns the exit code. Whoever gives keys or checkpoints asks for verified: less is
    * could-not-check.
    */
   int tell(Subcommand command, LedgerReport report, List<String> unlessFailed) {
@@ -69,7 +69,9 @@ final class LedgerKeys {
     if (assurance == Assurance.FAILED) {
       return Exit.REFUSED;
     }
-    return files.isEmpty() || assurance == Assurance.VERIFIED ? Exit.HOLDS : Exit.COULD_NOT_CHECK;
+    return (files.isEmpty() && report.checkpointed() == 0) || assurance == Assurance.VERIFIED
+        ? Exit.HOLDS
+        : Exit.COULD_NOT_CHECK;
   }
 
   private static String restsOn(Assurance state) {

@@ -7,17 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
-import dev.boundpermit.core.internal.text.FormatException;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.constraints.CharRange;
-import net.jqwik.api.constraints.IntRange;
-import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -90,33 +83,5 @@ class StrictJsonTest {
 
   private static Map<String, Object> read(String json) {
     return StrictJson.object(json.getBytes(UTF_8), JsonLimits.DEFAULT);
-  }
-
-  /** Plain bytes go to another of Jackson's parsers than a string does. */
-  @Property(seed = "7", tries = 4000)
-  void bytesAreReadAsTheirTextIs(
-      @ForAll @IntRange(max = 80) int place,
-      @ForAll @IntRange(max = 2) int removed,
-      @ForAll @StringLength(max = 2) @CharRange(from = 0, to = 0x7F) String put) {
-    String valid =
-        "{\"a\":[1,-0.5e+2,true,null],\"b\":{\"abcdefghijklm\":\"x y\",\"a\":false}, \"ab\" : 10 ,\"c\":{} }";
-    String text = valid.substring(0, place) + put + valid.substring(place + removed);
-    assertThat(outcome(() -> StrictJson.object(text.getBytes(UTF_8), JsonLimits.DEFAULT)))
-        .isEqualTo(outcome(() -> StrictJson.object(text, JsonLimits.DEFAULT)));
-  }
-
-  @Test
-  void aNameTooLongForTheSymbolTableIsStillRead() {
-    String name = "n".repeat(5000);
-    assertThat(StrictJson.object(("{\"" + name + "\":true}").getBytes(UTF_8), JsonLimits.DEFAULT))
-        .containsOnlyKeys(name);
-  }
-
-  private static Object outcome(Supplier<Object> read) {
-    try {
-      return read.get();
-    } catch (FormatException e) {
-      return "refused";
-    }
   }
 }

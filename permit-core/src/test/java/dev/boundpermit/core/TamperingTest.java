@@ -158,7 +158,7 @@ class TamperingTest {
         after == 0
             ? Head.EMPTY
             : Link.read(clean.get(after - 1).getBytes(UTF_8), key.verificationKey()).head();
-    return new Unsealed(Logs.event(number).members()).seal(head, key).line();
+    return new Unsealed(Logs.event(number).members()).after(head).signedBy(key).line();
   }
 
   /** Such as an escape's digit in another case, or a zero after a decimal. */

@@ -129,23 +129,24 @@ final class Book {
     members.replaceAll(
         (name, value) ->
             value instanceof Number whole ? BigInteger.valueOf(whole.longValue()) : value);
-    Unsealed.Sealed sealed;
+    Unsealed.Sealed linked;
     try {
-      sealed = new Unsealed(members, Row.MAX_BYTES).seal(head, key);
+      linked = new Unsealed(members, Row.MAX_BYTES).after(head);
     } catch (FormatException e) {
       throw new DeciderException(
           DeciderException.Kind.INVALID, "it cannot be recorded: " + e.getMessage(), e);
     }
-    head = sealed.head();
+    linked = key == null ? linked : linked.signedBy(key);
+    head = linked.head();
     change(
         "INSERT INTO boundpermit_ledger VALUES (?, ?, ?, ?, ?, ?)",
         head.count(),
         Inputs.code(kind),
         head.hash(),
         key == null ? 0 : 1,
-        sealed.line().length(),
-        sealed.line());
-    return new Row(head.count(), sealed.line());
+        linked.line().length(),
+        linked.line());
+    return new Row(head.count(), linked.line());
   }
 
   /** Every write goes through here. Returns how many rows it changed. */

@@ -1,5 +1,6 @@
 package dev.boundpermit.decider;
 
+import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -13,6 +14,9 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import javax.sql.DataSource;
@@ -29,7 +33,10 @@ public final class Decider implements AutoCloseable {
   final Books books;
   private final Minter minter;
 
-  private Decider(Books books, Minter minter) {
+  private final boolean isNew;
+
+  private Decider(Books books, Minter minter, boolean isNew) {
+    this.isNew = isNew;
     this.books = books;
     this.minter = minter;
   }
@@ -58,14 +65,59 @@ public final class Decider implements AutoCloseable {
 
   /**
    * Gives back the money of an action that an admin has found to have had no effect, reported or
-   * not. Unless its permit is status-checked, wait until that has expired.
+   * not. It is refused while the action's permit could still be used.
    */
   @CanIgnoreReturnValue
   public Decision release(long decisionId, String by) {
+    return release(decisionId, by, false);
+  }
+
+  /** The same, at once. If the permit is used after all, the caps are passed. */
+  @CanIgnoreReturnValue
+  public Decision forceRelease(long decisionId, String by) {
+    return release(decisionId, by, true);
+  }
+
+  private Decision release(long decisionId, String by, boolean force) {
     String name = Inputs.name("the admin's name", by);
     return books
-        .write(book -> new Reporting(book, minter.issuer()).release(decisionId, name))
+        .write(book -> new Reporting(book, minter.issuer()).release(decisionId, name, force))
         .get();
+  }
+
+  /** Returns the zone of days and months. */
+  public ZoneId zone() {
+    return books.read(book -> book.zone);
+  }
+
+  /** Changes it for every node. What was spent today and this month stays spent. */
+  public void setZone(ZoneId zone, String by) {
+    String name = Inputs.name("the admin's name", by);
+    books.write(book -> ZoneChange.make(book, zone.normalized(), name));
+  }
+
+  /**
+   * Returns what an operator should hear at the start, such as that a rule can get no permit from
+   * this node.
+   */
+  public List<String> notices() {
+    List<String> notices =
+        new ArrayList<>(
+            isNew ? List.of("this is a new database: nothing is spent yet") : List.of());
+    books
+        .read(Book::rules)
+        .all()
+        .forEach(
+            rule ->
+                minter
+                    .lack(rule.presentation())
+                    .ifPresent(
+                        lack ->
+                            notices.add(
+                                quote(rule.type())
+                                    + " is always denied here: its permit needs "
+                                    + lack)));
+    return notices;
   }
 
   /** Returns how many permitted actions wait for their report. */
@@ -198,7 +250,9 @@ public final class Decider implements AutoCloseable {
       return this;
     }
 
-    /** Sets the zone of days and months, for every node of the database. A new one has UTC. */
+    /**
+     * Sets a new database's zone of days and months; any other must have it already. Default: UTC.
+     */
     @CanIgnoreReturnValue
     public Builder zone(ZoneId zone) {
       this.zone = zone.normalized();
@@ -228,16 +282,15 @@ public final class Decider implements AutoCloseable {
     private Decider open(Database database) {
       Books books = new Books(database, key, clock);
       try {
-        if (policies != null || zone != null) {
-          books.write(this::agree);
-        }
-        return new Decider(books, Minter.of(issuer, key, statusBase, clock));
+        boolean isNew = (policies != null || zone != null) && books.write(this::agree);
+        return new Decider(books, Minter.of(issuer, key, statusBase, clock), isNew);
       } catch (RuntimeException e) {
         books.close();
         throw e;
       }
     }
 
+    /** Returns whether the database is new. */
     private boolean agree(Book book) throws SQLException {
       book.requireKey();
       if (policies != null && book.version == null) {
@@ -253,10 +306,15 @@ public final class Decider implements AutoCloseable {
             null);
       }
       if (zone != null && !zone.equals(book.zone)) {
-        book.append(Row.Kind.ZONE, JsonValues.members("zone", zone.getId()));
-        book.change("UPDATE boundpermit_decider SET zone = ?", zone.getId());
+        if (book.version != null) {
+          throw DeciderException.conflict(
+              "the database's zone is "
+                  + (book.zone.equals(ZoneOffset.UTC) ? "UTC" : book.zone)
+                  + "; to change it, run permit decider zone, or call setZone");
+        }
+        ZoneChange.make(book, zone, "the first start");
       }
-      return true;
+      return book.version == null;
     }
   }
 }

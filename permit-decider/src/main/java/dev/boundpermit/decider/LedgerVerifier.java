@@ -34,10 +34,7 @@ public final class LedgerVerifier {
     return new LedgerVerifier(keys, List.of());
   }
 
-  /**
-   * Returns this verifier with checkpoints. They are believed because you bring them, whoever
-   * signed them.
-   */
+  /** Returns this verifier with checkpoints. If it has keys, one of them must have signed each. */
   public LedgerVerifier against(List<Checkpoint> checkpoints) {
     return new LedgerVerifier(keys, checkpoints);
   }

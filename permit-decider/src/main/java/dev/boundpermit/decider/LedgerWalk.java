@@ -1,15 +1,21 @@
 package dev.boundpermit.decider;
 
+import static dev.boundpermit.core.internal.text.Text.quote;
+
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.Head;
 import dev.boundpermit.core.internal.chain.Link;
+import dev.boundpermit.core.internal.chain.SignedHead;
+import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.key.VerificationKey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,7 +27,9 @@ final class LedgerWalk {
   private static final int BATCH_BYTES = 1024 * 1024;
   private static final int MOST_KEYS_KEPT = 1000;
 
-  private record Checked(Link link, Assurance assurance) {}
+  /** A row that has a version either ratifies it, or was decided under it. */
+  private record Checked(
+      Link link, Assurance assurance, Optional<String> version, boolean ratifies) {}
 
   private final Set<String> trusted;
   private final Map<String, VerificationKey> keys = new ConcurrentHashMap<>();
@@ -31,6 +39,7 @@ final class LedgerWalk {
   private long batchBytes;
   private Head head;
   private long checkpointed;
+  private Optional<String> inForce = Optional.empty();
   private @Nullable String fault;
 
   LedgerWalk(List<VerificationKey> trusted, List<Checkpoint> checkpoints, Head start) {
@@ -42,6 +51,11 @@ final class LedgerWalk {
                 .sorted(Comparator.comparingLong(Checkpoint::count))
                 .toList());
     head = start;
+    if (!trusted.isEmpty()
+        && !checkpoints.stream().allMatch(checkpoint -> isSignedByOneOf(trusted, checkpoint))) {
+      fault =
+          "a checkpoint is not signed by any of the keys that were given, so the ledger was not read";
+    }
   }
 
   /** Returns whether to go on. */
@@ -86,10 +100,20 @@ final class LedgerWalk {
 
   private void follow(Checked row) {
     String why = row.link().faultAfter(head);
+    if (why == null
+        && !row.ratifies()
+        && row.version().isPresent()
+        && !row.version().equals(inForce)) {
+      why =
+          "it was decided under version "
+              + quote(row.version().get())
+              + ", which was not the last one ratified";
+    }
     if (why != null) {
       fail(why);
       return;
     }
+    inForce = row.ratifies() ? row.version() : inForce;
     while (!checkpoints.isEmpty() && checkpoints.element().count() == row.link().seq()) {
       if (!checkpoints.remove().head().equals(row.link().hash())) {
         fail("it is not the checkpoint's head: it, or a row before it, was replaced");
@@ -106,25 +130,39 @@ final class LedgerWalk {
   }
 
   private Checked check(byte[] line) {
-    Assurance[] assurance = {Assurance.ABSENT};
+    Map<String, String> read = new HashMap<>();
     Link link =
         Link.read(
             line,
             row -> {
               var unusedFormat = row.oneOf("format", List.of(Row.FORMAT));
+              for (String name : List.of("signer", "kind", "policy_version")) {
+                row.optionalString(name).ifPresent(value -> read.put(name, value));
+              }
+              if (keys.size() > MOST_KEYS_KEPT) {
+                keys.clear();
+              }
               return row.optionalString("signer")
-                  .map(
-                      signer -> {
-                        assurance[0] =
-                            trusted.contains(signer)
-                                ? Assurance.VERIFIED
-                                : Assurance.SELF_CONSISTENT;
-                        if (keys.size() > MOST_KEYS_KEPT) {
-                          keys.clear();
-                        }
-                        return keys.computeIfAbsent(signer, Signers::key);
-                      });
+                  .map(signer -> keys.computeIfAbsent(signer, Signers::key));
             });
-    return new Checked(link, assurance[0]);
+    String signer = read.get("signer");
+    return new Checked(
+        link,
+        signer == null
+            ? Assurance.ABSENT
+            : trusted.contains(signer) ? Assurance.VERIFIED : Assurance.SELF_CONSISTENT,
+        Optional.ofNullable(read.get("policy_version")),
+        Inputs.code(Row.Kind.RATIFICATION).equals(read.get("kind")));
+  }
+
+  private static boolean isSignedByOneOf(List<VerificationKey> keys, Checkpoint checkpoint) {
+    Fields signed = new Fields(Inputs.object(checkpoint.toJson()));
+    return keys.stream()
+        .anyMatch(
+            new SignedHead(
+                    new Head(checkpoint.count(), checkpoint.head()),
+                    signed.string("at"),
+                    signed.string("sig"))
+                ::isSignedBy);
   }
 }

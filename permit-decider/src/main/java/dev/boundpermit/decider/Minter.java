@@ -21,6 +21,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The issuer's part: permits, and the lists that say which are revoked. */
@@ -94,6 +95,16 @@ record Minter(
           "no permit can be minted for these params: " + e.getMessage(),
           e);
     }
+  }
+
+  /** Says what this node lacks for a rule's permits, if anything. */
+  Optional<String> lack(Presentation due) {
+    if (due.permitType() != null && permits == null) {
+      return Optional.of("an issuer name and a key");
+    }
+    return due.statusChecked() && !canRevoke()
+        ? Optional.of("a public address for status lists")
+        : Optional.empty();
   }
 
   boolean canRevoke() {

@@ -4,6 +4,7 @@ import dev.boundpermit.decider.internal.policy.Rules;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ final class Rehearsal implements Spending {
   }
 
   long run() {
-    ZoneId zone = books.read(book -> book.zone);
+    ZoneId zone = ZoneOffset.UTC;
     Pages pages = new Pages(books);
     pages
         .rows(Row.Kind.RESERVATION_RELEASED)
@@ -36,6 +37,13 @@ final class Rehearsal implements Spending {
       for (Row row : pages.rows(null)) {
         if (row.is(Row.Kind.RESERVATION_RELEASED)) {
           release(toRelease.getOrDefault(row.number("parent_id"), List.of()));
+        } else if (row.is(Row.Kind.ZONE)) {
+          ZoneChange change =
+              new ZoneChange(
+                  row.fields().instant("created_at"), zone, ZoneId.of(row.string("zone")));
+          change.carry(
+              this, totals.keySet().stream().map(counter -> counter.get(0)).distinct().toList());
+          zone = change.to();
         } else if (row.is(Row.Kind.DECISION) || row.is(Row.Kind.EXEC_INTENT)) {
           decisions++;
           Ruling ruling =

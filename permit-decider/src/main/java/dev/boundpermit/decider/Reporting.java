@@ -1,6 +1,7 @@
 package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.internal.policy.Presentation;
 import dev.boundpermit.decider.internal.policy.Rule;
@@ -9,6 +10,7 @@ import dev.boundpermit.issuer.Confirmation;
 import dev.boundpermit.issuer.ConfirmationException;
 import dev.boundpermit.issuer.ConfirmationVerifier;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -55,7 +57,7 @@ record Reporting(Book book, @Nullable String issuer) {
     return () -> Decision.later(intent, result, null, issuer);
   }
 
-  Supplier<Decision> release(long id, String by) throws SQLException {
+  Supplier<Decision> release(long id, String by, boolean force) throws SQLException {
     Row intent =
         book.find(id)
             .filter(row -> row.is(Row.Kind.EXEC_INTENT))
@@ -65,7 +67,17 @@ record Reporting(Book book, @Nullable String issuer) {
     if (seen.release() != 0) {
       throw DeciderException.conflict("its money was released already");
     } else if (requests.succeeded(seen)) {
-      throw DeciderException.conflict("it is reported as a success");
+      throw DeciderException.conflict("nothing is released: the action is reported as a success");
+    }
+    Instant safe =
+        intent
+            .fields()
+            .instant("created_at")
+            .plus(PermitFormat.DEFAULT_MAX_LIFETIME)
+            .plus(Revocations.GRACE);
+    if (!force && intent.optional("permit_id").isPresent() && book.now.isBefore(safe)) {
+      throw DeciderException.conflict(
+          "nothing is released: its permit could be used until " + safe + "; wait, or force it");
     }
     Intents intents = new Intents(book);
     intents.release(intent, by, "an admin has found that it had no effect");

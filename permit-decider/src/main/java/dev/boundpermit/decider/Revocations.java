@@ -14,8 +14,10 @@ record Revocations(Book book) {
   /** Far longer than any recipient's clock may lag. */
   private static final Duration KEPT = Duration.ofHours(1);
 
-  /** A recipient may take a permit this long after it has expired. */
-  private static final Duration SKEW = Duration.ofMinutes(1);
+  /**
+   * A recipient may take a permit this long after it has expired: its skew, and its clock's lag.
+   */
+  static final Duration GRACE = Duration.ofMinutes(2);
 
   private static final String REVOKE =
       "UPDATE boundpermit_status SET revoked = 1 WHERE revoked = 0 AND expires_at >= ?";
@@ -59,8 +61,7 @@ record Revocations(Book book) {
     return Optional.of(list);
   }
 
-  /** Twice the skew: once for the recipient's allowance, and once for its clock. */
   private long stillOut() {
-    return book.now.minus(SKEW.multipliedBy(2)).toEpochMilli();
+    return book.now.minus(GRACE).toEpochMilli();
   }
 }

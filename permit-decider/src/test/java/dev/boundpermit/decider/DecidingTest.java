@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
@@ -98,7 +99,7 @@ class DecidingTest {
     "America/Santiago, 2026-09-05T04:00:00Z, 2026-09-06T04:00:00Z"
   })
   void aDayIsTheZonesHoweverLongItIs(String zone, Instant start, Instant next) {
-    office.node().zone(ZoneId.of(zone)).sqlite(office.file()).close();
+    decider.setZone(ZoneId.of(zone), "admin");
     office.now = start;
     office.pay(60);
     office.now = next.minusMillis(1);
@@ -109,7 +110,7 @@ class DecidingTest {
 
   @Test
   void aMonthThatEndsWithTheChangeOfClocksTurnsOverAtItsMidnight() {
-    office.node().zone(ZoneId.of("Europe/Berlin")).sqlite(office.file()).close();
+    decider.setZone(ZoneId.of("Europe/Berlin"), "admin");
     office.now = Instant.parse("2027-09-30T22:00:00Z");
     office.pay(90);
     office.now = Instant.parse("2027-10-31T22:59:59Z");
@@ -177,5 +178,20 @@ class DecidingTest {
     assertThat(office.pay(1).reference()).isEmpty();
     office.now = office.now.plusSeconds(1);
     assertThat(office.pay(1).reason()).isEqualTo(Reason.PASSED);
+  }
+
+  @Test
+  void anotherZoneIsNotTakenInPassingAndReopensNoCap() {
+    ZoneId tomorrow = ZoneId.of("Pacific/Kiritimati");
+    office.pay(60);
+    refuses(
+        CONFLICT, "zone is UTC", () -> office.node().zone(tomorrow).sqlite(office.file()).close());
+    decider.setZone(tomorrow, "admin");
+    assertThat(office.pay(60).reason()).isEqualTo(Reason.BUDGET_EXHAUSTED);
+    office.now = Instant.parse("2027-03-11T10:00:00Z");
+    assertThat(office.pay(60).reason()).isEqualTo(Reason.PASSED);
+    List<Divergence> found = new ArrayList<>();
+    decider.versions().rehearse(decider.versions().current(), found::add);
+    assertThat(found).isEmpty();
   }
 }

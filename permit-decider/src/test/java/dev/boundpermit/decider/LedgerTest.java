@@ -166,4 +166,31 @@ class LedgerTest {
           .isEqualTo(Decision.Kind.EXECUTED);
     }
   }
+
+  @Test
+  void aStrangersCheckpointDoesNotPassForTheKeyHolders() throws IOException {
+    try (Office stranger = new Office(Office.POLICIES)) {
+      assertThat(
+              outside
+                  .against(List.of(stranger.decider.ledger().checkpoint()))
+                  .verify(stranger.decider.ledger())
+                  .fault()
+                  .orElseThrow())
+          .contains("not signed by any");
+    }
+  }
+
+  @Test
+  void aDecisionUnderRulesThatWereSlippedInFails() {
+    PolicySet lax = PolicySet.parse(Office.POLICIES.replace("100.00", "900"));
+    office.decider.books.write(
+        book ->
+            book.change(
+                "INSERT INTO boundpermit_version VALUES (99, ?, ?)",
+                lax.version(),
+                lax.snapshot()));
+    office.pay(1);
+    assertThat(outside.verify(office.decider.ledger()).fault().orElseThrow())
+        .contains("row 2", "not the last one ratified");
+  }
 }

@@ -3,6 +3,7 @@ package dev.boundpermit.decider;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.math.BigDecimal;
 import java.net.URL;
 import java.util.List;
 import java.util.Map;
@@ -89,5 +90,14 @@ class ParamEffectsTest {
   void aPatternThatCannotBeMatchedSoIsRefused(String pattern) {
     assertThatThrownBy(() -> match("pattern: '" + pattern + "'", ""))
         .hasMessageStartingWith("line 10, policies[0].param_effects[0].pattern: the pattern");
+  }
+
+  @Test
+  void noSpellingOfANumberOrOfAnIEvadesAPattern() {
+    assertThat(List.of("5e2", "500.00", "5.0e2"))
+        .allMatch(number -> match("pattern: '\\d{3}'", new BigDecimal(number)).equals("true"));
+    assertThat(match("pattern: '\\d{3}'", new BigDecimal("5e1"))).isEqualTo("false");
+    assertThat(List.of("adm\u0131n", "ADM\u0130N"))
+        .allMatch(name -> match("pattern: '(?i)admin'", name).equals("true"));
   }
 }

@@ -237,4 +237,29 @@ class PermitsTest {
     decider.versions().ratify(PolicySet.parse(Office.POLICIES), "admin");
     assertThat(office.report(out, Report.Outcome.NOT_ATTEMPTED).detail()).contains("stays spent");
   }
+
+  @Test
+  void anAdminWaitsForThePermitToEndOrForcesIt() {
+    Decision waited = office.pay(10);
+    Decision forced = office.pay(40);
+    refuses(
+        DeciderException.Kind.CONFLICT,
+        "could be used until",
+        () -> decider.release(waited.id(), "admin"));
+    decider.forceRelease(forced.id(), "admin");
+    assertThat(present(forced)).isInstanceOf(Refused.class);
+    office.now = office.now.plusSeconds(240);
+    decider.release(waited.id(), "admin");
+    assertThat(office.spent("pay.eur_day")).isZero();
+  }
+
+  @Test
+  void aNodeSaysWhichRulesItCannotServe() {
+    assertThat(decider.notices()).singleElement().asString().contains("new database");
+    try (Decider nameless = Decider.builder().sqlite(office.file())) {
+      assertThat(nameless.notices())
+          .containsExactly(
+              "\"pay\" is always denied here: its permit needs an issuer name and a key");
+    }
+  }
 }

@@ -135,4 +135,23 @@ class PolicyFileTest {
           .contains("too large or too deep");
     }
   }
+
+  @Test
+  void aGuardThatWasLeftEmptyDoesNotGoInSilence() {
+    assertThat(PolicyCheck.of(Office.POLICIES.replace("100.00", "")).warnings())
+        .containsExactly("line 7, policies[0].caps.eur_day: it is empty, which counts as left out");
+    assertThat(
+            PolicyCheck.of(Office.with("bound_permit_action_type: a", "confirmed_by:")).refusals())
+        .singleElement()
+        .asString()
+        .contains("confirmed_by: expected a list");
+  }
+
+  @Test
+  void whatNodesCouldNotReadBackIsRefused() {
+    assertThat(PolicyCheck.of(Office.POLICIES.replace("money", "\u00e9".repeat(180))).refusals())
+        .singleElement()
+        .asString()
+        .contains("snapshot");
+  }
 }

@@ -35,11 +35,7 @@ final class FormStep {
   Token check(Request request) throws Stop {
     CompactJws jws = parse(request.headers(Binding.PERMIT));
     Map<String, @Nullable Object> claims = jws.claims();
-    requireOneOf(jws.header(), "typ", List.of(PermitFormat.TYPE));
-    requireOneOf(jws.header(), "alg", PermitFormat.ALGORITHMS);
-    if (jws.header().containsKey("crit")) {
-      throw malformed("the permit's header has crit, and no extension is understood");
-    }
+
     for (String name : REQUIRED) {
       if (!claims.containsKey(name)) {
         throw malformed("the permit has no " + name + " claim");
@@ -69,9 +65,17 @@ final class FormStep {
           String.valueOf(text.length()));
     }
     try {
-      return CompactJws.parse(text, limits.json);
+      return CompactJws.parse(text, limits.json, FormStep::requireHeader);
     } catch (FormatException e) {
       throw Stop.refused(Step.FORM, Reason.MALFORMED, e);
+    }
+  }
+
+  private static void requireHeader(Map<String, @Nullable Object> header) throws Stop {
+    requireOneOf(header, "typ", List.of(PermitFormat.TYPE));
+    requireOneOf(header, "alg", PermitFormat.ALGORITHMS);
+    if (header.containsKey("crit")) {
+      throw malformed("the permit's header has crit, and no extension is understood");
     }
   }
 

@@ -207,6 +207,8 @@ class DeciderNodesTest {
                   .get("status_list"));
       assertThat(IntStream.range(0, list.size()).map(list::get).sum()).isEqualTo(100);
     }
+    assertThat(DecisionService.json(Line.bare(nodes.get(1).port(), "GET /v1//health")))
+        .containsOnlyKeys("detail");
     assertThat(nodes.get(1).process().output()).doesNotContain("agent-a", "Exception");
   }
 

@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Report;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Locale;
@@ -19,8 +20,8 @@ import java.util.regex.Pattern;
 final class Bodies {
   private static final Pattern UUID_FORM =
       Pattern.compile(
-          "(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})");
-  private static final Pattern WHOLE = Pattern.compile("-?[0-9]{1,100}");
+          "(?:urn:uuid:)?(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})");
+  private static final Pattern WHOLE = Pattern.compile("-?[0-9]{1,100}(\\.0{1,100})?");
 
   private Bodies() {}
 
@@ -48,7 +49,7 @@ final class Bodies {
     Report report =
         Report.of(
             id(body, "intent_audit_id"), Report.Outcome.valueOf(outcome.toUpperCase(Locale.ROOT)));
-    if (body.has("no_effect") && body.flag("no_effect")) {
+    if (body.has("no_effect") && flag(body, "no_effect")) {
       report = report.withNoEffect();
     }
     if (body.has("payload")) {
@@ -60,12 +61,19 @@ final class Bodies {
     return body.has("confirmation") ? report.withConfirmation(body.string("confirmation")) : report;
   }
 
+  /** As in onedoor, it may be in quotes. */
+  static boolean flag(Fields body, String name) {
+    return (body.members().get(name) instanceof String text && text.matches("(?i)true|false"))
+        ? Boolean.parseBoolean(text)
+        : body.flag(name);
+  }
+
   /** One that is out of range becomes 0, which names nothing. */
   static long id(String name, String text) {
     if (!WHOLE.matcher(text).matches()) {
       throw new FormatException(quote(name) + " must be a whole number");
     }
-    BigInteger id = new BigInteger(text);
+    BigInteger id = new BigDecimal(text).toBigInteger();
     return id.bitLength() < Long.SIZE ? id.longValue() : 0;
   }
 

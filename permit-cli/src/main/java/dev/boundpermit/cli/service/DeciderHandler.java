@@ -8,6 +8,7 @@ import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
@@ -22,6 +23,7 @@ import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 
 /** Puts the routes on Jetty, and turns whatever goes wrong into a status and one line. */
@@ -49,6 +51,20 @@ public final class DeciderHandler extends Handler.Abstract {
       problem.fields.forEach(response.getHeaders()::put);
       answer = Routes.Answer.json(Map.of("detail", Objects.toString(problem.getMessage())));
     }
+    return send(answer, response, done);
+  }
+
+  /** Answers what Jetty has refused before any route, in the form of every other error. */
+  public static boolean unparsed(Request request, Response response, Callback done) {
+    Object why = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
+    return send(
+        Routes.Answer.json(
+            Map.of("detail", Text.shorten(Objects.toString(why, "the request is not HTTP")))),
+        response,
+        done);
+  }
+
+  private static boolean send(Routes.Answer answer, Response response, Callback done) {
     response.getHeaders().put("Cache-Control", "no-store");
     answer.fields().forEach(response.getHeaders()::put);
     response.write(true, ByteBuffer.wrap(answer.body().getBytes(US_ASCII)), done);

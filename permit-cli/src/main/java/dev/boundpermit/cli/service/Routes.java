@@ -111,10 +111,7 @@ final class Routes {
                 "POST",
                 "/v1/approvals/{id}/approve",
                 byAdmin((id, by) -> Replies.decision(decider.approvals().approve(id, by)))),
-            new Route(
-                "POST",
-                "/v1/intents/{id}/release",
-                byAdmin((id, by) -> Replies.decision(decider.release(id, by)))),
+            new Route("POST", "/v1/intents/{id}/release", this::release),
             new Route("POST", "/v1/killswitch", this::killSwitch),
             new Route("GET", "/.well-known/jwks.json", call -> keys),
             new Route("GET", "/v1/status/{id}", this::statusList));
@@ -151,11 +148,25 @@ final class Routes {
             answer.body());
   }
 
+  private Answer release(Call call) {
+    String by = call.holder(Role.ADMIN).name();
+    return decision(
+        call.query("force").equals(Optional.of("true"))
+            ? decider.forceRelease(call.id(), by)
+            : decider.release(call.id(), by));
+  }
+
   private Answer killSwitch(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
-    boolean on = call.body().flag("engaged");
+    boolean on = Bodies.flag(call.body(), "engaged");
     return Answer.json(
-        JsonValues.members("kill_switch", on, "revoked", decider.setKillSwitch(on, by)));
+        JsonValues.members(
+            "kill_switch",
+            on,
+            "revoked",
+            decider.setKillSwitch(on, by),
+            "policy_change_while_engaged",
+            null));
   }
 
   private Answer statusList(Call call) {

@@ -13,8 +13,10 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The live file of a log, for one thread. It always ends with a whole, synced record. */
@@ -56,16 +58,21 @@ final class ChainFile implements Closeable {
   void append(List<Unsealed> records) throws IOException {
     makeReady();
     Head next = head;
-    StringBuilder lines = new StringBuilder();
+    List<Unsealed.Sealed> chained = new ArrayList<>();
     for (Unsealed record : records) {
-      Unsealed.Sealed sealed = record.seal(next, key);
-      next = sealed.head();
-      lines.append(sealed.line()).append('\n');
+      Unsealed.Sealed linked = record.after(next);
+      next = linked.head();
+      chained.add(linked);
     }
+    // This thread takes part, so a busy common pool only makes it slower.
+    String lines =
+        chained.parallelStream()
+            .map(linked -> linked.signedBy(key).line() + '\n')
+            .collect(Collectors.joining());
     hasUnsynced = true;
     try {
       file.seek(length);
-      file.write(lines.toString().getBytes(US_ASCII));
+      file.write(lines.getBytes(US_ASCII));
       file.getFD().sync();
       hasUnsynced = false;
     } finally {

@@ -60,7 +60,8 @@ final class Sqlite implements Database {
   public ReserveResult reserve(Reservation reservation, long keepUntil) {
     Object[] values = ReservationTable.values(reservation, keepUntil).toArray();
     long expiresAt = reservation.expiresAt().getEpochSecond();
-    return file.transaction(
+    // A reservation that nobody waits for would use its permit up for nothing.
+    return file.transactionUnlessInterrupted(
         sql -> {
           if (!sql.query(
               IS_PLAIN, ResultSet::next, expiresAt, reservation.reservedAt().getEpochSecond())) {

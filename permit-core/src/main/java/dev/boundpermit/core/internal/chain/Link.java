@@ -8,10 +8,10 @@ import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigDecimal;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -87,10 +87,8 @@ public record Link(long seq, String previous, String hash, @Nullable String faul
   }
 
   private static @Nullable String fault(Fields record, String hash, Optional<VerificationKey> key) {
-    Map<String, @Nullable Object> hashed = new HashMap<>();
-    record.members().forEach(hashed::put);
-    hashed.remove(Unsealed.HASH);
-    Object signature = hashed.remove(Unsealed.SIGNATURE);
+    Map<String, @Nullable Object> hashed = record.members();
+    Object signature = hashed.get(Unsealed.SIGNATURE);
     JsonValues.eachNumber(
         hashed,
         number -> {
@@ -98,7 +96,9 @@ public record Link(long seq, String previous, String hash, @Nullable String faul
             JsonValues.requireExact(decimal);
           }
         });
-    byte[] digest = Digests.sha256(CanonicalJson.utf8(hashed));
+    byte[] digest =
+        Digests.sha256(
+            CanonicalJson.utf8Without(hashed, Set.of(Unsealed.HASH, Unsealed.SIGNATURE)));
     if (!HexFormat.of().formatHex(digest).equals(hash)) {
       return "the hash is not that of the record: it was altered";
     }

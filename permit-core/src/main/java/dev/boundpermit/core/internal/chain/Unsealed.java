@@ -35,7 +35,16 @@ public final class Unsealed {
   private static final int EXACT_BITS = 53;
 
   /** A record's line, in ASCII and with no ending, and the head that it makes. */
-  public record Sealed(Head head, String line) {}
+  public record Sealed(Head head, String line) {
+    public Sealed signedBy(SigningKey key) {
+      return new Sealed(
+          head,
+          line.substring(0, line.length() - 1)
+              + ",\"sig\":\""
+              + Signatures.of(HexFormat.of().parseHex(head.hash()), key)
+              + "\"}");
+    }
+  }
 
   private final String before;
   private final String between;
@@ -70,8 +79,8 @@ public final class Unsealed {
     return before.length() + between.length() + after.length();
   }
 
-  /** With no key, the record is chained and has no {@code sig}. */
-  public Sealed seal(Head previous, @Nullable SigningKey key) {
+  /** Gives it its place, and no signature yet: the next record need not wait for that. */
+  public Sealed after(Head previous) {
     long seq = previous.count() + 1;
     String canonical =
         '{'
@@ -91,7 +100,6 @@ public final class Unsealed {
         JsonWriter.ascii(canonical.substring(0, canonical.length() - 1))
             + ",\"hash\":\""
             + hash
-            + (key == null ? "" : "\",\"sig\":\"" + Signatures.of(digest, key))
             + "\"}");
   }
 

@@ -7,10 +7,12 @@ import static java.util.Objects.requireNonNull;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,15 @@ public final class CanonicalJson {
     return Arrays.copyOf(writer.out, writer.length);
   }
 
+  /** Writes an object as if it lacked some of its own members. */
+  public static byte[] utf8Without(Map<String, @Nullable Object> members, Set<String> names) {
+    CanonicalJson writer = new CanonicalJson();
+    List<String> kept = new ArrayList<>(Arrays.asList(JsonObject.names(members)));
+    names.forEach(kept::remove);
+    writer.object(members, kept.toArray(new String[0]));
+    return Arrays.copyOf(writer.out, writer.length);
+  }
+
   private void value(@Nullable Object value) {
     // Classes first: on JDK 17, a failing test for an interface is a search.
     if (value instanceof String text) {
@@ -46,7 +57,8 @@ public final class CanonicalJson {
     } else if (value == null || value instanceof Boolean || value instanceof BigInteger) {
       put(String.valueOf(value));
     } else if (value instanceof JsonObject || value instanceof Map) {
-      object(requireNonNull(StrictJson.asObject(value)));
+      Map<String, @Nullable Object> members = requireNonNull(StrictJson.asObject(value));
+      object(members, JsonObject.names(members));
     } else if (value instanceof List<?> elements) {
       array(elements);
     } else {
@@ -54,8 +66,7 @@ public final class CanonicalJson {
     }
   }
 
-  private void object(Map<String, @Nullable Object> members) {
-    String[] names = JsonObject.names(members);
+  private void object(Map<String, @Nullable Object> members, String[] names) {
     Arrays.sort(names); // By UTF-16 code units, which is the order that the RFC asks for.
     put('{');
     for (int i = 0; i < names.length; i++) {

@@ -102,7 +102,9 @@ public final class JsonObject extends AbstractMap<String, @Nullable Object> {
      */
     public void add(String name, @Nullable Object value) {
       if (large == null && length == 2 * MOST_MEMBERS) {
-        large = new LinkedHashMap<>(build());
+        Map<String, @Nullable Object> roomy = new LinkedHashMap<>(4 * MOST_MEMBERS);
+        build().forEach(roomy::put);
+        large = roomy;
       }
       if (large != null) {
         large.put(name, value);

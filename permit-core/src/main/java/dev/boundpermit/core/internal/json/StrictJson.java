@@ -3,14 +3,11 @@ package dev.boundpermit.core.internal.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.exc.StreamReadException;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
@@ -35,18 +32,23 @@ import org.jspecify.annotations.Nullable;
  * {@code BigInteger}, {@code BigDecimal} and {@code null}.
  */
 public final class StrictJson {
-  /** Names come from strangers, so they stay out of Jackson's shared symbol table. */
+  // Names come from strangers, so they stay out of Jackson's shared symbol table, all of which is
+  // copied for each new one. The constraints lie just past the highest of our own, which are
+  // checked below with clearer words.
   private static final JsonFactory FACTORY =
-      factory(Integer.MAX_VALUE).disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          // The default keeps buffers for each thread, and there may be millions of virtual ones.
+          .recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool())
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(JsonLimits.HIGHEST.depth() + 1)
+                  .maxNumberLength(2 * JsonLimits.HIGHEST.numberSize())
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .build())
+          .build();
 
-  /**
-   * Twice as fast, but it needs the table, which keeps up to 6,000 names: so they must be short.
-   * Only plain text comes here, since this parser also takes UTF-16 and overlong forms.
-   */
-  private static final JsonFactory PLAIN_FACTORY =
-      factory(64).disable(JsonFactory.Feature.INTERN_FIELD_NAMES).build();
-
-  private static final int MOST_PLAIN_BYTES = 16 * 1024;
   private static final Pattern ADVICE =
       Pattern.compile(
           " \\((start marker|for \\w+ starting) at|[:(] ?[eE]nable `| \\(not recognized as one since");
@@ -60,46 +62,10 @@ public final class StrictJson {
     this.limits = limits;
   }
 
-  /** The constraints lie just past the highest of our own, which are checked with clearer words. */
-  private static JsonFactoryBuilder factory(int longestName) {
-    return new JsonFactoryBuilder()
-        // The default keeps buffers for each thread, and there may be millions of virtual ones.
-        .recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool())
-        .streamReadConstraints(
-            StreamReadConstraints.builder()
-                .maxNestingDepth(JsonLimits.HIGHEST.depth() + 1)
-                .maxNumberLength(2 * JsonLimits.HIGHEST.numberSize())
-                .maxStringLength(Integer.MAX_VALUE)
-                .maxNameLength(longestName)
-                .build());
-  }
-
-  /** Reads UTF-8 alone. */
+  /** Reads UTF-8 alone. Given bytes, Jackson would also take UTF-16 and overlong forms. */
   public static Map<String, @Nullable Object> object(byte[] utf8, JsonLimits limits) {
-    if (isPlain(utf8)) {
-      try (JsonParser parser = PLAIN_FACTORY.createParser(utf8)) {
-        return object(parser, limits);
-      } catch (StreamConstraintsException notForTheTable) {
-        return object(new Utf8Reader(utf8), limits);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
     requireAsciiEscapes(utf8);
     return object(new Utf8Reader(utf8), limits);
-  }
-
-  /** Tells whether text is short, and ASCII with no NUL and no escape. */
-  private static boolean isPlain(byte[] text) {
-    if (text.length > MOST_PLAIN_BYTES) {
-      return false;
-    }
-    for (byte b : text) {
-      if (b <= 0 || b == '\\') {
-        return false;
-      }
-    }
-    return true;
   }
 
   public static Map<String, @Nullable Object> object(String text, JsonLimits limits) {
@@ -134,24 +100,17 @@ public final class StrictJson {
 
   private static Map<String, @Nullable Object> object(Reader text, JsonLimits limits) {
     try (JsonParser parser = FACTORY.createParser(text)) {
-      return object(parser, limits);
-    } catch (StreamConstraintsException e) {
-      throw new FormatException(complaint(e));
+      try {
+        return new StrictJson(parser, limits).document();
+      } catch (FormatException e) {
+        throw e.at(place(parser.currentTokenLocation()));
+      } catch (JsonProcessingException e) {
+        throw new FormatException(complaint(e)).at(place(parser.currentLocation()));
+      }
     } catch (CharacterCodingException e) {
       throw new FormatException("the text is not valid UTF-8", e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  private static Map<String, @Nullable Object> object(JsonParser parser, JsonLimits limits)
-      throws IOException {
-    try {
-      return new StrictJson(parser, limits).document();
-    } catch (FormatException e) {
-      throw e.at(place(parser.currentTokenLocation()));
-    } catch (StreamReadException e) {
-      throw new FormatException(complaint(e)).at(place(parser.currentLocation()));
     }
   }
 

@@ -21,7 +21,13 @@ public final class CompactJws {
   private final Map<String, @Nullable Object> claims;
   private final byte[] signature;
 
-  private CompactJws(String text, JsonLimits limits) {
+  /** Refuses a header, before the rest is read. */
+  public interface HeaderCheck<E extends Exception> {
+    void require(Map<String, @Nullable Object> header) throws E;
+  }
+
+  private <E extends Exception> CompactJws(String text, JsonLimits limits, HeaderCheck<E> check)
+      throws E {
     int headerLength = text.indexOf('.');
     signedLength = text.indexOf('.', headerLength + 1);
     if (signedLength < 0 || text.indexOf('.', signedLength + 1) >= 0) {
@@ -34,12 +40,19 @@ public final class CompactJws {
     }
     Function<byte[], Map<String, @Nullable Object>> json = part -> StrictJson.object(part, limits);
     header = part("header", ascii, 0, headerLength, json);
-    claims = part("payload", ascii, headerLength + 1, signedLength, json);
+    check.require(header);
+    // The payload is the dearest to read, so it comes last.
     signature = part("signature", ascii, signedLength + 1, ascii.length, Function.identity());
+    claims = part("payload", ascii, headerLength + 1, signedLength, json);
   }
 
   public static CompactJws parse(String text, JsonLimits limits) {
-    return new CompactJws(text, limits);
+    return new CompactJws(text, limits, header -> {});
+  }
+
+  public static <E extends Exception> CompactJws parse(
+      String text, JsonLimits limits, HeaderCheck<E> check) throws E {
+    return new CompactJws(text, limits, check);
   }
 
   public static String sign(

@@ -36,12 +36,20 @@ public final class GroupCommit {
     final CompletableFuture<T> answer = new CompletableFuture<>();
     @Nullable T result;
 
+    /** Goes to the writer when it has the database, or to a caller who withdraws before that. */
+    final AtomicBoolean claimed = new AtomicBoolean();
+
+    private boolean started;
+
     Job(Work<T> work) {
       this.work = work;
     }
 
     void run(Sql sql) throws SQLException {
-      result = work.run(sql);
+      started = started || claimed.compareAndSet(false, true);
+      if (started) {
+        result = work.run(sql);
+      }
     }
 
     void committed() {
@@ -66,6 +74,15 @@ public final class GroupCommit {
 
   /** An interrupt does not end the wait: a thread that is being stopped must store what it did. */
   public <T> T run(Work<T> work) throws SQLException {
+    return run(work, false);
+  }
+
+  /** The same, but an interrupt during the wait withdraws work that has not started. */
+  public <T> T runUnlessInterrupted(Work<T> work) throws SQLException {
+    return run(work, !Thread.currentThread().isInterrupted());
+  }
+
+  private <T> T run(Work<T> work, boolean withdrawable) throws SQLException {
     Job<T> job = new Job<>(work);
     waiting.add(job);
     if (called.compareAndSet(false, true)) {
@@ -74,7 +91,16 @@ public final class GroupCommit {
     try {
       while (true) {
         try {
-          return Waits.uninterruptibly(job.answer, timeout);
+          return withdrawable
+              ? job.answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS)
+              : Waits.uninterruptibly(job.answer, timeout);
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+          if (job.claimed.compareAndSet(false, true)) {
+            waiting.remove(job);
+            throw new SQLException("nobody waits for it any more", e);
+          }
+          withdrawable = false;
         } catch (TimeoutException e) {
           if (!busy) {
             writer.execute(this::write); // Its thread may have failed to start.

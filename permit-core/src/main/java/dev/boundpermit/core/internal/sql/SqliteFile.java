@@ -79,6 +79,15 @@ public final class SqliteFile {
     }
   }
 
+  /** The same, but an interrupt during the wait withdraws work that has not started. */
+  public <T> T transactionUnlessInterrupted(Work<T> work) {
+    try {
+      return writes.runUnlessInterrupted(work);
+    } catch (SQLException e) {
+      throw named(file, e, failure);
+    }
+  }
+
   /** Runs work that only reads. It neither waits for another process's writes nor holds them up. */
   public <T> T read(Work<T> work) {
     try {

@@ -37,16 +37,36 @@ public final class PolicyReader {
   public static Result read(String text) {
     PolicyReader reader = new PolicyReader();
     try {
-      Setting file = PolicyYaml.read(text);
+      List<String> warnings = new ArrayList<>();
+      Setting file = PolicyYaml.read(text, warnings);
       reader.file(file);
       if (reader.refusals.isEmpty()) {
         Rules rules = new Rules(reader.rules, reader.effects);
-        return new Result(rules, List.of(), Warnings.of(rules, reader.places, file));
+        if (!rules.snapshot().equals(text) && !readsBack(rules)) {
+          throw new FormatException(
+              "its snapshot could not be read again; a name in it may be too long");
+        }
+        warnings.addAll(Warnings.of(rules, reader.places, file));
+        return new Result(rules, List.of(), List.copyOf(warnings));
       }
     } catch (FormatException e) {
       reader.refusals.add(Objects.toString(e.getMessage()));
     }
     return new Result(null, List.copyOf(reader.refusals), List.of());
+  }
+
+  /**
+   * Nodes read their rules from the snapshot, so one that they cannot read must never be ratified.
+   */
+  private static boolean readsBack(Rules rules) {
+    PolicyReader reader = new PolicyReader();
+    try {
+      reader.file(PolicyYaml.read(rules.snapshot(), new ArrayList<>()));
+      return reader.refusals.isEmpty()
+          && new Rules(reader.rules, reader.effects).version().equals(rules.version());
+    } catch (FormatException e) {
+      return false;
+    }
   }
 
   private void file(Setting file) {
@@ -101,7 +121,7 @@ public final class PolicyReader {
                 "requires_external_authorization",
                 "is_default_deny"));
     for (String name : NOT_ENFORCED) {
-      if (read(entry, name, Setting::flag).orElse(false)) {
+      if (read(entry, name, Values::flag).orElse(false)) {
         refuse(entry.required(name).fault("this is not enforced here, so it may not be true"));
       }
     }
@@ -118,9 +138,14 @@ public final class PolicyReader {
         new Rule(
             type,
             read(entry, "tier", Values::tier).orElse(Rule.CONFIRM),
-            read(entry, "dry_run", Setting::flag).orElse(true),
+            read(entry, "dry_run", Values::flag).orElse(true),
             read(entry, "dry_run_until", Values::instant).orElse(null),
-            read(entry, "compensating_command", Values::name).orElse(null),
+            read(
+                    entry,
+                    "compensating_command",
+                    setting -> setting.string().isEmpty() ? "" : Values.name(setting))
+                .filter(name -> !name.isEmpty())
+                .orElse(null),
             read(entry, "undo_window_seconds", setting -> Values.whole(setting, Integer.MAX_VALUE))
                 .orElse(USUAL_UNDO_SECONDS),
             read(entry, "cost_param", Setting::string).orElse(null),

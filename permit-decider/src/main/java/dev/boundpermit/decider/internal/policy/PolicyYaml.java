@@ -35,11 +35,17 @@ final class PolicyYaml {
   private static final int MOST_VALUES = 300_000;
   private static final Set<String> TRUE = Set.of("true", "yes", "on");
 
+  /** Our own settings guard money, so neither may be null. */
+  private static final Set<String> NEVER_NULL = Set.of("confirmed_by", "currentness");
+
+  private final List<String> warnings;
   private int values;
 
-  private PolicyYaml() {}
+  private PolicyYaml(List<String> warnings) {
+    this.warnings = warnings;
+  }
 
-  static Setting read(String text) {
+  static Setting read(String text, List<String> warnings) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Rules.MAX_SIZE);
     // What aliases come to is counted below.
@@ -49,7 +55,7 @@ final class PolicyYaml {
       if (root == null) {
         throw new FormatException("there are no settings in it");
       }
-      return new PolicyYaml().setting(root, "", line(root), 1);
+      return new PolicyYaml(warnings).setting(root, "", line(root), 1);
     } catch (MarkedYAMLException e) {
       String context =
           e.getContextMark() == null
@@ -71,17 +77,23 @@ final class PolicyYaml {
       members(node, path, depth)
           .forEach(
               (name, member) -> {
+                Node value = member.getValueNode();
+                String step = name.matches("[\\w.-]{1,60}") ? name : quote(name);
+                Setting setting =
+                    setting(
+                        value,
+                        path.isEmpty() ? step : path + '.' + step,
+                        line(member.getKeyNode()),
+                        depth + 1);
                 // A setting that is null is one left out. An entry that is null is still declared.
-                if (!member.getValueNode().getTag().equals(Tag.NULL)
+                if (!value.getTag().equals(Tag.NULL)
+                    || NEVER_NULL.contains(name)
                     || path.matches("effects|.*\\.bounds\\.(numeric|enum)")) {
-                  String step = name.matches("[\\w.-]{1,60}") ? name : quote(name);
-                  members.put(
-                      name,
-                      setting(
-                          member.getValueNode(),
-                          path.isEmpty() ? step : path + '.' + step,
-                          line(member.getKeyNode()),
-                          depth + 1));
+                  members.put(name, setting);
+                } else if (value instanceof ScalarNode scalar && scalar.getValue().isEmpty()) {
+                  warnings.add(
+                      Objects.toString(
+                          setting.fault("it is empty, which counts as left out").getMessage()));
                 }
               });
       return new Setting(path, line, null, members, null);

@@ -53,6 +53,10 @@ public final class Rules {
     return version;
   }
 
+  public List<Rule> all() {
+    return List.copyOf(byType.values());
+  }
+
   public Optional<Rule> rule(String type) {
     return Optional.ofNullable(byType.get(type));
   }

@@ -2,14 +2,17 @@ package dev.boundpermit.decider.internal.policy;
 
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 
 /** A pattern for a whole value. It is written for Python, and matched by RE2 in linear time. */
 final class ValuePattern implements ParamEffect.Condition {
@@ -26,9 +29,11 @@ final class ValuePattern implements ParamEffect.Condition {
 
   private final String source;
   private final Pattern pattern;
+  private final boolean ignoresCase;
 
   ValuePattern(String source) {
     this.source = source;
+    ignoresCase = Pattern.compile("\\(\\?[a-z]*i").matcher(source).find();
     if (source.length() > MOST_STEPS / 10) {
       throw new FormatException("a pattern has at most " + MOST_STEPS / 10 + " characters");
     }
@@ -46,10 +51,31 @@ final class ValuePattern implements ParamEffect.Condition {
   /** A list or an object could hide the text that the rule is about, so it counts as a match. */
   @Override
   public ParamEffect.Match match(Object value) {
-    String text = value instanceof Boolean flag ? (flag ? "True" : "False") : value.toString();
-    return value instanceof Map || value instanceof List || pattern.matches(text)
+    return value instanceof Map
+            || value instanceof List
+            || spellings(value).anyMatch(pattern::matches)
         ? ParamEffect.Match.YES
         : ParamEffect.Match.NO;
+  }
+
+  /** A permit for 5e2 pays 500, so no spelling of a value may evade what another would match. */
+  private Stream<String> spellings(Object value) {
+    if (value instanceof Boolean flag) {
+      return Stream.of(flag ? "True" : "False");
+    } else if (value instanceof BigDecimal decimal) {
+      String plain = Amounts.text(decimal);
+      return Stream.of(
+          decimal.toString(),
+          decimal.toPlainString(),
+          plain,
+          plain.contains(".") ? plain : plain + ".0",
+          JsonNumbers.canonical(decimal.doubleValue()));
+    }
+    String text = value.toString();
+    // To Python, the Turkish dotted and dotless i are cases of i.
+    return ignoresCase
+        ? Stream.of(text, text.replace('\u0130', 'i').replace('\u0131', 'i'))
+        : Stream.of(text);
   }
 
   @Override

@@ -68,7 +68,14 @@ final class Values {
   }
 
   static boolean flag(Setting owner, String name, boolean usual) {
-    return owner.member(name).map(Setting::flag).orElse(usual);
+    return owner.member(name).map(Values::flag).orElse(usual);
+  }
+
+  /** As in onedoor, it may be in quotes. */
+  static boolean flag(Setting setting) {
+    return (setting.scalar() instanceof String text && text.matches("(?i)true|false"))
+        ? Boolean.parseBoolean(text)
+        : setting.flag();
   }
 
   /** Hands a string to a parser, whose complaint gets the line. */
