@@ -24,7 +24,8 @@ record Scratch(Path folder) {
       assumeTrue(shell("command -v node || true").contains("node"), "node is not on the path");
     }
     Files.writeString(
-        folder.resolve("permit"), "#!/bin/sh\nexec " + JAVA + " dev.boundpermit.cli.Main \"$@\"\n");
+        folder.resolve("permit"),
+        "#!/bin/sh\nexec " + JAVA + " -XX:+UseSerialGC " + command() + " \"$@\"\n");
     String output = shell("chmod +x permit");
     List<String> java = new ArrayList<>();
     for (Page.Block block : page.blocks()) {
@@ -48,6 +49,14 @@ record Scratch(Path folder) {
       Files.writeString(folder.resolve("Example.java"), program(page, java));
       shell(JAVA + " Example.java");
     }
+  }
+
+  /** The merged jar starts much faster, but is this build's only if the build has packaged it. */
+  private static String command() {
+    return System.getProperty("java.class.path")
+            .matches(".*permit-cli.target.permit-cli-[^:]*\\.jar.*")
+        ? "-jar '" + Page.ROOT.resolve("permit-cli/target/permit.jar") + "'"
+        : "dev.boundpermit.cli.Main";
   }
 
   private static String program(Page page, List<String> examples) throws IOException {
