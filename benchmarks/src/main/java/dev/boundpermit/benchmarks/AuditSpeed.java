@@ -1,5 +1,6 @@
 package dev.boundpermit.benchmarks;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.AuditEvent;
 import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.audit.AuditReport;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The signed log, beside the bare signatures that it needs. It runs in a heap of 64 MB. */
@@ -63,6 +65,14 @@ final class AuditSpeed {
               0.7,
               "audit: appending, 64 callers that wait for the sync, over one thread's bare signing");
     }
+    AtomicInteger files = new AtomicInteger();
+    Ratio.byTurns(
+            () -> written("queued" + files.incrementAndGet(), 4 * TURN),
+            () -> Callers.run(1, 4 * TURN, i -> hash[0] = key.sign(hash)[0]),
+            2,
+            12)
+        .atLeast(
+            0.7, "audit: appending, one caller that queues ahead, over one thread's bare signing");
   }
 
   private void verifying() throws Exception {
@@ -103,6 +113,7 @@ final class AuditSpeed {
         .show("audit: reopening a million records in one file, over a thousand");
   }
 
+  @CanIgnoreReturnValue
   private Path written(String name, int count) throws IOException {
     List<AuditEvent> some = Collections.nCopies(8, AuditEvent.of(event));
     try (AuditFile log =
