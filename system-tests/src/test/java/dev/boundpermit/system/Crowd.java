@@ -8,6 +8,7 @@ import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,9 +32,15 @@ import jdk.jfr.consumer.RecordingFile;
 final class Crowd {
   private static final int THREADS = 10_000;
 
+  /** Shows that a thread local would be found. */
+  private static final ThreadLocal<String> CANARY = new ThreadLocal<>();
+
   private Crowd() {}
 
   public static void main(String[] arguments) throws Exception {
+    PrintStream out = System.out;
+    ThreadLocalSetters setters = new ThreadLocalSetters();
+    System.setOut(setters);
     Agent agent = new Agent();
     List<Request> requests =
         IntStream.rangeClosed(0, THREADS)
@@ -69,6 +76,7 @@ final class Crowd {
       for (Future<String> done : threads.invokeAll(calls)) {
         outcomes.merge(done.get(), 1, Integer::sum);
       }
+      threads.submit(() -> CANARY.set("seen")).get();
       events.stop();
       events.dump(Path.of("events.jfr"));
       List<RecordedEvent> pinned =
@@ -77,7 +85,7 @@ final class Crowd {
                   event ->
                       !event.getString("pinnedReason").matches(".*(<clinit>|initialization of).*"))
               .toList();
-      System.out.println(outcomes + ", pinned: " + pinned);
+      out.println(outcomes + ", pinned: " + pinned + ", thread locals: " + setters.classes());
     }
   }
 
