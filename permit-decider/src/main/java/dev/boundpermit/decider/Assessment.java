@@ -37,7 +37,7 @@ record Assessment(
       Object value = request.params.get(conditional.param());
       try {
         ParamEffect.Match match =
-            value == null ? ParamEffect.Match.NO : conditional.condition().match(value);
+            value == null ? ParamEffect.Match.NO : conditional.match(value, rule.orElseThrow());
         opaque |= match == ParamEffect.Match.OPAQUE;
         effects.addAll(match == ParamEffect.Match.NO ? List.of() : conditional.effects());
       } catch (FormatException e) {

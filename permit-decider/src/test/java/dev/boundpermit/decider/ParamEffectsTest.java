@@ -17,13 +17,21 @@ class ParamEffectsTest {
       "url: {hosts: [partner.example, b\u00fccher.example, 198.51.100.1], include_subdomains: true, cidrs: [192.0.2.0/24, '2001:db8::/32'], schemes: [HTTPS], opaque: {extra: [go.example]}}";
 
   private static String match(String condition, Object value) {
+    return match("to", condition, value);
+  }
+
+  private static String match(String param, String condition, Object value) {
     Assessment action =
         Assessment.of(
             PolicySet.parse(
                     Office.with(
-                        "param_effects: [{param: to, add_effects: [hit], " + condition + "}]"))
+                        "param_effects: [{param: "
+                            + param
+                            + ", add_effects: [hit], "
+                            + condition
+                            + "}]"))
                 .rules,
-            ActionRequest.builder("pay").params(Map.of("to", value)).build());
+            ActionRequest.builder("pay").params(Map.of(param, value)).build());
     return action.badUrl().isPresent()
         ? "malformed"
         : action.opaque() ? "opaque" : String.valueOf(action.effects().contains("hit"));
@@ -99,5 +107,15 @@ class ParamEffectsTest {
     assertThat(match("pattern: '\\d{3}'", new BigDecimal("5e1"))).isEqualTo("false");
     assertThat(List.of("adm\u0131n", "ADM\u0130N"))
         .allMatch(name -> match("pattern: '(?i)admin'", name).equals("true"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[1-9]\\d{3}", "\\d{4}\\.\\d\\d"})
+  void anAmountMatchesHoweverItIsSent(String pattern) {
+    String condition = "pattern: '" + pattern + "'";
+    assertThat(List.of(5000, "5000", "5000.00", " +05000.", new BigDecimal("5e3")))
+        .allMatch(amount -> match("amount", condition, amount).equals("true"));
+    assertThat(match("amount", condition, "500.00")).isEqualTo("false");
+    assertThat(match("to", condition, "05000")).as("any other string is text").isEqualTo("false");
   }
 }

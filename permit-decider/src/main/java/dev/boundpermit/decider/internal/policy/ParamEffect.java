@@ -23,6 +23,17 @@ public record ParamEffect(String param, Condition condition, List<String> effect
     Map.Entry<String, Object> json();
   }
 
+  /**
+   * Matches a value of the rule's parameter. Where the rule reads it as an amount, so does a
+   * pattern: the caller chooses between 5000 and "5000.00", and both pay the same.
+   */
+  public Match match(Object value, Rule rule) {
+    Match asSent = condition.match(value);
+    return asSent == Match.NO && condition instanceof ValuePattern && rule.isAmount(param)
+        ? Amounts.of(value).map(condition::match).orElse(Match.NO)
+        : asSent;
+  }
+
   Map<String, @Nullable Object> json() {
     return Snapshots.object(
         "param",

@@ -40,6 +40,10 @@ public record Rule(
         .toList();
   }
 
+  boolean isAmount(String param) {
+    return param.equals(costParam) || bounds.numeric().containsKey(param);
+  }
+
   Map<String, @Nullable Object> json() {
     return Snapshots.object(
         "action_type",

@@ -63,12 +63,12 @@ final class ValuePattern implements ParamEffect.Condition {
     if (value instanceof Boolean flag) {
       return Stream.of(flag ? "True" : "False");
     } else if (value instanceof BigDecimal decimal) {
-      String plain = Amounts.text(decimal);
       return Stream.of(
           decimal.toString(),
           decimal.toPlainString(),
-          plain,
-          plain.contains(".") ? plain : plain + ".0",
+          Amounts.text(decimal),
+          withDecimals(decimal, 1),
+          withDecimals(decimal, 2),
           JsonNumbers.canonical(decimal.doubleValue()));
     }
     String text = value.toString();
@@ -76,6 +76,11 @@ final class ValuePattern implements ParamEffect.Condition {
     return ignoresCase
         ? Stream.of(text, text.replace('\u0130', 'i').replace('\u0131', 'i'))
         : Stream.of(text);
+  }
+
+  private static String withDecimals(BigDecimal number, int atLeast) {
+    BigDecimal shortest = number.stripTrailingZeros();
+    return shortest.setScale(Math.max(atLeast, shortest.scale())).toPlainString();
   }
 
   @Override
