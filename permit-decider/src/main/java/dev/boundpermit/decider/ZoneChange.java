@@ -24,13 +24,13 @@ record ZoneChange(Instant at, ZoneId from, ZoneId to) {
         YearMonth.from(after).toString());
   }
 
-  /** Carries the totals of the counters that are named over. */
+  /** Adds the named counters' totals to the new day and month, which may have totals already. */
   void carry(Spending spending, Collection<String> names) throws SQLException {
     for (String name : names) {
       for (Map.Entry<String, String> period : periods().entrySet()) {
         BigDecimal spent = spending.total(name, period.getKey());
-        if (spent.compareTo(spending.total(name, period.getValue())) > 0) {
-          spending.set(name, period.getValue(), spent);
+        if (spent.signum() > 0 && !period.getKey().equals(period.getValue())) {
+          spending.set(name, period.getValue(), spending.total(name, period.getValue()).add(spent));
         }
       }
     }

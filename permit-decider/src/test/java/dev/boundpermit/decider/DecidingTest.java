@@ -194,4 +194,17 @@ class DecidingTest {
     decider.versions().rehearse(decider.versions().current(), found::add);
     assertThat(found).isEmpty();
   }
+
+  @Test
+  void aZoneWhereItIsStillYesterdayCountsBothDays() {
+    office.now = Instant.parse("2027-03-10T23:50:00Z");
+    Decision yesterday = office.pay(60);
+    office.now = Instant.parse("2027-03-11T00:10:00Z");
+    office.pay(60);
+    decider.setZone(ZoneId.of("America/New_York"), "admin");
+    assertThat(office.pay(20).reason()).isEqualTo(Reason.BUDGET_EXHAUSTED);
+    office.report(yesterday, Report.Outcome.NOT_ATTEMPTED);
+    assertThat(office.pay(41).budget().orElseThrow().consumed()).isEqualByComparingTo("60");
+    assertThat(office.pay(40).reason()).isEqualTo(Reason.PASSED);
+  }
 }
