@@ -262,4 +262,13 @@ class PermitsTest {
               "\"pay\" is always denied here: its permit needs an issuer name and a key");
     }
   }
+
+  @Test
+  void aRatificationRevokesWhereAFloorMovesToAnotherEffect() {
+    String two = policies.replace("effects: [money]", "effects: [money, other]");
+    decider.versions().ratify(PolicySet.parse(two), "admin");
+    Decision out = office.pay(40);
+    decider.versions().ratify(PolicySet.parse(two.replace("money: {", "other: {")), "admin");
+    assertThat(present(out)).isInstanceOf(Refused.class);
+  }
 }

@@ -49,8 +49,12 @@ public record Changes(Rules before, Rules after) {
                 CanonicalJson.write(
                     List.of(
                         rule.json(),
-                        rules.declared(rule.possibleEffects()).stream()
-                            .map(Effect::json)
+                        rule.possibleEffects().stream()
+                            .map(
+                                name ->
+                                    rules.declared(List.of(name)).stream()
+                                        .map(Effect::json)
+                                        .toList())
                             .toList())))
         .orElse("");
   }
