@@ -95,6 +95,7 @@ final class AdminCommands {
     @Override
     public Integer call() throws Exception {
       return writer.with(
+          terminal,
           decider -> {
             decider.approvals().grant(id, name);
             return say(
@@ -116,6 +117,7 @@ final class AdminCommands {
     @Override
     public Integer call() throws Exception {
       return writer.with(
+          terminal,
           decider -> {
             decider.approvals().deny(id, name);
             return say(
@@ -143,6 +145,7 @@ final class AdminCommands {
       return say(
           Replies.decision(
               writer.with(
+                  terminal,
                   decider -> force ? decider.forceRelease(id, name) : decider.release(id, name))),
           "The money of intent " + id + " is released.");
     }
@@ -171,6 +174,7 @@ final class AdminCommands {
     @Override
     public Integer call() throws Exception {
       return writer.with(
+          terminal,
           decider -> {
             decider.setZone(parse(zone), name);
             return say(members("zone", zone), "Days and months are now those of " + zone + '.');
@@ -200,6 +204,7 @@ final class AdminCommands {
         throw new FormatException("the kill switch is on or off");
       }
       return writer.with(
+          terminal,
           decider -> {
             boolean on = state == null ? decider.killSwitch() : state.equals("on");
             int revoked = state == null ? 0 : decider.setKillSwitch(on, name);

@@ -18,8 +18,18 @@ final class DeciderWriter {
           "Signs the ledger's new rows: the issuer's private key, or your own. A signed ledger needs one.")
   private @Nullable Path key;
 
-  <T> T with(DeciderDatabase.Use<T> use) throws Exception {
+  /** Only a node starts the signing: after the first signed row, one with no key cannot write. */
+  <T> T with(Terminal terminal, DeciderDatabase.Use<T> use) throws Exception {
     Decider.Builder settings = Decider.builder();
-    return database.with(key == null ? settings : settings.key(SigningKey.load(key)), use);
+    if (key != null) {
+      SigningKey signer = SigningKey.load(key);
+      if (database.with(decider -> decider.ledger().isSigned())) {
+        settings.key(signer);
+      } else {
+        terminal.warn(
+            "--key is not used: no node signs this ledger yet, and a signed row would stop those that have no key");
+      }
+    }
+    return database.with(settings, use);
   }
 }

@@ -125,9 +125,10 @@ final class LedgerCommands {
       return keys.tell(
           this,
           report,
+          checkpoints != null,
           List.of(
               report.checkpointed() == 0
-                  ? "There is no --checkpoint, so a cut tail would not show."
+                  ? "No --checkpoint covers a row, so a cut tail would not show."
                   : "Checkpoints hold it up to row "
                       + report.checkpointed()
                       + "; a cut after that would not show."));

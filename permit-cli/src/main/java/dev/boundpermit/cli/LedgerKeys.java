@@ -35,7 +35,8 @@ final class LedgerKeys {
    * Returns the exit code. Whoever gives keys or checkpoints asks for verified: less is
    * could-not-check.
    */
-  int tell(Subcommand command, LedgerReport report, List<String> unlessFailed) {
+  int tell(
+      Subcommand command, LedgerReport report, boolean hasCheckpoints, List<String> unlessFailed) {
     Assurance assurance = report.assurance();
     Map<String, Object> counts = new LinkedHashMap<>();
     Arrays.stream(Assurance.values())
@@ -69,7 +70,7 @@ final class LedgerKeys {
     if (assurance == Assurance.FAILED) {
       return Exit.REFUSED;
     }
-    return (files.isEmpty() && report.checkpointed() == 0) || assurance == Assurance.VERIFIED
+    return (files.isEmpty() && !hasCheckpoints) || assurance == Assurance.VERIFIED
         ? Exit.HOLDS
         : Exit.COULD_NOT_CHECK;
   }

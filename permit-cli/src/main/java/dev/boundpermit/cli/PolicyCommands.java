@@ -205,6 +205,7 @@ final class PolicyCommands {
       PolicySet policies = usable(file, terminal);
       Receipt receipt =
           writer.with(
+              terminal,
               decider ->
                   replaces == null
                       ? decider.versions().ratify(policies, name)

@@ -92,6 +92,7 @@ final class ReceiptCommands {
       return keys.tell(
           this,
           report,
+          false,
           List.of(
               quote(read.name())
                   + " ratified version "

@@ -2,12 +2,14 @@ package dev.boundpermit.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Caller;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.PolicySet;
+import dev.boundpermit.decider.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,5 +123,26 @@ class DeciderCommandsTest {
     Run.of("decider", "killswitch", "on", "--db", "postgres://me:secret@host")
         .complains("--db takes");
     assertThat(folder.resolve("other.db")).doesNotExist();
+  }
+
+  @Test
+  void anAdminsKeyDoesNotStopANodeThatHasNone() {
+    Path unsigned = folder.resolve("unsigned.db");
+    try (Decider node = Decider.builder().policies(PolicySet.parse(POLICIES)).sqlite(unsigned)) {
+      Run run = Run.of("decider", "killswitch", "on", "--db", unsigned, "--key", key);
+      assertThat(run.exit()).isZero();
+      assertThat(run.err()).contains("--key is not used");
+      assertThat(node.decide(Caller.named("agent"), ActionRequest.builder("ask").build()).reason())
+          .isEqualTo(Reason.KILL_SWITCH);
+    }
+  }
+
+  @Test
+  void aCheckpointOfNoRowsVerifiesNone() throws IOException {
+    AuditFile.open(folder.resolve("log"), SigningKey.load(key)).close();
+    Run run =
+        Run.of("decider", "verify", "--db", db, "--checkpoint", folder.resolve("log.checkpoints"));
+    assertThat(run.out()).startsWith("self_consistent");
+    assertThat(run.exit()).isEqualTo(3);
   }
 }

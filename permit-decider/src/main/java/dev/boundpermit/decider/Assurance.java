@@ -8,7 +8,7 @@ public enum Assurance {
   ABSENT,
   /** It is signed by the key that it names itself, which anyone could have put there. */
   SELF_CONSISTENT,
-  /** It holds against a key or a checkpoint that was passed in from outside. */
+  /** It is signed by a key from outside or, if none was passed in, lies under such a checkpoint. */
   VERIFIED;
 
   /** Returns its name in output, such as {@code self_consistent}. */

@@ -42,12 +42,12 @@ final class Book {
   final ZoneId zone;
   final boolean killSwitch;
   final boolean hasOverdue;
+  final boolean signed;
 
   /** Null only before the first ratification. */
   final @Nullable String version;
 
   private final Books books;
-  private final boolean signed;
   private Head head;
   private int changes;
 

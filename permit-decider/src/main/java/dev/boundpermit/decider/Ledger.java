@@ -83,6 +83,14 @@ public final class Ledger {
     return Checkpoint.parse(SignedHead.of(books.read(Book::head), books.key).toJson());
   }
 
+  /**
+   * Tells whether new rows must be signed. They must from the first one that is, and a decider with
+   * no key can then decide nothing.
+   */
+  public boolean isSigned() {
+    return books.read(book -> book.signed);
+  }
+
   Iterable<Row> rows() {
     return new Pages(books).rows(null);
   }

@@ -34,7 +34,10 @@ public final class LedgerVerifier {
     return new LedgerVerifier(keys, List.of());
   }
 
-  /** Returns this verifier with checkpoints. If it has keys, one of them must have signed each. */
+  /**
+   * Returns this verifier with checkpoints. If it has keys, one of them must have signed each, and
+   * a row is still verified only by its own signature.
+   */
   public LedgerVerifier against(List<Checkpoint> checkpoints) {
     return new LedgerVerifier(keys, checkpoints);
   }

@@ -123,7 +123,8 @@ final class LedgerWalk {
     }
     head = row.link().head();
     rows.merge(row.assurance(), 1L, Long::sum);
-    if (checkpointed == head.count()) {
+    // A checkpoint signs whatever head the database holds, so it is no proof of who wrote a row.
+    if (trusted.isEmpty() && checkpointed == head.count()) {
       rows.clear();
       rows.put(Assurance.VERIFIED, checkpointed);
     }

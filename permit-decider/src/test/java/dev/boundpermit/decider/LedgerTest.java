@@ -193,4 +193,16 @@ class LedgerTest {
     assertThat(outside.verify(office.decider.ledger()).fault().orElseThrow())
         .contains("row 2", "not the last one ratified");
   }
+
+  @Test
+  void aCheckpointDoesNotVouchForAStrangersRow() {
+    try (Decider stranger = office.node().key(office.presenter).sqlite(office.file())) {
+      stranger.setKillSwitch(false, "admin");
+    }
+    Ledger ledger = office.decider.ledger();
+    LedgerReport report = outside.against(List.of(ledger.checkpoint())).verify(ledger);
+    assertThat(report.assurance()).isEqualTo(Assurance.SELF_CONSISTENT);
+    assertThat(report.rows(Assurance.VERIFIED)).isOne();
+    assertThat(report.checkpointed()).isEqualTo(2);
+  }
 }
