@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
 
 /** A store with a million live ids beside one with a thousand, and then with all of them due. */
 final class MillionIds {
@@ -45,8 +46,10 @@ final class MillionIds {
     }
     Ratio.of(rounds)
         .atMost(1.5, name + ": a verified request with a million live ids, over a thousand");
-    Ratio.of(longestWaitWhilePurging(large) / 1e6)
-        .atMost(50, name + ": the longest reserve and complete while those are purged, ms");
+    double[] waits = waitsWhilePurging(large);
+    Ratio.of(waits[waits.length * 99 / 100])
+        .show(name + ": the 99th percentile of a reserve and complete while those are purged, ms");
+    Ratio.of(waits[waits.length - 1]).atMost(50, name + ": the longest of them, ms");
   }
 
   private static ConsumeStore filled(ConsumeStore store, int count, int callers) throws Exception {
@@ -64,17 +67,18 @@ final class MillionIds {
                 i -> VerifiedRequest.carryOut(verifier, requests.get(i))));
   }
 
-  private static double longestWaitWhilePurging(ConsumeStore store) throws Exception {
+  /** Returns milliseconds, in rising order. */
+  private static double[] waitsWhilePurging(ConsumeStore store) throws Exception {
     Instant later = NOW.plus(Duration.ofDays(2));
     CompletableFuture<Long> purge = CompletableFuture.supplyAsync(() -> store.purge(later));
-    double longest = 0;
+    DoubleStream.Builder waits = DoubleStream.builder();
     do {
-      longest = Math.max(longest, Ratio.nanos(() -> Records.reserveAndComplete(store, later)));
+      waits.add(Ratio.nanos(() -> Records.reserveAndComplete(store, later)) / 1e6);
       LockSupport.parkNanos(100_000);
     } while (!purge.isDone());
     if (purge.join() == 0) {
       throw new IllegalStateException("nothing was purged");
     }
-    return longest;
+    return waits.build().sorted().toArray();
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   /** Few enough that no request waits long behind them. */
-  private static final int PURGED_PER_TRANSACTION = 100;
+  private static final int PURGED_PER_TRANSACTION = 25;
 
   private final Database database;
   private final Duration retention;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 
 /**
@@ -22,7 +23,10 @@ public final class MemoryConsumeStore implements ConsumeStore {
   private static final int PURGED_AT_ONCE = 64;
 
   private final int capacity;
-  private final Object lock = new Object();
+
+  /** Fair, or a purge would take it back between batches before a waiting request has woken. */
+  private final ReentrantLock lock = new ReentrantLock(true);
+
   private final Map<String, StoredReservation> entries = new HashMap<>();
   private final PriorityQueue<Reservation> settled =
       new PriorityQueue<>(Comparator.comparing(Reservation::expiresAt));
@@ -48,7 +52,8 @@ public final class MemoryConsumeStore implements ConsumeStore {
   @Override
   public ReserveResult reserve(Reservation reservation) {
     String key = reservation.key();
-    synchronized (lock) {
+    lock.lock();
+    try {
       purgeSome(reservation.reservedAt());
       if (!reservation.expiresAt().isAfter(purgedThrough)) {
         return new ReserveResult.Purged();
@@ -65,6 +70,8 @@ public final class MemoryConsumeStore implements ConsumeStore {
       }
       entries.put(key, StoredReservation.of(reservation, null));
       return new ReserveResult.Granted();
+    } finally {
+      lock.unlock();
     }
   }
 
@@ -80,19 +87,25 @@ public final class MemoryConsumeStore implements ConsumeStore {
 
   @Override
   public Optional<StoredReservation> find(String key) {
-    synchronized (lock) {
+    lock.lock();
+    try {
       return Optional.ofNullable(entries.get(key));
+    } finally {
+      lock.unlock();
     }
   }
 
   @Override
   public List<StoredReservation> unsettled(String afterKey, int most) {
-    synchronized (lock) {
+    lock.lock();
+    try {
       return entries.values().stream()
           .filter(entry -> !entry.isSettled() && entry.reservation().key().compareTo(afterKey) > 0)
           .sorted(Comparator.comparing(entry -> entry.reservation().key()))
           .limit(most)
           .toList();
+    } finally {
+      lock.unlock();
     }
   }
 
@@ -109,7 +122,8 @@ public final class MemoryConsumeStore implements ConsumeStore {
   @CanIgnoreReturnValue
   private int purgeSome(Instant now) {
     int removed = 0;
-    synchronized (lock) {
+    lock.lock();
+    try {
       while (removed < PURGED_AT_ONCE
           && !settled.isEmpty()
           && settled.element().keepUntil().getEpochSecond() < now.getEpochSecond()) {
@@ -121,12 +135,15 @@ public final class MemoryConsumeStore implements ConsumeStore {
         entries.remove(due.key());
         removed++;
       }
+    } finally {
+      lock.unlock();
     }
     return removed;
   }
 
   private boolean replace(String key, Predicate<StoredReservation> from, Completion completion) {
-    synchronized (lock) {
+    lock.lock();
+    try {
       StoredReservation entry = entries.get(key);
       if (entry == null || !from.test(entry)) {
         return false;
@@ -136,6 +153,8 @@ public final class MemoryConsumeStore implements ConsumeStore {
       }
       entries.put(key, StoredReservation.of(entry.reservation(), completion));
       return true;
+    } finally {
+      lock.unlock();
     }
   }
 }
