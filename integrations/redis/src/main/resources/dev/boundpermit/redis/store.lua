@@ -3,21 +3,29 @@
 local meta, reservations, completions, times, settled, unsettled = unpack(KEYS)
 local operation, key = ARGV[1], ARGV[2]
 
-local function purged_through()
-  return tonumber(redis.call('HGET', meta, 'purged_through')) or -math.huge
+if operation == 'create' and redis.call('EXISTS', unpack(KEYS)) == 0 then
+  redis.call('HSET', meta, 'format_version', '1')
 end
+local version, mark = unpack(redis.call('HMGET', meta, 'format_version', 'purged_through'))
+if not version then
+  return redis.error_reply('the store is not there: the server has lost its data, or never had it')
+elseif version ~= '1' then
+  return redis.error_reply('the store has format version ' .. version .. ', and this release reads 1')
+end
+local purged_through = tonumber(mark) or -math.huge
 
--- Returns a record's expiry, and the last second through which it is kept.
+-- Returns a record's expiry, and the last second through which it is kept; nothing if there is none.
 local function times_of(id)
-  return string.match(redis.call('HGET', times, id), '(%S+) (%S+)')
+  return string.match(redis.call('HGET', times, id) or '', '(%S+) (%S+)')
 end
 
 local function purge(now, most)
-  local due = redis.call('ZRANGEBYSCORE', settled, '-inf', '(' .. now, 'LIMIT', 0, most)
+  local due = redis.call('ZRANGEBYSCORE', settled, '-inf', '(' .. now, 'LIMIT', '0', most)
   for _, id in ipairs(due) do
     local expiry = times_of(id)
-    if tonumber(expiry) > purged_through() then
+    if tonumber(expiry) > purged_through then
       redis.call('HSET', meta, 'purged_through', expiry)
+      purged_through = tonumber(expiry)
     end
     redis.call('ZREM', settled, id)
     for _, hash in ipairs({reservations, completions, times}) do
@@ -31,44 +39,35 @@ local function record(id)
   return {redis.call('HGET', reservations, id) or '', redis.call('HGET', completions, id) or ''}
 end
 
-local function finish(completion, is_settled, at_least_until)
-  redis.call('HSET', completions, key, completion)
+local function finish(is_settled, keep_until)
   if is_settled == 'true' then
-    local _, keep_until = times_of(key)
-    redis.call('ZADD', settled, math.max(tonumber(keep_until), at_least_until), key)
+    redis.call('ZADD', settled, keep_until, key)
     redis.call('ZREM', unsettled, key)
   end
   return {'done'}
 end
 
-if operation == 'create' and redis.call('EXISTS', unpack(KEYS)) == 0 then
-  redis.call('HSET', meta, 'format_version', '1')
-end
-local version = redis.call('HGET', meta, 'format_version')
-if not version then
-  return redis.error_reply('the store is not there: the server has lost its data, or never had it')
-elseif version ~= '1' then
-  return redis.error_reply('the store has format version ' .. version .. ', and this release reads 1')
-end
-
 if operation == 'reserve' then
   local reservation, expiry, keep_until, now = unpack(ARGV, 3)
-  purge(now, 8)
-  if tonumber(expiry) <= purged_through() then
+  purge(now, '8')
+  if tonumber(expiry) <= purged_through then
     return {'purged'}
   elseif redis.call('HSETNX', reservations, key, reservation) == 0 then
     return record(key)
   end
   redis.call('HSET', times, key, expiry .. ' ' .. keep_until)
-  redis.call('ZADD', unsettled, 0, key)
+  redis.call('ZADD', unsettled, '0', key)
   return {'granted'}
 elseif operation == 'complete' then
-  if redis.call('HEXISTS', reservations, key) == 1 and redis.call('HEXISTS', completions, key) == 0 then
-    return finish(ARGV[3], ARGV[4], -math.huge)
+  local _, keep_until = times_of(key)
+  if keep_until and redis.call('HSETNX', completions, key, ARGV[3]) == 1 then
+    return finish(ARGV[4], keep_until)
   end
 elseif operation == 'resolve' then
   if redis.call('ZSCORE', unsettled, key) then
-    return finish(ARGV[3], ARGV[4], tonumber(ARGV[5]))
+    local _, keep_until = times_of(key)
+    redis.call('HSET', completions, key, ARGV[3])
+    return finish(ARGV[4], math.max(tonumber(keep_until), tonumber(ARGV[5])))
   end
 elseif operation == 'find' then
   return record(key)
