@@ -14,7 +14,8 @@ public final class Outgoing {
   private Outgoing() {}
 
   public static Request.Builder request(String method, URI url) {
-    URI ascii = URI.create(url.toASCIIString());
+    String spelled = url.toASCIIString();
+    URI ascii = spelled.equals(url.toString()) ? url : URI.create(spelled);
     String scheme = Text.lowerAscii(Objects.toString(ascii.getScheme(), ""));
     String authority = ascii.getRawAuthority();
     if (!(scheme.equals("http") || scheme.equals("https")) || authority == null) {
