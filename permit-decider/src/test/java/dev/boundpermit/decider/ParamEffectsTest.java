@@ -113,7 +113,7 @@ class ParamEffectsTest {
   @ValueSource(strings = {"[1-9]\\d{3}", "\\d{4}\\.\\d\\d"})
   void anAmountMatchesHoweverItIsSent(String pattern) {
     String condition = "pattern: '" + pattern + "'";
-    assertThat(List.of(5000, "5000", "5000.00", " +05000.", new BigDecimal("5e3")))
+    assertThat(List.of(5000, "5000", "5000.00", " +05000.", "5e3", new BigDecimal("5e3")))
         .allMatch(amount -> match("amount", condition, amount).equals("true"));
     assertThat(match("amount", condition, "500.00")).isEqualTo("false");
     assertThat(match("to", condition, "05000")).as("any other string is text").isEqualTo("false");

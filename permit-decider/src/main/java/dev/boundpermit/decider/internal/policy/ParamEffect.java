@@ -25,12 +25,13 @@ public record ParamEffect(String param, Condition condition, List<String> effect
 
   /**
    * Matches a value of the rule's parameter. Where the rule reads it as an amount, so does a
-   * pattern: the caller chooses between 5000 and "5000.00", and both pay the same.
+   * pattern: the caller chooses between 5000 and "5000.00", and both pay the same. What cannot be
+   * read, such as "5e3", matches, since a recipient may read it.
    */
   public Match match(Object value, Rule rule) {
     Match asSent = condition.match(value);
     return asSent == Match.NO && condition instanceof ValuePattern && rule.isAmount(param)
-        ? Amounts.of(value).map(condition::match).orElse(Match.NO)
+        ? Amounts.of(value).map(condition::match).orElse(Match.YES)
         : asSent;
   }
 
