@@ -75,11 +75,14 @@ final class LedgerKeys {
         : Exit.COULD_NOT_CHECK;
   }
 
-  private static String restsOn(Assurance state) {
+  private String restsOn(Assurance state) {
     return switch (state) {
-      case VERIFIED -> "against a key or a checkpoint that you gave";
+      case VERIFIED ->
+          files.isEmpty()
+              ? "against your checkpoint; with no --key, who wrote them is not checked"
+              : "against a key that you gave";
       case SELF_CONSISTENT ->
-          "against the key that the row itself names, which a forger could have put there; give it as --key";
+          "against the key that the row itself names, which a forger could have put there; get the public key from its owner, and give that as --key";
       case ABSENT, FAILED -> "with no signature: the hashes agree, but anyone could have made them";
     };
   }

@@ -39,6 +39,7 @@ final class LedgerWalk {
   private long batchBytes;
   private Head head;
   private long checkpointed;
+  private boolean signed;
   private Optional<String> inForce = Optional.empty();
   private @Nullable String fault;
 
@@ -109,10 +110,14 @@ final class LedgerWalk {
               + quote(row.version().get())
               + ", which was not the last one ratified";
     }
+    if (why == null && signed && row.assurance() == Assurance.ABSENT) {
+      why = "it has no signature, and no decider writes such a row after a signed one";
+    }
     if (why != null) {
       fail(why);
       return;
     }
+    signed = row.assurance() != Assurance.ABSENT;
     inForce = row.ratifies() ? row.version() : inForce;
     while (!checkpoints.isEmpty() && checkpoints.element().count() == row.link().seq()) {
       if (!checkpoints.remove().head().equals(row.link().hash())) {

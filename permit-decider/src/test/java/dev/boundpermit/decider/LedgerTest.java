@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.audit.AuditVerifier;
 import dev.boundpermit.core.decision.DecisionCheck;
+import dev.boundpermit.core.internal.chain.Unsealed;
 import dev.boundpermit.core.internal.sql.Sql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -204,5 +206,16 @@ class LedgerTest {
     assertThat(report.assurance()).isEqualTo(Assurance.SELF_CONSISTENT);
     assertThat(report.rows(Assurance.VERIFIED)).isOne();
     assertThat(report.checkpointed()).isEqualTo(2);
+  }
+
+  @Test
+  void anUnsignedRowAfterASignedOneFails() throws IOException {
+    office.decider.ledger().export(export);
+    Unsealed forged = new Unsealed(Map.of("format", Row.FORMAT, "kind", "approval"));
+    Files.writeString(
+        export,
+        forged.after(office.decider.books.read(Book::head)).line(),
+        StandardOpenOption.APPEND);
+    assertThat(alone.verify(export).fault().orElseThrow()).startsWith("row 2: it has no signature");
   }
 }
