@@ -52,7 +52,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
   @Override
   public ReserveResult reserve(Reservation reservation) {
     String key = reservation.key();
-    lock.lock();
+    enter();
     try {
       purgeSome(reservation.reservedAt());
       if (!reservation.expiresAt().isAfter(purgedThrough)) {
@@ -87,7 +87,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
 
   @Override
   public Optional<StoredReservation> find(String key) {
-    lock.lock();
+    enter();
     try {
       return Optional.ofNullable(entries.get(key));
     } finally {
@@ -97,7 +97,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
 
   @Override
   public List<StoredReservation> unsettled(String afterKey, int most) {
-    lock.lock();
+    enter();
     try {
       return entries.values().stream()
           .filter(entry -> !entry.isSettled() && entry.reservation().key().compareTo(afterKey) > 0)
@@ -113,36 +113,38 @@ public final class MemoryConsumeStore implements ConsumeStore {
   @CanIgnoreReturnValue
   public long purge(Instant now) {
     long total = 0;
-    for (int removed; (removed = purgeSome(now)) > 0; ) {
+    int removed;
+    do {
+      lock.lock();
+      try {
+        removed = purgeSome(now);
+      } finally {
+        lock.unlock();
+      }
       total += removed;
-    }
+    } while (removed > 0);
     return total;
   }
 
   @CanIgnoreReturnValue
   private int purgeSome(Instant now) {
     int removed = 0;
-    lock.lock();
-    try {
-      while (removed < PURGED_AT_ONCE
-          && !settled.isEmpty()
-          && settled.element().keepUntil().getEpochSecond() < now.getEpochSecond()) {
-        Reservation due = settled.remove();
-        // A record that was completed late may be older than those purged before it.
-        if (due.expiresAt().isAfter(purgedThrough)) {
-          purgedThrough = due.expiresAt();
-        }
-        entries.remove(due.key());
-        removed++;
+    while (removed < PURGED_AT_ONCE
+        && !settled.isEmpty()
+        && settled.element().keepUntil().getEpochSecond() < now.getEpochSecond()) {
+      Reservation due = settled.remove();
+      // A record that was completed late may be older than those purged before it.
+      if (due.expiresAt().isAfter(purgedThrough)) {
+        purgedThrough = due.expiresAt();
       }
-    } finally {
-      lock.unlock();
+      entries.remove(due.key());
+      removed++;
     }
     return removed;
   }
 
   private boolean replace(String key, Predicate<StoredReservation> from, Completion completion) {
-    lock.lock();
+    enter();
     try {
       StoredReservation entry = entries.get(key);
       if (entry == null || !from.test(entry)) {
@@ -155,6 +157,13 @@ public final class MemoryConsumeStore implements ConsumeStore {
       return true;
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** Requests may pass the queue: if each had to wake the next, many callers would crawl. */
+  private void enter() {
+    if (!lock.tryLock()) {
+      lock.lock();
     }
   }
 }
