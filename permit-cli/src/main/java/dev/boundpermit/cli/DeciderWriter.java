@@ -15,7 +15,7 @@ final class DeciderWriter {
       names = "--key",
       paramLabel = "KEY.jwk",
       description =
-          "The issuer's private key, or your own. A signed ledger needs one for its new rows; any other leaves it unused.")
+          "The issuer's private key, or your own. A signed ledger needs one for its new rows; an unsigned ledger leaves it unused.")
   private @Nullable Path key;
 
   /** Only a node starts the signing: after the first signed row, one with no key cannot write. */
