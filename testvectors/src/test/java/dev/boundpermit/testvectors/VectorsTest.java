@@ -2,7 +2,6 @@ package dev.boundpermit.testvectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.boundpermit.testvectors.internal.Case;
 import dev.boundpermit.testvectors.internal.CaseFiles;
@@ -11,20 +10,17 @@ import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class VectorsTest {
-  @TestFactory
-  Stream<DynamicTest> everyCaseHoldsInMemory() throws IOException {
-    return inMemory(CaseFiles.in(Path.of("cases")));
+  /** One test, not one for each case: PIT would read all the cases again for each. */
+  @Test
+  void everyCaseHoldsInMemory() throws IOException {
+    assertThat(CaseFiles.in(Path.of("cases"))).isNotEmpty().allSatisfy(VectorsTest::holdsInMemory);
   }
 
   @Test
@@ -44,22 +40,10 @@ class VectorsTest {
     assumeTrue(Files.exists(file), file + " is missing");
     assertThat(CaseFiles.in(file))
         .hasSizeGreaterThanOrEqualTo(count)
-        .allSatisfy(
-            recorded ->
-                assertThat(recorded.failure(MemoryConsumeStore.create()))
-                    .as(recorded.id())
-                    .isEmpty());
+        .allSatisfy(VectorsTest::holdsInMemory);
   }
 
-  private static Stream<DynamicTest> inMemory(List<Case> cases) {
-    return cases.stream()
-        .map(
-            vector ->
-                dynamicTest(
-                    vector.id(),
-                    () ->
-                        assertThat(vector.failure(MemoryConsumeStore.create()))
-                            .as(vector.id())
-                            .isEmpty()));
+  private static void holdsInMemory(Case vector) {
+    assertThat(vector.failure(MemoryConsumeStore.create())).as(vector.id()).isEmpty();
   }
 }
