@@ -187,6 +187,54 @@ class AuditingTest {
   }
 
   @Test
+  void aLogThatHangsUsesUpNoFurtherPermit() {
+    AuditSink hanging =
+        new AuditSink() {
+          @Override
+          public void record(AuditEvent event) {}
+
+          @Override
+          public CompletableFuture<Void> submit(List<AuditEvent> events) {
+            return failing.get()
+                ? new CompletableFuture<>()
+                : CompletableFuture.completedFuture(null);
+          }
+        };
+    PermitVerifier verifier =
+        builder.audit(log).audit(hanging).storeDeadline(Duration.ofMillis(300)).build();
+    Request later = time.draft().wire().request();
+    failing.set(true);
+    assertThat(List.of(verifier.verify(time.draft().wire().request()), verifier.verify(later)))
+        .extracting(Recipient::brief)
+        .containsOnly("could-not-check audit-log");
+    failing.set(false);
+    assertThat(verifier.verify(later)).isInstanceOf(Verified.class);
+    assertThat(column("hookPoint")).doesNotContain("audit");
+  }
+
+  @Test
+  void aRefusalsConfirmationIsInItsEvent() {
+    PermitVerifier verifier =
+        builder
+            .audit(log)
+            .localPolicy(call -> false)
+            .statusCheck(
+                call -> {
+                  throw new IOException("it is down");
+                })
+            .build();
+    Refused refused = (Refused) verifier.verify(time.draft().wire().request());
+    CouldNotCheck unchecked =
+        (CouldNotCheck)
+            verifier.verify(time.draft().claim("currentness", "status-checked").wire().request());
+    assertThat(column("confirmation"))
+        .containsExactly(
+            "",
+            refused.response().headers().get("AADP-Confirmation").get(0),
+            unchecked.response().headers().get("AADP-Confirmation").get(0));
+  }
+
+  @Test
   void strangersAreLoggedUpToARateAndCountedPastIt() {
     PermitVerifier verifier = builder.audit(log).auditedStrangersPerMinute(2).build();
     Request bare = Request.builder("POST", "a", "/").build();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Action;
+import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.verifier.Finding;
 import dev.boundpermit.verifier.MandateRuling;
 import dev.boundpermit.verifier.PermitVerifier;
@@ -27,6 +28,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReplayTest {
   @TempDir Path folder;
@@ -113,6 +116,9 @@ class ReplayTest {
       assertThat(changes(trust.get().trust("presenter_jwks_uri", keys.url("/other"))))
           .hasSize(3)
           .allMatch(line -> line.endsWith("cannot tell"));
+      assertThat(changes(trust.get().trusted("status_uri_prefix", lists.url("/other"))))
+          .hasSize(3)
+          .allMatch(line -> line.endsWith("cannot tell"));
       assertThat(changes(trust.get().trusted("status_uri_prefix", Json.ABSENT)))
           .hasSize(2)
           .allMatch(line -> line.endsWith("(status)"));
@@ -144,6 +150,41 @@ class ReplayTest {
             "refused 6 issuer-out-of-scope");
     assertThat(changes(new Draft("").trusted("may_grant " + Setup.TRANSFER, Json.array())))
         .containsExactly("5 refused at step 6 (issuer-out-of-scope) -> cannot tell");
+  }
+
+  @Test
+  void anObservedRuleInCodeIsNotEnforcedByAReplay() throws IOException {
+    PermitVerifier.Builder observing =
+        time.verifier(new Draft("")).rule("payee", "1", Mode.OBSERVE, call -> false);
+    assertThat(record(observing, time.draft())).containsExactly("verified");
+    assertThat(changes(new Draft(""))).isEmpty();
+  }
+
+  @Test
+  void anActionRuleThatFoundNoActionAnswersSoAgain() throws IOException {
+    PermitVerifier.Builder hooked =
+        time.verifier(new Draft("")).actionRule(Setup.NOTE, source -> Optional.empty());
+    assertThat(record(hooked, time.draft().note("raw", "{}")))
+        .containsExactly("refused 9 action-mismatch");
+    assertThat(changes(new Draft(""))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"observe,{cap=0}", "enforce,{}"})
+  void anObservedRuleIsListedEvenWithNoHit(String mode, String hits) throws IOException {
+    record(time.verifier(new Draft("")), time.draft());
+    Replay replay =
+        Replay.of(
+            file(), Recipient.trust(RulesTest.ruled(new Draft(""), mode, "40")), change -> {});
+    assertThat(replay.observedHits()).hasToString(hits);
+  }
+
+  @Test
+  void everyUnreadableLineIsCountedAndTheFirstTwentyNamed() throws IOException {
+    Files.writeString(file(), "{}\n".repeat(25));
+    Replay replay = Replay.of(file(), Recipient.trust(new Draft("")), change -> {});
+    assertThat(replay.unreadable()).isEqualTo(25);
+    assertThat(replay.faults()).hasSize(20);
   }
 
   @Test
