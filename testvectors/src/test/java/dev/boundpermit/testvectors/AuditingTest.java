@@ -29,6 +29,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -210,6 +212,29 @@ class AuditingTest {
     failing.set(false);
     assertThat(verifier.verify(later)).isInstanceOf(Verified.class);
     assertThat(column("hookPoint")).doesNotContain("audit");
+  }
+
+  @Test
+  void aCompletionAndAKnownAgentsRefusalAreKeptBeforeTheAnswer() {
+    List<Object> kept = new CopyOnWriteArrayList<>();
+    AuditSink slow =
+        new AuditSink() {
+          @Override
+          public void record(AuditEvent event) {}
+
+          @Override
+          public CompletableFuture<Void> submit(List<AuditEvent> events) {
+            return CompletableFuture.runAsync(
+                () -> events.forEach(event -> kept.add(event.members().get("outcome"))),
+                CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS));
+          }
+        };
+    PermitVerifier verifier = builder.audit(slow).build();
+    ((Verified) verifier.verify(time.draft().wire().request())).effected("t", PAID);
+    assertThat(kept).containsExactly("verified", "effected");
+    assertThat(verifier.verify(time.draft().decided("{}").wire().request()))
+        .isInstanceOf(Refused.class);
+    assertThat(kept).endsWith("refused");
   }
 
   @Test
