@@ -269,6 +269,8 @@ class AuditingTest {
     time.pass(60);
     assertThat(verifier.verify(bare)).isInstanceOf(Refused.class);
     verifier.close();
+    // What was logged once is not counted again.
+    verifier.close();
     assertThat(column("step")).containsExactly("1", "1", "9", "1", "1", "8");
     assertThat(column("count")).containsExactly("", "", "", "", "2", "1");
   }

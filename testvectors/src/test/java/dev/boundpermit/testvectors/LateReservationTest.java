@@ -1,8 +1,10 @@
 package dev.boundpermit.testvectors;
 
+import static dev.boundpermit.testvectors.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.Response;
+import dev.boundpermit.core.audit.MemoryAuditSink;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
@@ -18,6 +20,7 @@ import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -30,6 +33,8 @@ class LateReservationTest {
   private final PermitVerifier healthy = Recipient.of(draft).store(store).build();
   private final CompletableFuture<Boolean> wakes = new CompletableFuture<>();
   private final CompletableFuture<Reservation> arrived = new CompletableFuture<>();
+  private final MemoryAuditSink log = MemoryAuditSink.create();
+  private final AtomicInteger looks = new AtomicInteger();
 
   @Test
   void aReservationThatLandsLateIsCompletedAsNothingDone() throws InterruptedException {
@@ -71,6 +76,51 @@ class LateReservationTest {
     assertThat(broken.verify(later.wire().request())).isInstanceOf(CouldNotCheck.class);
     assertThat(settled().outcome()).isEqualTo(Outcome.NOTHING_DONE);
     assertThat(retry.effected("t-1", Response.json(201, "{}")).storeFailure()).isEmpty();
+  }
+
+  @Test
+  void aStoreThatIsStillDownOrStillWritingIsAskedAgain() throws InterruptedException {
+    loseTheConnection(
+        () -> {
+          int look = looks.incrementAndGet();
+          if (look == 1) {
+            throw new ConsumeStoreException("still down");
+          } else if (look == 3) {
+            assertThat(store.reserve(arrived.join())).isInstanceOf(ReserveResult.Granted.class);
+          }
+        });
+    assertThat(settled().outcome()).isEqualTo(Outcome.NOTHING_DONE);
+    eventually(() -> log.events().size() == 2);
+    assertThat(log.events().get(1).members())
+        .containsEntry("outcome", Outcome.NOTHING_DONE.code())
+        .containsEntry("stored", "yes");
+    assertNoLookAfter(3);
+  }
+
+  @Test
+  void oneThatNeverLandsIsGivenUpAndThePermitStillWorks() throws InterruptedException {
+    loseTheConnection(looks::incrementAndGet);
+    assertNoLookAfter(8);
+    assertThat(healthy.verify(draft.wire().request())).isInstanceOf(Verified.class);
+  }
+
+  private void loseTheConnection(Runnable beforeFind) {
+    Consumer<Reservation> breaks =
+        reservation -> {
+          arrived.complete(reservation);
+          throw new ConsumeStoreException("the connection broke");
+        };
+    assertThat(
+            Recipient.verify(
+                draft,
+                builder -> builder.store(new WatchedStore(store, breaks, beforeFind)).audit(log)))
+        .isInstanceOf(CouldNotCheck.class);
+  }
+
+  private void assertNoLookAfter(int last) throws InterruptedException {
+    eventually(() -> looks.get() >= last);
+    Thread.sleep(500);
+    assertThat(looks).hasValue(last);
   }
 
   private void hang(Reservation reservation) {

@@ -66,6 +66,38 @@ class ReloadTest {
   }
 
   @Test
+  void aWatchedFileThatACheckRefusesIsLoggedAndChangesNothing(@TempDir Path folder)
+      throws IOException {
+    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    try (Logs logs = new Logs();
+        ReloadableTrust trust = ReloadableTrust.watching(file)) {
+      PermitVerifier verifier = Recipient.of(nobody).trust(trust).build();
+      verifier.requireOfTrust(
+          next -> {
+            if (next.issuers().isEmpty()) {
+              throw new IllegalStateException("nobody could pay");
+            }
+          });
+      Files.writeString(file, Json.write(nobody.trust));
+      eventually(() -> !logs.about(file).isEmpty());
+      assertThat(logs.about(file))
+          .containsExactly("WARNING the old trust stays in force: " + file + ": nobody could pay");
+      assertThat(next(verifier)).isEqualTo("verified");
+    }
+  }
+
+  @Test
+  void aFileIsNotReadOnceTheWatchingIsClosed(@TempDir Path folder) throws Exception {
+    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    ReloadableTrust trust = ReloadableTrust.watching(file);
+    Trust first = trust.get();
+    trust.close();
+    Files.writeString(file, Json.write(nobody.trust));
+    Thread.sleep(2500);
+    assertThat(trust.get()).isSameAs(first);
+  }
+
+  @Test
   void aFirstFileThatIsBadIsAnError(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("trust.YML"), "audience: [a]");
     assertThatThrownBy(() -> ReloadableTrust.watching(file))

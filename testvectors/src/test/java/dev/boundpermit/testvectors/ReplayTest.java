@@ -220,7 +220,8 @@ class ReplayTest {
 
   @Test
   void aFullRecordingStopsAndRequestsGoOn() throws IOException {
-    try (Recording recording = Recording.appendTo(file(), 2500)) {
+    try (Logs logs = new Logs();
+        Recording recording = Recording.appendTo(file(), 2500)) {
       PermitVerifier verifier = time.verifier(new Draft("")).recording(recording).build();
       assertThat(
               Stream.generate(time::draft)
@@ -228,6 +229,10 @@ class ReplayTest {
                   .map(draft -> verifier.verify(draft.wire().request())))
           .allMatch(Verified.class::isInstance);
       assertThat(recording.missed()).isEqualTo(2);
+      assertThat(logs.about(file()))
+          .satisfiesExactly(
+              opened -> assertThat(opened).contains("WARNING", "with their bodies and permits"),
+              full -> assertThat(full).contains("WARNING", "stopped: it would pass 2500 bytes"));
     }
     assertThatThrownBy(() -> Recording.appendTo(Files.writeString(file(), "audience: a")))
         .hasMessageContaining("is not a recording");

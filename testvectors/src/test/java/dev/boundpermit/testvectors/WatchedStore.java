@@ -10,8 +10,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A real store, with a test's code run before each reservation. */
-record WatchedStore(ConsumeStore store, Consumer<Reservation> before) implements ConsumeStore {
+/** A real store, with a test's code run before each reservation and each look-up. */
+record WatchedStore(ConsumeStore store, Consumer<Reservation> before, Runnable beforeFind)
+    implements ConsumeStore {
+  WatchedStore(ConsumeStore store, Consumer<Reservation> before) {
+    this(store, before, () -> {});
+  }
+
   @Override
   public ReserveResult reserve(Reservation reservation) {
     before.accept(reservation);
@@ -30,6 +35,7 @@ record WatchedStore(ConsumeStore store, Consumer<Reservation> before) implements
 
   @Override
   public Optional<StoredReservation> find(String key) {
+    beforeFind.run();
     return store.find(key);
   }
 
