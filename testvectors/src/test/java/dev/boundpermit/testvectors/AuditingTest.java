@@ -82,6 +82,7 @@ class AuditingTest {
                 Bytes.digest(Bytes.utf8(draft.signatureBase(draft.wire()))),
                 "trustVersion",
                 verifier.trust().version()));
+    assertThat(log.events().get(1).members()).containsEntry("subject", "agent-7");
     assertThat(log.events().get(2).members())
         .containsAllEntriesOf(Map.of("outcome", "effected", "actionId", "t-1", "stored", "yes"));
     assertThat(response.headers().get("AADP-Confirmation"))
@@ -167,6 +168,20 @@ class AuditingTest {
     failing.set(false);
     verifier.close();
     assertThat(column("lost")).containsExactly("4");
+  }
+
+  @Test
+  void anOperatorIsToldOfAFailingLogOnceAndNotForEachRequest() {
+    PermitVerifier verifier = builder.audit(flaky).build();
+    failing.set(true);
+    try (Logs logs = new Logs()) {
+      for (int i = 0; i < 3; i++) {
+        assertThat(verifier.verify(time.draft().wire().request()))
+            .isInstanceOf(CouldNotCheck.class);
+      }
+      assertThat(logs.about("the disk is full"))
+          .containsExactly("SEVERE the disk is full; events lost so far: 1");
+    }
   }
 
   @Test
@@ -273,6 +288,18 @@ class AuditingTest {
     verifier.close();
     assertThat(column("step")).containsExactly("1", "1", "9", "1", "1", "8");
     assertThat(column("count")).containsExactly("", "", "", "", "2", "1");
+  }
+
+  @Test
+  void theAllowanceIsRenewedOnlyWhenTheMinuteTurnsForwards() {
+    PermitVerifier verifier = builder.audit(log).auditedStrangersPerMinute(1).build();
+    for (int seconds : new int[] {0, 34, 1, -1, 1}) {
+      time.pass(seconds);
+      assertThat(verifier.verify(Request.builder("POST", "a", "/").build()))
+          .isInstanceOf(Refused.class);
+    }
+    assertThat(column("at"))
+        .containsExactly("2026-09-21T14:13:25.000Z", "2026-09-21T14:14:00.000Z");
   }
 
   @Test

@@ -60,11 +60,14 @@ class KeySetOutageTest {
   }
 
   @Test
-  void aRequestThatIsInterruptedStopsWaitingAndStaysInterrupted() {
-    CompletableFuture<Void> release = site.hold();
+  void aRequestThatIsInterruptedIsNotRefusedAndStaysInterrupted() {
+    publish();
     verifier = builder.build();
+    assertThat(next()).isEqualTo("verified");
+    CompletableFuture<Void> release = site.hold();
+    Draft newKey = time.draft().header("kid", "k2");
     Thread.currentThread().interrupt();
-    String verdict = next();
+    String verdict = Recipient.brief(verifier.verify(newKey.wire().request()));
     assertThat(Thread.interrupted()).isTrue();
     assertThat(verdict).isEqualTo(UNCHECKED);
     release.complete(null);

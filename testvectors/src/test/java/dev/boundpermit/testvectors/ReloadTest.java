@@ -12,6 +12,8 @@ import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -83,6 +85,29 @@ class ReloadTest {
       assertThat(logs.about(file))
           .containsExactly("WARNING the old trust stays in force: " + file + ": nobody could pay");
       assertThat(next(verifier)).isEqualTo("verified");
+    }
+  }
+
+  @Test
+  void aFileThatIsStillBeingWrittenIsNotPutInForce(@TempDir Path folder) throws Exception {
+    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    try (ReloadableTrust trust = ReloadableTrust.watching(file)) {
+      Trust first = trust.get();
+      long before = System.nanoTime();
+      Files.writeString(file, Json.write(nobody.trust));
+      for (int i = 0; i < 25; i++) {
+        Thread.sleep(100);
+        Files.writeString(file, " ", StandardOpenOption.APPEND);
+        Trust inForce = trust.get();
+        long now = System.nanoTime();
+        if (Duration.ofNanos(now - before).toMillis() > 500) {
+          // The machine stalled, so the file may rightly have counted as finished.
+          break;
+        }
+        before = now;
+        assertThat(inForce).isSameAs(first);
+      }
+      eventually(() -> trust.get().issuers().isEmpty());
     }
   }
 

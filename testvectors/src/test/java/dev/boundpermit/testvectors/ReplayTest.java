@@ -153,6 +153,15 @@ class ReplayTest {
   }
 
   @Test
+  void aKeyThatCameFromCodeIsKnownToTheReplay() throws IOException {
+    Draft trusting = new Draft("").trust("presenter_keys", Json.array());
+    PermitVerifier.Builder hooked =
+        time.verifier(trusting).presenterKeys(lookup -> Optional.of(Json.write(Party.AGENT.jwk())));
+    assertThat(record(hooked, time.draft())).containsExactly("verified");
+    assertThat(changes(trusting)).isEmpty();
+  }
+
+  @Test
   void anObservedRuleInCodeIsNotEnforcedByAReplay() throws IOException {
     PermitVerifier.Builder observing =
         time.verifier(new Draft("")).rule("payee", "1", Mode.OBSERVE, call -> false);
@@ -216,6 +225,18 @@ class ReplayTest {
         .singleElement()
         .asString()
         .contains("line 1: not a recorded request");
+  }
+
+  @Test
+  void aRecordingMissesOnlyWhatComesAfterItIsClosed() throws IOException {
+    Recording recording = Recording.appendTo(file());
+    PermitVerifier verifier = time.verifier(new Draft("")).recording(recording).build();
+    assertThat(verifier.verify(time.draft().wire().request())).isInstanceOf(Verified.class);
+    assertThat(recording.missed()).isZero();
+    recording.close();
+    assertThat(verifier.verify(time.draft().wire().request())).isInstanceOf(Verified.class);
+    assertThat(recording.missed()).isOne();
+    assertThat(Files.readAllLines(file())).hasSize(1);
   }
 
   @Test

@@ -21,7 +21,9 @@ import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.store.Outcome;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +59,16 @@ class VerdictsTest {
     assertThat(stored.storeFailure()).isEmpty();
     assertThat(repeat.response()).isEqualTo(CREATED);
     assertThat(repeat.permit().id()).isEqualTo(verified.permit().id());
+  }
+
+  @Test
+  void aResultThatOneThreadGaveIsSeenByAnother() {
+    Verified verified = (Verified) verifier.verify(request);
+    assertThat(verified.conclusion()).isEmpty();
+    Conclusion given = verified.effected("t-1", CREATED);
+    assertThat(CompletableFuture.supplyAsync(() -> verified.conclusion().orElseThrow()))
+        .succeedsWithin(Duration.ofSeconds(30))
+        .isSameAs(given);
   }
 
   /** Stores hold both hashes. With another key a used permit would be new after an upgrade. */
