@@ -247,6 +247,15 @@ class KeySetTest {
   }
 
   @Test
+  void aSetThatNewTrustDropsIsFetchedNoMore() throws InterruptedException {
+    warm();
+    retire();
+    time.pass(60);
+    Thread.sleep(1500);
+    assertThat(site.asked).hasSize(1);
+  }
+
+  @Test
   void aFetcherThatHangsIsGivenUpAndAskedAgain() {
     AtomicInteger calls = new AtomicInteger();
     Fetcher hangsOnce =

@@ -285,6 +285,16 @@ class StatusFetchTest {
   }
 
   @Test
+  void aFetchThatHasEndedMakesRoomForTheNext() {
+    for (int i = 0; i < 6; i++) {
+      publish(list -> {});
+      assertThat(next()).isEqualTo("verified");
+      time.pass(31);
+    }
+    assertThat(site.asked).hasSize(6);
+  }
+
+  @Test
   void aListOfTheSameSecondCanRevoke() {
     warm();
     publish(list -> list.claim("iat", Setup.NOW).entries(1, 0xff, 0xff));

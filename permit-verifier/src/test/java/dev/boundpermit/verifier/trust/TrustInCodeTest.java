@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.boundpermit.core.Currentness;
+import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigDecimal;
@@ -69,6 +70,17 @@ class TrustInCodeTest {
     assertThatIllegalArgumentException()
         .isThrownBy(trust.issuer(bank.build())::build)
         .withMessageContaining("\"refund\"");
+  }
+
+  @Test
+  void aRuleWithAMisspeltTypeIsRefusedSinceItWouldLimitNothing() {
+    LimitRule cap =
+        LimitRule.builder("cap", "1", Mode.ENFORCE)
+            .limit("pya", Limit.between("/a", BigDecimal.ONE, BigDecimal.TEN))
+            .build();
+    assertThatIllegalArgumentException()
+        .isThrownBy(Trust.builder("api").actionType(pay).rule(cap)::build)
+        .withMessageContaining("a rule limits \"pya\"");
   }
 
   @Test
