@@ -32,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -186,16 +187,7 @@ class AuditingTest {
 
   @Test
   void nobodyActsWhileTheEventIsOnItsWay() {
-    AuditSink hanging =
-        new AuditSink() {
-          @Override
-          public void record(AuditEvent event) {}
-
-          @Override
-          public CompletableFuture<Void> submit(List<AuditEvent> events) {
-            return new CompletableFuture<>();
-          }
-        };
+    AuditSink hanging = submitting(events -> new CompletableFuture<>());
     PermitVerifier verifier =
         builder.audit(log).audit(hanging).storeDeadline(Duration.ofMillis(20)).build();
     assertThat(verifier.verify(time.draft().wire().request()).toString())
@@ -206,17 +198,11 @@ class AuditingTest {
   @Test
   void aLogThatHangsUsesUpNoFurtherPermit() {
     AuditSink hanging =
-        new AuditSink() {
-          @Override
-          public void record(AuditEvent event) {}
-
-          @Override
-          public CompletableFuture<Void> submit(List<AuditEvent> events) {
-            return failing.get()
-                ? new CompletableFuture<>()
-                : CompletableFuture.completedFuture(null);
-          }
-        };
+        submitting(
+            events ->
+                failing.get()
+                    ? new CompletableFuture<>()
+                    : CompletableFuture.completedFuture(null));
     PermitVerifier verifier =
         builder.audit(log).audit(hanging).storeDeadline(Duration.ofMillis(300)).build();
     Request later = time.draft().wire().request();
@@ -233,17 +219,11 @@ class AuditingTest {
   void aCompletionAndAKnownAgentsRefusalAreKeptBeforeTheAnswer() {
     List<Object> kept = new CopyOnWriteArrayList<>();
     AuditSink slow =
-        new AuditSink() {
-          @Override
-          public void record(AuditEvent event) {}
-
-          @Override
-          public CompletableFuture<Void> submit(List<AuditEvent> events) {
-            return CompletableFuture.runAsync(
-                () -> events.forEach(event -> kept.add(event.members().get("outcome"))),
-                CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS));
-          }
-        };
+        submitting(
+            events ->
+                CompletableFuture.runAsync(
+                    () -> events.forEach(event -> kept.add(event.members().get("outcome"))),
+                    CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS)));
     PermitVerifier verifier = builder.audit(slow).build();
     ((Verified) verifier.verify(time.draft().wire().request())).effected("t", PAID);
     assertThat(kept).containsExactly("verified", "effected");
@@ -336,6 +316,19 @@ class AuditingTest {
     assertThat(out.toString(UTF_8))
         .matches("[ -~]*\n")
         .isEqualTo(log.events().get(0).toJson() + '\n');
+  }
+
+  /** Returns a sink that has kept its events only once the future for them is complete. */
+  private static AuditSink submitting(Function<List<AuditEvent>, CompletableFuture<Void>> keep) {
+    return new AuditSink() {
+      @Override
+      public void record(AuditEvent event) {}
+
+      @Override
+      public CompletableFuture<Void> submit(List<AuditEvent> events) {
+        return keep.apply(events);
+      }
+    };
   }
 
   private List<String> column(String name) {

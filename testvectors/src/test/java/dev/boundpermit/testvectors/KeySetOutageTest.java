@@ -114,7 +114,7 @@ class KeySetOutageTest {
   }
 
   private void publish() {
-    site.serve(() -> Json.write(Json.object("keys", Json.array(Party.ISSUER.jwk("k1")))));
+    site.serveKeys(Party.ISSUER.jwk("k1"));
   }
 
   private String next() {

@@ -50,7 +50,7 @@ class KeySetTest {
 
   @Test
   void theSetIsFetchedAheadOfAnyRequestAndOnceForMany() {
-    publish(Party.ISSUER.jwk("k1"));
+    site.serveKeys(Party.ISSUER.jwk("k1"));
     start();
     eventually(() -> site.asked.size() == 1);
     assertThat(List.of(old(), old(), old())).containsOnly("verified");
@@ -60,7 +60,7 @@ class KeySetTest {
   @Test
   void everyRequestWithANewKeyPassesOnOneFetch() throws Exception {
     warm();
-    publish(Party.ISSUER.jwk("k1"), Party.SECOND_ISSUER.jwk("k2"));
+    site.serveKeys(Party.ISSUER.jwk("k1"), Party.SECOND_ISSUER.jwk("k2"));
     CompletableFuture<Void> release = site.hold();
     ExecutorService pool = Executors.newCachedThreadPool();
     List<Future<String>> verdicts =
@@ -87,7 +87,7 @@ class KeySetTest {
     time.pass(29.999);
     assertThat(madeUp(0)).isEqualTo(UNCHECKED);
     assertThat(site.asked).hasSize(2);
-    publish(Party.SECOND_ISSUER.jwk("k2"));
+    site.serveKeys(Party.SECOND_ISSUER.jwk("k2"));
     time.pass(0.001);
     assertThat(fresh()).isEqualTo("verified");
     assertThat(site.asked).hasSize(3);
@@ -112,10 +112,10 @@ class KeySetTest {
 
   @Test
   void aNewKeyWithNoKidIsFetchedToo() {
-    publish(Party.ISSUER.jwk());
+    site.serveKeys(Party.ISSUER.jwk());
     start();
     assertThat(old()).isEqualTo("verified");
-    publish(Party.SECOND_ISSUER.jwk());
+    site.serveKeys(Party.SECOND_ISSUER.jwk());
     assertThat(List.of(fresh(), old())).containsExactly("verified", UNCHECKED);
   }
 
@@ -123,7 +123,7 @@ class KeySetTest {
   @ValueSource(ints = {60, -3000})
   void aWithdrawnKeyStopsWithNoRequestToPromptIt(int clockStep) {
     warm();
-    publish(Party.SECOND_ISSUER.jwk("k2"));
+    site.serveKeys(Party.SECOND_ISSUER.jwk("k2"));
     time.pass(clockStep);
     eventually(() -> site.asked.size() == 2);
     assertThat(fresh()).isEqualTo("verified");
@@ -143,7 +143,7 @@ class KeySetTest {
             "could not check (issuer-keys): there is no fresh key set from \""
                 + site.url("/keys")
                 + "\": the server answered 500");
-    publish(Party.ISSUER.jwk("k1"));
+    site.serveKeys(Party.ISSUER.jwk("k1"));
     time.pass(10);
     eventually(() -> old().equals("verified"));
     assertThat(site.asked).hasSize(3);
@@ -152,7 +152,7 @@ class KeySetTest {
   @Test
   void aRefreshThatHangsHoldsUpNoKnownKey() {
     warm();
-    publish();
+    site.serveKeys();
     CompletableFuture<Void> release = site.hold();
     time.pass(60);
     eventually(() -> site.asked.size() == 2);
@@ -164,7 +164,7 @@ class KeySetTest {
 
   @Test
   void aSetWithTooManyCandidatesIsNoGroundForARefusal() {
-    publish(
+    site.serveKeys(
         Stream.generate(
                 () -> Json.raw(SigningKey.generate().withKeyId("k1").verificationKey().toJwk()))
             .limit(9)
@@ -175,7 +175,7 @@ class KeySetTest {
 
   @Test
   void anAgentIsAddedAndWithdrawnThroughItsSet() {
-    publish();
+    site.serveKeys();
     trust.replace(
         Recipient.trust(
             time.draft()
@@ -183,10 +183,10 @@ class KeySetTest {
                 .trust("presenter_jwks_uri", site.url("/agents"))));
     start();
     assertThat(old()).isEqualTo("could-not-check presenter-key-directory");
-    publish(Party.AGENT.jwk());
+    site.serveKeys(Party.AGENT.jwk());
     time.pass(30);
     assertThat(old()).isEqualTo("verified");
-    publish();
+    site.serveKeys();
     time.pass(60);
     eventually(() -> old().equals("could-not-check presenter-key-directory"));
   }
@@ -206,13 +206,9 @@ class KeySetTest {
   }
 
   private void warm() {
-    publish(Party.ISSUER.jwk("k1"));
+    site.serveKeys(Party.ISSUER.jwk("k1"));
     start();
     assertThat(old()).isEqualTo("verified");
-  }
-
-  private void publish(Object... keys) {
-    site.serve(() -> Json.write(Json.object("keys", Json.array(keys))));
   }
 
   private String old() {
@@ -286,7 +282,7 @@ class KeySetTest {
   @Test
   void aRequestThatMeetsARefreshInFlightTakesItsKeys() {
     warm();
-    publish(Party.SECOND_ISSUER.jwk("k2"));
+    site.serveKeys(Party.SECOND_ISSUER.jwk("k2"));
     CompletableFuture<Void> release = site.hold();
     time.pass(60);
     eventually(() -> site.asked.size() == 2);

@@ -51,7 +51,7 @@ class ReloadTest {
 
   @Test
   void aWatchedFileIsFollowedAndABadOneChangesNothing(@TempDir Path folder) throws IOException {
-    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    Path file = goodFileIn(folder);
     try (ReloadableTrust trust = ReloadableTrust.watching(file)) {
       PermitVerifier verifier = Recipient.of(nobody).trust(trust).build();
       Files.writeString(file, Json.write(nobody.trust).replace("issuers", "isuers"));
@@ -70,7 +70,7 @@ class ReloadTest {
   @Test
   void aWatchedFileThatACheckRefusesIsLoggedAndChangesNothing(@TempDir Path folder)
       throws IOException {
-    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    Path file = goodFileIn(folder);
     try (Logs logs = new Logs();
         ReloadableTrust trust = ReloadableTrust.watching(file)) {
       PermitVerifier verifier = Recipient.of(nobody).trust(trust).build();
@@ -90,7 +90,7 @@ class ReloadTest {
 
   @Test
   void aFileThatIsStillBeingWrittenIsNotPutInForce(@TempDir Path folder) throws Exception {
-    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    Path file = goodFileIn(folder);
     try (ReloadableTrust trust = ReloadableTrust.watching(file)) {
       Trust first = trust.get();
       long before = System.nanoTime();
@@ -113,7 +113,7 @@ class ReloadTest {
 
   @Test
   void aFileIsNotReadOnceTheWatchingIsClosed(@TempDir Path folder) throws Exception {
-    Path file = Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
+    Path file = goodFileIn(folder);
     ReloadableTrust trust = ReloadableTrust.watching(file);
     Trust first = trust.get();
     trust.close();
@@ -127,6 +127,10 @@ class ReloadTest {
     Path file = Files.writeString(folder.resolve("trust.YML"), "audience: [a]");
     assertThatThrownBy(() -> ReloadableTrust.watching(file))
         .hasMessageContaining("trust.YML: line 1, audience");
+  }
+
+  private Path goodFileIn(Path folder) throws IOException {
+    return Files.writeString(folder.resolve("trust.json"), Json.write(time.draft().trust));
   }
 
   private String next(PermitVerifier verifier) {

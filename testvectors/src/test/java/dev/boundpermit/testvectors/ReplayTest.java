@@ -73,10 +73,7 @@ class ReplayTest {
   void keySetsAndListsAnswerAsTheyDidAndNothingIsFetched() throws IOException {
     try (Site keys = new Site();
         Site lists = new Site()) {
-      keys.serve(
-          () ->
-              Json.write(
-                  Json.object("keys", Json.array(Party.ISSUER.jwk("k1"), Party.AGENT.jwk()))));
+      keys.serveKeys(Party.ISSUER.jwk("k1"), Party.AGENT.jwk());
       lists.serve(() -> new ListDraft().claim("sub", lists.url("/s/1")).token());
       Supplier<Draft> trust =
           () ->

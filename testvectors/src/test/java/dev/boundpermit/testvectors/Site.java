@@ -53,6 +53,10 @@ final class Site implements AutoCloseable {
         };
   }
 
+  void serveKeys(Object... keys) {
+    serve(() -> Json.write(Json.object("keys", Json.array(keys))));
+  }
+
   void fail() {
     handler = exchange -> exchange.sendResponseHeaders(500, -1);
   }

@@ -246,11 +246,7 @@ class StatusFetchTest {
   @Test
   void aCachedListEndsWhenItsKeyLeavesTheKeySet() throws IOException {
     try (Site keys = new Site()) {
-      keys.serve(
-          () ->
-              Json.write(
-                  Json.object(
-                      "keys", Json.array(Party.ISSUER.jwk("k1"), Party.SECOND_ISSUER.jwk("k2")))));
+      keys.serveKeys(Party.ISSUER.jwk("k1"), Party.SECOND_ISSUER.jwk("k2"));
       trust.replace(
           Recipient.trust(
               permit()
@@ -259,7 +255,7 @@ class StatusFetchTest {
                   .trust("key_set_refresh_seconds", 2)));
       publish(list -> list.by(Party.SECOND_ISSUER).header("kid", "k2"));
       assertThat(next()).isEqualTo("verified");
-      keys.serve(() -> Json.write(Json.object("keys", Json.array(Party.ISSUER.jwk("k1")))));
+      keys.serveKeys(Party.ISSUER.jwk("k1"));
       time.pass(2);
       // Well before the list is too old, which would end it too.
       for (int tries = 0; tries < 1000 && !next().equals(UNCHECKED); tries++) {
