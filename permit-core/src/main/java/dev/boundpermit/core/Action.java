@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * What an agent asks to have done, as a JSON object. A permit is bound to its {@link #digest}.
  * Immutable; two actions are equal when their digests are.
  *
- * <p>Every action has one meaning for any reader: no object in it has two names that differ in
- * ASCII letter case alone, no string has a lone surrogate, and no number changes its value in
- * canonical form.
+ * <p>Every action has one meaning for any reader: no object in it has two names that a common
+ * decoder takes for one, such as {@code amount_eur} and {@code amountEur}, no string has a lone
+ * surrogate, and no number changes its value in canonical form.
  */
 public final class Action {
   private static final byte[] DIGEST_PREFIX = "aadp:action:v1\0".getBytes(US_ASCII);

@@ -1,17 +1,13 @@
 package dev.boundpermit.core;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
-
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.json.JsonObject;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.StrictJson;
-import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.TwinNames;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +55,7 @@ final class ActionValues {
     if (members != null) {
       int inner = JsonValues.within(depth) + 1;
       String[] names = JsonObject.names(members);
-      requireDistinct(names);
+      TwinNames.requireNone(names);
       for (String name : names) {
         hasDecimal |= requireOneMeaning(members.get(name), inner);
       }
@@ -70,16 +66,5 @@ final class ActionValues {
       }
     }
     return hasDecimal;
-  }
-
-  /** Many JSON binders ignore case, and would pick one of the two. */
-  private static void requireDistinct(String[] names) {
-    Arrays.sort(names, Text::compareIgnoringAsciiCase);
-    for (int i = 1; i < names.length; i++) {
-      if (Text.compareIgnoringAsciiCase(names[i - 1], names[i]) == 0) {
-        throw new FormatException(
-            "the name " + quote(names[i]) + " is given twice, in different letter case");
-      }
-    }
   }
 }

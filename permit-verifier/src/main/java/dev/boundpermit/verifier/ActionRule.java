@@ -8,8 +8,10 @@ import java.util.Optional;
  * form. Called from many threads.
  *
  * <p>The verifier still checks the route, the path, the query's names, the encoding and the
- * method-override fields. The rule answers for the rest: <b>whatever the application reads from the
- * parameters or the body must enter the action</b>, and {@code Content-Type} is not signed.
+ * method-override fields. It refuses a body where the type takes none, and an action that has a
+ * listed query parameter which the query lacks. The rule answers for the rest: <b>whatever the
+ * application reads from the parameters or the body must enter the action</b>, and {@code
+ * Content-Type} is not signed.
  */
 @FunctionalInterface
 public interface ActionRule {

@@ -79,11 +79,12 @@ final class ActionStep {
     try {
       action =
           rule == null
-              ? Derivation.action(source, type.body(), type.decimals(), limits)
+              ? Derivation.action(source, type, type.decimals(), limits)
               : byOwnRule(rule, source);
     } catch (FormatException e) {
       throw new FormatException(e.getMessage() + hint(source, type), e);
     }
+    Derivation.requireListedNamesFromQuery(action, source, type);
     Object decided = source.permit().claims().get("action_digest");
     if (!action.digest().equals(decided)) {
       throw mismatch(
@@ -113,7 +114,7 @@ final class ActionStep {
     try {
       boolean helps =
           !rules.containsKey(type.name())
-              && Derivation.action(source, type.body(), other, limits)
+              && Derivation.action(source, type, other, limits)
                   .digest()
                   .equals(source.permit().claims().get("action_digest"));
       return helps ? "; it would match with decimals: " + Text.lowerAscii(other.name()) : "";

@@ -4,18 +4,22 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.Request;
-import dev.boundpermit.core.internal.http.PercentDecoding;
 import dev.boundpermit.core.internal.json.JsonObject;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.verifier.internal.action.ContentFields;
+import dev.boundpermit.verifier.internal.action.FormFields;
 import dev.boundpermit.verifier.internal.action.MethodOverride;
 import dev.boundpermit.verifier.trust.ActionType;
 import java.math.BigDecimal;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +42,13 @@ final class Derivation {
     if (request.target().contains("#")) {
       throw new FormatException("the target has a #, at which a server may cut it");
     }
+    if (type.body() == ActionType.Body.NONE && sent.length > 0) {
+      throw new FormatException(
+          "the request has a body, and its type takes none; if the service reads one, give the"
+              + " type the setting body: json or body: form");
+    }
     Map<String, String> parameters = new LinkedHashMap<>(pathVariables);
-    for (Map.Entry<String, String> pair : PercentDecoding.pairs(request.query())) {
+    for (Map.Entry<String, String> pair : FormFields.read("the query", request.query())) {
       if (!type.query().contains(pair.getKey())) {
         throw new FormatException(
             "the type does not list the query parameter " + quote(pair.getKey()));
@@ -53,29 +62,52 @@ final class Derivation {
   }
 
   static Action action(
-      ActionSource source,
-      ActionType.Body format,
-      ActionType.Decimals decimals,
-      SizeLimits limits) {
+      ActionSource source, ActionType type, ActionType.Decimals decimals, SizeLimits limits) {
     JsonObject.Builder members = new JsonObject.Builder();
     source.parameters().forEach(members::add);
-    byte[] body = source.body;
-    if (format == ActionType.Body.FORM) {
+    BiConsumer<String, @Nullable Object> addFromBody =
+        (name, value) -> {
+          MethodOverride.refuseParameter(name);
+          members.add(
+              members.unused(name),
+              decimals == ActionType.Decimals.STRINGS ? withDecimalStrings(value) : value);
+        };
+    if (type.body() == ActionType.Body.FORM) {
       ContentFields.requireForm(source.request());
-      for (Map.Entry<String, String> field : PercentDecoding.pairs(Text.utf8(body).toString())) {
-        MethodOverride.refuseParameter(field.getKey());
-        members.add(members.unused(field.getKey()), field.getValue());
+      Set<String> names = new HashSet<>(type.query());
+      names.addAll(source.parameters().keySet());
+      for (Map.Entry<String, String> field :
+          FormFields.read("the form", Text.utf8(source.body).toString())) {
+        addFromBody.accept(field.getKey(), field.getValue());
+        names.add(field.getKey());
       }
-    } else {
+      FormFields.requireNoTwins(names);
+    } else if (type.body() == ActionType.Body.JSON) {
       ContentFields.requireJson(source.request());
-      json(body, limits)
-          .forEach(
-              (name, value) ->
-                  members.add(
-                      members.unused(name),
-                      decimals == ActionType.Decimals.STRINGS ? withDecimalStrings(value) : value));
+      json(source.body, limits).forEach(addFromBody);
     }
     return Action.of(members.build());
+  }
+
+  /**
+   * The service reads a listed name from the query. If the action could have it from elsewhere, a
+   * permit for one value would let a request through in which the service finds none.
+   */
+  static void requireListedNamesFromQuery(Action action, ActionSource source, ActionType type) {
+    for (String listed : type.query()) {
+      if (!source.parameters().containsKey(listed)) {
+        for (String name : action.members().keySet()) {
+          if (TwinNames.alike(name, listed)) {
+            throw new FormatException(
+                "the action has "
+                    + quote(name)
+                    + ", but the type lists "
+                    + quote(listed)
+                    + " as a query parameter, and the query does not have it");
+          }
+        }
+      }
+    }
   }
 
   private static Map<String, @Nullable Object> json(byte[] body, SizeLimits limits) {

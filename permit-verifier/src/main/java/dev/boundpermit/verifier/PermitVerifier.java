@@ -174,7 +174,9 @@ public final class PermitVerifier implements AutoCloseable {
     Steps steps = inForce().steps();
     Trace trace = new Trace(request, principal, steps.trust, node + deliveries.incrementAndGet());
     Optional<Verdict> verdict =
-        auditor.ruled(trace, steps.run(trace, last), last == null ? Mode.OBSERVE : Mode.ENFORCE);
+        auditor
+            .ruled(trace, steps.run(trace, last), last == null ? Mode.OBSERVE : Mode.ENFORCE)
+            .map(steps.deadline::unlessRunOut);
     if (recording != null) {
       recording.add(
           () ->

@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The thirteen steps, under one trust. A request keeps the trust with which it began. */
 final class Steps {
+  /** After hooks that take longer than this, the permit may have been revoked meanwhile. */
+  private static final long STATUS_VALID_MILLIS = 1000;
+
   final Trust trust;
+  final PermitDeadline deadline;
   private final Clock clock;
   private final FormStep form;
   private final IssuerStep issuer;
@@ -25,6 +29,7 @@ final class Steps {
   Steps(Trust trust, SizeLimits limits, Clock clock, Lookups lookups) {
     this.trust = trust;
     this.clock = clock;
+    deadline = new PermitDeadline(trust, clock);
     form = new FormStep(limits);
     issuer = new IssuerStep(trust, lookups.signers());
     audience = new AudienceStep(trust);
@@ -56,11 +61,17 @@ final class Steps {
       witness = consume == null ? witness : consume.witness(trace.bound, trace.content, now);
       trace.call = action.check(trace.bound.presentation(), trace.content);
       currentness.check(trace.call);
+      long statusReadAt = clock.millis();
       mandate.check(trace.call);
       policy.check(trace.call);
-      return consume == null
-          ? Optional.empty()
-          : Optional.of(consume.reserve(trace.call, trace.content, witness, now));
+      if (clock.millis() - statusReadAt > STATUS_VALID_MILLIS) {
+        currentness.check(trace.call);
+      }
+      if (consume == null) {
+        return Optional.empty();
+      }
+      deadline.requireAlive(permit);
+      return Optional.of(consume.reserve(trace.call, trace.content, witness, now));
     } catch (Stop stop) {
       return Optional.of(witness.confirm(stop.verdict));
     } catch (RuntimeException | Error unforeseen) {

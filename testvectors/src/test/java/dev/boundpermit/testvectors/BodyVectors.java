@@ -216,10 +216,6 @@ final class BodyVectors {
                     "{\"\\ufb33\":[true,null],\"\\ud83d\\ude00\":\"\\/\\u000a\\u001F\\u20ac\"}",
                     "{\"😀\":\"/\\n\\u001f€\",\"\uFB33\":[true,null]}"))
         .when(
-            "action-twice-json-beyond-ascii",
-            "Letter case beyond ASCII makes another name.",
-            d -> d.note("{\"é\":1,\"É\":2}", "{\"É\":2,\"é\":1}"))
-        .when(
             "action-type-member-allowed",
             "The type has allow_type_member.",
             d -> d.note(typed, typed).type(NOTE, "allow_type_member", true))
@@ -306,7 +302,7 @@ final class BodyVectors {
   }
 
   @CanIgnoreReturnValue
-  private static Draft form(Draft draft, String sent, String canonical) {
+  static Draft form(Draft draft, String sent, String canonical) {
     return draft.note(sent, canonical).type(NOTE, "body", "form").field(TYPE, FORM);
   }
 

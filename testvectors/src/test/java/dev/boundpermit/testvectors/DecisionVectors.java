@@ -75,7 +75,17 @@ final class DecisionVectors {
             "policy-fails",
             "The recipient's policy throws.",
             d -> d.world("local_policy", "error"));
+    long secondsLeft = Setup.EXP + 60 - Setup.NOW;
+    v.refused(13, "expired")
+        .when(
+            "policy-slow-past-expiry",
+            "The recipient's policy answers a second after the permit and the skew have run out.",
+            d -> d.world("local_policy_seconds", secondsLeft + 1));
     v.verified()
+        .when(
+            "policy-slow-in-time",
+            "The recipient's policy answers in the permit's last second.",
+            d -> d.world("local_policy_seconds", secondsLeft))
         .when("mandate-verdict-permit", "The mandate permits.", d -> ruled(d, "permit"))
         .when(
             "mandate-optional",

@@ -182,6 +182,16 @@ class HooksTest {
   }
 
   @Test
+  void anOwnRuleCannotTakeAListedQueryParameterFromTheBody() {
+    draft.note("draft", "{\"status\":\"draft\"}").type(NOTE, "query", array("status"));
+    ActionRule rule =
+        source -> Optional.of(Action.of(Map.of("status", new String(source.body(), UTF_8))));
+    assertThat(Recipient.verify(draft, v -> v.actionRule(NOTE, rule)))
+        .asString()
+        .contains("step 9", "the query does not have it");
+  }
+
+  @Test
   void anOwnRuleThatFindsNoActionRefuses() {
     assertThat(Recipient.verify(draft, v -> v.actionRule(TRANSFER, source -> Optional.empty())))
         .hasToString("refused at step 9 (action-mismatch): the type's own rule found no action");

@@ -11,12 +11,12 @@ enum Marks {
   INTEGRATOR(
       "action-(?!digest-|decimal-|integer-|json-canonical).*",
       "limit-.*|keyset-.*|issuer-(keys|kid)-.*|consume-purge-.*|signature-query-.*",
-      "mandate-evaluator-fails|policy-fails"),
+      "mandate-evaluator-fails|policy-(fails|slow-.*)"),
   /** Rules that this project adds, or reads otherwise. */
   DIFFERENT(
       "form-(alg-.*|crit-null|json-(bom|latin1|utf16)|parent-malformed|text-(sub-.*|.*-empty))",
       "issuer-not-after-.*|lifetime-(order-.*|type-.*|start-(iat|wrapped))",
-      "scope-(value-.*|bound-number)|content-other-members",
+      "scope-(value-.*|bound-number|max-alone-.*)|content-other-members",
       "signature-(alg|component|created(?!-missing)|expires|idempotency|parse|several|spelling)-.*",
       "signature-(changed-extra|cnf-number|covers-before-key)",
       "action-(decimal-.*|integer-.*|json-canonical)|currentness-minimum-unmet",

@@ -179,7 +179,7 @@ final class RouteVectors {
         .target("/v1/accounts/" + segment + "/notes");
   }
 
-  private static void query(Draft draft, String query, String body, String canonical) {
+  static void query(Draft draft, String query, String body, String canonical) {
     draft.note(body, canonical).type(NOTE, "query", array("memo")).target("/v1/notes?" + query);
   }
 }

@@ -55,6 +55,10 @@ final class ScopeVectors {
             "scope-bound-over",
             "The amount is over the limit by less than a double can tell.",
             d -> amount(d, "1000.0000000000000000001"))
+        .when(
+            "scope-max-alone-negative",
+            "The limit has no min, so it starts at 0.",
+            d -> maxAlone(d, "1000", "-9999"))
         .when("scope-bound-under", "The amount is under the minimum.", d -> amount(d, "0.009"))
         .when("scope-bound-negative", "The amount is negative.", d -> amount(d, "-40.00"))
         .when(
@@ -116,6 +120,12 @@ final class ScopeVectors {
             "scope-bound-at-max",
             "The amount is the maximum, spelled otherwise.",
             d -> amount(d, "1000"))
+        .when(
+            "scope-max-alone-zero", "A limit with no min allows 0.", d -> maxAlone(d, "1000", "0"))
+        .when(
+            "scope-max-alone-below-zero",
+            "A negative max has no lower bound.",
+            d -> maxAlone(d, "-1", "-9999"))
         .when("scope-bound-at-min", "The amount is the minimum.", d -> amount(d, "0.010"))
         .when(
             "scope-bound-number",
@@ -151,6 +161,10 @@ final class ScopeVectors {
         .entry("amount_eur", amount)
         .body(BODY.replace("40.00", amount))
         .decided(CANONICAL.replace("40.00", amount));
+  }
+
+  private static void maxAlone(Draft draft, String max, String amount) {
+    amount(draft, amount).trusted(LIMITS, array(object("at", "/amount_eur", "max", max)));
   }
 
   @CanIgnoreReturnValue

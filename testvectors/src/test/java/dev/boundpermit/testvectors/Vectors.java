@@ -26,6 +26,7 @@ final class Vectors {
     SignatureVectors.addTo(vectors);
     RouteVectors.addTo(vectors);
     BodyVectors.addTo(vectors);
+    MeaningVectors.addTo(vectors);
     DecisionVectors.addTo(vectors);
     StatusVectors.addTo(vectors);
     KeySetVectors.addTo(vectors);

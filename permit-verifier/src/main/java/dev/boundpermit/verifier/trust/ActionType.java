@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.verifier.internal.action.MethodOverride;
 import dev.boundpermit.verifier.internal.action.Route;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** A kind of action that the recipient offers: its route, and how its action is read. Immutable. */
@@ -20,7 +22,9 @@ public final class ActionType {
     /** As a JSON object. */
     JSON,
     /** As {@code application/x-www-form-urlencoded} fields, each a string. */
-    FORM
+    FORM,
+    /** Not at all: a request that has a body is refused. */
+    NONE
   }
 
   /** How a JSON number with a fraction or an exponent enters the action. */
@@ -104,11 +108,14 @@ public final class ActionType {
 
   /** Collects a type's settings. A wrong one is an {@code IllegalArgumentException}. */
   public static final class Builder {
+    /** Servers and frameworks commonly ignore the body of these. */
+    private static final Set<String> METHODS_WITHOUT_BODY = Set.of("GET", "HEAD", "DELETE");
+
     private final String name;
     private final String route;
     private final Set<String> query = new HashSet<>();
-    private final Set<String> loweredNames = new HashSet<>();
-    private Body body = Body.JSON;
+    private final List<String> claimed = new ArrayList<>();
+    private Body body;
     private Decimals decimals = Decimals.NUMBERS;
     private Duration maxLifetime = PermitFormat.DEFAULT_MAX_LIFETIME;
     private boolean mandateOptional;
@@ -117,10 +124,15 @@ public final class ActionType {
     private Builder(String name, String route) {
       this.name = Names.nonEmpty("an action type's name", name);
       this.route = route;
-      Route.parse(route).variables().forEach(this::claim);
+      Route parsed = Route.parse(route);
+      parsed.variables().forEach(this::claim);
+      body = METHODS_WITHOUT_BODY.contains(parsed.method()) ? Body.NONE : Body.JSON;
     }
 
-    /** Adds query parameters, each optional, that enter the action. Any other is refused. */
+    /**
+     * Adds query parameters, each optional, that enter the action. Any other is refused, and so is
+     * a body that has one of these names.
+     */
     @CanIgnoreReturnValue
     public Builder query(String... names) {
       for (String parameter : names) {
@@ -131,7 +143,7 @@ public final class ActionType {
       return this;
     }
 
-    /** Sets how the body is read. Default: JSON. */
+    /** Sets how the body is read. Default: none for GET, HEAD and DELETE, and otherwise JSON. */
     @CanIgnoreReturnValue
     public Builder body(Body body) {
       this.body = requireNonNull(body, "body");
@@ -177,12 +189,13 @@ public final class ActionType {
     }
 
     private void claim(String member) {
-      if (!loweredNames.add(Text.lowerAscii(member))) {
+      if (claimed.stream().anyMatch(earlier -> TwinNames.alike(earlier, member))) {
         throw new FormatException(
             "the name "
                 + quote(member)
                 + " is given twice among the path's variables and the query");
       }
+      claimed.add(member);
     }
   }
 }

@@ -60,9 +60,12 @@ public final class Limit {
     return new Limit(at, at, requireNonNull(min, "min"), null, List.of());
   }
 
-  /** Keeps an amount at or below a bound. A negative amount is within it: see {@link #between}. */
+  /**
+   * Keeps an amount from 0 up to a bound. To allow negative amounts too, use {@link #between}. If
+   * the bound is itself negative, there is no lower one.
+   */
   public static Limit atMost(String at, BigDecimal max) {
-    return new Limit(at, at, null, requireNonNull(max, "max"), List.of());
+    return new Limit(at, at, max.signum() < 0 ? null : BigDecimal.ZERO, max, List.of());
   }
 
   /** Demands a string that is exactly one of these. */

@@ -96,7 +96,7 @@ class TrustFileTest {
         .containsExactly(
             "/amount /sum an amount from 0.10000000000000000001 up to 1000.00",
             "/country /country one of [\"NO\",\"SE\"]",
-            "/fee /fee an amount up to 5",
+            "/fee /fee an amount from 0 up to 5",
             "/age /age an amount from 18");
   }
 

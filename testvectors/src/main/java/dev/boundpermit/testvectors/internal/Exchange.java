@@ -7,9 +7,7 @@ import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
-import java.time.Clock;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +27,8 @@ record Exchange(Instant now, Request request, World world, boolean leftOpen) {
   }
 
   Verdict run(Trust trust, ConsumeStore store) {
-    PermitVerifier.Builder verifier =
-        PermitVerifier.builder().trust(trust).clock(Clock.fixed(now, ZoneOffset.UTC));
-    Verdict verdict = world.around(verifier, store, now).verify(request);
+    Verdict verdict =
+        world.around(PermitVerifier.builder().trust(trust), store, now).verify(request);
     if (verdict instanceof Verified verified && !leftOpen) {
       verified.effected("conformance", Response.json(200, "{}"));
     }

@@ -1,6 +1,7 @@
 package dev.boundpermit.testvectors.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.verifier.Fetch;
@@ -14,23 +15,30 @@ import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** What the recipient's dependencies do during one exchange. */
-record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, boolean purge) {
+record World(
+    List<Consumer<PermitVerifier.Builder>> hooks,
+    boolean storeDown,
+    boolean purge,
+    long policySeconds) {
   static World read(Members json) {
     List<Consumer<PermitVerifier.Builder>> hooks = new ArrayList<>();
     Map<String, String> served = new HashMap<>();
     hooks.add(verifier -> verifier.fetcher(fetch -> answer(served, fetch)));
     for (String name : json.values().keySet()) {
       switch (name) {
-        case "store" -> {}
+        case "store", "local_policy_seconds" -> {}
         case "status_lists" -> serve(json.object(name), Members::string, served);
         case "key_sets" ->
             serve(
@@ -39,18 +47,31 @@ record World(List<Consumer<PermitVerifier.Builder>> hooks, boolean storeDown, bo
                 served);
         case "local_policy" -> hooks.add(policy(json.choice(name, "allow", "deny", "error")));
         case "mandate" -> hooks.add(mandate(json.object(name)));
-
         case "presenter_directory" -> hooks.add(directory(json.object(name)));
         default -> throw json.fault(name, "unknown; a case cannot be judged without it");
       }
     }
     String store = json.choice("store", "up", "down", "purged");
-    return new World(hooks, store.equals("down"), store.equals("purged"));
+    return new World(
+        hooks,
+        store.equals("down"),
+        store.equals("purged"),
+        json.has("local_policy_seconds") ? json.integer("local_policy_seconds") : 0);
   }
 
   PermitVerifier around(PermitVerifier.Builder verifier, ConsumeStore store, Instant now) {
     if (purge) {
       store.purge(now);
+    }
+    AtomicReference<Instant> time = new AtomicReference<>(now);
+    InstantSource clock = () -> requireNonNull(time.get());
+    verifier.clock(clock.withZone(ZoneOffset.UTC));
+    if (policySeconds != 0) {
+      verifier.localPolicy(
+          call -> {
+            time.set(now.plusSeconds(policySeconds));
+            return true;
+          });
     }
     hooks.forEach(hook -> hook.accept(verifier));
     return verifier.store(storeDown ? new DownStore() : store).build();

@@ -3,6 +3,7 @@ package dev.boundpermit.verifier.internal.action;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.TwinNames;
 import java.util.Set;
 
 /** The ways in which frameworks let a request name another method than the one that was signed. */
@@ -14,7 +15,6 @@ public final class MethodOverride {
   private MethodOverride() {}
 
   public static void refuseFields(Request request) {
-
     for (String name : request.headerNames()) {
       if (FIELDS.contains(name.replace('_', '-'))) {
         throw new FormatException("the field " + name + " could change the method");
@@ -22,9 +22,11 @@ public final class MethodOverride {
     }
   }
 
+  /** Laravel reads this name from a JSON body too, and PHP reads {@code .method} as it. */
   public static void refuseParameter(String name) {
-    if (Text.lowerAscii(name).equals("_method")) {
-      throw new FormatException("the parameter " + name + " could change the method");
+    String folded = TwinNames.foldLetters(name).stripLeading();
+    if (folded.equals("_method") || folded.equals(".method")) {
+      throw new FormatException("the parameter " + Text.quote(name) + " could change the method");
     }
   }
 }

@@ -44,6 +44,10 @@ public final class Route {
     return new Route(parts.group(1), segments);
   }
 
+  public String method() {
+    return method;
+  }
+
   public List<String> variables() {
     return segments.stream().filter(Route::isVariable).map(Route::nameOf).toList();
   }
