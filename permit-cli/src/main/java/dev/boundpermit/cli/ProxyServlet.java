@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.jetty.client.InputStreamResponseListener;
 import org.eclipse.jetty.client.OutputStreamRequestContent;
 import org.eclipse.jetty.client.Request;
@@ -37,20 +36,20 @@ final class ProxyServlet extends HttpServlet {
       throws IOException {
     Optional<Verified> verified = PermitFilter.verified(request);
     String query = request.getQueryString();
-    AtomicBoolean connected = new AtomicBoolean();
+    UpstreamProgress progress = new UpstreamProgress();
     Request call =
         upstream
             .request(
                 request.getMethod(), request.getRequestURI() + (query == null ? "" : '?' + query))
             .headers(fields -> ProxyFields.up(request, verified, fields))
-            .onRequestBegin(begun -> connected.set(true));
+            .onRequestBegin(progress);
     try {
       relay(request, call, response);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      fail(call, e, connected, verified, response);
+      fail(call, e, progress, verified, response);
     } catch (IOException | ExecutionException | TimeoutException e) {
-      fail(call, e, connected, verified, response);
+      fail(call, e, progress, verified, response);
     }
   }
 
@@ -84,7 +83,7 @@ final class ProxyServlet extends HttpServlet {
   private static void fail(
       Request call,
       Exception failure,
-      AtomicBoolean connected,
+      UpstreamProgress progress,
       Optional<Verified> verified,
       HttpServletResponse response)
       throws IOException {
@@ -92,7 +91,7 @@ final class ProxyServlet extends HttpServlet {
     var unused = call.abort(failure).join();
     Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
     LOG.log(System.Logger.Level.WARNING, "the upstream failed: " + printable(cause.toString()));
-    boolean sent = connected.get();
+    boolean sent = progress.mayHaveArrived();
     Map<String, Object> detail =
         Map.of(
             "detail",

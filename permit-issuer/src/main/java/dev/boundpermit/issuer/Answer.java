@@ -10,7 +10,6 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.jws.ConfirmationFormat;
 import dev.boundpermit.core.internal.text.FormatException;
-import java.io.IOException;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
@@ -36,8 +35,11 @@ record Answer(
     UNKNOWN
   }
 
-  static Answer none(IOException failure) {
-    return new Answer(Kind.UNANSWERED, null, null, printable(failure.toString()));
+  static Answer none(Sender.Failed failed) {
+    String cause = printable(failed.cause().toString());
+    return failed.sent()
+        ? new Answer(Kind.UNANSWERED, null, null, cause)
+        : new Answer(Kind.NOT_CHECKED, null, null, "no connection was made: " + cause);
   }
 
   static Answer of(Response response, ConfirmationVerifier verifier, List<Attempt> attempts) {

@@ -14,8 +14,8 @@ public final class Delivery {
      */
     NOTHING_HAPPENED,
     /**
-     * Each attempt was answered, and turned away. That says nothing of anyone else's delivery of
-     * the permit.
+     * Each attempt was turned away, or made no connection. That says nothing of anyone else's
+     * delivery of the permit.
      */
     REFUSED,
     /** It may have been carried out. Ask the recipient's operator before you get a new permit. */

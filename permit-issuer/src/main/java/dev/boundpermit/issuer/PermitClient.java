@@ -60,21 +60,23 @@ public final class PermitClient {
       throw new IllegalArgumentException("the client must not follow redirects");
     }
     byte[] body = RequestSigner.body(request);
-    return send(
-        request.method(),
-        request.uri(),
-        body,
-        permit,
-        new JdkTransport(client, RequestSigner.withBody(request, body).build()));
+    return deliver(
+        request.method(), request.uri(), body, permit, new JdkSender(client, request, body));
   }
 
   /**
-   * Delivers through any client, which must send exactly this method, URL and body.
+   * Delivers through any client, which must send exactly this method, URL and body. A GET or a HEAD
+   * is never {@code REFUSED} this way, since the client may have sent it twice.
    *
    * @throws IllegalArgumentException before anything is sent, if the permit cannot be signed for,
    *     or no key is known for its recipient
    */
   public Delivery send(String method, URI url, byte[] body, String permit, Transport transport)
+      throws InterruptedException {
+    return deliver(method, url, body, permit, new TransportSender(transport, method));
+  }
+
+  private Delivery deliver(String method, URI url, byte[] body, String permit, Sender sender)
       throws InterruptedException {
     Map<String, @Nullable Object> claims = CompactJws.parse(permit, JsonLimits.HIGHEST).claims();
     if (!confirmations.knows(claims.get("aud"))) {
@@ -89,11 +91,13 @@ public final class PermitClient {
       Request.Builder sent = Outgoing.request(method, url).body(body);
       fields.forEach(sent::header);
       attempts.add(Attempt.of(sent.build()));
+      Sender.Result result = sender.send(fields);
       Answer answer;
-      try {
-        answer = Answer.of(transport.send(fields), confirmations, attempts);
-      } catch (IOException e) {
-        answer = Answer.none(e);
+      if (result instanceof Sender.Answered answered) {
+        answer = Answer.of(answered.response(), confirmations, attempts);
+        inDoubt |= answered.resent();
+      } else {
+        answer = Answer.none((Sender.Failed) result);
       }
       inDoubt |= answer.kind() == Answer.Kind.UNANSWERED;
       Duration pause =

@@ -1,0 +1,23 @@
+package dev.boundpermit.issuer;
+
+import dev.boundpermit.core.Response;
+import java.io.IOException;
+import java.util.Map;
+
+/** Makes one attempt through an HTTP client, and tells how often the request may have gone out. */
+interface Sender {
+  /** What came of one attempt. */
+  sealed interface Result {}
+
+  /**
+   * @param resent whether the client may have sent the request before, and hidden that attempt
+   */
+  record Answered(Response response, boolean resent) implements Result {}
+
+  /**
+   * @param sent whether any of the request may have left this process
+   */
+  record Failed(IOException cause, boolean sent) implements Result {}
+
+  Result send(Map<String, String> fields) throws InterruptedException;
+}
