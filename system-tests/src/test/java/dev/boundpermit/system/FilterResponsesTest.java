@@ -29,6 +29,23 @@ import org.junit.jupiter.params.provider.EnumSource;
 class FilterResponsesTest extends Application {
   @ParameterizedTest
   @EnumSource
+  void aRepeatIsCachedAndShownAsTheFirstAnswerWas(Container container) throws Exception {
+    Map<String, String> fields =
+        Map.of(
+            "Cache-Control", "no-store",
+            "Vary", "Accept",
+            "Content-Disposition", "attachment",
+            "X-Content-Type-Options", "nosniff");
+    handler = (request, response) -> fields.forEach(response::addHeader);
+    start(container);
+    Order order = agent.order();
+    for (Reply reply : List.of(order.send(port), order.send(port))) {
+      fields.forEach((name, value) -> assertThat(reply.field(name)).as(name).isEqualTo(value));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aRepeatGetsTheListedFieldsAndNoCookie(Container container) throws Exception {
     filter.repeatFields("X-Listed");
     handler =

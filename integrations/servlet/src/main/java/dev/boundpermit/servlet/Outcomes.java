@@ -8,6 +8,7 @@ import dev.boundpermit.verifier.Permit;
 import dev.boundpermit.verifier.store.Outcome;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -25,6 +26,26 @@ record Outcomes(
     Set<String> repeatedFields,
     @Nullable String errorPath,
     int storedBytes) {
+  /** Without these a repeat could be misread, kept by a cache, or run as a page by a browser. */
+  static final List<String> ALWAYS_REPEATED =
+      List.of(
+          "Content-Encoding",
+          "Content-Language",
+          "Content-Disposition",
+          "Content-Location",
+          "Content-Range",
+          "Location",
+          "Link",
+          "ETag",
+          "Last-Modified",
+          "Cache-Control",
+          "Expires",
+          "Pragma",
+          "Vary",
+          "Content-Security-Policy",
+          "X-Content-Type-Options",
+          "X-Frame-Options");
+
   private static final int MAX_ACTION_ID = 256;
 
   Outcomes {

@@ -89,8 +89,7 @@ public final class PermitFilter implements Filter {
     private final List<String> prefixes = new ArrayList<>();
     private final List<OpenRoute> open = new ArrayList<>();
     private final List<PermitListener> listeners = new ArrayList<>();
-    private final Set<String> repeatedFields =
-        new LinkedHashSet<>(List.of("Content-Encoding", "Content-Language", "Location", "ETag"));
+    private final Set<String> repeatedFields = new LinkedHashSet<>(Outcomes.ALWAYS_REPEATED);
     private Origin origin = Origin.AS_RECEIVED;
     private Predicate<? super Principal> exempt = principal -> false;
     private Set<Integer> effected = Set.of();
@@ -160,8 +159,8 @@ public final class PermitFilter implements Filter {
     }
 
     /**
-     * Adds response fields that a repeat gets, beside Content-Type, Content-Encoding,
-     * Content-Language, Location and ETag.
+     * Adds response fields that a repeat gets, beside the standard ones that describe the body or
+     * say how it may be cached and shown.
      */
     @CanIgnoreReturnValue
     public Builder repeatFields(String... names) {
