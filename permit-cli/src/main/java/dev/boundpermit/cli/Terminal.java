@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,8 +48,10 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
     line(JsonWriter.compact(value));
   }
 
+  /** Any message may quote an argument, and any argument may be a key given by mistake. */
   void warn(String text) {
-    err.writeBytes(("permit: " + printable(text) + '\n').getBytes(UTF_8));
+    String safe = PrivateKeyText.isIn(text) ? PrivateKeyText.REFUSAL : text;
+    err.writeBytes(("permit: " + printable(safe) + '\n').getBytes(UTF_8));
     err.flush();
   }
 

@@ -22,6 +22,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 
@@ -42,6 +43,11 @@ import org.springframework.core.io.Resource;
 public final class PermitAutoConfiguration {
 
   PermitAutoConfiguration() {}
+
+  @Bean
+  static SettingsCheck permitSettingsCheck(Environment environment) {
+    return new SettingsCheck(environment);
+  }
 
   @Bean
   @ConditionalOnMissingBean({ReloadableTrust.class, PermitVerifier.class})

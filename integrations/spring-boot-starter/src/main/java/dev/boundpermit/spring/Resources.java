@@ -1,10 +1,12 @@
 package dev.boundpermit.spring;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.key.SigningKey;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,9 @@ final class Resources {
       }
       return parser.apply(SavedFiles.text(bytes));
     } catch (IOException e) {
+      if (PrivateKeyText.mayBe(Objects.toString(file.getFilename()))) {
+        throw new IllegalStateException(property + ": " + PrivateKeyText.REFUSAL);
+      }
       throw new IllegalStateException(
           property
               + ": cannot read "

@@ -1,14 +1,20 @@
 package dev.boundpermit.core.key;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.SavedFiles;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.Function;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes that a key's text holds, before they are validated as a point. */
 final class KeyMaterial {
-  static final int MAX_FILE_BYTES = 64 * 1024;
+  private static final int MAX_FILE_BYTES = 64 * 1024;
 
   final byte[] publicKey;
   final byte @Nullable [] seed;
@@ -51,5 +57,15 @@ final class KeyMaterial {
       throw new FormatException("an Ed25519 " + half + " key has 32 bytes, not " + bytes.length);
     }
     return bytes;
+  }
+
+  /** Reads a key's file. The exception for a missing file would show a key given as its name. */
+  static <T> T load(Path file, Function<String, T> parser) throws IOException {
+    if (PrivateKeyText.mayBe(file.toString()) && !Files.exists(file)) {
+      throw new FileNotFoundException(
+          "there is no such key file. Its name is not shown, since it looks like a private key: give"
+              + " the path of the key's file");
+    }
+    return SavedFiles.parseText(file, MAX_FILE_BYTES, parser);
   }
 }

@@ -1,7 +1,6 @@
 package dev.boundpermit.core.key;
 
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.SavedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -44,7 +43,7 @@ public final class SigningKey {
    * @throws IllegalArgumentException naming the file and the cause
    */
   public static SigningKey load(Path file) throws IOException {
-    return SavedFiles.parseText(file, KeyMaterial.MAX_FILE_BYTES, SigningKey::parse);
+    return KeyMaterial.load(file, SigningKey::parse);
   }
 
   /** Returns the public half, with the same {@code kid}. */

@@ -1,7 +1,6 @@
 package dev.boundpermit.core.key;
 
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.SavedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -51,7 +50,7 @@ public final class VerificationKey {
    * @throws IllegalArgumentException naming the file and the cause
    */
   public static VerificationKey load(Path file) throws IOException {
-    return SavedFiles.parseText(file, KeyMaterial.MAX_FILE_BYTES, VerificationKey::parse);
+    return KeyMaterial.load(file, VerificationKey::parse);
   }
 
   /**

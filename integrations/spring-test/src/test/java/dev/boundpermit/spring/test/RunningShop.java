@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.MapPropertySource;
 
 /** The shop on a real Tomcat, with settings that a test adds or replaces. */
 record RunningShop(ConfigurableApplicationContext context) implements AutoCloseable {
@@ -23,7 +24,7 @@ record RunningShop(ConfigurableApplicationContext context) implements AutoClosea
     agent.save(folder);
     return new RunningShop(
         new SpringApplicationBuilder(Shop.class)
-            .initializers(beans::accept)
+            .initializers(beans::accept, RunningShop::unsetEmptySettings)
             .properties(
                 "server.address=127.0.0.1",
                 "server.port=0",
@@ -40,6 +41,13 @@ record RunningShop(ConfigurableApplicationContext context) implements AutoClosea
                 "boundpermit.nothing-done-statuses=422")
             .properties(settings)
             .run());
+  }
+
+  private static void unsetEmptySettings(ConfigurableApplicationContext context) {
+    ((MapPropertySource) context.getEnvironment().getPropertySources().get("defaultProperties"))
+        .getSource()
+        .values()
+        .removeIf(""::equals);
   }
 
   int port() {

@@ -3,6 +3,7 @@ package dev.boundpermit.spring.test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.audit.AuditFile;
@@ -17,6 +18,7 @@ import dev.boundpermit.fixtures.Order;
 import dev.boundpermit.fixtures.RedisServer;
 import dev.boundpermit.fixtures.Waiting;
 import dev.boundpermit.spring.PermitFilterCustomizer;
+import dev.boundpermit.spring.PermitVerifierCustomizer;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Reservations;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
@@ -30,10 +32,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -159,10 +163,57 @@ class SettingsTest {
             folder,
             context -> context.getBeanFactory().registerSingleton("own", own),
             "boundpermit.store=",
-            "boundpermit.trust=file:none")) {
+            "boundpermit.confirmation-key=",
+            "boundpermit.trust=")) {
       assertThat(agent.order().send(shop.port()).status()).isEqualTo(201);
       assertThat(shop.context().getBeanNamesForType(Reservations.class)).isEmpty();
     }
+  }
+
+  @Test
+  void aVerifierOfTheApplicationsOwnDropsNoSettingInSilence() {
+    PermitVerifier own = agent.verifier(MemoryConsumeStore.create()).build();
+    PermitVerifierCustomizer rule = verifier -> verifier.localPolicy(call -> false);
+    assertThatThrownBy(
+            () ->
+                RunningShop.start(
+                        agent,
+                        folder,
+                        context -> {
+                          context.getBeanFactory().registerSingleton("own", own);
+                          context.getBeanFactory().registerSingleton("blockedPayees", rule);
+                        },
+                        "boundpermit.auditFile=audit.jsonl")
+                    .close())
+        .hasMessageContainingAll(
+            "would be ignored",
+            "boundpermit.trust",
+            "boundpermit.store",
+            "boundpermit.confirmation-key",
+            "boundpermit.audit-file",
+            "blockedPayees");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "confirmation-key=JWK",
+        "confirmation-key=file:JWK",
+        "confirmation-key=SECRET",
+        "confirmation-key=file:SECRET",
+        "confirmation-key.d=SECRET",
+        "audit-key=-----BEGIN PRIVATE KEY----- SECRET",
+        "trust=JWK",
+        "confirmation-kye=JWK"
+      })
+  void aKeyGivenInPlaceOfItsPathIsNotShown(String setting) {
+    String jwk = agent.recipientKey.toPrivateJwk();
+    String secret = (String) StrictJson.object(jwk, JsonLimits.DEFAULT).get("d");
+    String given = "boundpermit." + setting.replace("SECRET", secret).replace("JWK", jwk);
+    Throwable failure = catchThrowable(() -> RunningShop.start(agent, folder, given).close());
+    assertThat(Throwables.getStackTrace(failure))
+        .contains("give the file's path")
+        .doesNotContain(secret);
   }
 
   @EnableAutoConfiguration(
