@@ -34,14 +34,15 @@ record Assessment(
     String badUrl = null;
     boolean opaque = false;
     for (ParamEffect conditional : rule.map(Rule::paramEffects).orElse(List.of())) {
-      Object value = request.params.get(conditional.param());
+      Object value = conditional.param().valueIn(request.params);
       try {
         ParamEffect.Match match =
             value == null ? ParamEffect.Match.NO : conditional.match(value, rule.orElseThrow());
         opaque |= match == ParamEffect.Match.OPAQUE;
         effects.addAll(match == ParamEffect.Match.NO ? List.of() : conditional.effects());
       } catch (FormatException e) {
-        badUrl = "the parameter " + quote(conditional.param()) + " is no URL: " + e.getMessage();
+        badUrl =
+            "the parameter " + quote(conditional.param().name()) + " is no URL: " + e.getMessage();
         break;
       }
     }
@@ -50,7 +51,7 @@ record Assessment(
         request,
         rule,
         Optional.ofNullable(badUrl),
-        rule.flatMap(known -> known.bounds().fault(request.params)),
+        rule.flatMap(known -> known.outOfBounds(request.params)),
         List.copyOf(effects),
         opaque);
   }
@@ -75,7 +76,7 @@ record Assessment(
 
   Optional<BigDecimal> cost() {
     return rule.map(Rule::costParam)
-        .map(request.params::get)
+        .map(parameter -> parameter.valueIn(request.params))
         .flatMap(Amounts::of)
         .filter(cost -> cost.signum() >= 0);
   }

@@ -25,11 +25,12 @@ class ParamEffectsTest {
         Assessment.of(
             PolicySet.parse(
                     Office.with(
-                        "param_effects: [{param: "
-                            + param
-                            + ", add_effects: [hit], "
-                            + condition
-                            + "}]"))
+                            "param_effects: [{param: "
+                                + param
+                                + ", add_effects: [hit], "
+                                + condition
+                                + "}]")
+                        + "  hit: {}\n")
                 .rules,
             ActionRequest.builder("pay").params(Map.of(param, value)).build());
     return action.badUrl().isPresent()
@@ -46,9 +47,9 @@ class ParamEffectsTest {
       true | https://other.example@partner.example/ https://a@b:c@partner.example:/ https://xn--bcher-kva.example https://B\u00dcCHER\u3002example
       true | https://192.0.2.7 https://0xc0000207 https://3221225991 https://0300.0.2.07 https://192.0.519 https://192.519 https://0xC0.0x0.0x2.0x7.
       true | https://[::ffff:192.0.2.7] https://[::ffff:c000:207]:8 https://[2001:DB8:0::1] https://\uff11\uff19\uff12.0.2.7 https://0xc6336401 https://000000300.0.2.7
-      false | https://notpartner.example https://partner.example.evil https://partner.example@other.example http://partner.example
+      false | https://rabbit.ly https://notpartner.example https://partner.example.evil https://partner.example@other.example http://partner.example
       false | https://other.example/partner.example https://other.example#@partner.example https://192.0.3.7 https://[::1] https://1.2.3.4.5
-      opaque | https://bit.ly/x http://BIT.LY./ https://go.example
+      opaque | https://bit.ly/x http://BIT.LY./ https://go.example https://www.bit.ly/x https://m.tinyurl.com https://www.go.example
       malformed | partner.example //partner.example https:partner.example https:///x https://a\\@partner.example https://partner.example\\@a
       malformed | https://p%2561rtner.example https://partner.example%2f https://a..b https://a:99999 https://a:x https://[::1 https://[::1%25e] https://192.0.2.08 https://192.0.2.256 https://\ud83c\udd30.example https://a\uff0fb
       """)
@@ -72,7 +73,7 @@ class ParamEffectsTest {
       ext- | ext-1 | false
       ext-\\w+ | ext-m\u00fcller | true
       [\\d.]+ | \u0661.5 | true
-      \\S+\\Z | a\u2003b | false
+      \\A\\S+\\Z | a\u2003b | false
       a{,2}[]x] | aa] | true
       [[a]\\u00e9 | [\u00e9 | true
       (?i)(?P<n>ab){2} | ABab | true
@@ -85,6 +86,25 @@ class ParamEffectsTest {
   void aValueThatIsNoStringCannotSlipPastAPattern() {
     assertThat(List.of(12, true, List.of("x"), Map.of()))
         .allMatch(value -> match("pattern: '12|True'", value).equals("true"));
+  }
+
+  @Test
+  void aSecondLineDoesNotEvadeAPattern() {
+    assertThat(List.of("a\nDROP TABLE b", "DROP TABLE b\r\n", "a\u2028DROP TABLE b"))
+        .allMatch(value -> match("pattern: '.*DROP TABLE.*'", value).equals("true"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"^ext-", "\\.ru$", "(?i)\\Aext", "a\\Z", "^a|b$", "^a$|^b", "(^a|^b)"})
+  void aPatternThatWasWrittenForASearchIsRefused(String pattern) {
+    assertThatThrownBy(() -> match("pattern: '" + pattern + "'", ""))
+        .hasMessageContainingAll("line 10", "anchored at one end");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"^a$", "^(b|a)$", "^b$|^a$", "(?i)\\Aa\\Z", "[^$]", "\\^|a", "\\$|a"})
+  void aPatternWithBothAnchorsOrNoneIsKept(String pattern) {
+    assertThat(match("pattern: '" + pattern + "'", "a")).isEqualTo("true");
   }
 
   /** An engine that backtracks would never end. */

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -94,18 +95,21 @@ final class Derivation {
    * permit for one value would let a request through in which the service finds none.
    */
   static void requireListedNamesFromQuery(Action action, ActionSource source, ActionType type) {
-    for (String listed : type.query()) {
-      if (!source.parameters().containsKey(listed)) {
-        for (String name : action.members().keySet()) {
-          if (TwinNames.alike(name, listed)) {
-            throw new FormatException(
-                "the action has "
-                    + quote(name)
-                    + ", but the type lists "
-                    + quote(listed)
-                    + " as a query parameter, and the query does not have it");
-          }
-        }
+    if (source.parameters().keySet().containsAll(type.query())) {
+      return;
+    }
+    TwinNames absent =
+        new TwinNames(
+            type.query().stream().filter(name -> !source.parameters().containsKey(name)).toList());
+    for (String name : action.members().keySet()) {
+      Optional<String> listed = absent.find(name);
+      if (listed.isPresent()) {
+        throw new FormatException(
+            "the action has "
+                + quote(name)
+                + ", but the type lists "
+                + quote(listed.get())
+                + " as a query parameter, and the query does not have it");
       }
     }
   }

@@ -18,7 +18,7 @@ record RandomPolicies(Random random) {
   String file() {
     return IntStream.range(0, TYPES)
             .mapToObj(this::rule)
-            .collect(Collectors.joining("", "policies:\n", "effects:\n"))
+            .collect(Collectors.joining("", "policies:\n", "effects:\n  label: {}\n"))
         + IntStream.range(0, 4)
             .mapToObj(
                 i ->
@@ -53,7 +53,7 @@ record RandomPolicies(Random random) {
             "no url",
             "ext-m\u00fcller",
             7,
-            null));
+            true));
     params.put("currency", rarely() ? any("eur", 1) : "EUR");
     if (rarely()) {
       params.put("note", Map.of("a", List.of("\u2603")));
@@ -91,7 +91,7 @@ record RandomPolicies(Random random) {
                 : "",
             rarely() ? "" : "cost_param: amount",
             "caps: " + caps(1),
-            "effects: " + any("[]", "[]", "[e0]", "[e1, e0]", "[undeclared]"),
+            "effects: " + any("[]", "[]", "[e0]", "[e1, e0]", "[label]"),
             "bounds: {required: [amount, to], numeric: {amount: {min: %s, max: 90.1}}, %s}"
                 .formatted(
                     any("0.01", -10), any("strict_params: false", "enum: {currency: [EUR]}")),

@@ -34,12 +34,13 @@ class ServeTlsTest {
   @TempDir Path folder;
 
   @Test
+  @SuppressWarnings("try") // The proxy and the silent socket only need to be there.
   void aFailedHandshakeIsNothingDoneAndAHangUpAfterOneIsUnknown() throws Exception {
     Path trusted = certificate("trusted.p12");
     int upstream = Child.freePort();
     int port = Child.freePort();
-    try (Child unused = serve(port, upstream, trusted)) {
-      try (ServerSocket unusedSilent = new ServerSocket(upstream, 1, loopback)) {
+    try (Child proxy = serve(port, upstream, trusted)) {
+      try (ServerSocket silent = new ServerSocket(upstream, 1, loopback)) {
         assertThat(pay(port).showsNoEffect()).as("a handshake that times out").isTrue();
       }
       assertThat(payThrough(certificate("unknown.p12"), upstream, port).showsNoEffect()).isTrue();

@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.YamlSlips;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -78,18 +80,30 @@ public final class Setting {
   }
 
   public void allowOnly(String... names) {
+    List<FormatException> faults = unknown(names);
+    if (!faults.isEmpty()) {
+      throw faults.get(0);
+    }
+  }
+
+  /** Returns a complaint about each member that has none of these names. */
+  public List<FormatException> unknown(String... names) {
     List<String> known = List.of(names);
+    List<FormatException> faults = new ArrayList<>();
     members()
         .forEach(
             (name, setting) -> {
               if (!known.contains(name)) {
-                throw setting.fault(
-                    "unknown setting "
-                        + quote(name)
-                        + "; here there may be "
-                        + String.join(", ", known));
+                faults.add(
+                    setting.fault(
+                        "unknown setting "
+                            + quote(name)
+                            + "; "
+                            + YamlSlips.inName(name)
+                                .orElse("here there may be " + String.join(", ", known))));
               }
             });
+    return faults;
   }
 
   /** Returns a string, a number or a boolean; null for anything else. */
@@ -117,6 +131,10 @@ public final class Setting {
       throw expected("a list, which may be empty ([])");
     }
     return elements;
+  }
+
+  public boolean isEmptyList() {
+    return elements != null && elements.isEmpty();
   }
 
   public String string() {
@@ -200,6 +218,8 @@ public final class Setting {
 
   // The value is not shown: a key pasted into the wrong place would end up in a log.
   public FormatException expected(String what) {
-    return fault("expected " + what);
+    Optional<String> slip =
+        scalar instanceof String text ? YamlSlips.inValue(text) : Optional.empty();
+    return fault("expected " + what + slip.map(cause -> "; " + cause).orElse(""));
   }
 }

@@ -4,8 +4,12 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import java.text.Normalizer;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -16,7 +20,22 @@ public final class TwinNames {
   /** The JDK's normalization and full case mapping take quadratic time on hostile text. */
   private static final int LONGEST_NORMALIZED = 256;
 
-  private TwinNames() {}
+  private final Map<String, String> byLetters = new HashMap<>();
+  private final Map<String, String> byWords = new HashMap<>();
+
+  /** Prepares to look for the twins of these names. */
+  public TwinNames(Collection<String> names) {
+    for (String name : names) {
+      byLetters.put(foldLetters(name), name);
+      byWords.put(foldWords(name), name);
+    }
+  }
+
+  /** Returns one of the names that is {@link #alike} this one. */
+  public Optional<String> find(String name) {
+    return Optional.ofNullable(byLetters.get(foldLetters(name)))
+        .or(() -> Optional.ofNullable(byWords.get(foldWords(name))));
+  }
 
   /** Tells whether two names are equal or are twins. */
   public static boolean alike(String one, String other) {

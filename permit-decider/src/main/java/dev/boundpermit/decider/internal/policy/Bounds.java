@@ -9,15 +9,24 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What an action's parameters may be. */
 public record Bounds(
-    NavigableSet<String> required,
-    NavigableMap<String, Range> numeric,
-    NavigableMap<String, NavigableSet<String>> choices,
+    NavigableSet<Parameter> required,
+    NavigableSet<Parameter> optional,
+    NavigableMap<Parameter, Range> numeric,
+    NavigableMap<Parameter, NavigableSet<String>> choices,
     boolean strict) {
-  /** Both ends are included. */
+  static final Bounds NO_PARAMETERS =
+      new Bounds(new TreeSet<>(), new TreeSet<>(), new TreeMap<>(), new TreeMap<>(), true);
+
+  /** Both ends are included. With a max of 0 or more, the min is 0 unless it is given. */
   public record Range(@Nullable BigDecimal min, @Nullable BigDecimal max) {
     Optional<String> fault(@Nullable Object value) {
       BigDecimal amount = Amounts.of(value).orElse(null);
@@ -25,6 +34,8 @@ public record Bounds(
         return Optional.of("must be a number, or a string such as \"12.50\"");
       } else if (min != null && amount.compareTo(min) < 0) {
         return Optional.of("is below " + Amounts.text(min));
+      } else if (min == null && max != null && max.signum() >= 0 && amount.signum() < 0) {
+        return Optional.of("is below 0");
       }
       return max != null && amount.compareTo(max) > 0
           ? Optional.of("is above " + Amounts.text(max))
@@ -32,26 +43,21 @@ public record Bounds(
     }
   }
 
-  /** Says why parameters are outside the bounds, if they are. */
-  public Optional<String> fault(Map<String, @Nullable Object> params) {
-    for (String name : required) {
-      if (!params.containsKey(name)) {
-        return about(name, "is missing");
+  /** Says why parameters are outside the bounds, if they are. Their shape is checked apart. */
+  Optional<String> fault(Map<String, @Nullable Object> params) {
+    for (Parameter parameter : required) {
+      if (parameter.valueIn(params) == null) {
+        return about(parameter, parameter.isIn(params) ? "must not be null" : "is missing");
       }
     }
-    for (String name : params.keySet()) {
-      if (!admits(name)) {
-        return about(name, "is not one that the bounds name");
-      }
-    }
-    for (Map.Entry<String, Range> range : numeric.entrySet()) {
-      Optional<String> fault = range.getValue().fault(params.get(range.getKey()));
-      if (params.containsKey(range.getKey()) && fault.isPresent()) {
+    for (Map.Entry<Parameter, Range> range : numeric.entrySet()) {
+      Optional<String> fault = range.getValue().fault(range.getKey().valueIn(params));
+      if (range.getKey().isIn(params) && fault.isPresent()) {
         return about(range.getKey(), fault.get());
       }
     }
-    for (Map.Entry<String, NavigableSet<String>> allowed : choices.entrySet()) {
-      if (!(params.get(allowed.getKey()) instanceof String value
+    for (Map.Entry<Parameter, NavigableSet<String>> allowed : choices.entrySet()) {
+      if (!(allowed.getKey().valueIn(params) instanceof String value
           && allowed.getValue().contains(value))) {
         return about(
             allowed.getKey(),
@@ -61,23 +67,28 @@ public record Bounds(
     return Optional.empty();
   }
 
-  boolean admits(String name) {
-    return !strict
-        || required.contains(name)
-        || numeric.containsKey(name)
-        || choices.containsKey(name);
+  List<Parameter> named() {
+    return Stream.of(required, optional, numeric.keySet(), choices.keySet())
+        .flatMap(Set::stream)
+        .toList();
   }
 
   Map<String, @Nullable Object> json() {
     return Snapshots.object(
-        "required", List.copyOf(required),
-        "numeric",
-            Snapshots.each(numeric, range -> Snapshots.object("min", range.min, "max", range.max)),
-        "enum", Snapshots.each(choices, List::copyOf),
+        "required", required.stream().map(Parameter::name).toList(),
+        "optional", optional.stream().map(Parameter::name).toList(),
+        "numeric", byName(numeric, range -> Snapshots.object("min", range.min, "max", range.max)),
+        "enum", byName(choices, List::copyOf),
         "strict_params", strict);
   }
 
-  private static Optional<String> about(String name, String fault) {
-    return Optional.of("the parameter " + quote(name) + ' ' + fault);
+  static Optional<String> about(Parameter parameter, String fault) {
+    return Optional.of("the parameter " + quote(parameter.name()) + ' ' + fault);
+  }
+
+  private static <T> Map<String, Object> byName(Map<Parameter, T> all, Function<T, Object> json) {
+    Map<String, Object> members = new TreeMap<>();
+    all.forEach((parameter, value) -> members.put(parameter.name(), json.apply(value)));
+    return members;
   }
 }

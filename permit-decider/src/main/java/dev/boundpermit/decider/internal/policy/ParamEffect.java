@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Effects that an action has when one of its parameters matches. */
-public record ParamEffect(String param, Condition condition, List<String> effects) {
+public record ParamEffect(Parameter param, Condition condition, List<String> effects) {
   /** How a value stands to a condition. */
   public enum Match {
     NO,
@@ -38,7 +38,7 @@ public record ParamEffect(String param, Condition condition, List<String> effect
   Map<String, @Nullable Object> json() {
     return Snapshots.object(
         "param",
-        param,
+        param.name(),
         "add_effects",
         effects,
         condition.json().getKey(),

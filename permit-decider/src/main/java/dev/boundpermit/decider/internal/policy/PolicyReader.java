@@ -4,16 +4,13 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.internal.text.FormatException;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Function;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a policy file, going on after a fault so that one run shows them all. */
@@ -21,185 +18,214 @@ public final class PolicyReader {
   private static final List<String> NOT_ENFORCED =
       List.of("requires_step_up", "requires_external_authorization", "is_default_deny");
   private static final int USUAL_UNDO_SECONDS = 900;
-  private static final Bounds NO_PARAMETERS =
-      new Bounds(new TreeSet<>(), new TreeMap<>(), new TreeMap<>(), true);
 
   /** The rules are there exactly when nothing is refused. */
   public record Result(@Nullable Rules rules, List<String> refusals, List<String> warnings) {}
 
-  private final List<String> refusals = new ArrayList<>();
+  private final Refusals refusals = new Refusals();
+  private final RuleParts parts = new RuleParts(refusals);
   private final Map<String, Rule> rules = new LinkedHashMap<>();
   private final Map<String, Setting> places = new LinkedHashMap<>();
   private final Map<String, Effect> effects = new HashMap<>();
+  private final Set<String> declaredEffects = new HashSet<>();
 
   private PolicyReader() {}
 
   public static Result read(String text) {
     PolicyReader reader = new PolicyReader();
-    try {
-      List<String> warnings = new ArrayList<>();
-      Setting file = PolicyYaml.read(text, warnings);
-      reader.file(file);
-      if (reader.refusals.isEmpty()) {
-        Rules rules = new Rules(reader.rules, reader.effects);
-        if (!rules.snapshot().equals(text) && !readsBack(rules)) {
-          throw new FormatException(
-              "its snapshot could not be read again; a name in it may be too long");
-        }
-        warnings.addAll(Warnings.of(rules, reader.places, file));
-        return new Result(rules, List.of(), List.copyOf(warnings));
+    Optional<Setting> file = reader.file(text);
+    if (file.isPresent() && reader.refusals.messages().isEmpty()) {
+      Rules rules = reader.refusals.attempt(() -> reader.storable(text)).orElse(null);
+      if (rules != null) {
+        return new Result(rules, List.of(), Warnings.of(rules, reader.places, file.get()));
       }
-    } catch (FormatException e) {
-      reader.refusals.add(Objects.toString(e.getMessage()));
     }
-    return new Result(null, List.copyOf(reader.refusals), List.of());
+    return new Result(null, reader.refusals.messages(), List.of());
+  }
+
+  /**
+   * Reads the snapshot of a version that was ratified. What a new file would be refused for is in
+   * {@link Rules#refusals}, so that the version's history can still be read.
+   */
+  public static Optional<Rules> readStored(String snapshot) {
+    PolicyReader reader = new PolicyReader();
+    return reader
+        .file(snapshot)
+        .filter(unused -> reader.refusals.unreadable() == 0)
+        .map(
+            unused ->
+                new Rules(reader.rules, reader.effects, snapshot, reader.refusals.messages()));
   }
 
   /**
    * Nodes read their rules from the snapshot, so one that they cannot read must never be ratified.
    */
+  private Rules storable(String text) {
+    Rules read = new Rules(rules, effects);
+    if (!read.snapshot().equals(text) && !readsBack(read)) {
+      throw new FormatException(
+          "its snapshot could not be read again; a name in it may be too long");
+    }
+    return read;
+  }
+
   private static boolean readsBack(Rules rules) {
-    PolicyReader reader = new PolicyReader();
-    try {
-      reader.file(PolicyYaml.read(rules.snapshot(), new ArrayList<>()));
-      return reader.refusals.isEmpty()
-          && new Rules(reader.rules, reader.effects).version().equals(rules.version());
-    } catch (FormatException e) {
-      return false;
+    return readStored(rules.snapshot())
+        .filter(stored -> stored.refusals().isEmpty())
+        .map(stored -> new Rules(stored.byType, stored.effects).version())
+        .equals(Optional.of(rules.version()));
+  }
+
+  private Optional<Setting> file(String text) {
+    return refusals.attempt(
+        () -> {
+          Setting file = PolicyYaml.read(text, refusals);
+          refusals.allowOnly(file, "policies", "effects", "format");
+          file.optional("format", Setting::string, PolicyReader::requireFormat);
+          Map<String, Setting> declared =
+              refusals.read(file, "effects", Setting::members).orElse(Map.of());
+          declaredEffects.addAll(declared.keySet());
+          for (Setting entry : file.required("policies").elements()) {
+            refusals.attempt(() -> rule(entry)).ifPresent(rule -> rules.put(rule.type(), rule));
+          }
+          declared.forEach(
+              (name, entry) ->
+                  refusals
+                      .attempt(() -> effect(Values.name(name, entry), entry))
+                      .ifPresent(effect -> effects.put(name, effect)));
+          return file;
+        });
+  }
+
+  private static void requireFormat(String format) {
+    if (!format.equals(Rules.FORMAT)) {
+      throw new FormatException("this release reads " + Rules.FORMAT);
     }
   }
 
-  private void file(Setting file) {
-    attempt(() -> file.allowOnly("policies", "effects", "format"));
-    file.optional(
-        "format",
-        Setting::string,
-        format -> {
-          if (!format.equals(Rules.FORMAT)) {
-            throw new FormatException("this release reads " + Rules.FORMAT);
-          }
-        });
-    file.required("policies").elements().forEach(entry -> attempt(() -> rule(entry)));
-    file.member("effects")
-        .map(Setting::members)
-        .orElse(Map.of())
-        .forEach((name, entry) -> attempt(() -> effect(Values.name(name, entry), entry)));
+  private Effect effect(String name, Setting entry) {
+    refusals.allowOnly(entry, "min_tier", "caps");
+    return new Effect(
+        refusals.read(entry, "min_tier", Values::tier).orElse(Rule.OBSERVE),
+        refusals
+            .read(entry, "caps", caps -> parts.caps(caps, Effect.PREFIX + name))
+            .orElse(List.of()));
   }
 
-  private void effect(String name, Setting entry) {
-    entry.allowOnly("min_tier", "caps");
-    effects.put(
-        name,
-        new Effect(
-            read(entry, "min_tier", Values::tier).orElse(Rule.OBSERVE),
-            read(entry, "caps", caps -> RuleParts.caps(caps, Effect.PREFIX + name))
-                .orElse(List.of())));
-  }
-
-  private void rule(Setting entry) {
-    int refusedBefore = refusals.size();
-    var unusedKindCheck = entry.members();
-    attempt(
-        () ->
-            entry.allowOnly(
-                "action_type",
-                "tier",
-                "dry_run",
-                "dry_run_until",
-                "compensating_command",
-                "undo_window_seconds",
-                "cost_param",
-                "caps",
-                "effects",
-                "param_effects",
-                "bounds",
-                "present_bound",
-                "bound_permit_action_type",
-                "currentness",
-                "confirmed_by",
-                "requires_step_up",
-                "requires_external_authorization",
-                "is_default_deny"));
+  private Rule rule(Setting entry) {
+    int unreadableBefore = refusals.unreadable();
+    refusals.allowOnly(
+        entry,
+        "action_type",
+        "tier",
+        "dry_run",
+        "dry_run_until",
+        "compensating_command",
+        "undo_window_seconds",
+        "cost_param",
+        "caps",
+        "effects",
+        "param_effects",
+        "bounds",
+        "present_bound",
+        "bound_permit_action_type",
+        "currentness",
+        "confirmed_by",
+        "requires_step_up",
+        "requires_external_authorization",
+        "is_default_deny");
     for (String name : NOT_ENFORCED) {
-      if (read(entry, name, Values::flag).orElse(false)) {
-        refuse(entry.required(name).fault("this is not enforced here, so it may not be true"));
+      if (refusals.read(entry, name, Values::flag).orElse(false)) {
+        refusals.add(
+            entry.required(name).fault("this is not enforced here, so it may not be true"));
       }
     }
-    String type = Values.name(entry.required("action_type"));
-    if (type.startsWith(Effect.PREFIX)) {
-      refuse(entry.fault("an action type may not start with " + Effect.PREFIX));
-    } else if (places.putIfAbsent(type, entry) != null) {
-      refuse(entry.fault("there is already a policy for " + quote(type)));
-    }
-    if (entry.member("tier").isEmpty()) {
-      refuse(entry.fault("the setting tier is missing"));
-    }
+    String type = refusals.attempt(() -> type(entry)).orElse("");
     Rule rule =
         new Rule(
             type,
-            read(entry, "tier", Values::tier).orElse(Rule.CONFIRM),
-            read(entry, "dry_run", Values::flag).orElse(true),
-            read(entry, "dry_run_until", Values::instant).orElse(null),
-            read(
+            refusals.attempt(() -> Values.tier(entry.required("tier"))).orElse(Rule.CONFIRM),
+            refusals.read(entry, "dry_run", Values::flag).orElse(true),
+            refusals.read(entry, "dry_run_until", Values::instant).orElse(null),
+            refusals
+                .read(
                     entry,
                     "compensating_command",
                     setting -> setting.string().isEmpty() ? "" : Values.name(setting))
                 .filter(name -> !name.isEmpty())
                 .orElse(null),
-            read(entry, "undo_window_seconds", setting -> Values.whole(setting, Integer.MAX_VALUE))
-                .orElse(USUAL_UNDO_SECONDS),
-            read(entry, "cost_param", Setting::string).orElse(null),
-            read(entry, "caps", caps -> RuleParts.caps(caps, type)).orElse(List.of()),
-            read(entry, "effects", list -> Values.list(entry, "effects", Values::name))
-                .orElse(List.of()),
-            read(
+            refusals
+                .read(
                     entry,
-                    "param_effects",
-                    list -> Values.list(entry, "param_effects", RuleParts::paramEffect))
-                .orElse(List.of()),
-            read(entry, "bounds", RuleParts::bounds).orElse(NO_PARAMETERS),
-            RuleParts.presentation(entry));
-    if (refusals.size() == refusedBefore) {
+                    "undo_window_seconds",
+                    setting -> Values.whole(setting, Integer.MAX_VALUE))
+                .orElse(USUAL_UNDO_SECONDS),
+            refusals.read(entry, "cost_param", parts::parameter).orElse(null),
+            refusals.read(entry, "caps", caps -> parts.caps(caps, type)).orElse(List.of()),
+            refusals.list(entry, "effects", Values::name),
+            refusals.list(entry, "param_effects", parts::paramEffect),
+            refusals.read(entry, "bounds", parts::bounds).orElse(Bounds.NO_PARAMETERS),
+            parts.presentation(entry));
+    requireDeclaredEffects(rule, entry);
+    if (refusals.unreadable() == unreadableBefore) {
       requireWhole(rule, entry);
-      rules.put(type, rule);
+    }
+    return rule;
+  }
+
+  private String type(Setting entry) {
+    String type = Values.name(entry.required("action_type"));
+    if (type.startsWith(Effect.PREFIX)) {
+      throw entry.fault("an action type may not start with " + Effect.PREFIX);
+    } else if (places.putIfAbsent(type, entry) != null) {
+      throw entry.fault("there is already a policy for " + quote(type));
+    }
+    return type;
+  }
+
+  private void requireDeclaredEffects(Rule rule, Setting entry) {
+    for (String effect : rule.possibleEffects()) {
+      if (!declaredEffects.contains(effect)) {
+        refusals.addIneffective(
+            entry
+                .required(rule.effects().contains(effect) ? "effects" : "param_effects")
+                .fault(
+                    "the effect "
+                        + quote(effect)
+                        + " is not declared under the top-level effects, so it would have no floor"
+                        + " and no cap; if it is only a label, declare it as {}"));
+      }
     }
   }
 
   private void requireWhole(Rule rule, Setting entry) {
     if (rule.undoCommand() == null
         && (rule.tier() == Rule.AUTOMATIC || rule.tier() == Rule.CAPPED)) {
-      refuse(
+      refusals.add(
           entry
               .required("tier")
               .fault(
                   "at tiers 1 and 2 no person is asked, so there must be a compensating_command"));
     }
-    if (rule.costParam() != null && !rule.bounds().required().contains(rule.costParam())) {
-      refuse(
+    Parameter cost = rule.costParam();
+    if (cost != null && !rule.bounds().required().contains(cost)) {
+      refusals.add(
           entry
               .required("cost_param")
-              .fault(quote(rule.costParam()) + " must be under bounds.required"));
+              .fault(quote(cost.name()) + " must be under bounds.required"));
     }
-  }
-
-  private <T> Optional<T> read(Setting entry, String name, Function<Setting, T> reader) {
-    try {
-      return entry.member(name).map(reader);
-    } catch (FormatException e) {
-      refuse(e);
-      return Optional.empty();
+    for (ParamEffect conditional : rule.paramEffects()) {
+      Parameter matched = conditional.param();
+      if (rule.tier() != Rule.OBSERVE && matched.ambiguity().isEmpty() && !rule.admits(matched)) {
+        refusals.addIneffective(
+            entry
+                .required("param_effects")
+                .fault(
+                    "the bounds do not name "
+                        + quote(matched.name())
+                        + ", so this could never apply; correct the name, or list it under"
+                        + " bounds.required or bounds.optional"));
+      }
     }
-  }
-
-  private void attempt(Runnable reading) {
-    try {
-      reading.run();
-    } catch (FormatException e) {
-      refuse(e);
-    }
-  }
-
-  private void refuse(FormatException fault) {
-    refusals.add(Objects.toString(fault.getMessage()));
   }
 }

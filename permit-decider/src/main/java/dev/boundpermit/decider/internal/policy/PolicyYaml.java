@@ -8,6 +8,7 @@ import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.YamlSlips;
 import java.io.StringReader;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -35,17 +37,19 @@ final class PolicyYaml {
   private static final int MOST_VALUES = 300_000;
   private static final Set<String> TRUE = Set.of("true", "yes", "on");
 
+  private static final Pattern CURLY_QUOTE = Pattern.compile("[\\u2018-\\u201f]");
+
   /** Our own settings guard money, so neither may be null. */
   private static final Set<String> NEVER_NULL = Set.of("confirmed_by", "currentness");
 
-  private final List<String> warnings;
+  private final Refusals refusals;
   private int values;
 
-  private PolicyYaml(List<String> warnings) {
-    this.warnings = warnings;
+  private PolicyYaml(Refusals refusals) {
+    this.refusals = refusals;
   }
 
-  static Setting read(String text, List<String> warnings) {
+  static Setting read(String text, Refusals refusals) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Rules.MAX_SIZE);
     // What aliases come to is counted below.
@@ -55,13 +59,17 @@ final class PolicyYaml {
       if (root == null) {
         throw new FormatException("there are no settings in it");
       }
-      return new PolicyYaml(warnings).setting(root, "", line(root), 1);
+      return new PolicyYaml(refusals).setting(root, "", line(root), 1);
     } catch (MarkedYAMLException e) {
       String context =
           e.getContextMark() == null
               ? ""
               : ", " + e.getContext() + " from line " + (e.getContextMark().getLine() + 1);
-      throw invalid(e.getProblem() + context).at("line " + (e.getProblemMark().getLine() + 1));
+      throw oddSpace(text, e.getProblemMark().getLine() + 1)
+          .orElseGet(
+              () ->
+                  invalid(e.getProblem() + context)
+                      .at("line " + (e.getProblemMark().getLine() + 1)));
     } catch (ReaderException e) {
       throw invalid("there is a control character")
           .at("line " + text.substring(0, text.indexOf(e.getCodePoint()) + 1).lines().count());
@@ -78,22 +86,13 @@ final class PolicyYaml {
           .forEach(
               (name, member) -> {
                 Node value = member.getValueNode();
-                String step = name.matches("[\\w.-]{1,60}") ? name : quote(name);
                 Setting setting =
-                    setting(
-                        value,
-                        path.isEmpty() ? step : path + '.' + step,
-                        line(member.getKeyNode()),
-                        depth + 1);
+                    setting(value, pathOf(path, name), line(member.getKeyNode()), depth + 1);
                 // A setting that is null is one left out. An entry that is null is still declared.
                 if (!value.getTag().equals(Tag.NULL)
                     || NEVER_NULL.contains(name)
                     || path.matches("effects|.*\\.bounds\\.(numeric|enum)")) {
                   members.put(name, setting);
-                } else if (value instanceof ScalarNode scalar && scalar.getValue().isEmpty()) {
-                  warnings.add(
-                      Objects.toString(
-                          setting.fault("it is empty, which counts as left out").getMessage()));
                 }
               });
       return new Setting(path, line, null, members, null);
@@ -105,6 +104,7 @@ final class PolicyYaml {
       }
       return new Setting(path, line, null, null, elements);
     }
+    typingSlip((ScalarNode) node).ifPresent(slip -> refusals.add(Setting.fault(path, line, slip)));
     return new Setting(path, line, scalar((ScalarNode) node, path, line), null, null);
   }
 
@@ -125,6 +125,12 @@ final class PolicyYaml {
             member.getValueNode() instanceof SequenceNode list
                 ? list.getValue()
                 : List.of(member.getValueNode()));
+      } else if (typingSlip(name).isPresent() || isBlank(member.getValueNode())) {
+        String cause =
+            typingSlip(name)
+                .or(() -> YamlSlips.inName(name.getValue()))
+                .orElse("it has no value; give it one or remove it, or write null to leave it out");
+        refusals.add(Setting.fault(pathOf(path, name.getValue()), line, cause));
       } else if (members.put(name.getValue(), member) != null) {
         throw Setting.fault(path, line, quote(name.getValue()) + " is given twice");
       }
@@ -134,6 +140,41 @@ final class PolicyYaml {
       members(source, path, depth + 1).forEach(members::putIfAbsent);
     }
     return members;
+  }
+
+  /** In {@code {a:1}} and {@code {a: 1,000}}, YAML finds a name with nothing after it. */
+  private static boolean isBlank(Node value) {
+    return value.getTag().equals(Tag.NULL)
+        && value instanceof ScalarNode scalar
+        && scalar.getValue().isEmpty();
+  }
+
+  /** In quotes, any character may be meant. */
+  private static Optional<String> typingSlip(ScalarNode node) {
+    if (!node.isPlain()) {
+      return Optional.empty();
+    }
+    return CURLY_QUOTE.matcher(node.getValue()).lookingAt()
+        ? Optional.of(
+            "it starts with a curly quote, which YAML reads as text; type ' or \" instead")
+        : YamlSlips.oddSpaceIn(node.getValue());
+  }
+
+  /** An odd space in a line's indentation upsets the parser on that line or the next. */
+  private static Optional<FormatException> oddSpace(String text, int failedLine) {
+    List<String> lines = SavedFiles.withoutBom(text).lines().limit(failedLine).toList();
+    for (int i = Math.max(0, failedLine - 2); i < lines.size(); i++) {
+      Optional<String> slip = YamlSlips.oddSpaceIn(lines.get(i));
+      if (slip.isPresent()) {
+        return Optional.of(Setting.fault("", i + 1, "not valid YAML: " + slip.get()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static String pathOf(String parent, String name) {
+    String step = name.matches("[\\w.-]{1,60}") ? name : quote(name);
+    return parent.isEmpty() ? step : parent + '.' + step;
   }
 
   private void count(int line, int depth) {

@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ public record Rule(
     @Nullable Instant dryRunUntil,
     @Nullable String undoCommand,
     int undoSeconds,
-    @Nullable String costParam,
+    @Nullable Parameter costParam,
     List<Cap> caps,
     List<String> effects,
     List<ParamEffect> paramEffects,
@@ -40,7 +41,21 @@ public record Rule(
         .toList();
   }
 
-  boolean isAmount(String param) {
+  /** Says why parameters are outside the bounds, if they are. */
+  public Optional<String> outOfBounds(Map<String, @Nullable Object> params) {
+    return bounds.fault(params).or(() -> shape().fault(params, bounds.strict()));
+  }
+
+  /** Tells whether an action that is within the bounds can have this parameter. */
+  boolean admits(Parameter parameter) {
+    return !bounds.strict() || shape().admits(parameter);
+  }
+
+  private ParameterTree shape() {
+    return ParameterTree.of(bounds.named(), paramEffects.stream().map(ParamEffect::param).toList());
+  }
+
+  boolean isAmount(Parameter param) {
     return param.equals(costParam) || bounds.numeric().containsKey(param);
   }
 
@@ -59,7 +74,7 @@ public record Rule(
         "undo_window_seconds",
         undoSeconds,
         "cost_param",
-        costParam,
+        costParam == null ? null : costParam.name(),
         "caps",
         Cap.json(caps),
         "effects",

@@ -1,6 +1,6 @@
 package dev.boundpermit.decider.internal.policy;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.http.Digests;
@@ -27,21 +27,41 @@ public final class Rules {
   final NavigableMap<String, Effect> effects;
   private final String snapshot;
   private final String version;
+  private final List<String> refusals;
 
   Rules(Map<String, Rule> byType, Map<String, Effect> effects) {
+    this(byType, effects, snapshotOf(byType, effects), List.of());
+  }
+
+  Rules(
+      Map<String, Rule> byType,
+      Map<String, Effect> effects,
+      String snapshot,
+      List<String> refusals) {
     this.byType = new TreeMap<>(byType);
     this.effects = new TreeMap<>(effects);
-    snapshot =
+    this.snapshot = snapshot;
+    this.refusals = refusals;
+    version = HexFormat.of().formatHex(Digests.sha256(snapshot.getBytes(UTF_8)));
+  }
+
+  private static String snapshotOf(Map<String, Rule> byType, Map<String, Effect> effects) {
+    String snapshot =
         JsonWriter.ascii(
             CanonicalJson.write(
                 Map.of(
                     "format", FORMAT,
-                    "policies", this.byType.values().stream().map(Rule::json).toList(),
+                    "policies", new TreeMap<>(byType).values().stream().map(Rule::json).toList(),
                     "effects", Snapshots.each(effects, Effect::json))));
     if (snapshot.length() > MAX_SIZE) {
       throw new FormatException("written out, the policies have more than " + MAX_SIZE + " bytes");
     }
-    version = HexFormat.of().formatHex(Digests.sha256(snapshot.getBytes(US_ASCII)));
+    return snapshot;
+  }
+
+  /** Returns why a stored version may not decide: it has rules that would have no effect. */
+  public List<String> refusals() {
+    return refusals;
   }
 
   /** Returns the canonical form, which is itself a policy file. */

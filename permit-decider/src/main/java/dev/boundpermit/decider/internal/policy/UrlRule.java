@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The destinations that a URL is tested for. */
 record UrlRule(
@@ -50,9 +51,7 @@ record UrlRule(
     if ((schemes.isEmpty() || schemes.contains(Text.lowerAscii(url.group(1)))) && covers(host)) {
       return ParamEffect.Match.YES;
     }
-    return moreShorteners.contains(host) || (knownShorteners && SHORTENERS.contains(host.name()))
-        ? ParamEffect.Match.OPAQUE
-        : ParamEffect.Match.NO;
+    return isShortener(host) ? ParamEffect.Match.OPAQUE : ParamEffect.Match.NO;
   }
 
   @Override
@@ -89,6 +88,14 @@ record UrlRule(
       throw new FormatException(quote(cidr) + " is not a network such as 192.0.2.0/24");
     }
     return network.toPrefixBlock();
+  }
+
+  /** A shortener also answers under names such as www.bit.ly. */
+  private boolean isShortener(Host host) {
+    return Stream.concat(
+            moreShorteners.stream().map(Host::name),
+            knownShorteners ? SHORTENERS.stream() : Stream.empty())
+        .anyMatch(name -> host.name().equals(name) || host.name().endsWith('.' + name));
   }
 
   private boolean covers(Host host) {

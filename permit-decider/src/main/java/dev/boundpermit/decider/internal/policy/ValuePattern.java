@@ -11,10 +11,14 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
-/** A pattern for a whole value. It is written for Python, and matched by RE2 in linear time. */
+/**
+ * A pattern for a whole value. It is written for Python, and matched by RE2 in linear time. A dot
+ * matches a line break too, or a value could evade a rule by having a second line.
+ */
 final class ValuePattern implements ParamEffect.Condition {
   private static final int MOST_STEPS = 10_000;
   private static final java.util.regex.Pattern TOKEN =
@@ -38,7 +42,7 @@ final class ValuePattern implements ParamEffect.Condition {
       throw new FormatException("a pattern has at most " + MOST_STEPS / 10 + " characters");
     }
     try {
-      pattern = Pattern.compile(translated(source));
+      pattern = Pattern.compile(translated(source), Pattern.DOTALL);
     } catch (PatternSyntaxException e) {
       throw new FormatException(
           "the pattern cannot be used: "
@@ -56,6 +60,54 @@ final class ValuePattern implements ParamEffect.Condition {
             || spellings(value).anyMatch(pattern::matches)
         ? ParamEffect.Match.YES
         : ParamEffect.Match.NO;
+  }
+
+  /** Says why this pattern would not match what its author meant, if it would not. */
+  Optional<String> ambiguity() {
+    if (source.indexOf('\b') >= 0) {
+      return Optional.of(
+          "the pattern has a backspace, which is how YAML reads \\b in double quotes; use single"
+              + " quotes");
+    } else if (source.endsWith("\n")) {
+      return Optional.of(
+          "the pattern ends in a line break, which YAML adds to a block after | or >; write it on"
+              + " one line, in single quotes");
+    }
+    return isAnchoredAtOneEnd()
+        ? Optional.of(
+            "the pattern is anchored at one end only, as if for a search, but it must match the"
+                + " whole value; remove the anchor, and write .* where any text may stand")
+        : Optional.empty();
+  }
+
+  /** Each alternative at the top level counts alone: {@code ^a|b$} has two that are so. */
+  private boolean isAnchoredAtOneEnd() {
+    boolean start = false;
+    boolean end = false;
+    boolean inSet = false;
+    int depth = 0;
+    for (Matcher tokens = TOKEN.matcher(source + '|'); tokens.find(); ) {
+      String token = tokens.group();
+      if (inSet) {
+        inSet = !endsSet(token);
+      } else if (token.equals("|") && depth == 0) {
+        if (start != end) {
+          return true;
+        }
+        start = false;
+        end = false;
+      } else {
+        inSet = token.startsWith("[");
+        depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
+        start |= token.equals("^") || token.equals("\\A");
+        end |= token.equals("$") || token.equalsIgnoreCase("\\z");
+      }
+    }
+    return false;
+  }
+
+  private static boolean endsSet(String token) {
+    return token.endsWith("]") && !token.startsWith("\\");
   }
 
   /** A permit for 5e2 pays 500, so no spelling of a value may evade what another would match. */
@@ -98,7 +150,7 @@ final class ValuePattern implements ParamEffect.Condition {
     for (Matcher tokens = TOKEN.matcher(source); tokens.find(); ) {
       String token = tokens.group();
       if (inSet) {
-        inSet = !token.endsWith("]") || token.startsWith("\\");
+        inSet = !endsSet(token);
         out.append(token.startsWith("[") ? '\\' + token : escape(token, true));
       } else if (tokens.group(1) != null && !token.equals("{}")) {
         steps +=

@@ -5,7 +5,6 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.util.List;
 import java.util.function.Function;
 
 /** Reads the kinds of value that a policy has. */
@@ -57,18 +56,6 @@ final class Values {
     } catch (DateTimeParseException e) {
       throw setting.expected("a time with its zone, such as 2030-01-01T00:00:00Z");
     }
-  }
-
-  /** Reads a list that may be left out. Each value counts once. */
-  static <T> List<T> list(Setting owner, String name, Function<Setting, T> read) {
-    return owner.member(name).map(Setting::elements).orElse(List.of()).stream()
-        .map(read)
-        .distinct()
-        .toList();
-  }
-
-  static boolean flag(Setting owner, String name, boolean usual) {
-    return owner.member(name).map(Values::flag).orElse(usual);
   }
 
   /** As in onedoor, it may be in quotes. */

@@ -1,7 +1,5 @@
 package dev.boundpermit.decider.internal.policy;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
-
 import dev.boundpermit.core.internal.json.Setting;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,13 +35,6 @@ final class Warnings {
   }
 
   private void rule(Rule rule, Setting entry) {
-    for (String effect : rule.possibleEffects()) {
-      when(
-          !rules.effects.containsKey(effect),
-          entry,
-          rule.effects().contains(effect) ? "effects" : "param_effects",
-          "the effect " + quote(effect) + " is not declared, so it has no floor and no cap");
-    }
     List<Cap> caps =
         Stream.concat(
                 rule.caps().stream(),
@@ -87,15 +78,6 @@ final class Warnings {
         entry,
         "compensating_command",
         "no policy declares it, so an undo would be denied");
-    for (ParamEffect condition : rule.paramEffects()) {
-      when(
-          !rule.bounds().admits(condition.param()),
-          entry,
-          "param_effects",
-          "the bounds do not name "
-              + quote(condition.param())
-              + ", so an action that has it is denied");
-    }
     Presentation presentation = rule.presentation();
     when(
         presentation.permitType() != null && presentation.audience() == null,
@@ -106,7 +88,7 @@ final class Warnings {
         presentation.permitType() != null && capsMoney && presentation.confirmedBy().isEmpty(),
         entry,
         "bound_permit_action_type",
-        "with no confirmed_by, a caller can use its permit and still have the money released");
+        "there is no confirmed_by, so only an admin can release the money of a permit that was not used");
   }
 
   private void when(boolean holds, Setting owner, String setting, String warning) {

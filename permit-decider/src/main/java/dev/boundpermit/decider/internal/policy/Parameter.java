@@ -1,0 +1,122 @@
+package dev.boundpermit.decider.internal.policy;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.internal.json.JsonLimits;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value in an action's parameters, as a policy names it: by its name at the top level, or by a
+ * JSON Pointer (RFC 6901).
+ *
+ * @param name the spelling that a snapshot has
+ * @param path the names and indexes that lead to it
+ */
+public record Parameter(String name, List<String> path) implements Comparable<Parameter> {
+  /** Other languages write a path or a list with these, so a name that has one is ambiguous. */
+  private static final Pattern SEPARATORS = Pattern.compile("[./\\[\\],\\s]+");
+
+  private static final int DEEPEST = JsonLimits.DEFAULT.depth();
+  private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
+  private static final Pattern INDEX = Pattern.compile("0|[1-9][0-9]{0,8}");
+
+  static Parameter of(String spelled) {
+    if (!spelled.startsWith("/")) {
+      return new Parameter(spelled, List.of(spelled));
+    }
+    Parameter pointed =
+        at(
+            Stream.of(spelled.substring(1).split("/", DEEPEST + 1))
+                .map(step -> step.replace("~1", "/").replace("~0", "~"))
+                .toList());
+    return BAD_ESCAPE.matcher(spelled).find() ? new Parameter(spelled, pointed.path) : pointed;
+  }
+
+  static Parameter at(List<String> path) {
+    boolean isPlain =
+        path.size() == 1 && !path.get(0).isEmpty() && !SEPARATORS.matcher(path.get(0)).find();
+    return new Parameter(isPlain ? path.get(0) : pointer(path), List.copyOf(path));
+  }
+
+  static boolean isIndex(String step) {
+    return INDEX.matcher(step).matches();
+  }
+
+  /** Returns its value, which is null if it is absent too. */
+  public @Nullable Object valueIn(Map<String, @Nullable Object> params) {
+    return follow(params, path);
+  }
+
+  /** Tells whether it is there, even as null. */
+  boolean isIn(Map<String, @Nullable Object> params) {
+    Object parent = follow(params, path.subList(0, path.size() - 1));
+    String last = path.get(path.size() - 1);
+    return parent instanceof Map<?, ?> members
+        ? members.containsKey(last)
+        : parent instanceof List<?> elements && has(elements, last);
+  }
+
+  /** Says why this name would not find the value that its author meant, if it would not. */
+  Optional<String> ambiguity() {
+    if (name.startsWith("/")) {
+      if (BAD_ESCAPE.matcher(name).find()) {
+        return Optional.of(quote(name) + " is not a JSON Pointer: write ~0 for ~, and ~1 for /");
+      } else if (path.size() > DEEPEST) {
+        return Optional.of(quote(name) + " has more than " + DEEPEST + " steps");
+      }
+      return path.contains("") || path.contains("*") || path.contains("-")
+          ? Optional.of(
+              quote(name)
+                  + " does not point to one value: each step must be a name or an index, and there"
+                  + " are no wildcards")
+          : Optional.empty();
+    } else if (!SEPARATORS.matcher(name).find()) {
+      return Optional.empty();
+    }
+    List<String> steps =
+        SEPARATORS
+            .splitAsStream(name.replaceFirst("^\\$\\.", ""))
+            .filter(step -> !step.isEmpty())
+            .toList();
+    return Optional.of(
+        quote(name)
+            + " is ambiguous: write "
+            + quote(pointer(steps))
+            + " for a nested value, or "
+            + quote(pointer(path))
+            + " for one parameter of exactly this name");
+  }
+
+  @Override
+  public int compareTo(Parameter other) {
+    return name.compareTo(other.name);
+  }
+
+  private static String pointer(List<String> path) {
+    return path.stream()
+        .map(step -> '/' + step.replace("~", "~0").replace("/", "~1"))
+        .collect(Collectors.joining());
+  }
+
+  private static @Nullable Object follow(Object root, List<String> steps) {
+    Object value = root;
+    for (String step : steps) {
+      if (value instanceof List<?> elements) {
+        value = has(elements, step) ? elements.get(Integer.parseInt(step)) : null;
+      } else {
+        value = value instanceof Map<?, ?> members ? members.get(step) : null;
+      }
+    }
+    return value;
+  }
+
+  private static boolean has(List<?> elements, String step) {
+    return isIndex(step) && Integer.parseInt(step) < elements.size();
+  }
+}
