@@ -1,12 +1,10 @@
 package dev.boundpermit.issuer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.Currentness;
-import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.jws.Base64Url;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -53,7 +51,7 @@ public final class Grant {
     private String type = "";
     private @Nullable Action action;
     private Duration lifetime = Duration.ofMinutes(1);
-    private int largestMember = Integer.MAX_VALUE;
+    private int largestValue = Integer.MAX_VALUE;
 
     private Builder() {
       claims.put("currentness", Currentness.TIME_BOUNDED.code());
@@ -181,13 +179,18 @@ public final class Grant {
       return this;
     }
 
-    /** Leaves out, as {@link #omit} does, each member whose value has more bytes of JSON. */
+    /**
+     * Leaves out, as {@link #omit} does, each string or number that has more bytes of JSON, at any
+     * depth. The values beside it stay, and in an array a null keeps the position of those after
+     * it. If what remains has more than 4 KiB (or four times this size, up to 10 KiB), the longest
+     * values and those of the largest objects and arrays are left out too, until it fits.
+     */
     @CanIgnoreReturnValue
     public Builder omitLargerThan(int bytes) {
       if (bytes < 0) {
-        throw new FormatException("the size of the largest member must not be negative");
+        throw new FormatException("the size of the largest value must not be negative");
       }
-      largestMember = bytes;
+      largestValue = bytes;
       return this;
     }
 
@@ -212,10 +215,8 @@ public final class Grant {
     private Map<String, @Nullable Object> entryFor(Action decided) {
       Map<String, @Nullable Object> entry = new HashMap<>(decided.members());
       entry.keySet().removeAll(omitted);
-      if (largestMember < Integer.MAX_VALUE) {
-        entry
-            .values()
-            .removeIf(value -> CanonicalJson.write(value).getBytes(UTF_8).length > largestMember);
+      if (largestValue < Integer.MAX_VALUE) {
+        entry = new HashMap<>(ActionExcerpt.of(entry, largestValue));
       }
       // Last, so that an agent cannot choose the type through a member of that name.
       entry.put("type", type);

@@ -14,6 +14,7 @@ import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jwt.SignedJWT;
 import dev.boundpermit.core.Action;
+import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.key.SigningKey;
@@ -24,8 +25,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Base64;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -92,6 +96,43 @@ class PermitIssuerTest {
     assertThat(claims())
         .containsEntry("authorization_details", List.of(Map.of("type", "note", "to", "12345678")))
         .containsEntry("action_digest", large.digest());
+  }
+
+  private String entryOf(Map<String, ?> members) {
+    grant.action("pay", Action.of(members)).omitLargerThan(1024);
+    return CanonicalJson.write(((List<?>) claims().get("authorization_details")).get(0));
+  }
+
+  @Test
+  void onlyTheLongValueIsLeftOutAndNoPositionShifts() {
+    String text = "x".repeat(1024);
+    assertThat(
+            entryOf(
+                Map.of(
+                    "amount", Map.of("value", "40.00", "note", text, "tags", List.of()),
+                    "lines",
+                        List.of(text, Map.of("price", 7, "text", text), List.of(text), 8, text))))
+        .isEqualTo(
+            "{\"amount\":{\"tags\":[],\"value\":\"40.00\"},\"lines\":[null,{\"price\":7},null,8],\"type\":\"pay\"}");
+  }
+
+  @Test
+  void manyValuesTogetherNeitherOverflowThePermitNorCrowdOutAnAmount() {
+    Map<String, Object> texts = new HashMap<>(Map.of("value", "40.00"));
+    IntStream.range(0, 40).forEach(i -> texts.put("note" + i, "x".repeat(900)));
+    Map<String, Object> amount = Map.of("value", "40.00");
+    for (Object bulk :
+        List.of(
+            texts,
+            Collections.nCopies(50_000, 1),
+            Collections.nCopies(900, Map.of("a", List.of("x".repeat(2000), 1))),
+            Map.of("x".repeat(20_000), 1))) {
+      String entry = entryOf(Map.of("a", bulk, "amount", amount, "z", texts));
+      assertThat(entry)
+          .contains("\"amount\":{\"value\":\"40.00\"}")
+          .endsWith("\"value\":\"40.00\"}}");
+      assertThat(entry.length()).isLessThan(4096 + 20);
+    }
   }
 
   @Test
