@@ -24,10 +24,10 @@ paths:
                 params: {type: object}
                 rationale: {type: string}
                 source: {enum: [llm, ui, rule, scheduler, system, undo], default: llm}
-                request_id: {type: string, format: uuid, description: A repeat spends nothing and is never `permitted`.}
-                approval_ref: {type: integer}
+                request_id: {type: string, format: uuid, description: "A repeat spends nothing and is never `permitted`. Until the report it is `pending`, and with no report in an hour `unknown`."}
+                approval_ref: {type: integer, description: "Resumes an approval of the same action. A pending one is `proposed` again with the same `approval_id`, and a denied one is `approval_denied`."}
                 presented_audience: {type: string}
-                presenter_id: {type: string, description: The permit's subject.}
+                presenter_id: {type: string, description: "The permit's subject. Only a gateway's key may choose it."}
                 presenter_key_thumbprint: {type: string, description: The RFC 7638 thumbprint of the key that the permit is bound to.}
       responses:
         "200": {$ref: "#/components/responses/Decision"}
@@ -36,6 +36,9 @@ paths:
     post:
       operationId: report
       summary: Says what came of a permitted action, once and within an hour.
+      description: >-
+        While the outcome is in doubt, a later report is taken too if its confirmation shows that the action
+        happened or had no effect. Once a permit was handed out, only such a confirmation or an admin releases money.
       security: [{decideKey: []}]
       requestBody:
         required: true
@@ -86,11 +89,30 @@ paths:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/Approval"}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/approvals/{id}:
+    get:
+      operationId: getApproval
+      summary: Shows an approval in any state, to its proposer or an admin. Any other decide key gets 404.
+      security: [{decideKey: []}, {adminKey: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - name: wait
+          in: query
+          description: Answers as soon as the state is no longer `pending`, or after so many seconds. More than 60 counts as 60.
+          schema: {type: integer, minimum: 0, default: 0}
+      responses:
+        "200":
+          description: The approval as it is now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Approval"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/approvals/{id}/grant:
     post:
       operationId: grant
       summary: Lets the proposer decide again with `approval_ref`, once.
       security: [{adminKey: []}]
+      requestBody: {$ref: "#/components/requestBodies/Answer"}
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
         "200": {$ref: "#/components/responses/Answered"}
@@ -98,8 +120,9 @@ paths:
   /v1/approvals/{id}/deny:
     post:
       operationId: deny
-      summary: Ends a proposal.
+      summary: Ends a proposal, or takes back a grant that is not used yet.
       security: [{adminKey: []}]
+      requestBody: {$ref: "#/components/requestBodies/Answer"}
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
         "200": {$ref: "#/components/responses/Answered"}
@@ -109,9 +132,19 @@ paths:
       operationId: approve
       summary: Grants, and decides at once. The proposer reports.
       security: [{adminKey: []}]
+      requestBody: {$ref: "#/components/requestBodies/Answer"}
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
         "200": {$ref: "#/components/responses/Decision"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/approvals/{id}/cancel:
+    post:
+      operationId: cancel
+      summary: Withdraws the caller's own proposal, whether it is pending or granted.
+      security: [{decideKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Answered"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/intents/{id}/release:
     post:
@@ -170,6 +203,15 @@ components:
     adminKey: {type: http, scheme: bearer, description: One of PERMIT_ADMIN_KEYS.}
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: integer}}
+  requestBodies:
+    Answer:
+      required: false
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              comment: {type: string, maxLength: 2000, description: Why. The proposer can read it.}
   responses:
     Decision:
       description: It is in the ledger.
@@ -183,12 +225,15 @@ components:
           schema:
             type: object
             required: [status]
-            properties: {status: {enum: [approved, denied]}, approval_id: {type: integer}}
+            properties: {status: {enum: [approved, denied, cancelled]}, approval_id: {type: integer}}
     Problem:
       description: >-
-        401 no key; 403 not a key of this role; 404 no such route, or not this caller's pending intent;
-        405 another method; 409 a request id used otherwise, or a proposal that is not pending;
-        413 too large; 422 a body or a confirmation that does not hold; 503 the database has failed.
+        401 no key; 403 not a key of this role; 404 no such route, or not this caller's intent or approval;
+        405 another method; 409 a request id used otherwise, or a proposal that cannot take this answer;
+        413 too large; 422 a body or a confirmation that does not hold; 429 the key is past its rate limit,
+        or has too many calls waiting, and nothing was recorded; 503 the database has failed, or the service is stopping.
+      headers:
+        Retry-After: {description: "With 429 and 503, the seconds to wait.", schema: {type: integer}}
       content:
         application/json:
           schema: {type: object, required: [detail], properties: {detail: {type: string}}}
@@ -197,9 +242,9 @@ components:
       type: object
       required: [decision, reason, effective_tier, request_id]
       properties:
-        decision: {enum: [permitted, denied, proposed, dry_run, executed, failed]}
+        decision: {enum: [permitted, denied, proposed, dry_run, executed, failed, pending, unknown]}
         reason:
-          enum: [malformed, default_deny, kill_switch, observe, bounds, present_bound, tier_confirm, effect_floor,
+          enum: [malformed, default_deny, kill_switch, observe, bounds, present_bound, approval_denied, tier_confirm, effect_floor,
                  no_compensating_command, dry_run, cost_unknown, rate_exhausted, budget_exhausted, passed]
         detail: {type: [string, "null"]}
         effective_tier: {type: integer, minimum: 0, maximum: 3}
@@ -227,7 +272,7 @@ components:
             decision_digest: {type: string}
             verdict: {enum: [permit, deny, propose]}
             issuer: {type: string}
-        bound_permit: {type: [string, "null"]}
+        bound_permit: {type: [string, "null"], description: "With `permitted`; and with `pending`, unless it is revoked or the kill switch is on."}
     Approval:
       type: object
       properties:
@@ -235,7 +280,36 @@ components:
         action_type: {type: string}
         params: {type: object}
         rationale: {type: string}
-        state: {const: pending}
+        state: {$ref: "#/components/schemas/ApprovalState"}
         expires_at: {type: string, format: date-time}
         reason: {enum: [tier_confirm, effect_floor, no_compensating_command]}
         proposed_by: {type: string}
+        answers: {$ref: "#/components/schemas/Answers"}
+        used_by: {$ref: "#/components/schemas/UsedBy"}
+        earlier:
+          type: [object, "null"]
+          description: The used, expired or cancelled approval of the same action that the proposer resumed.
+          properties:
+            id: {type: integer}
+            state: {$ref: "#/components/schemas/ApprovalState"}
+            answers: {$ref: "#/components/schemas/Answers"}
+            used_by: {$ref: "#/components/schemas/UsedBy"}
+    ApprovalState: {enum: [pending, granted, denied, expired, cancelled, used]}
+    Answers:
+      type: array
+      description: The grants and denials, the oldest first.
+      items:
+        type: object
+        properties:
+          answer: {enum: [granted, denied]}
+          by: {type: string}
+          at: {type: string, format: date-time}
+          comment: {type: [string, "null"]}
+    UsedBy:
+      type: [object, "null"]
+      description: The decision that used the grant, as a repeat would get it now.
+      properties:
+        audit_id: {type: integer}
+        request_id: {type: string, format: uuid}
+        decision: {$ref: "#/components/schemas/Decision/properties/decision"}
+        reason: {$ref: "#/components/schemas/Decision/properties/reason"}

@@ -73,7 +73,10 @@ final class DeciderSpeed {
 
   static void onALongLedger(Path folder) throws Exception {
     Decider.Builder settings =
-        Decider.builder().policies(PolicySet.parse(POLICIES)).issuer(Agent.ISSUER);
+        Decider.builder()
+            .policies(PolicySet.parse(POLICIES))
+            .issuer(Agent.ISSUER)
+            .rateLimit(Long.MAX_VALUE);
     try (Decider old = settings.sqlite(folder.resolve("long.db"))) {
       Callers.run(128, MILLION / 2, i -> decideAndReport(old));
       double[] rounds = new double[15];
@@ -111,7 +114,14 @@ final class DeciderSpeed {
   private static void against(Ratio.Side theirs, Path folder, String how, Object... options)
       throws Exception {
     try (DecisionService service =
-        DecisionService.ours(folder, List.of(), "--issuer", Agent.ISSUER, List.of(options))) {
+        DecisionService.ours(
+            folder,
+            List.of(),
+            "--issuer",
+            Agent.ISSUER,
+            "--rate-limit",
+            Integer.MAX_VALUE,
+            List.of(options))) {
       Ratio.Side ours =
           pairs(
               service.ready(),

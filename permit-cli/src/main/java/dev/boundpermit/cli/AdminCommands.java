@@ -3,12 +3,10 @@ package dev.boundpermit.cli;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.cli.service.Replies;
-import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Approval;
 import java.time.DateTimeException;
 import java.time.ZoneId;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +34,34 @@ final class AdminCommands {
     }
   }
 
-  @Command(name = "list", description = "Lists the proposals that are pending, the newest first.")
+  /** A command that answers one proposal. */
+  abstract static class Answering extends Named {
+    @Parameters(paramLabel = "ID", description = "The approval_id.")
+    long id;
+
+    @Option(
+        names = "--comment",
+        paramLabel = "TEXT",
+        description = "Why. The proposer can read it.")
+    String comment = "";
+
+    Answering(Terminal terminal) {
+      super(terminal);
+    }
+  }
+
+  @Command(
+      name = "list",
+      aliases = "show",
+      description =
+          "Lists the proposals that are pending, the newest first, or shows one in any state.")
   static final class Pending extends Subcommand {
+    @Parameters(
+        paramLabel = "ID",
+        arity = "0..1",
+        description = "The approval_id of the one to show.")
+    private @Nullable Long id;
+
     @Mixin private DeciderDatabase database;
 
     Pending(Terminal terminal) {
@@ -46,6 +70,16 @@ final class AdminCommands {
 
     @Override
     public Integer call() throws Exception {
+      Long chosen = id;
+      if (chosen != null) {
+        Approval approval = database.with(decider -> decider.approvals().get(chosen));
+        if (json) {
+          terminal.json(Replies.approval(approval));
+        } else {
+          new ApprovalView(terminal).print(approval);
+        }
+        return Exit.HOLDS;
+      }
       List<Approval> all =
           database.with(
               decider ->
@@ -60,34 +94,14 @@ final class AdminCommands {
       } else if (all.isEmpty()) {
         terminal.line("No proposal is pending.");
       } else {
-        // Nothing is shortened: an approver must see all that they approve.
-        for (Approval one : all) {
-          terminal.line(
-              one.id()
-                  + "  "
-                  + one.request().actionType()
-                  + ' '
-                  + JsonWriter.compact(one.request().params()));
-          terminal.line(
-              "    "
-                  + one.reason().code()
-                  + ", from "
-                  + one.proposer()
-                  + ", until "
-                  + one.expiresAt().truncatedTo(ChronoUnit.SECONDS)
-                  + ": "
-                  + quote(one.rationale()));
-        }
+        all.forEach(new ApprovalView(terminal)::print);
       }
       return Exit.HOLDS;
     }
   }
 
   @Command(name = "grant", description = "Lets the proposer decide again with approval_ref, once.")
-  static final class Granting extends Named {
-    @Parameters(paramLabel = "ID", description = "The approval_id.")
-    private long id;
-
+  static final class Granting extends Answering {
     Granting(Terminal terminal) {
       super(terminal);
     }
@@ -97,7 +111,7 @@ final class AdminCommands {
       return writer.with(
           terminal,
           decider -> {
-            decider.approvals().grant(id, name);
+            decider.approvals().grant(id, name, comment);
             return say(
                 members("status", "approved", "approval_id", id),
                 "Approval " + id + " is granted.");
@@ -105,11 +119,10 @@ final class AdminCommands {
     }
   }
 
-  @Command(name = "deny", description = "Ends a proposal.")
-  static final class Denying extends Named {
-    @Parameters(paramLabel = "ID", description = "The approval_id.")
-    private long id;
-
+  @Command(
+      name = "deny",
+      description = "Ends a proposal, or takes back a grant that is not used yet.")
+  static final class Denying extends Answering {
     Denying(Terminal terminal) {
       super(terminal);
     }
@@ -119,7 +132,7 @@ final class AdminCommands {
       return writer.with(
           terminal,
           decider -> {
-            decider.approvals().deny(id, name);
+            decider.approvals().deny(id, name, comment);
             return say(
                 members("status", "denied", "approval_id", id), "Approval " + id + " is denied.");
           });

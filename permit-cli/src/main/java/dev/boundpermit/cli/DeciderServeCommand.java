@@ -35,6 +35,7 @@ import picocli.CommandLine.Option;
       "Bearer keys come from PERMIT_DECIDE_KEYS and PERMIT_ADMIN_KEYS, separated by commas."
     })
 final class DeciderServeCommand extends Subcommand {
+  private static final long MEBIBYTE = 1024 * 1024;
   private static final Duration SWEEP = Duration.ofMinutes(1);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
@@ -80,6 +81,13 @@ final class DeciderServeCommand extends Subcommand {
           "A new database's zone of days and months, such as Europe/Berlin. Default: UTC.")
   private @Nullable String zone;
 
+  @Option(
+      names = "--rate-limit",
+      paramLabel = "MIB",
+      description =
+          "How many MiB a minute each decide key may add to the database through this node, with 16 minutes' worth at once. Default: 1, which is about 330 decisions with their reports.")
+  private @Nullable Integer rateLimit;
+
   DeciderServeCommand(Terminal terminal) {
     super(terminal);
   }
@@ -99,6 +107,7 @@ final class DeciderServeCommand extends Subcommand {
     for (Path other : otherKeys) {
       published.add(VerificationKey.load(other));
     }
+    Optional.ofNullable(rateLimit).ifPresent(mebibytes -> settings.rateLimit(mebibytes * MEBIBYTE));
     Optional.ofNullable(issuer).ifPresent(settings::issuer);
     Optional.ofNullable(zone).map(AdminCommands.Zone::parse).ifPresent(settings::zone);
 

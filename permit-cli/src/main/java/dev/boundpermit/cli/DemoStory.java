@@ -219,7 +219,6 @@ final class DemoStory {
               ActionRequest.builder("payments.transfer")
                   .params(Action.parse(action).members())
                   .audience(AUDIENCE)
-                  .presenterId("agent-7")
                   .presenterThumbprint(agent.key.verificationKey().thumbprint())
                   .build());
       add(about, decision.kind().code() + ": " + decision.reason().code(), due);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.LedgerReport;
 import dev.boundpermit.decider.LedgerVerifier;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +90,7 @@ final class LedgerCommands {
   @Command(
       name = "verify",
       description =
-          "Checks an export or a database's ledger: verified, self_consistent, absent or failed.")
+          "Checks an export, or a database's ledger and tables: verified, self_consistent, absent or failed.")
   static final class Verify extends Subcommand {
     @Parameters(
         paramLabel = "EXPORT",
@@ -105,6 +107,13 @@ final class LedgerCommands {
         description = "Checkpoints that you kept elsewhere, a line each.")
     private @Nullable Path checkpoints;
 
+    @Option(
+        names = "--unsigned-until",
+        paramLabel = "HASH",
+        description =
+            "For a ledger that began unsigned: the hash of its last unsigned row, which you noted when signing began.")
+    private @Nullable String unsignedUntil;
+
     Verify(Terminal terminal) {
       super(terminal);
     }
@@ -116,22 +125,37 @@ final class LedgerCommands {
       } else if (export != null && Files.isRegularFile(export) && isSqlite(export)) {
         throw new FormatException(export + " is a database, not an export: give it as --db");
       }
-      LedgerVerifier verifier =
-          keys.verifier().against(checkpoints == null ? List.of() : Checkpoint.load(checkpoints));
+      LedgerVerifier verifier = verifier();
       LedgerReport report =
           export == null
               ? database.with(decider -> verifier.verify(decider.ledger()))
               : verifier.verify(export);
-      return keys.tell(
-          this,
-          report,
-          checkpoints != null,
-          List.of(
-              report.checkpointed() == 0
-                  ? "No --checkpoint covers a row, so a cut tail would not show."
-                  : "Checkpoints hold it up to row "
-                      + report.checkpointed()
-                      + "; a cut after that would not show."));
+      return keys.tell(this, report, checkpoints != null || unsignedUntil != null, remarks(report));
+    }
+
+    private LedgerVerifier verifier() throws IOException {
+      LedgerVerifier verifier =
+          keys.verifier().against(checkpoints == null ? List.of() : Checkpoint.load(checkpoints));
+      return unsignedUntil == null ? verifier : verifier.unsignedUntil(unsignedUntil);
+    }
+
+    private List<String> remarks(LedgerReport report) {
+      List<String> remarks = new ArrayList<>();
+      if (unsignedUntil != null) {
+        remarks.add(
+            "The unsigned rows at the start rest on the hash that you gave, and on no key.");
+      } else if (report.rows(Assurance.ABSENT) > 0 && report.lastUnsigned().isPresent()) {
+        remarks.add(
+            "If you know that this ledger began unsigned, keep this elsewhere and give it from now on: --unsigned-until "
+                + report.lastUnsigned().get());
+      }
+      remarks.add(
+          report.checkpointed() == 0
+              ? "No --checkpoint covers a row, so a cut tail would not show."
+              : "Checkpoints hold it up to row "
+                  + report.checkpointed()
+                  + "; a cut after that would not show.");
+      return remarks;
     }
   }
 }

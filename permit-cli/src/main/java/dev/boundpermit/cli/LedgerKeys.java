@@ -50,6 +50,8 @@ final class LedgerKeys {
               counts,
               "checkpointed",
               report.checkpointed(),
+              "last_unsigned",
+              report.lastUnsigned().orElse(null),
               "fault",
               report.fault().orElse(null)));
     } else if (assurance == Assurance.FAILED) {
@@ -79,7 +81,7 @@ final class LedgerKeys {
     return switch (state) {
       case VERIFIED ->
           files.isEmpty()
-              ? "against your checkpoint; with no --key, who wrote them is not checked"
+              ? "against your checkpoint or hash; with no --key, who wrote them is not checked"
               : "against a key that you gave";
       case SELF_CONSISTENT ->
           "against the key that the row itself names, which a forger could have put there; get the public key from its owner, and give that as --key";

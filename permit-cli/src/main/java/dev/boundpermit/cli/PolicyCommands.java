@@ -1,9 +1,9 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.json.JsonValues;
-import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.Divergence;
 import dev.boundpermit.decider.PolicyCheck;
 import dev.boundpermit.decider.PolicySet;
@@ -88,7 +88,9 @@ final class PolicyCommands {
     private int limit = 100;
 
     private final Deque<Divergence> latest = new ArrayDeque<>();
+    private final Deque<Long> latestNotReplayed = new ArrayDeque<>();
     private long diverging;
+    private long notReplayed;
 
     Diff(Terminal terminal) {
       super(terminal);
@@ -100,16 +102,25 @@ final class PolicyCommands {
       return database.with(
           decider -> {
             PolicySet current = decider.versions().current();
-            show(current, draft, decider.versions().rehearse(draft, this::keep));
+            show(current, draft, decider.versions().rehearse(draft, this::keep, this::skip));
             return Exit.HOLDS;
           });
     }
 
     private void keep(Divergence divergence) {
       diverging++;
-      latest.add(divergence);
-      if (latest.size() > limit) {
-        latest.remove();
+      addLatest(latest, divergence);
+    }
+
+    private void skip(Decision decision) {
+      notReplayed++;
+      addLatest(latestNotReplayed, decision.id());
+    }
+
+    private <T> void addLatest(Deque<T> kept, T one) {
+      kept.add(one);
+      if (kept.size() > limit) {
+        kept.remove();
       }
     }
 
@@ -128,7 +139,11 @@ final class PolicyCommands {
                 "diverging",
                 diverging,
                 "latest",
-                latest.stream().map(Diff::json).toList()));
+                latest.stream().map(Diff::json).toList(),
+                "not_replayed",
+                notReplayed,
+                "latest_not_replayed",
+                List.copyOf(latestNotReplayed)));
         return;
       }
       terminal.line("in force: " + current.version());
@@ -141,6 +156,13 @@ final class PolicyCommands {
               + decisions
               + " past decisions would have gone otherwise"
               + (latest.size() < diverging ? "; --limit shows more of them." : "."));
+      if (notReplayed > 0) {
+        terminal.line(
+            notReplayed
+                + " more could not be replayed, because the ledger keeps only the start of a long request that it did not permit. The latest IDs: "
+                + latestNotReplayed
+                + '.');
+      }
       if (!latest.isEmpty()) {
         terminal.table(
             List.of("ID", "AT", "TYPE", "WAS", "WOULD BE", "PARAMS"),
@@ -153,7 +175,7 @@ final class PolicyCommands {
                             Text.shorten(one.request().actionType()),
                             one.actual().kind().code() + ' ' + one.actual().reason().code(),
                             one.wouldBe().code() + ' ' + one.wouldBeReason().code(),
-                            JsonWriter.brief(one.request().params())))
+                            Text.shorten(ReadableJson.of(one.request().params()))))
                 .toList());
       }
     }

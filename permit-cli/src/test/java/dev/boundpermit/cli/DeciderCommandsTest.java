@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.key.SigningKey;
@@ -69,7 +70,86 @@ class DeciderCommandsTest {
     assertThat(Run.of("decider", "approvals", "grant", 2, "--db", db).err()).contains("is signed");
     assertThat(Run.of("decider", "approvals", "grant", 2, "--db", db, "--key", key).result())
         .contains("granted");
-    assertThat(Run.of("decider", "approvals", "deny", 2, "--db", db, "--key", key).exit()).isOne();
+    assertThat(Run.of("decider", "approvals", "grant", 2, "--db", db, "--key", key).exit()).isOne();
+    assertThat(
+            Run.of(
+                    "decider",
+                    "approvals",
+                    "deny",
+                    2,
+                    "--db",
+                    db,
+                    "--key",
+                    key,
+                    "--name",
+                    "bob",
+                    "--comment",
+                    "No.")
+                .result())
+        .startsWith("Approval");
+    assertThat(Run.of("decider", "approvals", "show", 2, "--db", db).result())
+        .containsSubsequence("It is denied.", "Granted by", "Denied by bob", ": \"No.\"");
+  }
+
+  @CanIgnoreReturnValue
+  private long decide(ActionRequest.Builder request) throws IOException {
+    try (Decider decider = Decider.builder().key(SigningKey.load(key)).sqlite(db)) {
+      return decider.decide(Caller.named("agent"), request.build()).id();
+    }
+  }
+
+  @Test
+  void anApproverReadsAllOfItInItsOwnLetters() throws IOException {
+    String readable =
+        "B\u00e4ckerei \u6771\u4eac \ud83d\udc69\u200d\ud83c\udf73 " + "x".repeat(5000);
+    String text = readable + "\u202e\u2066\u200f\u009b\u2028\udb40\udc41\\u00e4 end";
+    String shown = readable + "\\u202E\\u2066\\u200F\\u009B\\u2028\\uDB40\\uDC41\\\\u00e4 end";
+    decide(ActionRequest.builder("ask").params(Map.of(text, text)).rationale(text));
+    assertThat(Run.of("decider", "approvals", "list", "--db", db).result())
+        .hasLineCount(4)
+        .contains("{\"" + shown + "\":\"" + shown + "\"}\n", ": \"" + shown + "\"\n");
+    Path draft = save("p.yaml", POLICIES.replace("strict_params: false", ""));
+    assertThat(Run.of("decider", "diff", draft, "--db", db).result()).contains("B\u00e4ckerei");
+  }
+
+  @Test
+  void anApproverIsToldThatTheActionWasPermittedBefore() throws IOException {
+    long id = decide(ActionRequest.builder("ask"));
+    assertThat(
+            Run.of("decider", "approvals", "grant", id, "--db", db, "--key", key, "--name", "ada")
+                .result())
+        .startsWith("Approval");
+    decide(ActionRequest.builder("ask").approval(id));
+    decide(ActionRequest.builder("ask").approval(id));
+    assertThat(Run.of("decider", "approvals", "list", "--db", db).result())
+        .containsSubsequence(
+            "proposed before as approval 3, which is used.",
+            "Granted by ada",
+            "Decision 5 was permitted, and is not reported yet.");
+  }
+
+  @Test
+  void diffSaysWhichDecisionsItCouldNotReplay() throws IOException {
+    decide(ActionRequest.builder("other").params(Map.of("text", "x".repeat(20_000))));
+    Path draft = save("p.yaml", POLICIES);
+    assertThat(Run.of("decider", "diff", draft, "--db", db).result())
+        .contains("0 of 1 past", "1 more could not be replayed", "[3]");
+    assertThat(Run.of("decider", "diff", draft, "--db", db, "--json").result())
+        .contains("\"not_replayed\":1,\"latest_not_replayed\":[3]");
+  }
+
+  @Test
+  void aLedgerThatBeganUnsignedGetsZeroWithTheHashThatVerifyPrints() throws IOException {
+    db = folder.resolve("unsigned.db");
+    Decider.builder().policies(PolicySet.parse(POLICIES)).sqlite(db).close();
+    decide(ActionRequest.builder("ask"));
+    Run first = Run.of("decider", "verify", "--db", db, "--key", known);
+    assertThat(first.exit()).isEqualTo(3);
+    String hash = first.out().replaceFirst("(?s).*--unsigned-until (\\w+).*", "$1");
+    assertThat(
+            Run.of("decider", "verify", "--db", db, "--key", known, "--unsigned-until", hash)
+                .result())
+        .startsWith("verified: 2 rows");
   }
 
   @Test

@@ -58,12 +58,37 @@ public final class ActionExecutor {
 
   /**
    * Acts if the request is permitted. The answer is never {@code PERMITTED}: nothing is left to do.
+   * A policy at tier 0 permits nothing, so a connector for it is not run, and the answer is {@code
+   * FAILED}.
    */
   public Decision execute(Caller caller, ActionRequest request) {
-    Decision decision = decider.decide(caller, request, connectors::containsKey);
-    return decision.kind() == Decision.Kind.PERMITTED
-        ? decider.report(caller, attempt(decision, request))
+    Decision decision = decider.decide(caller, request, connectors.keySet());
+    if (decision.kind() == Decision.Kind.PERMITTED) {
+      return report(caller, attempt(decision, request));
+    }
+    boolean meantToRun = request.undoOf != 0 || connectors.containsKey(request.type);
+    return decision.reason() == Reason.OBSERVE && meantToRun
+        ? decision.as(
+            Decision.Kind.FAILED,
+            "nothing was run: the policy for "
+                + quote(request.type)
+                + " is at tier 0, which only records")
         : decision;
+  }
+
+  /** The action is over, so its outcome is recorded even if its result is past the rate limit. */
+  private Decision report(Caller caller, Report report) {
+    try {
+      return decider.report(caller, report);
+    } catch (DeciderException e) {
+      if (e.retryAfter().isEmpty()) {
+        throw e;
+      }
+      return decider.report(
+          caller,
+          Report.of(report.intent, report.outcome)
+              .withError("its result was not kept: the caller is past its rate limit"));
+    }
   }
 
   /**

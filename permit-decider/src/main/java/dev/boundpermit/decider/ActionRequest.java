@@ -165,9 +165,7 @@ public final class ActionRequest {
       return this;
     }
 
-    /**
-     * Brings an approval. One that is not granted, for this caller and this action, counts as none.
-     */
+    /** Resumes an approval. One that is for another caller or another action counts as none. */
     @CanIgnoreReturnValue
     public Builder approval(long approvalId) {
       approval = approvalId;
@@ -184,8 +182,8 @@ public final class ActionRequest {
     }
 
     /**
-     * Sets the permit's subject. Default: the id that the caller is tied to, or the request's as a
-     * URN.
+     * Sets the permit's subject, which only a {@linkplain Caller#asGateway gateway} may choose.
+     * Default: the presenter that the caller is tied to, or else the caller's name.
      */
     @CanIgnoreReturnValue
     public Builder presenterId(String presenterId) {

@@ -1,22 +1,109 @@
 package dev.boundpermit.decider;
 
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A proposal that waits for a person. Immutable. Its text is an agent's: escape it when you show
- * it.
+ * A proposal for a person to answer, as it stood when it was read. Immutable. Its text is an
+ * agent's: escape it when you show it.
  */
 public final class Approval {
-  private final Row row;
+  /** What has become of a proposal. */
+  public enum State {
+    /** It waits for an answer. */
+    PENDING,
+    /** It is granted, and the proposer has not used the grant yet. */
+    GRANTED,
+    /** An approver denied it, or took the grant back. */
+    DENIED,
+    /** Its time ran out before it was used. */
+    EXPIRED,
+    /** The proposer withdrew it. */
+    CANCELLED,
+    /** A decision has used the grant up. */
+    USED;
 
-  Approval(Row row) {
-    this.row = row;
+    /** Returns its name on the wire, such as {@code pending}. */
+    public String code() {
+      return Inputs.code(this);
+    }
+
+    boolean hasEnded() {
+      return this != PENDING && this != GRANTED;
+    }
+  }
+
+  /** One approver's grant or denial. Immutable. */
+  public static final class Answer {
+    private final Row row;
+
+    Answer(Row row) {
+      this.row = row;
+    }
+
+    /** Tells whether it is a grant, and not a denial. */
+    public boolean granted() {
+      return Proposal.stateAfter(row) == State.GRANTED;
+    }
+
+    /** Returns the approver's name. */
+    public String by() {
+      return row.string("by");
+    }
+
+    /** Returns when it was given. */
+    public Instant at() {
+      return row.createdAt();
+    }
+
+    /** Returns what the approver wrote. The proposer can read it too. */
+    public Optional<String> comment() {
+      return row.optional("comment");
+    }
+  }
+
+  private final Proposal proposal;
+  private final Row row;
+  private final @Nullable Decision usedBy;
+  private final @Nullable Approval earlier;
+
+  Approval(Proposal proposal, @Nullable Decision usedBy, @Nullable Approval earlier) {
+    this.proposal = proposal;
+    this.row = proposal.row();
+    this.usedBy = usedBy;
+    this.earlier = earlier;
   }
 
   /** Returns its id, which is that of the decision that proposed it. */
   public long id() {
     return row.seq();
+  }
+
+  /** Returns what has become of it. */
+  public State state() {
+    return proposal.state();
+  }
+
+  /** Returns the grants and denials, the oldest first. */
+  public List<Answer> answers() {
+    return proposal.answers();
+  }
+
+  /** Returns the decision that used the grant, as a repeat would get it now, but with no permit. */
+  public Optional<Decision> usedBy() {
+    return Optional.ofNullable(usedBy);
+  }
+
+  /**
+   * Returns the approval of the same action that the proposer brought with this one, and that was
+   * used, expired or cancelled. Show it to the approver: the action may have been taken already.
+   * Its own earlier approval is not loaded until you {@linkplain Approvals#get(long) get} it.
+   */
+  public Optional<Approval> earlier() {
+    return Optional.ofNullable(earlier);
   }
 
   /** Returns what is asked for. */
@@ -41,6 +128,13 @@ public final class Approval {
 
   /** Returns when it ends, granted or not. */
   public Instant expiresAt() {
-    return row.fields().instant("created_at").plus(Proposals.LIFE);
+    return row.createdAt().plus(Proposals.LIFE);
+  }
+
+  /** Returns how many characters of the ledger it holds in memory. */
+  long size() {
+    return row.line().length()
+        + proposal.events().stream().mapToLong(event -> event.line().length()).sum()
+        + (earlier == null ? 0 : earlier.size());
   }
 }

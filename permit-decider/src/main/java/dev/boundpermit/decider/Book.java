@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,19 +26,25 @@ final class Book {
       """
       SELECT format_version, zone, kill_switch, seq, hash, signed,
         (SELECT version FROM boundpermit_version ORDER BY seq DESC LIMIT 1),
-        (SELECT min(deadline) FROM boundpermit_intent)
+        (SELECT min(deadline) FROM boundpermit_intent),
+        (SELECT min(expires_at) FROM boundpermit_approval),
+        CASE WHEN format_version > 1 THEN
+          (SELECT max(seq) FROM boundpermit_ledger WHERE kind = 'clock_step') END
       FROM boundpermit_decider
       LEFT JOIN boundpermit_ledger ON seq = (SELECT max(seq) FROM boundpermit_ledger)""";
 
   private record State(
+      int formatVersion,
       String zone,
       boolean killSwitch,
       Head head,
       boolean signed,
       @Nullable String version,
-      long firstDeadline) {}
+      long firstDeadline,
+      long lastClockStep) {}
 
   final Sql sql;
+  final int formatVersion;
   final Instant now;
   final ZoneId zone;
   final boolean killSwitch;
@@ -50,15 +57,26 @@ final class Book {
   private final Books books;
   private Head head;
   private int changes;
+  private long lastClockStep;
+
+  /** The latest time that this node has read, now included. */
+  private final Instant latestReading;
+
+  private @Nullable Instant latest;
 
   Book(Books books, Sql sql) throws SQLException {
     this.books = books;
     this.sql = sql;
+    ClockReadings.Latest earlier = books.readings.latest();
     // First, so that what is read is at least as new as this.
     now = books.clock.instant().truncatedTo(ChronoUnit.MILLIS);
     State state =
         sql.first(STATE, Book::state)
             .orElseThrow(() -> new SQLException("the decider's own row is missing"));
+    lastClockStep = state.lastClockStep();
+    latestReading = earlier.step() == lastClockStep ? later(earlier.at(), now) : now;
+    books.readings.add(lastClockStep, now);
+    formatVersion = state.formatVersion();
     zone = ZoneId.of(state.zone());
     killSwitch = state.killSwitch();
     head = state.head();
@@ -71,12 +89,53 @@ final class Book {
     Migrations.require(row.getInt(1));
     String hash = row.getString(5);
     return new State(
+        row.getInt(1),
         row.getString(2),
         row.getInt(3) != 0,
         hash == null ? Head.EMPTY : new Head(row.getLong(4), hash),
         row.getInt(6) != 0,
         row.getString(7),
-        row.getObject(8) == null ? Long.MAX_VALUE : row.getLong(8));
+        Math.min(deadline(row, 8), deadline(row, 9)),
+        row.getLong(10));
+  }
+
+  private static long deadline(ResultSet row, int column) throws SQLException {
+    return row.getObject(column) == null ? Long.MAX_VALUE : row.getLong(column);
+  }
+
+  private static Instant later(Instant one, Instant other) {
+    return one.isAfter(other) ? one : other;
+  }
+
+  /**
+   * Returns the time by which things expire. It is after {@link #now} if the clock has stepped back
+   * since the last row, or since this node last read it.
+   */
+  Instant latest() throws SQLException {
+    if (latest == null) {
+      Instant written = books.readings.timeOfRow(head.hash()).orElse(null);
+      if (written == null) {
+        written = head.count() == 0 ? now : row(head.count()).createdAt();
+        books.readings.remember(head.hash(), written);
+      }
+      latest = later(latestReading, written);
+    }
+    return latest;
+  }
+
+  /** Returns the days that the clock had reached before it last stepped back. */
+  List<ClockStep.LaterDay> laterDays() throws SQLException {
+    return lastClockStep == 0 ? List.of() : ClockStep.laterDays(row(lastClockStep));
+  }
+
+  /** Returns the later rows of a kind that has an index. The kind is spelled out for that index. */
+  List<Row> rowsAfter(long seq, Row.Kind kind) throws SQLException {
+    return sql.list(
+        "SELECT seq, line FROM boundpermit_ledger WHERE kind = '"
+            + Inputs.code(kind)
+            + "' AND seq > ? ORDER BY seq",
+        row -> new Row(row.getLong(1), row.getString(2)),
+        seq);
   }
 
   Rules rules() throws SQLException {
@@ -138,6 +197,8 @@ final class Book {
     }
     linked = key == null ? linked : linked.signedBy(key);
     head = linked.head();
+    books.readings.remember(head.hash(), now);
+    lastClockStep = kind == Row.Kind.CLOCK_STEP ? head.count() : lastClockStep;
     change(
         "INSERT INTO boundpermit_ledger VALUES (?, ?, ?, ?, ?, ?)",
         head.count(),

@@ -8,6 +8,7 @@ import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +24,15 @@ final class Books {
   final @Nullable SigningKey key;
   final @Nullable String signer;
   final Clock clock;
+  final ClockReadings readings = new ClockReadings();
   private final Database database;
+  private final Runnable upgrade;
+  private volatile boolean isUpgraded;
   private volatile Rules rules = Rules.NONE;
 
-  Books(Database database, @Nullable SigningKey key, Clock clock) {
+  /** The upgrade brings an older database to this release's format, before the first write. */
+  Books(Database database, Runnable upgrade, @Nullable SigningKey key, Clock clock) {
+    this.upgrade = upgrade;
     this.database = database;
     this.key = key;
     this.signer = key == null ? null : Signers.name(key.verificationKey());
@@ -70,12 +76,15 @@ final class Books {
 
   @CanIgnoreReturnValue
   <T> T write(Entry<T> entry) {
+    if (!isUpgraded) {
+      upgradeIfOlder();
+    }
     return database
         .<Supplier<T>>write(
             sql -> {
               Book book = new Book(this, sql);
-              if (book.hasOverdue && book.mayAppend()) {
-                new Intents(book).settleOverdue(SETTLED_PER_CALL);
+              if (book.mayAppend()) {
+                catchUp(book);
               }
               int changes = book.changes();
               try {
@@ -93,6 +102,39 @@ final class Books {
               }
             })
         .get();
+  }
+
+  /** Records up to so many overdue reports, and as many expired proposals. */
+  static void settleOverdue(Book book, int most) throws SQLException {
+    new Intents(book).settleOverdue(most);
+    new Proposals(book).expire(most);
+  }
+
+  private static void catchUp(Book book) throws SQLException {
+    Instant latest = book.latest();
+    if (latest.isAfter(book.now)) {
+      // All of them, since the next call will no longer see the later time.
+      settleOverdue(book, Integer.MAX_VALUE);
+      ClockStep.record(book, latest);
+    } else if (book.hasOverdue) {
+      settleOverdue(book, SETTLED_PER_CALL);
+    }
+  }
+
+  private void upgradeIfOlder() {
+    boolean isOlder =
+        read(
+            book -> {
+              // A write that will be refused must not stop the nodes of the older release.
+              if (book.formatVersion < Migrations.LATEST) {
+                book.requireKey();
+              }
+              return book.formatVersion < Migrations.LATEST;
+            });
+    if (isOlder) {
+      upgrade.run();
+    }
+    isUpgraded = true;
   }
 
   void close() {

@@ -7,7 +7,6 @@ import dev.boundpermit.decider.internal.policy.Amounts;
 import dev.boundpermit.decider.internal.policy.Cap;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.ZonedDateTime;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ public final class Budget {
     this.fields = fields;
   }
 
-  static Budget of(Cap cap, BigDecimal consumed, ZonedDateTime now) {
+  static Budget of(Cap cap, BigDecimal consumed, Instant resetsAt) {
     return new Budget(
         new Fields(
             JsonValues.members(
@@ -29,11 +28,7 @@ public final class Budget {
                 "remaining", Amounts.text(cap.limit().subtract(consumed).max(BigDecimal.ZERO)),
                 "window", cap.kind() == Cap.Kind.MONTH ? "month" : "day",
                 "consumed", Amounts.text(consumed),
-                "window_resets_at",
-                    cap.nextPeriod(now.toLocalDate())
-                        .atStartOfDay(now.getZone())
-                        .toInstant()
-                        .toString())));
+                "window_resets_at", resetsAt.toString())));
   }
 
   /** Returns its name, such as {@code payments.transfer.eur_day} or {@code effect:money.rate}. */

@@ -1,40 +1,53 @@
 package dev.boundpermit.decider;
 
-import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonValues;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All else that a decision depends on, but for spending. Its row records them, so it can be
+ * All else that a decision depends on, but for spending. The ledger records them, so it can be
  * rehearsed.
  *
+ * @param laterDays the days that the clock had reached before it last stepped back
+ * @param approval the state of the approval that the request brings, if that is for this action
  * @param noPermit why no permit could be minted, if one were due
  * @param canRevoke whether there is an address for status lists
  * @param canUndo false if the executor lacks the compensating command
  */
 record Circumstances(
     ZonedDateTime now,
-    boolean approved,
+    List<ClockStep.LaterDay> laterDays,
+    Approval.@Nullable State approval,
     boolean killSwitch,
     @Nullable String noPermit,
     boolean canRevoke,
     boolean canUndo) {
-  static Circumstances recorded(Row row, ZoneId zone) {
-    Fields fields = row.fields();
+  static Circumstances recorded(Row row, ZoneId zone, List<ClockStep.LaterDay> laterDays) {
     return new Circumstances(
-        fields.instant("created_at").atZone(zone),
-        fields.has("resumes_audit_id"),
-        fields.has("kill_switch"),
+        row.createdAt().atZone(zone),
+        laterDays,
+        row.has("resumes_audit_id")
+            ? Approval.State.GRANTED
+            : row.optional("approval_state")
+                .map(code -> Inputs.constant(Approval.State.class, code))
+                .orElse(null),
+        row.has("kill_switch"),
         row.optional("no_permit").orElse(null),
-        fields.has("can_revoke"),
-        !fields.has("no_undo"));
+        row.has("can_revoke"),
+        !row.has("no_undo"));
+  }
+
+  boolean approved() {
+    return approval == Approval.State.GRANTED;
   }
 
   Map<String, @Nullable Object> json() {
     return JsonValues.members(
+        "approval_state",
+        approval == null ? null : approval.code(),
         "kill_switch",
         killSwitch ? true : null,
         "no_permit",

@@ -34,6 +34,11 @@ final class Counters implements Spending {
   }
 
   @Override
+  public List<String> names() throws SQLException {
+    return book.sql.list("SELECT DISTINCT name FROM boundpermit_counter", row -> row.getString(1));
+  }
+
+  @Override
   public void set(String name, String period, BigDecimal total) throws SQLException {
     book.change(
         "INSERT INTO boundpermit_counter VALUES (?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total",

@@ -18,7 +18,8 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Set;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +33,13 @@ public final class Decider implements AutoCloseable {
 
   final Books books;
   private final Minter minter;
-
+  private final RateLimit rateLimit;
+  private final Approvals approvals;
   private final boolean isNew;
 
-  private Decider(Books books, Minter minter, boolean isNew) {
+  private Decider(Books books, Minter minter, RateLimit rateLimit, boolean isNew) {
+    this.rateLimit = rateLimit;
+    this.approvals = new Approvals(books, minter);
     this.isNew = isNew;
     this.books = books;
     this.minter = minter;
@@ -48,19 +52,25 @@ public final class Decider implements AutoCloseable {
 
   /** Runs the checks, and holds the budget of an action that is permitted. */
   public Decision decide(Caller caller, ActionRequest request) {
-    return decide(caller, request, command -> true);
+    return decide(caller, request, null);
   }
 
-  Decision decide(Caller caller, ActionRequest request, Predicate<String> canRun) {
-    return books.write(new Deciding(minter, books.lastRules(), caller, request, canRun)::in).get();
+  /** The connectors are the executor's, if it is the executor who asks. */
+  Decision decide(Caller caller, ActionRequest request, @Nullable Set<String> connectors) {
+    return books
+        .write(new Deciding(minter, books.lastRules(), caller, request, connectors, rateLimit)::in)
+        .get();
   }
 
   /**
    * Takes the one report of a permitted action, within an hour, from the caller who was permitted.
+   * While the outcome is in doubt, a report with the recipient's confirmation is taken later too.
    */
   @CanIgnoreReturnValue
   public Decision report(Caller caller, Report report) {
-    return books.write(book -> new Reporting(book, minter.issuer()).report(caller, report)).get();
+    return books
+        .write(book -> new Reporting(book, minter.issuer()).report(caller, report, rateLimit))
+        .get();
   }
 
   /**
@@ -126,12 +136,16 @@ public final class Decider implements AutoCloseable {
   }
 
   /**
-   * Records that the reports which are an hour late will not come. Every write does a little of
-   * this.
+   * Records which reports are an hour late, and which proposals have expired. Every write does a
+   * little of this.
    */
   public void settleOverdue() {
     while (books.read(book -> book.hasOverdue)) {
-      books.write(book -> new Intents(book).settleOverdue(SETTLED_AT_ONCE));
+      books.write(
+          book -> {
+            Books.settleOverdue(book, SETTLED_AT_ONCE);
+            return true;
+          });
     }
   }
 
@@ -186,7 +200,7 @@ public final class Decider implements AutoCloseable {
 
   /** Returns the proposals. */
   public Approvals approvals() {
-    return new Approvals(books, minter);
+    return approvals;
   }
 
   /** Returns the policies' versions. */
@@ -213,6 +227,7 @@ public final class Decider implements AutoCloseable {
     private @Nullable URI statusBase;
     private @Nullable ZoneId zone;
     private Clock clock = Clock.systemUTC();
+    private long bytesPerMinute = RateLimit.DEFAULT_BYTES_PER_MINUTE;
 
     private Builder() {}
 
@@ -259,6 +274,20 @@ public final class Decider implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Sets how many bytes a minute each caller may add to the database through this decider. A
+     * caller may use 16 minutes' worth at once. An ordinary decision counts as 2 KiB, and its
+     * report as 1 KiB. Admins are never limited. Default: 1 MiB.
+     */
+    @CanIgnoreReturnValue
+    public Builder rateLimit(long bytesPerMinute) {
+      if (bytesPerMinute <= 0) {
+        throw new IllegalArgumentException("the rate limit must be above zero");
+      }
+      this.bytesPerMinute = bytesPerMinute;
+      return this;
+    }
+
     /** Sets the clock. Default: the system's. */
     @CanIgnoreReturnValue
     public Builder clock(Clock clock) {
@@ -271,19 +300,23 @@ public final class Decider implements AutoCloseable {
      * add.
      */
     public Decider sqlite(Path file) {
-      return open(new Sqlite(file, policies != null));
+      return open(create -> new Sqlite(file, create));
     }
 
     /** Opens the decider in PostgreSQL. Give it a pool. */
     public Decider postgres(DataSource source) {
-      return open(new Postgres(source, policies != null));
+      return open(create -> new Postgres(source, create));
     }
 
-    private Decider open(Database database) {
-      Books books = new Books(database, key, clock);
+    /** Opening a database with {@code true} creates its tables, or upgrades them. */
+    private Decider open(Function<Boolean, Database> database) {
+      Books books =
+          new Books(
+              database.apply(policies != null), () -> database.apply(true).close(), key, clock);
       try {
         boolean isNew = (policies != null || zone != null) && books.write(this::agree);
-        return new Decider(books, Minter.of(issuer, key, statusBase, clock), isNew);
+        return new Decider(
+            books, Minter.of(issuer, key, statusBase, clock), new RateLimit(bytesPerMinute), isNew);
       } catch (RuntimeException e) {
         books.close();
         throw e;

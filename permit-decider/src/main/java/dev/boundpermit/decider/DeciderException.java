@@ -1,6 +1,8 @@
 package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.text.Text;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A call that was not carried out. The message is one line, safe to print. */
@@ -17,15 +19,36 @@ public final class DeciderException extends RuntimeException {
     INVALID,
     /** The policies that it was opened with are not those in force. */
     NOT_RATIFIED,
-    /** The database failed. The call may have been recorded: repeat it with the same request id. */
+    /**
+     * It cannot be carried out now: repeat it with the same request id. Either the database failed,
+     * and the call may have been recorded, or the caller is past its rate limit, and {@link
+     * DeciderException#retryAfter} says for how long.
+     */
     UNAVAILABLE
   }
 
   private final Kind kind;
+  private final @Nullable Duration retryAfter;
 
   DeciderException(Kind kind, String message, @Nullable Throwable cause) {
+    this(kind, message, cause, null);
+  }
+
+  private DeciderException(
+      Kind kind, String message, @Nullable Throwable cause, @Nullable Duration retryAfter) {
     super(Text.printable(message), cause);
     this.kind = kind;
+    this.retryAfter = retryAfter;
+  }
+
+  static DeciderException rateLimited(Duration retryAfter) {
+    return new DeciderException(
+        Kind.UNAVAILABLE,
+        "this caller is past the rate limit on what it may store; nothing was recorded, so repeat the call in "
+            + retryAfter.toSeconds()
+            + " s",
+        null,
+        retryAfter);
   }
 
   static DeciderException notFound(String message) {
@@ -43,5 +66,10 @@ public final class DeciderException extends RuntimeException {
   /** Returns why. */
   public Kind kind() {
     return kind;
+  }
+
+  /** Returns how long to wait, if the caller is past its rate limit. Nothing was recorded then. */
+  public Optional<Duration> retryAfter() {
+    return Optional.ofNullable(retryAfter);
   }
 }

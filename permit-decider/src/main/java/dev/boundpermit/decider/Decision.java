@@ -7,6 +7,7 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +23,14 @@ public final class Decision {
     PROPOSED,
     /** It would have gone on to the caps, but the policy only rehearses. */
     DRY_RUN,
-    /** It was permitted before, is reported as done, or is at tier 0. */
+    /** It is reported as done, or it is at tier 0, where it is only recorded. */
     EXECUTED,
     /** It is reported as not done, or as in doubt. */
-    FAILED;
+    FAILED,
+    /** It was permitted before, and is not reported yet. */
+    PENDING,
+    /** It was permitted before, and its report never came. It may have happened. */
+    UNKNOWN;
 
     /** Returns its name on the wire, such as {@code dry_run}. */
     public String code() {
@@ -34,14 +39,24 @@ public final class Decision {
   }
 
   private final Kind kind;
+  private final Reason reason;
+  private final String detail;
   private final Row decided;
   private final Row latest;
   private final @Nullable String permit;
   private final @Nullable String issuer;
 
   private Decision(
-      Kind kind, Row decided, Row latest, @Nullable String permit, @Nullable String issuer) {
+      Kind kind,
+      Reason reason,
+      String detail,
+      Row decided,
+      Row latest,
+      @Nullable String permit,
+      @Nullable String issuer) {
     this.kind = kind;
+    this.reason = reason;
+    this.detail = detail;
     this.decided = decided;
     this.latest = latest;
     this.permit = permit;
@@ -49,13 +64,30 @@ public final class Decision {
   }
 
   static Decision first(Row decided, @Nullable String permit, @Nullable String issuer) {
-    return new Decision(decided.reason().leadsTo, decided, decided, permit, issuer);
+    Reason reason = decided.reason();
+    return new Decision(
+        reason.leadsTo, reason, decided.string("detail"), decided, decided, permit, issuer);
   }
 
-  /** A row never says permitted, so neither does this. */
-  static Decision later(Row decided, Row latest, @Nullable String permit, @Nullable String issuer) {
+  /** Returns the decision as its report left it. */
+  static Decision later(Row decided, Row result, @Nullable String issuer) {
     return new Decision(
-        Inputs.constant(Kind.class, latest.string("decision")), decided, latest, permit, issuer);
+        Inputs.constant(Kind.class, result.string("decision")),
+        decided.reason(),
+        result.string("detail"),
+        decided,
+        result,
+        null,
+        issuer);
+  }
+
+  /** Returns this decision with what has become of it since its row was written. */
+  Decision as(Kind now, String why) {
+    return new Decision(now, reason, why, decided, latest, permit, issuer);
+  }
+
+  Decision as(Reason now, String why) {
+    return new Decision(now.leadsTo, now, why, decided, latest, permit, issuer);
   }
 
   /** Returns what was decided. */
@@ -65,12 +97,15 @@ public final class Decision {
 
   /** Returns why. */
   public Reason reason() {
-    return decided.reason();
+    return reason;
   }
 
-  /** Returns one line for people, or nothing. Its wording may change. */
+  /**
+   * Returns a sentence for people, or nothing. Its wording may change. For {@link
+   * Reason#APPROVAL_DENIED} it is the approver's comment, if there is one.
+   */
   public String detail() {
-    return latest.string("detail");
+    return detail;
   }
 
   /** Returns the tier, with effects, an approval and the kill switch taken into account. */
@@ -89,6 +124,16 @@ public final class Decision {
    */
   public long id() {
     return decided.seq();
+  }
+
+  /**
+   * Returns the approval that a proposed action waits for. It is {@link #id}, unless the request
+   * resumed an approval that is still pending.
+   */
+  public OptionalLong approvalId() {
+    return kind == Kind.PROPOSED
+        ? OptionalLong.of(decided.has("approval_id") ? decided.number("approval_id") : id())
+        : OptionalLong.empty();
   }
 
   /** Returns the version of the policies that decided. */
@@ -113,7 +158,10 @@ public final class Decision {
     return decided.optional("present_bound");
   }
 
-  /** Returns the permit, where the policy mints one. A repeat has it too, until it is reported. */
+  /**
+   * Returns the permit, where the policy mints one. A repeat that is {@link Kind#PENDING} has it
+   * too, unless it is revoked or the kill switch is on.
+   */
   public Optional<String> permit() {
     return Optional.ofNullable(permit);
   }

@@ -24,7 +24,7 @@ public final class Divergence {
 
   /** Returns when. */
   public Instant at() {
-    return row.fields().instant("created_at");
+    return row.createdAt();
   }
 
   /** Returns what would have been decided. */

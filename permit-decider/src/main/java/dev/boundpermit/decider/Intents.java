@@ -1,6 +1,8 @@
 package dev.boundpermit.decider;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonValues;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -14,13 +16,18 @@ import org.jspecify.annotations.Nullable;
  * Actions that were permitted: how they wait for their report, and how their money is given back.
  */
 record Intents(Book book) {
-  private static final Duration PATIENCE = Duration.ofHours(1);
+  static final Duration REPORT_TIMEOUT = Duration.ofHours(1);
+
+  /** Returns the digest by which an intent's row names its permit. */
+  static String digest(String permit) {
+    return Digests.of(permit.getBytes(UTF_8));
+  }
 
   void open(Row intent, @Nullable String permit) throws SQLException {
     book.change(
         "INSERT INTO boundpermit_intent VALUES (?, ?, ?)",
         intent.seq(),
-        book.now.plus(PATIENCE).toEpochMilli(),
+        book.now.plus(REPORT_TIMEOUT).toEpochMilli(),
         Objects.requireNonNullElse(permit, ""));
   }
 
@@ -30,7 +37,27 @@ record Intents(Book book) {
         "SELECT permit FROM boundpermit_intent WHERE seq = ? AND deadline > ?",
         row -> row.getString(1),
         seq,
-        book.now.toEpochMilli());
+        book.latest().toEpochMilli());
+  }
+
+  /** Returns the permit of an intent that is overdue, or whose report left its outcome in doubt. */
+  Optional<String> unconfirmed(long seq) throws SQLException {
+    return book.sql.first(
+        "SELECT permit FROM boundpermit_unconfirmed WHERE seq = ? UNION ALL SELECT permit FROM boundpermit_intent WHERE seq = ? AND permit <> ''",
+        row -> row.getString(1),
+        seq,
+        seq);
+  }
+
+  /** Keeps a pending intent's permit, against which a later confirmation is checked. */
+  void awaitConfirmation(long seq) throws SQLException {
+    book.change(
+        "INSERT INTO boundpermit_unconfirmed SELECT seq, permit FROM boundpermit_intent WHERE seq = ? AND permit <> ''",
+        seq);
+  }
+
+  void confirmed(long seq) throws SQLException {
+    book.change("DELETE FROM boundpermit_unconfirmed WHERE seq = ?", seq);
   }
 
   long countPending() throws SQLException {
@@ -38,7 +65,7 @@ record Intents(Book book) {
         .first(
             "SELECT count(*) FROM boundpermit_intent WHERE deadline > ?",
             row -> row.getLong(1),
-            book.now.toEpochMilli())
+            book.latest().toEpochMilli())
         .orElseThrow();
   }
 
@@ -58,7 +85,7 @@ record Intents(Book book) {
   }
 
   void release(Row intent, String by, String detail) throws SQLException {
-    List<Spending.Hold> holds = Spending.Hold.of(intent);
+    List<Spending.Hold> holds = ZoneChange.holdsNow(book, intent);
     Map<String, @Nullable Object> members = about(intent, detail);
     members.put("by", by);
     members.put(
@@ -67,23 +94,23 @@ record Intents(Book book) {
     new Requests(book).released(intent, book.append(Row.Kind.RESERVATION_RELEASED, members));
     new Counters(book).release(holds);
     new Revocations(book).revoke(intent.seq());
+    confirmed(intent.seq());
   }
 
-  /** Silence is doubt, so the money stays spent. Returns how many there were. */
-  @CanIgnoreReturnValue
-  int settleOverdue(int most) throws SQLException {
+  /** The money stays spent, because the action may have happened. */
+  void settleOverdue(int most) throws SQLException {
     List<Long> overdue =
         book.sql.list(
             "SELECT seq FROM boundpermit_intent WHERE deadline <= ? ORDER BY deadline LIMIT ?",
             row -> row.getLong(1),
-            book.now.toEpochMilli(),
+            book.latest().toEpochMilli(),
             most);
     for (long seq : overdue) {
       book.append(
           Row.Kind.RESERVATION_SETTLED, about(book.row(seq), "it was not reported within an hour"));
+      awaitConfirmation(seq);
       forget(seq);
     }
-    return overdue.size();
   }
 
   private void forget(long seq) throws SQLException {

@@ -24,7 +24,7 @@ import java.util.HexFormat;
 
 /** The chain of every decision, result, release, approval and ratification. */
 public final class Ledger {
-  private final Books books;
+  final Books books;
 
   Ledger(Books books) {
     this.books = books;

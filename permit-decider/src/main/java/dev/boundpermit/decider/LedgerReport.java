@@ -9,12 +9,22 @@ import org.jspecify.annotations.Nullable;
 public final class LedgerReport {
   private final Map<Assurance, Long> rows;
   private final long checkpointed;
+  private final @Nullable String lastUnsigned;
   private final @Nullable String fault;
 
-  LedgerReport(Map<Assurance, Long> rows, long checkpointed, @Nullable String fault) {
+  LedgerReport(
+      Map<Assurance, Long> rows,
+      long checkpointed,
+      @Nullable String lastUnsigned,
+      @Nullable String fault) {
+    this.lastUnsigned = lastUnsigned;
     this.rows = Map.copyOf(rows);
     this.checkpointed = checkpointed;
     this.fault = fault;
+  }
+
+  LedgerReport failed(String why) {
+    return new LedgerReport(rows, checkpointed, lastUnsigned, why);
   }
 
   /** Returns the worst that any row has. */
@@ -37,7 +47,15 @@ public final class LedgerReport {
     return checkpointed;
   }
 
-  /** Returns which row failed, and why. */
+  /**
+   * Returns the hash of the last unsigned row, if signed rows follow it. See {@link
+   * LedgerVerifier#unsignedUntil}.
+   */
+  public Optional<String> lastUnsigned() {
+    return Optional.ofNullable(lastUnsigned);
+  }
+
+  /** Returns which row failed and why, or which table disagrees with the rows. */
   public Optional<String> fault() {
     return Optional.ofNullable(fault);
   }

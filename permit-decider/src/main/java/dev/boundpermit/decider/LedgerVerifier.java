@@ -2,6 +2,7 @@ package dev.boundpermit.decider;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.Head;
@@ -15,13 +16,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a ledger, an export or a receipt, and says what the answer rests on. Immutable. */
 public final class LedgerVerifier {
   private final List<VerificationKey> keys;
   private final List<Checkpoint> checkpoints;
+  private final @Nullable String unsignedUntil;
 
-  private LedgerVerifier(List<VerificationKey> keys, List<Checkpoint> checkpoints) {
+  private LedgerVerifier(
+      List<VerificationKey> keys, List<Checkpoint> checkpoints, @Nullable String unsignedUntil) {
+    this.unsignedUntil = unsignedUntil;
     this.keys = List.copyOf(keys);
     this.checkpoints = List.copyOf(checkpoints);
   }
@@ -31,7 +36,7 @@ public final class LedgerVerifier {
    * verified.
    */
   public static LedgerVerifier of(List<VerificationKey> keys) {
-    return new LedgerVerifier(keys, List.of());
+    return new LedgerVerifier(keys, List.of(), null);
   }
 
   /**
@@ -39,23 +44,44 @@ public final class LedgerVerifier {
    * a row is still verified only by its own signature.
    */
   public LedgerVerifier against(List<Checkpoint> checkpoints) {
-    return new LedgerVerifier(keys, checkpoints);
+    return new LedgerVerifier(keys, checkpoints, unsignedUntil);
   }
 
-  /** Checks the rows in a database. */
+  /**
+   * Returns this verifier for a ledger that began unsigned. The unsigned rows up to the one with
+   * this hash count as verified, and a ledger that has no such row fails. Note the hash when
+   * signing begins, and keep it elsewhere: whoever rewrites the ledger changes it.
+   */
+  public LedgerVerifier unsignedUntil(String hash) {
+    return new LedgerVerifier(keys, checkpoints, requireNonNull(hash, "hash"));
+  }
+
+  /**
+   * Checks the rows in a database, and that its other tables agree with them: the counters, the
+   * kill switch, the zone, the policy versions, and the approvals, intents and request ids.
+   */
   public LedgerReport verify(Ledger ledger) {
-    LedgerWalk walk = new LedgerWalk(keys, checkpoints, Head.EMPTY);
-    for (Row row : ledger.rows()) {
+    TableCheck tables = new TableCheck(ledger.books);
+    IndexCheck indexes = new IndexCheck(ledger.books);
+    LedgerWalk walk = new LedgerWalk(keys, checkpoints, unsignedUntil, Head.EMPTY, indexes::add);
+    for (Row row : new Pages(ledger.books, tables.rows()).rows(null)) {
       if (!walk.add(row.line().getBytes(UTF_8))) {
         break;
       }
     }
-    return walk.report();
+    LedgerReport report = walk.report();
+    return report.fault().isPresent()
+        ? report
+        : indexes
+            .fault()
+            .or(() -> tables.fault(walk.replay, indexes.decisions()))
+            .map(report::failed)
+            .orElse(report);
   }
 
   /** Checks an export. It streams, and needs no {@code .sha256}. */
   public LedgerReport verify(Path export) throws IOException {
-    LedgerWalk walk = new LedgerWalk(keys, checkpoints, Head.EMPTY);
+    LedgerWalk walk = new LedgerWalk(keys, checkpoints, unsignedUntil, Head.EMPTY, row -> {});
     try (JsonLines lines = JsonLines.open(export, Row.MAX_BYTES + 1)) {
       byte[] line = lines.next();
       while (line != null && walk.add(line)) {
@@ -73,7 +99,8 @@ public final class LedgerVerifier {
   public LedgerReport verify(Receipt receipt, PolicySet snapshot) {
     byte[] line = receipt.toJson().getBytes(UTF_8);
     Link link = Link.read(line, row -> Optional.empty());
-    LedgerWalk walk = new LedgerWalk(keys, List.of(), new Head(link.seq() - 1, link.previous()));
+    LedgerWalk walk =
+        new LedgerWalk(keys, List.of(), null, new Head(link.seq() - 1, link.previous()), row -> {});
     var unused = walk.add(line);
     LedgerReport report = walk.report();
     return report.fault().isPresent() || receipt.version().equals(snapshot.version())
@@ -81,6 +108,7 @@ public final class LedgerVerifier {
         : new LedgerReport(
             Map.of(),
             0,
+            null,
             "the receipt is for version "
                 + quote(receipt.version())
                 + ", and the snapshot is version "

@@ -1,24 +1,29 @@
 package dev.boundpermit.decider;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.Head;
 import dev.boundpermit.core.internal.chain.Link;
 import dev.boundpermit.core.internal.chain.SignedHead;
 import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
+import java.time.DateTimeException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +32,11 @@ final class LedgerWalk {
   private static final int BATCH_BYTES = 1024 * 1024;
   private static final int MOST_KEYS_KEPT = 1000;
 
-  /** A row that has a version either ratifies it, or was decided under it. */
-  private record Checked(
-      Link link, Assurance assurance, Optional<String> version, boolean ratifies) {}
+  /** The row is null if its line is no record. */
+  private record Checked(Link link, Assurance assurance, @Nullable Row row) {}
 
+  final LedgerReplay replay = new LedgerReplay();
+  private final Consumer<Row> accepted;
   private final Set<String> trusted;
   private final Map<String, VerificationKey> keys = new ConcurrentHashMap<>();
   private final Queue<Checkpoint> checkpoints;
@@ -41,9 +47,18 @@ final class LedgerWalk {
   private long checkpointed;
   private boolean signed;
   private Optional<String> inForce = Optional.empty();
+  private @Nullable String awaitedUnsigned;
+  private @Nullable String lastUnsigned;
   private @Nullable String fault;
 
-  LedgerWalk(List<VerificationKey> trusted, List<Checkpoint> checkpoints, Head start) {
+  LedgerWalk(
+      List<VerificationKey> trusted,
+      List<Checkpoint> checkpoints,
+      @Nullable String unsignedUntil,
+      Head start,
+      Consumer<Row> accepted) {
+    awaitedUnsigned = unsignedUntil;
+    this.accepted = accepted;
     this.trusted = trusted.stream().map(Signers::name).collect(Collectors.toSet());
     this.checkpoints =
         new ArrayDeque<>(
@@ -86,8 +101,11 @@ final class LedgerWalk {
               + " rows");
     } else if (head.count() == 0) {
       fail("there are no rows, and every ledger starts with a ratification");
+    } else if (awaitedUnsigned != null && fault == null) {
+      fault =
+          "no unsigned row has the hash that was given: the ledger's start was replaced, or the hash is another ledger's";
     }
-    return new LedgerReport(rows, checkpointed, fault);
+    return new LedgerReport(rows, checkpointed, signed ? lastUnsigned : null, fault);
   }
 
   private void checkBatch() {
@@ -101,24 +119,17 @@ final class LedgerWalk {
 
   private void follow(Checked row) {
     String why = row.link().faultAfter(head);
-    if (why == null
-        && !row.ratifies()
-        && row.version().isPresent()
-        && !row.version().equals(inForce)) {
-      why =
-          "it was decided under version "
-              + quote(row.version().get())
-              + ", which was not the last one ratified";
-    }
     if (why == null && signed && row.assurance() == Assurance.ABSENT) {
       why = "it has no signature, and no decider writes such a row after a signed one";
+    }
+    if (why == null) {
+      why = faultOfContent(requireNonNull(row.row()));
     }
     if (why != null) {
       fail(why);
       return;
     }
     signed = row.assurance() != Assurance.ABSENT;
-    inForce = row.ratifies() ? row.version() : inForce;
     while (!checkpoints.isEmpty() && checkpoints.element().count() == row.link().seq()) {
       if (!checkpoints.remove().head().equals(row.link().hash())) {
         fail("it is not the checkpoint's head: it, or a row before it, was replaced");
@@ -128,6 +139,12 @@ final class LedgerWalk {
     }
     head = row.link().head();
     rows.merge(row.assurance(), 1L, Long::sum);
+    lastUnsigned = signed ? lastUnsigned : head.hash();
+    if (!signed && head.hash().equals(awaitedUnsigned)) {
+      awaitedUnsigned = null;
+      rows.clear();
+      rows.put(Assurance.VERIFIED, head.count());
+    }
     // A checkpoint signs whatever head the database holds, so it is no proof of who wrote a row.
     if (trusted.isEmpty() && checkpointed == head.count()) {
       rows.clear();
@@ -135,30 +152,48 @@ final class LedgerWalk {
     }
   }
 
+  private @Nullable String faultOfContent(Row row) {
+    try {
+      Optional<String> version = row.optional("policy_version");
+      if (row.is(Row.Kind.RATIFICATION)) {
+        inForce = version;
+      } else if (version.isPresent() && !version.equals(inForce)) {
+        return "it was decided under version "
+            + quote(version.get())
+            + ", which was not the last one ratified";
+      }
+      replay.follow(row);
+      accepted.accept(row);
+      return null;
+    } catch (IllegalArgumentException | DateTimeException e) {
+      return Text.printable(Objects.toString(e.getMessage(), "it is not a row of a ledger"));
+    }
+  }
+
   private Checked check(byte[] line) {
-    Map<String, String> read = new HashMap<>();
+    List<Fields> read = new ArrayList<>();
     Link link =
         Link.read(
             line,
             row -> {
-              var unusedFormat = row.oneOf("format", List.of(Row.FORMAT));
-              for (String name : List.of("signer", "kind", "policy_version")) {
-                row.optionalString(name).ifPresent(value -> read.put(name, value));
-              }
+              var unusedFormat = row.oneOf("format", Row.FORMATS);
               if (keys.size() > MOST_KEYS_KEPT) {
                 keys.clear();
               }
-              return row.optionalString("signer")
-                  .map(signer -> keys.computeIfAbsent(signer, Signers::key));
+              Optional<VerificationKey> key =
+                  row.optionalString("signer")
+                      .map(signer -> keys.computeIfAbsent(signer, Signers::key));
+              read.add(row);
+              return key;
             });
-    String signer = read.get("signer");
+    Row row = read.isEmpty() ? null : new Row(link.seq(), new String(line, UTF_8), read.get(0));
+    String signer = row == null ? null : row.optional("signer").orElse(null);
     return new Checked(
         link,
         signer == null
             ? Assurance.ABSENT
             : trusted.contains(signer) ? Assurance.VERIFIED : Assurance.SELF_CONSISTENT,
-        Optional.ofNullable(read.get("policy_version")),
-        Inputs.code(Row.Kind.RATIFICATION).equals(read.get("kind")));
+        row);
   }
 
   private static boolean isSignedByOneOf(List<VerificationKey> keys, Checkpoint checkpoint) {

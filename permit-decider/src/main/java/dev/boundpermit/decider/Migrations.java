@@ -13,12 +13,15 @@ import java.util.List;
  * Brings a database to this release's format. Version N is made by tables-N.sql and DIALECT-N.sql.
  */
 final class Migrations {
-  static final int LATEST = 1;
+  static final int LATEST = 2;
   private static final int SALT_BYTES = 32;
 
   private Migrations() {}
 
-  /** Returns the version that was found. */
+  /**
+   * Returns the version that was found. Without {@code create} nothing is changed, so that reading
+   * an older database leaves it as it is.
+   */
   @CanIgnoreReturnValue
   static int apply(Sql sql, String dialect, String findsTables, boolean create)
       throws SQLException {
@@ -31,13 +34,8 @@ final class Migrations {
       throw new SQLException(
           "it holds no decider; one is made when it is first opened with policies");
     }
-    for (int version = found; version < LATEST; version++) {
-      for (String script : List.of("tables", dialect)) {
-        Schemas.create(
-            sql.connection(),
-            Migrations.class.getResourceAsStream(script + '-' + (version + 1) + ".sql"));
-      }
-      sql.update("UPDATE boundpermit_decider SET format_version = ?", version + 1);
+    if (create && found < LATEST) {
+      upgrade(sql, dialect, found);
     }
     if (found == 0) {
       byte[] salt = new byte[SALT_BYTES];
@@ -47,14 +45,35 @@ final class Migrations {
           LATEST,
           HexFormat.of().formatHex(salt));
     }
-    require(Math.max(found, LATEST));
+    require(found == 0 ? LATEST : found);
     return found;
   }
 
+  private static void upgrade(Sql sql, String dialect, int found) throws SQLException {
+    if (found > 0 && dialect.equals("postgresql")) {
+      // Indexing a long ledger may take longer than a call is allowed to.
+      sql.connection().setNetworkTimeout(Runnable::run, 0);
+      // Every writer locks this table first, so one that is still running cannot deadlock with us.
+      sql.update("LOCK TABLE boundpermit_decider");
+    }
+    for (int version = found + 1; version <= LATEST; version++) {
+      for (String script : List.of("tables", dialect)) {
+        Schemas.create(
+            sql.connection(),
+            Migrations.class.getResourceAsStream(script + '-' + version + ".sql"));
+      }
+    }
+    if (found == 1) {
+      ApprovalEvents.index(sql);
+    }
+    // Last, since a publication allows no update until the table has its key.
+    sql.update("UPDATE boundpermit_decider SET format_version = ?", LATEST);
+  }
+
   static void require(int version) throws SQLException {
-    if (version != LATEST) {
+    if (version < 1 || version > LATEST) {
       throw new SQLException(
-          "the decider has format version " + version + ", and this release reads " + LATEST);
+          "the decider has format version " + version + ", and this release reads 1 to " + LATEST);
     }
   }
 }

@@ -30,11 +30,19 @@ record Minter(
     @Nullable SigningKey key,
     @Nullable URI statusBase,
     @Nullable PermitIssuer permits) {
-  /** Members past this size are in the action's digest alone, so that a permit fits a header. */
+  /** Values past this size are in the action's digest alone, so that a permit fits a header. */
   private static final int LARGEST_MEMBER = 1024;
 
-  /** Whom a permit would be for, or why for nobody. */
-  record Presenter(@Nullable String id, @Nullable String thumbprint, @Nullable String obstacle) {}
+  /**
+   * Whom a permit would be for, or why for nobody.
+   *
+   * @param claimed the presenter that the request named, if the caller may name only itself
+   */
+  record Presenter(
+      String id,
+      @Nullable String claimed,
+      @Nullable String thumbprint,
+      @Nullable String obstacle) {}
 
   static Minter of(
       @Nullable String issuer, @Nullable SigningKey key, @Nullable URI statusBase, Clock clock) {
@@ -48,7 +56,9 @@ record Minter(
   }
 
   Presenter presenter(Caller caller, ActionRequest request) {
-    String id = request.presenterId == null ? caller.presenterId : request.presenterId;
+    String own = Objects.requireNonNullElse(caller.presenterId, caller.name);
+    String named = Objects.requireNonNullElse(request.presenterId, own);
+    String id = caller.isGateway || caller.presenterId != null ? named : own;
     String thumbprint =
         request.thumbprint == null && caller.thumbprints.size() == 1
             ? caller.thumbprints.iterator().next()
@@ -62,7 +72,7 @@ record Minter(
         && !(caller.presenterId.equals(id) && caller.thumbprints.contains(thumbprint))) {
       obstacle = "this caller is tied to another presenter";
     }
-    return new Presenter(id, thumbprint, obstacle);
+    return new Presenter(id, id.equals(named) ? null : named, thumbprint, obstacle);
   }
 
   /**
@@ -74,8 +84,7 @@ record Minter(
     try {
       Grant.Builder grant =
           Grant.builder()
-              .subject(
-                  Objects.requireNonNullElse(presenter.id(), "urn:uuid:" + action.request().id))
+              .subject(presenter.id())
               .audience(requireNonNull(due.audience()))
               .presenterThumbprint(requireNonNull(presenter.thumbprint()))
               .action(requireNonNull(due.permitType()), Action.of(action.request().params))

@@ -9,8 +9,12 @@ import dev.boundpermit.decider.internal.policy.Presentation;
 import dev.boundpermit.decider.internal.policy.Rule;
 import java.math.BigDecimal;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +52,14 @@ final class Order {
     if (given.killSwitch()) {
       return new Ruling(Reason.KILL_SWITCH, tier, "the kill switch is on");
     }
+    if (given.approval() == Approval.State.DENIED) {
+      return new Ruling(Reason.APPROVAL_DENIED, CONFIRM, "");
+    }
+    if (given.approval() == Approval.State.PENDING) {
+      // Even if it needs no person any more: a later grant would permit it a second time.
+      Reason reason = tier == CONFIRM ? proposal(rule, action).reason() : Reason.TIER_CONFIRM;
+      return new Ruling(reason, CONFIRM, "the approval is still pending");
+    }
     if (tier == CONFIRM) {
       return proposal(rule, action);
     }
@@ -65,19 +77,38 @@ final class Order {
     }
     List<Spending.Hold> holds = new ArrayList<>();
     for (Cap cap : caps) {
-      Spending.Hold hold =
-          new Spending.Hold(
-              cap.name(),
-              cap.period(given.now().toLocalDate()),
-              cap.isMoney() ? cost.orElseThrow() : BigDecimal.ONE,
-              cap.isMoney());
-      BigDecimal consumed = spent.total(hold.name(), hold.period());
-      if (consumed.add(hold.amount()).compareTo(cap.limit()) > 0) {
-        return exhausted(cap, tier, Budget.of(cap, consumed, given.now()));
+      for (Map.Entry<String, Instant> period : periods(cap, given).entrySet()) {
+        Spending.Hold hold =
+            new Spending.Hold(
+                cap.name(),
+                period.getKey(),
+                cap.isMoney() ? cost.orElseThrow() : BigDecimal.ONE,
+                cap.isMoney());
+        BigDecimal consumed = spent.total(hold.name(), hold.period());
+        if (consumed.add(hold.amount()).compareTo(cap.limit()) > 0) {
+          return exhausted(cap, tier, Budget.of(cap, consumed, period.getValue()));
+        }
+        holds.add(hold);
       }
-      holds.add(hold);
     }
     return new Ruling(Reason.PASSED, tier, "", null, holds);
+  }
+
+  /**
+   * Returns the days or months under which a cap counts now, each with its end. There is more than
+   * one only after the clock has stepped back.
+   */
+  private static Map<String, Instant> periods(Cap cap, Circumstances given) {
+    LocalDate today = given.now().toLocalDate();
+    Map<String, Instant> periods = new LinkedHashMap<>();
+    periods.put(
+        cap.period(today), cap.nextPeriod(today).atStartOfDay(given.now().getZone()).toInstant());
+    for (ClockStep.LaterDay day : given.laterDays()) {
+      if (day.date().isAfter(today) && day.until().isAfter(given.now().toInstant())) {
+        periods.putIfAbsent(cap.period(day.date()), day.until());
+      }
+    }
+    return periods;
   }
 
   private static int effectiveTier(Rule rule, Assessment action, Circumstances given) {

@@ -14,8 +14,13 @@ final class Pages {
   private final long last;
 
   Pages(Books books) {
+    this(books, books.read(Book::head).count());
+  }
+
+  /** Ends with the row that has this number. */
+  Pages(Books books, long last) {
     this.books = books;
-    last = books.read(Book::head).count();
+    this.last = last;
   }
 
   /** Returns the rows of one kind, or of all. */

@@ -2,111 +2,167 @@ package dev.boundpermit.decider;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.Approval.State;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The proposals that wait for a person, or for their proposer. Each has the number of its row. */
+/**
+ * Opens, answers and ends proposals. Each has the number of its row. Its state is read from the
+ * ledger, so no change to another table can grant it.
+ */
 record Proposals(Book book) {
   static final Duration LIFE = Duration.ofHours(1);
-  private static final int MOST_IN_A_PAGE = 1000;
-  private static final int BYTES_IN_A_PAGE = 4 * 1024 * 1024;
 
   void open(Row proposal) throws SQLException {
-    book.change(
-        "DELETE FROM boundpermit_approval WHERE seq IN (SELECT seq FROM boundpermit_approval WHERE expires_at <= ? LIMIT 8)",
-        book.now.toEpochMilli());
     book.change(
         "INSERT INTO boundpermit_approval VALUES (?, 0, ?)",
         proposal.seq(),
         book.now.plus(LIFE).toEpochMilli());
   }
 
-  /** Returns the proposal, if it is granted for this caller and action. */
-  Optional<Row> granted(long id, String fingerprint) throws SQLException {
-    if (!is(id, true)) {
+  /** The id of a decision that repeated a pending proposal finds that proposal. */
+  Optional<Proposal> find(long id) throws SQLException {
+    Row row = book.find(id).orElse(null);
+    if (row != null && row.has("approval_id")) {
+      row = book.row(row.number("approval_id"));
+    }
+    if (row == null || !Proposal.isOpenedBy(row)) {
       return Optional.empty();
     }
-    Row proposal = book.row(id);
-    return new Requests(book).of(proposal).fingerprint().equals(fingerprint)
-        ? Optional.of(proposal)
-        : Optional.empty();
+    List<Row> events = ApprovalEvents.of(book, row.seq());
+    State state = State.PENDING;
+    for (Row event : events) {
+      state = state.hasEnded() ? state : Proposal.stateAfter(event);
+    }
+    return Optional.of(
+        new Proposal(row, state.hasEnded() || isLive(row) ? state : State.EXPIRED, events));
+  }
+
+  /** To anyone but its proposer, a proposal does not exist. */
+  Proposal of(Caller proposer, long id) throws SQLException {
+    return find(id)
+        .filter(proposal -> proposal.row().caller().equals(proposer.name))
+        .orElseThrow(() -> DeciderException.notFound("this caller has no approval " + id));
+  }
+
+  /** Returns the proposal that a request names, if it is for the same caller and action. */
+  Optional<Proposal> resumedBy(ActionRequest request, String fingerprint) throws SQLException {
+    return request.approval == 0
+        ? Optional.empty()
+        : find(request.approval)
+            .filter(proposal -> CallerText.fingerprint(proposal.row()).equals(fingerprint));
   }
 
   @CanIgnoreReturnValue
-  Row grant(long id, String by) throws SQLException {
-    Row proposal = pending(id);
-    if (proposal.caller().equals(by)) {
+  Row grant(long id, String by, @Nullable String comment) throws SQLException {
+    Proposal proposal = unended(id);
+    if (proposal.state() != State.PENDING) {
+      throw notPending(proposal);
+    } else if (proposal.row().caller().equals(by)) {
       throw DeciderException.conflict("whoever proposed an action cannot approve it");
     }
-    answer(proposal, "granted", by);
-    book.change("UPDATE boundpermit_approval SET granted = 1 WHERE seq = ?", id);
-    return proposal;
+    record(proposal.row(), State.GRANTED, by, comment);
+    book.change("UPDATE boundpermit_approval SET granted = 1 WHERE seq = ?", proposal.id());
+    return proposal.row();
   }
 
+  /** Denies or cancels a proposal that is pending, or whose grant is not used yet. */
   @CanIgnoreReturnValue
-  Row deny(long id, String by) throws SQLException {
-    Row proposal = pending(id);
-    answer(proposal, "denied", by);
-    end(proposal);
+  Row end(long id, State how, String by, @Nullable String comment) throws SQLException {
+    Row proposal = unended(id).row();
+    record(proposal, how, by, comment);
+    unlist(proposal.seq());
     return proposal;
   }
 
-  void end(Row proposal) throws SQLException {
-    book.change("DELETE FROM boundpermit_approval WHERE seq = ?", proposal.seq());
+  void use(Proposal granted, Row decision) throws SQLException {
+    ApprovalEvents.add(book, decision);
+    unlist(granted.id());
   }
 
-  List<Row> pendingBefore(long id) throws SQLException {
-    List<Row> page = new ArrayList<>();
-    long bytes = 0;
-    for (long seq :
+  /** Writes down which have expired, so that they stay expired whatever the clock does. */
+  void expire(int most) throws SQLException {
+    for (long id :
         book.sql.list(
-            "SELECT seq FROM boundpermit_approval WHERE seq < ? AND granted = 0 AND expires_at > ? ORDER BY seq DESC LIMIT ?",
+            "SELECT seq FROM boundpermit_approval WHERE expires_at <= ? OR expires_at > ? ORDER BY expires_at LIMIT ?",
             row -> row.getLong(1),
-            id,
-            book.now.toEpochMilli(),
-            MOST_IN_A_PAGE)) {
-      Row proposal = book.row(seq);
-      page.add(proposal);
-      bytes += proposal.line().length();
-      if (bytes > BYTES_IN_A_PAGE) {
-        break;
+            book.latest().toEpochMilli(),
+            latestExpiry().toEpochMilli(),
+            most)) {
+      Optional<Proposal> proposal = find(id).filter(found -> found.id() == id);
+      if (proposal.isPresent()
+          && proposal.get().events().stream()
+              .noneMatch(event -> Proposal.stateAfter(event).hasEnded())) {
+        record(proposal.get().row(), State.EXPIRED, null, null);
       }
+      unlist(id);
     }
-    return page;
   }
 
-  private Row pending(long id) throws SQLException {
-    if (!is(id, false)) {
-      throw DeciderException.conflict(
-          "approval " + id + " is not pending: it was answered, has expired, or never was");
+  /** Returns the ids of those that are pending, the newest first. */
+  List<Long> pending(long from, long before, int most) throws SQLException {
+    return book.sql.list(
+        "SELECT seq FROM boundpermit_approval WHERE seq >= ? AND seq < ? AND granted = 0 AND expires_at > ? AND expires_at <= ? ORDER BY seq DESC LIMIT ?",
+        row -> row.getLong(1),
+        from,
+        before,
+        book.latest().toEpochMilli(),
+        latestExpiry().toEpochMilli(),
+        most);
+  }
+
+  /** Format version 1 took an expired proposal off the list without writing a row. */
+  private boolean isLive(Row proposal) throws SQLException {
+    Instant expiry = proposal.createdAt().plus(LIFE);
+    return expiry.isAfter(book.latest())
+        && !expiry.isAfter(latestExpiry())
+        && book.sql.query(
+            "SELECT 1 FROM boundpermit_approval WHERE seq = ?", ResultSet::next, proposal.seq());
+  }
+
+  /** A proposal that is dated more than an hour ahead of the clock would otherwise never expire. */
+  private Instant latestExpiry() {
+    return book.now.plus(LIFE).plus(LIFE);
+  }
+
+  private Proposal unended(long id) throws SQLException {
+    Proposal proposal =
+        find(id)
+            .orElseThrow(
+                () ->
+                    DeciderException.conflict(
+                        "approval " + id + " is not pending: there is no such proposal"));
+    if (proposal.state().hasEnded()) {
+      throw notPending(proposal);
     }
-    return book.row(id);
+    return proposal;
   }
 
-  private boolean is(long id, boolean granted) throws SQLException {
-    return book.sql.query(
-        "SELECT 1 FROM boundpermit_approval WHERE seq = ? AND granted = ? AND expires_at > ?",
-        ResultSet::next,
-        id,
-        granted ? 1 : 0,
-        book.now.toEpochMilli());
+  private static DeciderException notPending(Proposal proposal) {
+    return DeciderException.conflict(
+        "approval " + proposal.id() + " is not pending: it is " + proposal.state().code());
   }
 
-  private void answer(Row proposal, String answer, String by) throws SQLException {
-    book.append(
-        Row.Kind.APPROVAL,
-        JsonValues.members(
-            "parent_id",
-            proposal.seq(),
-            "request_id",
-            proposal.requestId(),
-            "answer",
-            answer,
-            "by",
-            by));
+  private void record(Row proposal, State state, @Nullable String by, @Nullable String comment)
+      throws SQLException {
+    ApprovalEvents.add(
+        book,
+        book.append(
+            Row.Kind.APPROVAL,
+            JsonValues.members(
+                "parent_id", proposal.seq(),
+                "request_id", proposal.requestId(),
+                "answer", state.code(),
+                "by", by,
+                "comment", comment)));
+  }
+
+  private void unlist(long id) throws SQLException {
+    book.change("DELETE FROM boundpermit_approval WHERE seq = ?", id);
   }
 }

@@ -14,6 +14,8 @@ public enum Reason {
   BOUNDS(Decision.Kind.DENIED),
   /** The audience is another, or a permit is due and cannot be minted. */
   PRESENT_BOUND(Decision.Kind.DENIED),
+  /** The request brings an approval that a person has denied. */
+  APPROVAL_DENIED(Decision.Kind.DENIED),
   /** The policy wants a person's approval. */
   TIER_CONFIRM(Decision.Kind.PROPOSED),
   /** An effect wants a person's approval. */

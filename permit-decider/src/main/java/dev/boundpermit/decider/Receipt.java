@@ -30,7 +30,7 @@ public final class Receipt {
           new Fields(StrictJson.object(SavedFiles.withoutBom(json), JsonLimits.DEFAULT));
       var unusedForm =
           List.of(
-              fields.oneOf("format", List.of(Row.FORMAT)),
+              fields.oneOf("format", Row.FORMATS),
               fields.oneOf("kind", List.of(Inputs.code(Row.Kind.RATIFICATION))));
       Receipt receipt =
           new Receipt(new Row(fields.count("seq"), JsonWriter.compact(fields.members())));
@@ -61,7 +61,7 @@ public final class Receipt {
 
   /** Returns when. */
   public Instant at() {
-    return row.fields().instant("created_at");
+    return row.createdAt();
   }
 
   /** Returns the name that was given. Nothing authenticates it. */

@@ -1,62 +1,43 @@
 package dev.boundpermit.decider;
 
 import dev.boundpermit.decider.internal.policy.Rules;
-import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /** The ledger's requests, decided again in memory. Approvals and reports stay as they were. */
-final class Rehearsal implements Spending {
-  private final Books books;
+final class Rehearsal {
   private final Rules rules;
   private final Consumer<Divergence> otherwise;
-  private final Map<List<String>, BigDecimal> totals = new HashMap<>();
+  private final Consumer<Decision> notReplayed;
+  private final Totals totals = new Totals();
 
   /** Holds are kept only for intents that a later row releases. */
-  private final Map<Long, List<Hold>> toRelease = new HashMap<>();
+  private final Map<Long, List<Spending.Hold>> toRelease = new HashMap<>();
 
-  Rehearsal(Books books, Rules rules, Consumer<Divergence> otherwise) {
-    this.books = books;
+  private ZoneId zone = ZoneOffset.UTC;
+  private List<ClockStep.LaterDay> laterDays = List.of();
+  private long decisions;
+
+  Rehearsal(Rules rules, Consumer<Divergence> otherwise, Consumer<Decision> notReplayed) {
     this.rules = rules;
     this.otherwise = otherwise;
+    this.notReplayed = notReplayed;
   }
 
-  long run() {
-    ZoneId zone = ZoneOffset.UTC;
-    Pages pages = new Pages(books);
+  /** Returns how many decisions were replayed. */
+  long run(Pages pages) {
     pages
         .rows(Row.Kind.RESERVATION_RELEASED)
         .forEach(row -> toRelease.put(row.number("parent_id"), List.of()));
-    long decisions = 0;
     try {
       for (Row row : pages.rows(null)) {
-        if (row.is(Row.Kind.RESERVATION_RELEASED)) {
-          release(toRelease.getOrDefault(row.number("parent_id"), List.of()));
-        } else if (row.is(Row.Kind.ZONE)) {
-          ZoneChange change =
-              new ZoneChange(
-                  row.fields().instant("created_at"), zone, ZoneId.of(row.string("zone")));
-          change.carry(
-              this, totals.keySet().stream().map(counter -> counter.get(0)).distinct().toList());
-          zone = change.to();
-        } else if (row.is(Row.Kind.DECISION) || row.is(Row.Kind.EXEC_INTENT)) {
-          decisions++;
-          Ruling ruling =
-              Order.rule(
-                  Assessment.of(rules, ActionRequest.recorded(row).build()),
-                  Circumstances.recorded(row, zone),
-                  this);
-          reserve(ruling.holds());
-          toRelease.replace(row.seq(), ruling.holds());
-          if (ruling.reason() != row.reason()) {
-            otherwise.accept(new Divergence(row, ruling.reason()));
-          }
-        }
+        follow(row);
       }
     } catch (SQLException e) {
       throw new IllegalStateException("totals in memory cannot fail", e);
@@ -64,13 +45,31 @@ final class Rehearsal implements Spending {
     return decisions;
   }
 
-  @Override
-  public BigDecimal total(String name, String period) {
-    return totals.getOrDefault(List.of(name, period), BigDecimal.ZERO);
-  }
-
-  @Override
-  public void set(String name, String period, BigDecimal total) {
-    totals.put(List.of(name, period), total);
+  private void follow(Row row) throws SQLException {
+    if (row.is(Row.Kind.RESERVATION_RELEASED)) {
+      totals.release(
+          Objects.requireNonNullElse(toRelease.remove(row.number("parent_id")), List.of()));
+    } else if (row.is(Row.Kind.ZONE)) {
+      ZoneChange change = ZoneChange.recorded(row, zone);
+      change.carry(totals);
+      toRelease.replaceAll((intent, holds) -> change.moved(holds));
+      zone = change.to();
+    } else if (row.is(Row.Kind.CLOCK_STEP)) {
+      laterDays = ClockStep.laterDays(row);
+    } else if (row.isDecision() && !CallerText.canReplay(row)) {
+      notReplayed.accept(Decision.first(row, null, null));
+    } else if (row.isDecision()) {
+      decisions++;
+      Ruling ruling =
+          Order.rule(
+              Assessment.of(rules, ActionRequest.recorded(row).build()),
+              Circumstances.recorded(row, zone, laterDays),
+              totals);
+      totals.reserve(ruling.holds());
+      toRelease.replace(row.seq(), ruling.holds());
+      if (ruling.reason() != row.reason()) {
+        otherwise.accept(new Divergence(row, ruling.reason()));
+      }
+    }
   }
 }

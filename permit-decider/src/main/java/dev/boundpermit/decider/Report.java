@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What came of a permitted action. Immutable. */
 public final class Report {
-  /** The money that is held is settled, unless it is known that nothing happened. */
+  /**
+   * The money that is held stays spent, unless it is known that nothing happened. If a permit was
+   * handed out, only the recipient's confirmation shows that.
+   */
   public enum Outcome {
     /** It was done. */
     SUCCESS,
@@ -15,7 +18,7 @@ public final class Report {
     FAILURE,
     /** Nobody knows. */
     TIMEOUT,
-    /** It was never tried, so its money is released. */
+    /** It was never tried. With no permit, that releases its money. */
     NOT_ATTEMPTED;
 
     /** Returns its name on the wire, such as {@code not_attempted}. */
@@ -51,7 +54,10 @@ public final class Report {
     return new Report(decisionId, requireNonNull(outcome, "outcome"), false, null, null, null);
   }
 
-  /** Returns this report, saying that a failure had no effect, which releases its money. */
+  /**
+   * Returns this report, saying that a failure had no effect. With no permit, that releases its
+   * money.
+   */
   public Report withNoEffect() {
     return new Report(intent, outcome, true, payloadJson, error, confirmation);
   }

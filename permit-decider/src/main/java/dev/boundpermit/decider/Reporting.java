@@ -18,27 +18,42 @@ import org.jspecify.annotations.Nullable;
 
 /** Settles or releases the money of one intent. */
 record Reporting(Book book, @Nullable String issuer) {
-  Supplier<Decision> report(Caller caller, Report report) throws SQLException {
+  /** About what a report stores besides the caller's text. */
+  private static final int FIXED_BYTES = 1024;
+
+  /** A report with no more text is never refused for its rate, so no outcome need be lost. */
+  private static final int SHORT_REPORT_BYTES = 2048;
+
+  Supplier<Decision> report(Caller caller, Report report, RateLimit rateLimit) throws SQLException {
     Intents intents = new Intents(book);
     String permit = intents.pending(report.intent).orElse(null);
+    boolean isLate = permit == null;
+    if (isLate && report.confirmation != null) {
+      permit = intents.unconfirmed(report.intent).orElse(null);
+    }
     Row intent = permit == null ? null : book.row(report.intent);
     if (permit == null || intent == null || !intent.caller().equals(caller.name)) {
-      throw DeciderException.notFound("this caller has no pending intent " + report.intent);
+      throw notPending(report);
     }
-    List<VerificationKey> witnesses = permit.isEmpty() ? List.of() : witnesses(intent);
-    Confirmation confirmation =
-        witnesses.isEmpty() || report.confirmation == null
-            ? null
-            : confirmed(report.confirmation, report, intent, permit, witnesses);
+    Confirmation confirmation = confirmation(report, intent, permit);
+    // Whoever holds a permit could use it and report otherwise, so their word releases nothing.
     boolean release =
-        report.claimsNothingHappened()
-            && (witnesses.isEmpty() || (confirmation != null && confirmation.showsNoEffect()));
+        intent.has("permit_id")
+            ? confirmation != null && confirmation.showsNoEffect()
+            : report.claimsNothingHappened();
+    if (isLate || release) {
+      requireUnsettled(intent, report);
+    }
+    if (isLate) {
+      requireConclusive(confirmation, report);
+    }
+    charge(caller, report, rateLimit);
     if (release) {
-      intents.release(
-          intent,
-          caller.name,
-          "it is reported as "
-              + (report.outcome == Report.Outcome.FAILURE ? "having no effect" : "not attempted"));
+      intents.release(intent, caller.name, whyReleased(report, confirmation));
+    } else if (isLate) {
+      intents.confirmed(intent.seq());
+    } else if (report.outcome != Report.Outcome.SUCCESS) {
+      intents.awaitConfirmation(intent.seq());
     }
     Row result =
         intents.close(
@@ -54,7 +69,61 @@ record Reporting(Book book, @Nullable String issuer) {
                 report.error,
                 "confirmation",
                 confirmation == null ? null : confirmation.token()));
-    return () -> Decision.later(intent, result, null, issuer);
+    return () -> Decision.later(intent, result, issuer);
+  }
+
+  private static DeciderException notPending(Report report) {
+    return DeciderException.notFound("this caller has no pending intent " + report.intent);
+  }
+
+  private void requireUnsettled(Row intent, Report report) throws SQLException {
+    Requests requests = new Requests(book);
+    Requests.Seen seen = requests.of(intent);
+    if (seen.release() != 0 || requests.succeeded(seen)) {
+      throw notPending(report);
+    }
+  }
+
+  /** Only a confirmation that ends the doubt is taken after the first report, or after the hour. */
+  private static void requireConclusive(@Nullable Confirmation confirmation, Report report) {
+    if (confirmation == null) {
+      throw notPending(report);
+    } else if (confirmation.outcome() != Confirmation.Outcome.EFFECTED
+        && !confirmation.showsNoEffect()) {
+      throw new DeciderException(
+          DeciderException.Kind.INVALID,
+          "the intent is no longer pending, and this confirmation shows neither that the action happened nor that it cannot",
+          null);
+    }
+  }
+
+  private void charge(Caller caller, Report report, RateLimit rateLimit) {
+    long bytes = CallerText.storedBytes(report.payloadJson) + CallerText.storedBytes(report.error);
+    if (bytes > SHORT_REPORT_BYTES) {
+      rateLimit.require(caller, FIXED_BYTES + bytes, book.now);
+    } else {
+      rateLimit.charge(caller, FIXED_BYTES + bytes, book.now);
+    }
+  }
+
+  private static String whyReleased(Report report, @Nullable Confirmation confirmation) {
+    if (confirmation != null) {
+      return "the recipient confirms that it had no effect";
+    }
+    return "it is reported as "
+        + (report.outcome == Report.Outcome.FAILURE ? "having no effect" : "not attempted");
+  }
+
+  /** Returns the report's confirmation, checked; null if it has none, or no key can check it. */
+  private @Nullable Confirmation confirmation(Report report, Row intent, String permit)
+      throws SQLException {
+    if (report.confirmation == null || !intent.has("permit_id")) {
+      return null;
+    } else if (!Intents.digest(permit).equals(intent.string("permit_digest"))) {
+      throw new SQLException("the stored permit is not that of row " + intent.seq());
+    }
+    List<VerificationKey> keys = witnesses(intent);
+    return keys.isEmpty() ? null : confirmed(report.confirmation, report, intent, permit, keys);
   }
 
   Supplier<Decision> release(long id, String by, boolean force) throws SQLException {
@@ -70,11 +139,7 @@ record Reporting(Book book, @Nullable String issuer) {
       throw DeciderException.conflict("nothing is released: the action is reported as a success");
     }
     Instant safe =
-        intent
-            .fields()
-            .instant("created_at")
-            .plus(PermitFormat.DEFAULT_MAX_LIFETIME)
-            .plus(Revocations.GRACE);
+        intent.createdAt().plus(PermitFormat.DEFAULT_MAX_LIFETIME).plus(Revocations.GRACE);
     if (!force && intent.optional("permit_id").isPresent() && book.now.isBefore(safe)) {
       throw DeciderException.conflict(
           "nothing is released: its permit could be used until " + safe + "; wait, or force it");
@@ -89,7 +154,7 @@ record Reporting(Book book, @Nullable String issuer) {
                 Report.Outcome.FAILURE,
                 "an admin released its money",
                 JsonValues.members("no_effect", true));
-    return () -> Decision.later(intent, result, null, issuer);
+    return () -> Decision.later(intent, result, issuer);
   }
 
   /**
@@ -148,7 +213,7 @@ record Reporting(Book book, @Nullable String issuer) {
   private static String detail(
       Report report, boolean released, @Nullable Confirmation confirmation) {
     if (report.claimsNothingHappened() && !released) {
-      return "the money stays spent, since the permit could still be used: only the recipient's refusal at step 13, or an admin, releases it";
+      return "the money stays spent, because a permit was handed out: only an admin, or the recipient's confirmation of a refusal at step 13, releases it";
     } else if (report.noEffect && report.outcome != Report.Outcome.FAILURE) {
       return "no_effect counts only with a failure";
     }

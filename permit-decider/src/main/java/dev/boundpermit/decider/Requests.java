@@ -1,7 +1,13 @@
 package dev.boundpermit.decider;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Every request id that was decided, and what has followed from it. */
@@ -9,13 +15,29 @@ record Requests(Book book) {
   /** The numbers are rows of the ledger, or 0. */
   record Seen(String fingerprint, long decision, long result, long release, long undo) {}
 
+  private static final Duration MOST_AHEAD = Duration.ofHours(1);
+  private static final String SELECT =
+      "SELECT fingerprint, seq, result_seq, release_seq, undo_seq, request_id FROM boundpermit_request WHERE request_id ";
+
   Optional<Seen> find(String id) throws SQLException {
-    return book.sql.first(
-        "SELECT fingerprint, seq, result_seq, release_seq, undo_seq FROM boundpermit_request WHERE request_id = ?",
-        row ->
-            new Seen(
-                row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)),
-        id);
+    return book.sql.first(SELECT + "= ?", Requests::seen, id);
+  }
+
+  /** Returns those of the ids that were seen. */
+  Map<String, Seen> findAll(List<String> ids) throws SQLException {
+    Map<String, Seen> found = new HashMap<>();
+    book.sql
+        .list(
+            SELECT + "IN (" + String.join(",", Collections.nCopies(ids.size(), "?")) + ')',
+            row -> Map.entry(row.getString(6), seen(row)),
+            ids.toArray())
+        .forEach(request -> found.put(request.getKey(), request.getValue()));
+    return found;
+  }
+
+  private static Seen seen(ResultSet row) throws SQLException {
+    return new Seen(
+        row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5));
   }
 
   Seen of(Row decision) throws SQLException {
@@ -74,12 +96,18 @@ record Requests(Book book) {
                 () ->
                     DeciderException.conflict(
                         "only an action at tier 1 that needed no approval can be undone"));
-    if (!book.now.isBefore(until)) {
+    if (!ClockStep.latestSince(book, intent).isBefore(until)) {
       throw DeciderException.conflict("the time to undo it ended at " + until);
+    } else if (intent.createdAt().isAfter(book.now.plus(MOST_AHEAD))) {
+      throw DeciderException.conflict(
+          "it is dated " + intent.createdAt() + ", ahead of the clock, so its age is unknown");
     } else if (!succeeded(seen)) {
       throw DeciderException.conflict("the action is not reported as a success");
     } else if (seen.undo() != 0 && of(book.row(seen.undo())).release() == 0) {
-      throw DeciderException.conflict("it was undone already, by action " + seen.undo());
+      throw DeciderException.conflict(
+          succeeded(of(book.row(seen.undo())))
+              ? "it was undone already, by action " + seen.undo()
+              : "action " + seen.undo() + " may have undone it already: its outcome is in doubt");
     }
     return intent;
   }

@@ -1,6 +1,7 @@
 package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.jws.StatusList;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,35 +16,47 @@ record Revocations(Book book) {
   private static final Duration KEPT = Duration.ofHours(1);
 
   /**
+   * The permits of this many of the latest rows count as out whatever the clock says, so that a
+   * reading far ahead neither spares them from a revocation nor forgets one.
+   */
+  static final int RECENT_ROWS = 10_000;
+
+  /**
    * A recipient may take a permit this long after it has expired: its skew, and its clock's lag.
    */
   static final Duration GRACE = Duration.ofMinutes(2);
 
   private static final String REVOKE =
-      "UPDATE boundpermit_status SET revoked = 1 WHERE revoked = 0 AND expires_at >= ?";
+      "UPDATE boundpermit_status SET revoked = 1 WHERE revoked = 0";
 
   void enter(long seq, String type, Instant expiresAt) throws SQLException {
     book.change(
-        "DELETE FROM boundpermit_status WHERE seq IN (SELECT seq FROM boundpermit_status WHERE expires_at < ? LIMIT 8)",
-        book.now.minus(KEPT).toEpochMilli());
+        "DELETE FROM boundpermit_status WHERE seq IN (SELECT seq FROM boundpermit_status WHERE expires_at < ? AND seq < ? LIMIT 8)",
+        book.now.minus(KEPT).toEpochMilli(),
+        firstRecent());
     book.change(
         "INSERT INTO boundpermit_status VALUES (?, ?, ?, 0)", seq, type, expiresAt.toEpochMilli());
   }
 
   int revokeAll() throws SQLException {
-    return book.change(REVOKE, stillOut());
+    return revokeWhere("revoked = ?", 0);
   }
 
   int revokeTypes(List<String> types) throws SQLException {
     int revoked = 0;
     for (String type : types) {
-      revoked += book.change(REVOKE + " AND action_type = ?", stillOut(), type);
+      revoked += revokeWhere("action_type = ?", type);
     }
     return revoked;
   }
 
   void revoke(long seq) throws SQLException {
-    book.change(REVOKE + " AND seq = ?", stillOut(), seq);
+    book.change(REVOKE + " AND seq = ?", seq);
+  }
+
+  boolean isRevoked(long seq) throws SQLException {
+    return book.sql.query(
+        "SELECT 1 FROM boundpermit_status WHERE seq = ? AND revoked = 1", ResultSet::next, seq);
   }
 
   Optional<StatusList> list(long number) throws SQLException {
@@ -61,7 +74,18 @@ record Revocations(Book book) {
     return Optional.of(list);
   }
 
-  private long stillOut() {
-    return book.now.minus(GRACE).toEpochMilli();
+  /** Returns how many of the revoked permits have not expired by the clock. */
+  private int revokeWhere(String condition, Object value) throws SQLException {
+    int live =
+        book.change(
+            REVOKE + " AND expires_at >= ? AND " + condition,
+            book.now.minus(GRACE).toEpochMilli(),
+            value);
+    book.change(REVOKE + " AND seq >= ? AND " + condition, firstRecent(), value);
+    return live;
+  }
+
+  private long firstRecent() {
+    return book.head().count() - RECENT_ROWS;
   }
 }

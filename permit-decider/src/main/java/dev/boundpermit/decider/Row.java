@@ -1,16 +1,24 @@
 package dev.boundpermit.decider;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.StrictJson;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A row of the ledger. It is parsed when it is first read, which is often after the commit. */
 final class Row {
-  static final String FORMAT = "boundpermit-ledger/1";
+  static final String FORMAT = "boundpermit-ledger/2";
+  private static final String FIRST_FORMAT = "boundpermit-ledger/1";
+
+  /** A ledger keeps the rows that earlier releases wrote. */
+  static final List<String> FORMATS = List.of(FIRST_FORMAT, FORMAT);
 
   /** A body of 1 MiB fits even if every character needs its escape escaped. */
   static final int MAX_BYTES = 8 * 1024 * 1024;
@@ -25,7 +33,8 @@ final class Row {
     APPROVAL,
     KILL_SWITCH,
     RATIFICATION,
-    ZONE
+    ZONE,
+    CLOCK_STEP
   }
 
   private final long seq;
@@ -35,6 +44,12 @@ final class Row {
   Row(long seq, String line) {
     this.seq = seq;
     this.line = line;
+  }
+
+  /** Takes a row that has been parsed already. */
+  Row(long seq, String line, Fields fields) {
+    this(seq, line);
+    this.fields = fields;
   }
 
   long seq() {
@@ -47,6 +62,23 @@ final class Row {
 
   boolean is(Kind kind) {
     return string("kind").equals(Inputs.code(kind));
+  }
+
+  /** Tells whether it answers a request, with a permission or otherwise. */
+  boolean isDecision() {
+    return is(Kind.DECISION) || is(Kind.EXEC_INTENT);
+  }
+
+  boolean isFirstFormat() {
+    return string("format").equals(FIRST_FORMAT);
+  }
+
+  Instant createdAt() {
+    return fields().instant("created_at");
+  }
+
+  boolean has(String name) {
+    return fields().has(name);
   }
 
   String requestId() {
@@ -76,6 +108,16 @@ final class Row {
 
   Optional<Fields> object(String name) {
     return fields().has(name) ? Optional.of(fields().object(name)) : Optional.empty();
+  }
+
+  List<Fields> objects(String name) {
+    if (members().get(name) instanceof List<?> elements
+        && elements.stream().allMatch(Map.class::isInstance)) {
+      return elements.stream()
+          .map(element -> new Fields(requireNonNull(StrictJson.asObject(element))))
+          .toList();
+    }
+    throw fields().wrong(name, "a list of objects");
   }
 
   Map<String, @Nullable Object> members() {

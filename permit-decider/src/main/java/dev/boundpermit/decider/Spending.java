@@ -1,9 +1,5 @@
 package dev.boundpermit.decider;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.boundpermit.core.internal.json.Fields;
-import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.decider.internal.policy.Amounts;
 import java.math.BigDecimal;
 import java.sql.SQLException;
@@ -14,18 +10,16 @@ import java.util.Map;
 interface Spending {
   /** An amount under one counter. */
   record Hold(String name, String period, BigDecimal amount, boolean isMoney) {
-    static List<Hold> of(Row intent) {
-      return ((List<?>) requireNonNull(intent.members().get("held")))
-          .stream()
-              .map(hold -> new Fields(requireNonNull(StrictJson.asObject(hold))))
-              .map(
-                  hold ->
-                      new Hold(
-                          hold.string("name"),
-                          hold.string("period"),
-                          new BigDecimal(hold.string(hold.has("eur") ? "eur" : "calls")),
-                          hold.has("eur")))
-              .toList();
+    static List<Hold> of(Row row, String member) {
+      return row.objects(member).stream()
+          .map(
+              hold ->
+                  new Hold(
+                      hold.string("name"),
+                      hold.string("period"),
+                      new BigDecimal(hold.string(hold.has("eur") ? "eur" : "calls")),
+                      hold.has("eur")))
+          .toList();
     }
 
     Map<String, Object> json() {
@@ -37,6 +31,9 @@ interface Spending {
   BigDecimal total(String name, String period) throws SQLException;
 
   void set(String name, String period, BigDecimal total) throws SQLException;
+
+  /** Returns the name of every counter. */
+  List<String> names() throws SQLException;
 
   default void reserve(List<Hold> holds) throws SQLException {
     for (Hold hold : holds) {

@@ -42,11 +42,21 @@ public final class Versions {
    * Decides every past request again under other policies, with the caps counted afresh, and hands
    * over those that go otherwise. It changes nothing.
    *
-   * @return how many decisions there were in all
+   * @return how many decisions were made again
    */
   @CanIgnoreReturnValue
   public long rehearse(PolicySet draft, Consumer<Divergence> otherwise) {
-    return new Rehearsal(books, draft.rules, otherwise).run();
+    return rehearse(draft, otherwise, unused -> {});
+  }
+
+  /**
+   * Does the same, and also hands over the decisions that cannot be made again: denials and dry
+   * runs of requests so long that the ledger kept only their start.
+   */
+  @CanIgnoreReturnValue
+  public long rehearse(
+      PolicySet draft, Consumer<Divergence> otherwise, Consumer<Decision> notReplayed) {
+    return new Rehearsal(draft.rules, otherwise, notReplayed).run(new Pages(books));
   }
 
   /**
@@ -98,6 +108,8 @@ public final class Versions {
                 book.killSwitch,
                 "changes",
                 changes.sentences(),
+                "changed_types",
+                changes.touchedTypes(),
                 "revoked",
                 new Revocations(book).revokeTypes(changes.touchedTypes())));
     book.change(

@@ -80,10 +80,7 @@ class ActionExecutorTest {
             pay(ActionExecutor.of(office.decider, Duration.ofMinutes(1)).with("pay", recording))
                 .reason())
         .isEqualTo(Reason.NO_COMPENSATING_COMMAND);
-    office
-        .decider
-        .versions()
-        .ratify(PolicySet.parse(Office.with("present_bound: " + Office.AUDIENCE)), "admin");
+    office.decider.versions().ratify(PolicySet.parse(Office.with(Office.STATUS_CHECKED)), "admin");
     assertThat(pay(executor).error().orElseThrow()).contains("only be presented");
     assertThat(acts).isEmpty();
     assertThat(office.spent("pay.eur_day")).isZero();
@@ -109,6 +106,54 @@ class ActionExecutorTest {
     office.now = office.now.plusSeconds(900);
     refuses(CONFLICT, "ended", () -> executor.undo(Office.AGENT, second));
     assertThat(acts).containsOnlyOnce("undo{amount=40}");
+  }
+
+  @Test
+  void whatTier0OnlyRecordsIsNotCalledExecuted() {
+    long id = pay(executor).id();
+    office
+        .decider
+        .versions()
+        .ratify(PolicySet.parse(POLICIES.replace("undo, tier: 1", "undo, tier: 0")), "admin");
+    ActionRequest direct = ActionRequest.builder("undo").build();
+    assertThat(
+            List.of(
+                executor.undo(Office.AGENT, id),
+                executor.execute(Office.AGENT, direct),
+                executor.execute(Office.AGENT, direct)))
+        .allSatisfy(
+            decision -> {
+              assertThat(decision.kind()).isEqualTo(Decision.Kind.FAILED);
+              assertThat(decision.detail()).contains("nothing was run", "tier 0");
+            });
+    assertThat(acts).containsExactly("pay{amount=40}");
+    office.decider.versions().ratify(PolicySet.parse(POLICIES), "admin");
+    assertThat(executor.undo(Office.AGENT, id).kind()).isEqualTo(Decision.Kind.EXECUTED);
+  }
+
+  @Test
+  void aRepeatOfWorkThatNeverRanIsNotCalledExecutedAndRunsNothing() {
+    ActionRequest request = office.request(40).build();
+    var unusedBeforeACrash = office.decider.decide(Office.AGENT, request);
+    assertThat(executor.execute(Office.AGENT, request).kind()).isEqualTo(Decision.Kind.PENDING);
+    office.now = office.now.plusSeconds(3600);
+    assertThat(executor.execute(Office.AGENT, request).kind()).isEqualTo(Decision.Kind.UNKNOWN);
+    assertThat(acts).isEmpty();
+  }
+
+  @Test
+  void anUndoInDoubtIsNeitherRunAgainNorCalledDone() {
+    ActionExecutor failing =
+        ActionExecutor.of(office.decider, Duration.ofMinutes(1))
+            .with(
+                "undo",
+                request -> {
+                  throw new IOException("the bank hung up");
+                });
+    long id = pay(executor).id();
+    assertThat(failing.undo(Office.AGENT, id).kind()).isEqualTo(Decision.Kind.FAILED);
+    refuses(CONFLICT, "in doubt", () -> executor.undo(Office.AGENT, id));
+    office.assertConsistent();
   }
 
   @Test

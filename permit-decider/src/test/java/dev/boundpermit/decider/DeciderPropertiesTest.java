@@ -51,6 +51,7 @@ class DeciderPropertiesTest {
         Office.with(
                 "present_bound: here",
                 "param_effects: [{param: to, add_effects: [x], url: {hosts: [a.example]}}]")
+            .replace("money: {min_tier: 1}", "money: {min_tier: 1}\n  x: {}")
             .replace("tier: 2", "tier: " + (rows.contains(4) ? 0 : rows.contains(8) ? 3 : 2))
             .replace("dry_run: false", "dry_run: " + rows.contains(9))
             .replace("daily_rate: 5", "daily_rate: " + (rows.contains(11) ? 0 : 5));
@@ -69,12 +70,13 @@ class DeciderPropertiesTest {
             Assessment.of(PolicySet.parse(policies).rules, request),
             new Circumstances(
                 Instant.EPOCH.atZone(ZoneOffset.UTC),
-                approved,
+                List.of(),
+                approved ? Approval.State.GRANTED : null,
                 approved || rows.contains(7),
                 null,
                 true,
                 true),
-            new Rehearsal(null, null, null));
+            new Totals());
     assertThat(ruling.reason())
         .isEqualTo(ROWS.get(rows.stream().min(Comparator.naturalOrder()).orElse(12) - 1));
     assertThat(ruling.holds().isEmpty()).isEqualTo(!rows.isEmpty());
@@ -133,6 +135,41 @@ class DeciderPropertiesTest {
         assertThat(sums(counted, decision -> YearMonth.from(days.get(decision))))
             .allMatch(sum -> sum.compareTo(BigDecimal.valueOf(150)) <= 0);
       }
+    }
+  }
+
+  /** Whatever is refused along the way, nothing that the decider itself does is a false alarm. */
+  @Property(seed = "8", tries = 25)
+  void theTablesAndARehearsalAlwaysAgreeWithTheRows(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    String policies = Office.with(Office.STATUS_CHECKED).replace("undo, tier: 1", "undo, tier: 3");
+    try (Office office = new Office(policies)) {
+      Decider decider = office.decider;
+      for (int step = 0; step < 120; step++) {
+        long id = Math.max(1, decider.books.read(Book::head).count() - random.nextInt(5));
+        try {
+          switch (random.nextInt(14)) {
+            case 0 -> office.now = office.now.plusSeconds(random.nextInt(-4000, 4000));
+            case 1 -> office.now = office.now.plus(Duration.ofHours(random.nextInt(-900, 900)));
+            case 2 -> decider.setZone(ZoneOffset.ofHours(random.nextInt(-18, 19)), "ada");
+            case 3 -> decider.setKillSwitch(random.nextInt(4) == 0, "ada");
+            case 4 -> decider.approvals().grant(id, "ada");
+            case 5 -> decider.approvals().deny(id, "ada");
+            case 6 -> decider.approvals().cancel(Office.AGENT, id);
+            case 7 -> decider.forceRelease(id, "ada");
+            case 8 -> decider.report(Office.AGENT, Report.of(id, Report.Outcome.NOT_ATTEMPTED));
+            case 9, 10, 11 -> office.decide(ActionRequest.builder("undo").approval(id));
+            default -> office.pay(random.nextInt(60));
+          }
+        } catch (DeciderException e) {
+          assertThat(e.kind())
+              .isIn(DeciderException.Kind.CONFLICT, DeciderException.Kind.NOT_FOUND);
+        }
+      }
+      office.assertConsistent();
+      List<Decision> diverging = new ArrayList<>();
+      decider.versions().rehearse(PolicySet.parse(policies), one -> diverging.add(one.actual()));
+      assertThat(diverging).isEmpty();
     }
   }
 

@@ -26,7 +26,7 @@ class DecidingTest {
     Decision first = office.decide(office.request(40).id(id));
     Decision again = office.decide(office.request(new BigDecimal("40.0")).id(id));
     assertThat(List.of(first.kind(), again.kind()))
-        .containsExactly(Decision.Kind.PERMITTED, Decision.Kind.EXECUTED);
+        .containsExactly(Decision.Kind.PERMITTED, Decision.Kind.PENDING);
     assertThat(again.reference()).isPresent().isEqualTo(first.reference());
     office.report(first, Report.Outcome.TIMEOUT);
     assertThat(office.decide(office.request(40).id(id)).kind()).isEqualTo(Decision.Kind.FAILED);
@@ -36,6 +36,30 @@ class DecidingTest {
         CONFLICT,
         "another caller",
         () -> decider.decide(Caller.named("other"), office.request(40).id(id).build()));
+  }
+
+  @Test
+  void aRepeatOfWhatWasNeverReportedIsUnknown() {
+    ActionRequest.Builder request = office.request(40).id(UUID.randomUUID());
+    office.decide(request);
+    office.now = office.now.plusSeconds(3600);
+    assertThat(office.decide(request).kind()).isEqualTo(Decision.Kind.UNKNOWN);
+  }
+
+  @Test
+  void movingTheZoneBackCountsNothingTwiceAndAReleaseFollowsTheMoney() {
+    ZoneId tomorrow = ZoneId.of("Pacific/Kiritimati");
+    Decision released = office.pay(30);
+    office.pay(20);
+    decider.setZone(tomorrow, "admin");
+    office.report(released, Report.Outcome.NOT_ATTEMPTED);
+    assertThat(office.pay(90).budget().orElseThrow().consumed()).isEqualByComparingTo("20");
+    office.pay(5);
+    decider.setZone(ZoneId.of("UTC"), "admin");
+    assertThat(office.pay(90).budget().orElseThrow().consumed()).isEqualByComparingTo("25");
+    office.now = office.now.plusSeconds(86_400);
+    assertThat(office.pay(90).reason()).isEqualTo(Reason.PASSED);
+    office.assertConsistent();
   }
 
   @Test
@@ -142,7 +166,7 @@ class DecidingTest {
         .isEqualTo(Decision.Kind.PERMITTED);
     long second = office.decide(office.request(40).approval(id)).id();
     assertThat(decider.approvals().pending())
-        .hasSize(4)
+        .hasSize(3)
         .first()
         .extracting(Approval::id)
         .isEqualTo(second);

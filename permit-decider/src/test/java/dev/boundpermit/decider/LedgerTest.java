@@ -18,6 +18,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -90,6 +91,40 @@ class LedgerTest {
   }
 
   @Test
+  void aLedgerThatBeganUnsignedIsVerifiedAgainstTheHashOfItsUnsignedStart() {
+    Path file = office.folder.resolve("other.db");
+    Decider.builder().policies(PolicySet.parse(Office.POLICIES)).sqlite(file).close();
+    try (Decider signed = office.node().sqlite(file);
+        Decider stranger = office.node().key(office.presenter).sqlite(file)) {
+      signed.setKillSwitch(true, "admin");
+      LedgerVerifier knowing =
+          outside.unsignedUntil(outside.verify(signed.ledger()).lastUnsigned().orElseThrow());
+      assertThat(knowing.verify(signed.ledger()).assurance()).isEqualTo(Assurance.VERIFIED);
+      assertThat(knowing.verify(office.decider.ledger()).fault().orElseThrow())
+          .contains("no unsigned row");
+      stranger.setKillSwitch(false, "admin");
+      assertThat(knowing.verify(signed.ledger()).assurance()).isEqualTo(Assurance.SELF_CONSISTENT);
+    }
+  }
+
+  @Test
+  void aDatabaseVerifiesWhileItIsWrittenTo() {
+    CompletableFuture<Void> writing =
+        CompletableFuture.runAsync(
+            () ->
+                IntStream.range(0, 400)
+                    .forEach(
+                        i ->
+                            office.report(
+                                office.decide(ActionRequest.builder("undo")),
+                                Report.Outcome.NOT_ATTEMPTED)));
+    do {
+      office.assertConsistent();
+    } while (!writing.isDone());
+    writing.join();
+  }
+
+  @Test
   void tamperingIsFoundAtItsRow() throws IOException {
     office.pay(11);
     office.pay(22);
@@ -137,11 +172,11 @@ class LedgerTest {
   @Test
   void aLaterFormatIsRefusedEvenByANodeThatIsRunning() {
     office.decider.books.write(
-        book -> book.change("UPDATE boundpermit_decider SET format_version = 2"));
-    refuses(DeciderException.Kind.UNAVAILABLE, "format version 2", () -> office.pay(1));
+        book -> book.change("UPDATE boundpermit_decider SET format_version = 3"));
+    refuses(DeciderException.Kind.UNAVAILABLE, "format version 3", () -> office.pay(1));
     refuses(
         DeciderException.Kind.UNAVAILABLE,
-        "format version 2",
+        "format version 3",
         () -> office.node().sqlite(office.file()).close());
   }
 

@@ -42,6 +42,14 @@ final class Office implements AutoCloseable {
         money: {min_tier: 1}
       """;
 
+  static final String NEEDING_APPROVAL = POLICIES.replace("tier: 2", "tier: 3");
+  static final String STATUS_CHECKED =
+      String.join(
+          "\n    ",
+          "present_bound: " + AUDIENCE,
+          "bound_permit_action_type: pay/1",
+          "currentness: status-checked");
+
   final SigningKey key = SigningKey.generate();
   final SigningKey presenter = SigningKey.generate();
   final Path folder;
@@ -131,6 +139,11 @@ final class Office implements AutoCloseable {
     List<String> kinds = new ArrayList<>();
     decider.ledger().rows().forEach(row -> kinds.add(row.string("kind")));
     return kinds;
+  }
+
+  /** Holds every decision and every table to the ledger's rows. */
+  void assertConsistent() {
+    assertThat(LedgerVerifier.of(List.of()).verify(decider.ledger()).fault()).isEmpty();
   }
 
   static void refuses(DeciderException.Kind kind, String words, Runnable call) {

@@ -1,12 +1,15 @@
 package dev.boundpermit.decider;
 
+import static dev.boundpermit.decider.DeciderException.Kind.CONFLICT;
 import static dev.boundpermit.decider.DeciderException.Kind.INVALID;
+import static dev.boundpermit.decider.DeciderException.Kind.NOT_FOUND;
 import static dev.boundpermit.decider.Office.refuses;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.issuer.RequestSigner;
 import dev.boundpermit.verifier.PermitVerifier;
@@ -33,10 +36,7 @@ class PermitsTest {
   private final SigningKey recipient = SigningKey.generate();
   private final String policies =
       Office.with(
-          "present_bound: " + Office.AUDIENCE,
-          "bound_permit_action_type: pay/1",
-          "currentness: status-checked",
-          "confirmed_by: [" + recipient.verificationKey().toJwk() + ']');
+          Office.STATUS_CHECKED, "confirmed_by: [" + recipient.verificationKey().toJwk() + ']');
   @AutoClose private final Office office = new Office(policies);
   private final Decider decider = office.decider;
 
@@ -107,6 +107,121 @@ class PermitsTest {
                 .kind())
         .isEqualTo(Decision.Kind.EXECUTED);
     assertThat(office.decide(office.request(40).id(id)).permit()).isEmpty();
+  }
+
+  @Test
+  void aRepeatGetsNoPermitUnderTheKillSwitchNorOneThatIsRevokedOrReleased() {
+    ActionRequest.Builder revoked = office.request(1).id(UUID.randomUUID());
+    office.decide(revoked);
+    decider
+        .versions()
+        .ratify(PolicySet.parse(policies.replace("currentness: status-checked", "")), "admin");
+    assertThat(office.decide(revoked).permit()).isEmpty();
+    assertThat(office.decide(revoked).detail()).contains("revoked");
+
+    ActionRequest.Builder request = office.request(1).id(UUID.randomUUID());
+    Decision first = office.decide(request);
+    decider.setKillSwitch(true, "admin");
+    assertThat(office.decide(request).kind()).isEqualTo(Decision.Kind.PENDING);
+    assertThat(office.decide(request).permit()).isEmpty();
+    decider.setKillSwitch(false, "admin");
+    assertThat(office.decide(request).permit()).isPresent().isEqualTo(first.permit());
+    decider.forceRelease(first.id(), "admin");
+    assertThat(office.decide(request).permit()).isEmpty();
+    office.assertConsistent();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,ceo,agent-7", "false,,agent-7", "true,ceo,ceo", "true,,agent-7"})
+  void onlyAGatewayNamesAnotherSubject(boolean isGateway, String named, String subject) {
+    Caller caller = isGateway ? Office.AGENT.asGateway() : Office.AGENT;
+    ActionRequest.Builder request =
+        named == null ? office.request(40) : office.request(40).presenterId(named);
+    Decision direct = decider.decide(caller, request.build());
+    assertThat(((Verified) present(direct)).permit().subject()).isEqualTo(subject);
+    assertThat(direct.detail().contains("only a gateway")).isEqualTo(!isGateway && named != null);
+    decider.versions().ratify(PolicySet.parse(policies.replace("tier: 2", "tier: 3")), "admin");
+    Decision approved =
+        decider.approvals().approve(decider.decide(caller, request.build()).id(), "admin");
+    assertThat(((Verified) present(approved)).permit().subject()).isEqualTo(subject);
+  }
+
+  @Test
+  void withNoConfirmedByNoReportReleasesTheMoneyOfAPermit() {
+    decider.versions().ratify(PolicySet.parse(Office.with(Office.STATUS_CHECKED)), "admin");
+    office.report(office.pay(10), Report.Outcome.NOT_ATTEMPTED);
+    decider.report(
+        Office.AGENT, Report.of(office.pay(20).id(), Report.Outcome.FAILURE).withNoEffect());
+    Decision unchecked = office.pay(40);
+    report(unchecked, Report.Outcome.NOT_ATTEMPTED, nothingDone(unchecked));
+    assertThat(office.pay(31).budget().orElseThrow().consumed()).isEqualByComparingTo("70");
+  }
+
+  private Response nothingDone(Decision decision) {
+    return ((Verified) present(decision)).nothingDone(EMPTY).response();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"TIMEOUT,0", "FAILURE,0", "NOT_ATTEMPTED,0", "TIMEOUT,7200", ",7200"})
+  void aConfirmationReleasesOnceAfterDoubtAndAfterTheHour(Report.Outcome earlier, int seconds) {
+    Decision decision = office.pay(40);
+    office.pay(10);
+    Response refusal = nothingDone(decision);
+    Response inconclusive = ((Refused) present(decision, "{\"amount\":41}", recipient)).response();
+    if (earlier != null) {
+      office.report(decision, earlier);
+    }
+    office.now = office.now.plusSeconds(seconds);
+    refuses(NOT_FOUND, "no pending", () -> office.report(decision, Report.Outcome.NOT_ATTEMPTED));
+    refuses(INVALID, "shows neither", () -> report(decision, Report.Outcome.FAILURE, inconclusive));
+    assertThat(office.spent("pay.eur_day")).isEqualByComparingTo("50");
+    report(decision, Report.Outcome.FAILURE, refusal);
+    refuses(NOT_FOUND, "no pending", () -> report(decision, Report.Outcome.FAILURE, refusal));
+    refuses(CONFLICT, "already", () -> decider.forceRelease(decision.id(), "admin"));
+    assertThat(office.spent("pay.eur_day")).isEqualByComparingTo("10");
+    office.assertConsistent();
+  }
+
+  @Test
+  void itReleasesNothingAfterAnAdminHasOrAfterASuccess() {
+    Decision released = office.pay(40);
+    Decision succeeded = office.pay(40);
+    Map<Decision, Response> refusals =
+        Map.of(released, nothingDone(released), succeeded, nothingDone(succeeded));
+    office.report(released, Report.Outcome.TIMEOUT);
+    decider.forceRelease(released.id(), "admin");
+    office.report(succeeded, Report.Outcome.SUCCESS);
+    refusals.forEach(
+        (decision, refusal) ->
+            refuses(
+                NOT_FOUND, "no pending", () -> report(decision, Report.Outcome.FAILURE, refusal)));
+    assertThat(office.spent("pay.eur_day")).isEqualByComparingTo("40");
+  }
+
+  @Test
+  void aLateConfirmationOfTheEffectEndsTheDoubt() {
+    ActionRequest.Builder request = office.request(40).id(UUID.randomUUID());
+    Decision paid = office.decide(request);
+    Response effected = ((Verified) present(paid)).effected("t-1", EMPTY).response();
+    office.report(paid, Report.Outcome.TIMEOUT);
+    report(paid, Report.Outcome.SUCCESS, effected);
+    assertThat(office.decide(request).kind()).isEqualTo(Decision.Kind.EXECUTED);
+    refuses(CONFLICT, "success", () -> decider.forceRelease(paid.id(), "admin"));
+    office.assertConsistent();
+  }
+
+  @Test
+  void aLongValueLeavesTheShortOnesBesideItInThePermit() {
+    Map<String, Object> params =
+        Map.of("amount", 40, "fee", Map.of("value", "1.00", "note", "x".repeat(2000)));
+    Verified verified =
+        (Verified)
+            present(
+                office.decide(office.request(40).params(params)),
+                JsonWriter.compact(params),
+                recipient);
+    assertThat(JsonWriter.compact(verified.permit().claims().get("authorization_details")))
+        .contains("\"fee\":{\"value\":\"1.00\"}");
   }
 
   @Test
@@ -234,8 +349,11 @@ class PermitsTest {
   @Test
   void droppingConfirmedByDoesNotFreeThePermitsThatAreOut() {
     Decision out = office.pay(40);
+    Response refusal = nothingDone(out);
     decider.versions().ratify(PolicySet.parse(Office.POLICIES), "admin");
     assertThat(office.report(out, Report.Outcome.NOT_ATTEMPTED).detail()).contains("stays spent");
+    report(out, Report.Outcome.NOT_ATTEMPTED, refusal);
+    assertThat(office.spent("pay.eur_day")).isZero();
   }
 
   @Test
@@ -266,9 +384,11 @@ class PermitsTest {
   @Test
   void aRatificationRevokesWhereAFloorMovesToAnotherEffect() {
     String two = policies.replace("effects: [money]", "effects: [money, other]");
-    decider.versions().ratify(PolicySet.parse(two), "admin");
+    decider.versions().ratify(PolicySet.parse(two + "  other: {}\n"), "admin");
     Decision out = office.pay(40);
-    decider.versions().ratify(PolicySet.parse(two.replace("money: {", "other: {")), "admin");
+    decider
+        .versions()
+        .ratify(PolicySet.parse(two.replace("money: {", "other: {") + "  money: {}\n"), "admin");
     assertThat(present(out)).isInstanceOf(Refused.class);
   }
 }

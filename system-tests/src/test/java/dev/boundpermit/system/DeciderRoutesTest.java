@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.cli.service.BearerKeys;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.LedgerVerifier;
 import dev.boundpermit.fixtures.DecisionService;
@@ -12,6 +15,7 @@ import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -29,7 +33,14 @@ class DeciderRoutesTest {
   @BeforeEach
   void start(@TempDir Path folder) throws Exception {
     service =
-        new LocalService(folder.resolve("decider.db"), "policies: [{action_type: ask, tier: 3}]");
+        new LocalService(
+            folder.resolve("decider.db"),
+            """
+            policies:
+              - {action_type: ask, tier: 3}
+              - {action_type: pay, tier: 1, dry_run: false, compensating_command: ask,
+                 present_bound: api, bound_permit_action_type: pay/1}
+            """);
   }
 
   private Reply call(String key, String route, String body) throws IOException {
@@ -62,6 +73,12 @@ class DeciderRoutesTest {
       agent-a | POST /v1/report | {"intent_audit_id":99999999999999999999,"outcome":"success"} | 404 | no pending intent
       admin | POST /v1/approvals/x/grant | '' | 422 | whole number
       admin | POST /v1/approvals/1/approve | '' | 409 | not pending
+      '' | GET /v1/approvals/1 | '' | 401 | Bearer
+      agent-c | GET /v1/approvals/1 | '' | 403 | role decide or admin
+      admin | GET /v1/approvals/1 | '' | 404 | no approval
+      admin | GET /v1/approvals/1?wait=-1 | '' | 422 | whole number of seconds
+      admin | POST /v1/approvals/1/deny | {"comment":7} | 422 | a string
+      admin | POST /v1/approvals/1/cancel | '' | 403 | role decide
       admin | POST /v1/killswitch | {"engaged":"no"} | 422 | true or false
       """)
   void aWrongCallIsToldWhyAndLeavesNoRow(
@@ -110,6 +127,36 @@ class DeciderRoutesTest {
     assertThat(call("admin", "GET /v1/approvals", "").field("link"))
         .isEqualTo("<approvals?before=3>; rel=\"next\"");
     assertThat(call("admin", "GET /v1/approvals?before=3", "").fields()).doesNotContainKey("link");
+  }
+
+  @Test
+  void aKeyPastItsRateLimitGets429AndHoldsNobodyElseUp() throws IOException {
+    String large = ASK.replace("}", ",\"rationale\":\"" + "\u007f".repeat(1_000_000) + "\"}");
+    assertThat(call("agent-a", "POST /v1/decide", large).status()).isEqualTo(200);
+    assertThat(call("agent-a", "POST /v1/decide", large).status()).isEqualTo(200);
+    Reply refused = call("agent-a", "POST /v1/decide", large);
+    assertThat(refused.status()).isEqualTo(429);
+    assertThat(Integer.parseInt(refused.field("Retry-After"))).isPositive();
+    assertThat(call("agent-b", "POST /v1/decide", ASK).status()).isEqualTo(200);
+    assertThat(call("admin", "POST /v1/killswitch", "{\"engaged\":true}").status()).isEqualTo(200);
+  }
+
+  @Test
+  void aPermitCarriesItsKeysOwnNameUnlessTheKeyIsAGateways() throws IOException {
+    assertThat(subjectOfAPermitFor("agent-a")).isEqualTo(service.decider.nameOfKey("agent-a"));
+    assertThat(subjectOfAPermitFor(LocalService.GATEWAY)).isEqualTo("ceo");
+  }
+
+  private Object subjectOfAPermitFor(String key) throws IOException {
+    String body =
+        JsonWriter.compact(
+            Map.of(
+                "action_type", "pay",
+                "presented_audience", "api",
+                "presenter_id", "ceo",
+                "presenter_key_thumbprint", service.key.verificationKey().thumbprint()));
+    Object permit = DecisionService.json(call(key, "POST /v1/decide", body)).get("bound_permit");
+    return CompactJws.parse((String) permit, JsonLimits.DEFAULT).claims().get("sub");
   }
 
   @Test

@@ -13,16 +13,20 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
 
 /** The decider's routes, in this process. */
 final class LocalService implements Closeable {
+  static final String GATEWAY = "gateway-key";
+
+  final SigningKey key = SigningKey.generate();
   final Decider decider;
   final int port;
   private final Server server =
       new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
 
   LocalService(Path database, String policies) throws Exception {
-    SigningKey key = SigningKey.generate();
     decider =
         Decider.builder()
             .policies(PolicySet.parse(policies))
@@ -30,13 +34,21 @@ final class LocalService implements Closeable {
             .key(key)
             .sqlite(database);
     server.setHandler(
-        new DeciderHandler(
-            decider,
-            new BearerKeys(
-                DecisionService.AGENT + ',' + DecisionService.OTHER_AGENT,
-                DecisionService.ADMIN,
-                decider::nameOfKey),
-            List.of(key.verificationKey())));
+        new GracefulHandler(
+            new DeciderHandler(
+                decider,
+                new BearerKeys(
+                    DecisionService.AGENT
+                        + ','
+                        + DecisionService.OTHER_AGENT
+                        + ','
+                        + GATEWAY
+                        + " gateway",
+                    DecisionService.ADMIN,
+                    decider::nameOfKey),
+                List.of(key.verificationKey()))));
+    server.setStopTimeout(30_000);
+    ((ServerConnector) server.getConnectors()[0]).setAcceptQueueSize(1024);
     server.start();
     port = server.getURI().getPort();
   }

@@ -7,6 +7,8 @@ import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.decider.Approval;
+import dev.boundpermit.decider.Decider;
 import dev.boundpermit.fixtures.Child;
 import dev.boundpermit.fixtures.DecisionService;
 import java.io.IOException;
@@ -19,6 +21,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -74,11 +79,16 @@ class OnedoorAgreementTest {
       List<Call> calls = new ArrayList<>();
       while (calls.size() < CALLS) {
         Call call = next(random, calls, ours.replies, service.decider.killSwitch());
+        if (differsOnPurpose(call, ours.replies, service.decider)) {
+          continue;
+        }
         calls.add(call);
         Map<String, Object> answer = comparable(ours.post(call.key, call.path, call.body));
         if (call.body != null && call.body.containsKey("request_id")) {
           // A repeat gets its first denial whole. onedoor's loses the budget.
           answer.put("budget", null);
+          // onedoor calls a repeat executed before its report has come.
+          answer.replace("decision", "pending", "executed");
         }
         assertThat(answer)
             .as("%s under%n%s", call, policies)
@@ -103,6 +113,72 @@ class OnedoorAgreementTest {
       altered.put("decision_digest", byVerdict.get("permit").get("decision_digest"));
       assertThat(onedoorsCheck(altered)).isOne();
     }
+  }
+
+  @Test
+  @Tag("slow")
+  @EnabledIfEnvironmentVariable(named = "ONEDOOR_PYTHON", matches = ".+")
+  void resumingRepeatingAndTakingBackDifferOnPurpose() throws Exception {
+    String policies = "policies: [{action_type: ask, tier: 3, dry_run: false}]";
+    Files.writeString(folder.resolve("policies.yaml"), policies);
+    try (DecisionService real = DecisionService.onedoor(folder, System.getenv("ONEDOOR_PYTHON"));
+        LocalService service = new LocalService(folder.resolve("ours.db"), policies);
+        Dialogue ours = new Dialogue(service.port);
+        Dialogue theirs = new Dialogue(real.ready())) {
+      assertThat(differences(theirs))
+          .containsExactly("a new approval", "proposed", "executed", "409");
+      assertThat(differences(ours))
+          .containsExactly("the same approval", "denied", "pending", "200");
+    }
+  }
+
+  /** Resumes a pending proposal and a denied one, repeats a permitted call, and denies a grant. */
+  private static List<String> differences(Dialogue dialogue) throws IOException {
+    String agent = DecisionService.AGENT;
+    String admin = DecisionService.ADMIN;
+    Map<String, Object> ask = Map.of("action_type", "ask", "params", Map.of());
+    Function<String, Map<String, Object>> resume =
+        id -> Map.of("action_type", "ask", "params", Map.of(), "approval_ref", id);
+    Object first = dialogue.post(agent, "/v1/decide", ask).get("approval_id");
+    dialogue.post(agent, "/v1/decide", ask);
+    dialogue.post(agent, "/v1/decide", ask);
+    Object again =
+        dialogue.post(agent, "/v1/decide", resume.apply("$0.approval_id")).get("approval_id");
+    dialogue.post(admin, "/v1/approvals/$0.approval_id/deny", null);
+    Object denied =
+        dialogue.post(agent, "/v1/decide", resume.apply("$0.approval_id")).get("decision");
+    dialogue.post(admin, "/v1/approvals/$1.approval_id/grant", null);
+    dialogue.post(agent, "/v1/decide", resume.apply("$1.approval_id"));
+    Object repeat =
+        dialogue
+            .post(
+                agent,
+                "/v1/decide",
+                Map.of("action_type", "ask", "params", Map.of(), "request_id", "$7.request_id"))
+            .get("decision");
+    dialogue.post(admin, "/v1/approvals/$2.approval_id/grant", null);
+    Object takenBack = dialogue.post(admin, "/v1/approvals/$2.approval_id/deny", null).get("http");
+    return List.of(
+        first.equals(again) ? "the same approval" : "a new approval",
+        denied.toString(),
+        repeat.toString(),
+        takenBack.toString());
+  }
+
+  /** After such a call the two services would hold different approvals, so it is not sent. */
+  private static boolean differsOnPurpose(
+      Call call, List<Map<String, Object>> replies, Decider ours) {
+    Matcher named = Pattern.compile("\\$(\\d+)\\.approval_id").matcher(call.toString());
+    if (!named.find()) {
+      return false;
+    }
+    Number id = (Number) replies.get(Integer.parseInt(named.group(1))).get("approval_id");
+    Approval approval = ours.approvals().get(id.longValue());
+    return switch (approval.state()) {
+      case GRANTED -> call.path.endsWith("/deny");
+      case PENDING, DENIED -> approval.proposer().equals(ours.nameOfKey(call.key));
+      default -> false;
+    };
   }
 
   static LongStream seeds() {

@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Who may call. No key is kept, only its hash, and no message shows one. */
 public final class BearerKeys {
   public static final String DECIDE = "PERMIT_DECIDE_KEYS";
   public static final String ADMIN = "PERMIT_ADMIN_KEYS";
+
+  private static final String GATEWAY = "gateway";
 
   enum Role {
     DECIDE,
@@ -32,8 +35,8 @@ public final class BearerKeys {
   private final List<Known> known = new ArrayList<>();
 
   /**
-   * Reads two lists with commas. A decide key may be followed by a presenter's id and thumbprints,
-   * with spaces between.
+   * Reads two lists with commas. A decide key may be followed by the word gateway, or by a
+   * presenter's id and thumbprints, with spaces between.
    *
    * @param names gives a key's holder a name for the ledger
    */
@@ -45,7 +48,7 @@ public final class BearerKeys {
     read(ADMIN, admin, Role.ADMIN, names);
   }
 
-  Holder require(Role role, List<String> authorization) {
+  Holder require(List<Role> roles, List<String> authorization) {
     String[] words =
         authorization.size() == 1 ? authorization.get(0).strip().split(" +", 2) : new String[0];
     if (words.length != 2 || !Text.lowerAscii(words[0]).equals("bearer")) {
@@ -55,10 +58,15 @@ public final class BearerKeys {
           Map.of("WWW-Authenticate", "Bearer"));
     }
     return find(words[1])
-        .filter(holder -> holder.role() == role)
+        .filter(holder -> roles.contains(holder.role()))
         .orElseThrow(
             () ->
-                new Problem(403, "the key does not have the role " + Text.lowerAscii(role.name())));
+                new Problem(
+                    403,
+                    "the key does not have the role "
+                        + roles.stream()
+                            .map(role -> Text.lowerAscii(role.name()))
+                            .collect(Collectors.joining(" or "))));
   }
 
   /** Compares with every key, and each in constant time. */
@@ -94,15 +102,18 @@ public final class BearerKeys {
               : "the key is in " + DECIDE + " too, and a key has one role");
     } else if (!key.matches("[!-~]+")) {
       throw new FormatException("a key is printable ASCII");
-    } else if (words.size() > 1 && (role == Role.ADMIN || words.size() == 2)) {
+    } else if (words.size() > 1
+        && (role == Role.ADMIN || (words.size() == 2 && !words.get(1).equals(GATEWAY)))) {
       throw new FormatException(
-          "keys are separated by commas; a decide key alone may go on as KEY PRESENTER THUMBPRINT...");
+          "keys are separated by commas; a decide key alone may go on as KEY gateway, or as KEY PRESENTER THUMBPRINT...");
     }
     String name = names.apply(key);
     Caller caller =
-        words.size() == 1
-            ? Caller.named(name)
-            : Caller.named(name).tiedTo(words.get(1), words.subList(2, words.size()));
+        switch (words.size()) {
+          case 1 -> Caller.named(name);
+          case 2 -> Caller.named(name).asGateway();
+          default -> Caller.named(name).tiedTo(words.get(1), words.subList(2, words.size()));
+        };
     known.add(new Known(Digests.sha256(key.getBytes(UTF_8)), new Holder(role, name, caller)));
   }
 }

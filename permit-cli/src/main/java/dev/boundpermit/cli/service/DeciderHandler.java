@@ -14,10 +14,14 @@ import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.regex.Matcher;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
@@ -25,14 +29,16 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.component.Graceful;
 
 /** Puts the routes on Jetty, and turns whatever goes wrong into a status and one line. */
-public final class DeciderHandler extends Handler.Abstract {
+public final class DeciderHandler extends Handler.Abstract implements Graceful {
   private static final int MAX_BODY_BYTES = 1024 * 1024;
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   private final Routes routes;
   private final BearerKeys keys;
+  private volatile boolean isShutdown;
 
   /** The keys to publish are the issuer's. */
   public DeciderHandler(Decider decider, BearerKeys keys, List<VerificationKey> published) {
@@ -42,16 +48,49 @@ public final class DeciderHandler extends Handler.Abstract {
 
   @Override
   public boolean handle(Request request, Response response, Callback done) {
-    Routes.Answer answer;
+    CompletableFuture<Routes.Answer> answer;
     try {
       answer = route(request);
     } catch (IOException | RuntimeException e) {
-      Problem problem = problem(e);
-      response.setStatus(problem.status);
-      problem.fields.forEach(response.getHeaders()::put);
-      answer = Routes.Answer.json(Map.of("detail", Objects.toString(problem.getMessage())));
+      answer = CompletableFuture.failedFuture(e);
     }
-    return send(answer, response, done);
+    if (!answer.isDone()) {
+      // The wait has a bound of its own, which may be past the connection's idle timeout.
+      request.addIdleTimeoutListener(timeout -> false);
+    }
+    var unused =
+        answer
+            .exceptionally(failure -> refusal(failure, response))
+            .thenAccept(ready -> send(ready, response, done))
+            .exceptionally(
+                failure -> {
+                  done.failed(failure);
+                  return null;
+                });
+    return true;
+  }
+
+  @Override
+  public CompletableFuture<Void> shutdown() {
+    isShutdown = true;
+    routes.approvals.endWaits();
+    return CompletableFuture.allOf();
+  }
+
+  @Override
+  public boolean isShutdown() {
+    return isShutdown;
+  }
+
+  private static Routes.Answer refusal(Throwable failure, Response response) {
+    Problem problem =
+        problem(
+            failure instanceof CompletionException
+                ? Objects.requireNonNullElse(failure.getCause(), failure)
+                : failure);
+    response.setStatus(problem.status);
+    problem.fields.forEach(response.getHeaders()::put);
+    return Routes.Answer.json(Map.of("detail", Objects.toString(problem.getMessage())));
   }
 
   /** Answers what Jetty has refused before any route, in the form of every other error. */
@@ -71,7 +110,7 @@ public final class DeciderHandler extends Handler.Abstract {
     return true;
   }
 
-  private Routes.Answer route(Request request) throws IOException {
+  private CompletableFuture<Routes.Answer> route(Request request) throws IOException {
     for (Routes.Route route : routes.all) {
       Matcher path = route.pattern().matcher(Objects.toString(request.getHttpURI().getPath()));
       if (path.matches()) {
@@ -87,7 +126,7 @@ public final class DeciderHandler extends Handler.Abstract {
     throw new Problem(404, "there is no such route");
   }
 
-  private static Problem problem(Exception failure) {
+  private static Problem problem(Throwable failure) {
     String message = Objects.toString(failure.getMessage());
     if (failure instanceof Problem problem) {
       return problem;
@@ -96,6 +135,11 @@ public final class DeciderHandler extends Handler.Abstract {
     } else if (failure instanceof IOException) {
       return new Problem(400, "the body did not arrive whole");
     } else if (failure instanceof DeciderException refusal) {
+      Optional<Duration> wait = refusal.retryAfter();
+      if (wait.isPresent()) {
+        return new Problem(
+            429, message, Map.of("Retry-After", Long.toString(wait.get().toSeconds())));
+      }
       return switch (refusal.kind()) {
         case NOT_FOUND -> new Problem(404, message);
         case CONFLICT, NOT_RATIFIED -> new Problem(409, message);
@@ -115,12 +159,30 @@ public final class DeciderHandler extends Handler.Abstract {
 
   private record Incoming(Request request, Matcher path, BearerKeys keys) implements Routes.Call {
     @Override
-    public BearerKeys.Holder holder(BearerKeys.Role role) {
-      return keys.require(role, request.getHeaders().getValuesList("Authorization"));
+    public BearerKeys.Holder holder(BearerKeys.Role... roles) {
+      return keys.require(List.of(roles), request.getHeaders().getValuesList("Authorization"));
     }
 
     @Override
     public Fields body() throws IOException {
+      return parsed(bytes());
+    }
+
+    @Override
+    public Fields optionalBody() throws IOException {
+      byte[] body = bytes();
+      // Some clients send null where they have no body.
+      return List.of("", "null").contains(new String(body, US_ASCII).strip())
+          ? new Fields(Map.of())
+          : parsed(body);
+    }
+
+    @Override
+    public Executor executor() {
+      return request.getContext();
+    }
+
+    private byte[] bytes() throws IOException {
       byte[] body =
           request.getLength() > MAX_BODY_BYTES
               ? null
@@ -128,6 +190,10 @@ public final class DeciderHandler extends Handler.Abstract {
       if (body == null || body.length > MAX_BODY_BYTES) {
         throw new Problem(413, "the body is larger than " + MAX_BODY_BYTES + " bytes");
       }
+      return body;
+    }
+
+    private static Fields parsed(byte[] body) {
       try {
         return new Fields(StrictJson.object(JsonLines.withoutBom(body), JsonLimits.DEFAULT));
       } catch (FormatException e) {

@@ -9,6 +9,7 @@ import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decision;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,11 @@ public final class Replies {
     return JsonValues.members(
         "decision", decision.kind().code(),
         "reason", decision.reason().code(),
-        "detail", permitted ? null : decision.detail(),
+        "detail", permitted && decision.detail().isEmpty() ? null : decision.detail(),
         "effective_tier", decision.effectiveTier(),
         "request_id", decision.requestId().toString(),
         "audit_id", permitted ? null : decision.id(),
-        "approval_id", decision.kind() == Decision.Kind.PROPOSED ? decision.id() : null,
+        "approval_id", decision.approvalId().isPresent() ? decision.approvalId().getAsLong() : null,
         "intent_audit_id", permitted ? decision.id() : null,
         "undo_until",
             decision.undoUntil().filter(until -> permitted).map(Instant::toString).orElse(null),
@@ -48,10 +49,47 @@ public final class Replies {
         "action_type", request.actionType(),
         "params", request.params(),
         "rationale", approval.rationale(),
-        "state", "pending",
+        "state", approval.state().code(),
         "expires_at", approval.expiresAt().toString(),
         "reason", approval.reason().code(),
-        "proposed_by", approval.proposer());
+        "proposed_by", approval.proposer(),
+        "answers", answers(approval),
+        "used_by", usedBy(approval),
+        "earlier", approval.earlier().map(Replies::earlier).orElse(null));
+  }
+
+  /** Its action is that of the approval that shows it, so only its history is given. */
+  private static Map<String, @Nullable Object> earlier(Approval approval) {
+    return JsonValues.members(
+        "id", approval.id(),
+        "state", approval.state().code(),
+        "answers", answers(approval),
+        "used_by", usedBy(approval));
+  }
+
+  private static List<Map<String, @Nullable Object>> answers(Approval approval) {
+    return approval.answers().stream()
+        .map(
+            answer ->
+                JsonValues.members(
+                    "answer", answer.granted() ? "granted" : "denied",
+                    "by", answer.by(),
+                    "at", answer.at().toString(),
+                    "comment", answer.comment().orElse(null)))
+        .toList();
+  }
+
+  private static @Nullable Map<String, @Nullable Object> usedBy(Approval approval) {
+    return approval
+        .usedBy()
+        .map(
+            use ->
+                JsonValues.members(
+                    "audit_id", use.id(),
+                    "request_id", use.requestId().toString(),
+                    "decision", use.kind().code(),
+                    "reason", use.reason().code()))
+        .orElse(null);
   }
 
   static Map<String, @Nullable Object> object(String json) {

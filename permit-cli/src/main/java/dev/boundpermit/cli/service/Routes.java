@@ -6,23 +6,29 @@ import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.key.VerificationKey;
-import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Decision;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 
 /** What each route does. */
 final class Routes {
   /** One request, whose body is read only when its sender is known. */
   interface Call {
-    BearerKeys.Holder holder(Role role);
+    BearerKeys.Holder holder(Role... roles);
 
     Fields body() throws IOException;
+
+    /** Takes a request with no body as one with no members. */
+    Fields optionalBody() throws IOException;
+
+    /** Returns the server's threads, on which a call that has waited goes on. */
+    Executor executor();
 
     /** Returns the path's {@code {id}}. */
     long id();
@@ -40,18 +46,36 @@ final class Routes {
     Answer answer(Call call) throws IOException;
   }
 
-  record Route(String method, String path, Pattern pattern, Work work) {
+  /** Work that may wait, and holds no thread while it does. */
+  interface AsyncWork {
+    CompletableFuture<Answer> answer(Call call) throws IOException;
+  }
+
+  record Route(String method, String path, Pattern pattern, AsyncWork work) {
     Route(String method, String path, Work work) {
       this(
-          method, path, Pattern.compile(path.replace(".", "\\.").replace("{id}", "([^/]+)")), work);
+          method,
+          path,
+          pattern(path),
+          call -> CompletableFuture.completedFuture(work.answer(call)));
+    }
+
+    static Route async(String method, String path, AsyncWork work) {
+      return new Route(method, path, pattern(path), work);
+    }
+
+    private static Pattern pattern(String path) {
+      return Pattern.compile(path.replace(".", "\\.").replace("{id}", "([^/]+)"));
     }
   }
 
   final List<Route> all;
+  final ApprovalRoutes approvals;
   private final Decider decider;
 
   Routes(Decider decider, List<VerificationKey> published) {
     this.decider = decider;
+    approvals = new ApprovalRoutes(decider.approvals());
     Answer keys =
         Answer.json(
             Map.of(
@@ -90,27 +114,12 @@ final class Routes {
                             decider.killSwitch(),
                             "pending_intents",
                             decider.pendingIntents()))),
-            new Route("GET", "/v1/approvals", this::approvals),
-            new Route(
-                "POST",
-                "/v1/approvals/{id}/grant",
-                byAdmin(
-                    (id, by) -> {
-                      decider.approvals().grant(id, by);
-                      return JsonValues.members("status", "approved", "approval_id", id);
-                    })),
-            new Route(
-                "POST",
-                "/v1/approvals/{id}/deny",
-                byAdmin(
-                    (id, by) -> {
-                      decider.approvals().deny(id, by);
-                      return Map.of("status", "denied");
-                    })),
-            new Route(
-                "POST",
-                "/v1/approvals/{id}/approve",
-                byAdmin((id, by) -> Replies.decision(decider.approvals().approve(id, by)))),
+            new Route("GET", "/v1/approvals", approvals::list),
+            Route.async("GET", "/v1/approvals/{id}", approvals::read),
+            new Route("POST", "/v1/approvals/{id}/grant", approvals::grant),
+            new Route("POST", "/v1/approvals/{id}/deny", approvals::deny),
+            new Route("POST", "/v1/approvals/{id}/approve", approvals::approve),
+            new Route("POST", "/v1/approvals/{id}/cancel", approvals::cancel),
             new Route("POST", "/v1/intents/{id}/release", this::release),
             new Route("POST", "/v1/killswitch", this::killSwitch),
             new Route("GET", "/.well-known/jwks.json", call -> keys),
@@ -119,33 +128,6 @@ final class Routes {
 
   private static Answer decision(Decision decision) {
     return Answer.json(Replies.decision(decision));
-  }
-
-  private static Work byAdmin(BiFunction<Long, String, Object> act) {
-    return call -> {
-      String by = call.holder(Role.ADMIN).name();
-      return Answer.json(act.apply(call.id(), by));
-    };
-  }
-
-  private Answer approvals(Call call) {
-    var unusedAdmin = call.holder(Role.ADMIN);
-    List<Approval> page =
-        decider
-            .approvals()
-            .pendingBefore(
-                call.query("before").map(id -> Bodies.id("before", id)).orElse(Long.MAX_VALUE));
-    Answer answer = Answer.json(page.stream().map(Replies::approval).toList());
-    long last = page.isEmpty() ? 0 : page.get(page.size() - 1).id();
-    return decider.approvals().pendingBefore(last).isEmpty()
-        ? answer
-        : new Answer(
-            Map.of(
-                "Content-Type",
-                "application/json",
-                "Link",
-                "<approvals?before=" + last + ">; rel=\"next\""),
-            answer.body());
   }
 
   private Answer release(Call call) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.ActionRequest;
+import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Caller;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Decision;
@@ -54,6 +55,8 @@ class OpenApiTest {
           .isEqualTo(Arrays.stream(Reason.values()).map(Reason::code).toList());
       assertThat(at(decision, "decision", "enum"))
           .isEqualTo(Arrays.stream(Decision.Kind.values()).map(Decision.Kind::code).toList());
+      assertThat(at(api, "components", "schemas", "ApprovalState", "enum"))
+          .isEqualTo(Arrays.stream(Approval.State.values()).map(Approval.State::code).toList());
       assertThat(StrictJson.asObject(at(api, "components", "schemas", "Approval", "properties")))
           .containsOnlyKeys(Replies.approval(decider.approvals().pending().get(0)).keySet());
     }

@@ -1,0 +1,186 @@
+package dev.boundpermit.decider;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.internal.policy.Amounts;
+import dev.boundpermit.decider.internal.policy.Rule;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Works out the decider's state from the ledger alone, and holds each decision to the rows before
+ * it. A signature shows only that the decider wrote a row; this shows a row that it wrote because
+ * one of its other tables had been changed.
+ */
+final class LedgerReplay {
+  /**
+   * A proposal that no row has ended.
+   *
+   * @param mayBeUnlisted format version 1 dropped an expired proposal without writing a row
+   */
+  record OpenProposal(String fingerprint, Instant expiry, boolean granted, boolean mayBeUnlisted) {}
+
+  /** An intent with no result. Its digest is empty if it has no permit. */
+  record OpenIntent(Instant deadline, String permitDigest) {}
+
+  /** A recent status-checked permit. */
+  record Status(String type, boolean revoked) {}
+
+  final Totals totals = new Totals();
+  final Map<Long, OpenProposal> proposals = new HashMap<>();
+  final Map<Long, OpenIntent> intents = new HashMap<>();
+  final NavigableMap<Long, Status> statuses = new TreeMap<>();
+  final Map<Long, String> versions = new HashMap<>();
+
+  /** The kinds of the rows that the decider looks up by their kind. */
+  final Map<Long, String> indexedKinds = new HashMap<>();
+
+  ZoneId zone = ZoneOffset.UTC;
+  boolean killSwitch;
+  Instant latest = Instant.MIN;
+
+  /**
+   * Takes the next row.
+   *
+   * @throws FormatException if the rows before it do not bear it out
+   */
+  void follow(Row row) {
+    Instant at = row.createdAt();
+    latest = at.isAfter(latest) ? at : latest;
+    statuses.headMap(row.seq() - Revocations.RECENT_ROWS, true).clear();
+    try {
+      switch (Inputs.constant(Row.Kind.class, row.string("kind"))) {
+        case DECISION -> decision(row);
+        case EXEC_INTENT -> {
+          decision(row);
+          permission(row);
+        }
+        case EXEC_RESULT, RESERVATION_SETTLED -> intents.remove(row.number("parent_id"));
+        case RESERVATION_RELEASED -> {
+          totals.release(Spending.Hold.of(row, "released"));
+          statuses.computeIfPresent(
+              row.number("parent_id"), (seq, status) -> new Status(status.type(), true));
+        }
+        case APPROVAL -> answer(row);
+        case KILL_SWITCH -> {
+          killSwitch = row.fields().flag("engaged");
+          statuses.replaceAll(
+              (seq, status) -> new Status(status.type(), status.revoked() || killSwitch));
+        }
+        case RATIFICATION -> ratification(row);
+        case ZONE -> {
+          ZoneChange change = ZoneChange.recorded(row, zone);
+          change.carry(totals);
+          zone = change.to();
+          indexedKinds.put(row.seq(), row.string("kind"));
+        }
+        case CLOCK_STEP -> indexedKinds.put(row.seq(), row.string("kind"));
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException("totals in memory cannot fail", e);
+    }
+  }
+
+  private void decision(Row row) {
+    if (row.has("kill_switch") != killSwitch) {
+      throw new FormatException(
+          "it was decided as if the kill switch were "
+              + (killSwitch ? "off, and the ledger has it on" : "on, and the ledger has it off"));
+    }
+    long id = row.number("resumes_audit_id");
+    if (id != 0) {
+      OpenProposal proposal = proposals.remove(id);
+      if (proposal == null
+          || !proposal.granted()
+          || !row.createdAt().isBefore(proposal.expiry())
+          || !proposal.fingerprint().equals(CallerText.fingerprint(row))) {
+        throw new FormatException(
+            "it uses approval "
+                + id
+                + ", and no earlier grant covers it: there is none for this caller and action that"
+                + " is still unused, unexpired and not taken back");
+      }
+    } else if (row.is(Row.Kind.EXEC_INTENT) && row.number("nominal_tier") == Rule.CONFIRM) {
+      throw new FormatException("it permits an action at tier 3, and no earlier grant covers it");
+    }
+    if (Proposal.isOpenedBy(row)) {
+      proposals.put(
+          row.seq(),
+          new OpenProposal(
+              CallerText.fingerprint(row),
+              row.createdAt().plus(Proposals.LIFE),
+              false,
+              row.isFirstFormat()));
+    }
+  }
+
+  private void permission(Row row) throws SQLException {
+    List<Spending.Hold> holds = Spending.Hold.of(row, "held");
+    if (!row.isFirstFormat()) {
+      requireCounters(row, holds);
+    }
+    totals.reserve(holds);
+    intents.put(
+        row.seq(),
+        new OpenIntent(
+            row.createdAt().plus(Intents.REPORT_TIMEOUT),
+            row.optional("permit_digest").orElse("")));
+    if (row.has("status_checked")) {
+      statuses.put(row.seq(), new Status(row.string("action_type"), false));
+    }
+  }
+
+  private void requireCounters(Row row, List<Spending.Hold> holds) {
+    if (!row.string("zone").equals(zone.getId())) {
+      throw new FormatException(
+          "it was decided in the zone "
+              + quote(row.string("zone"))
+              + ", and the ledger's is "
+              + quote(zone.getId()));
+    }
+    List<String> consumed = row.fields().strings("consumed");
+    if (consumed.size() != holds.size()) {
+      throw row.fields().wrong("consumed", "as long as held");
+    }
+    for (int i = 0; i < holds.size(); i++) {
+      BigDecimal total = totals.total(holds.get(i).name(), holds.get(i).period());
+      if (!Amounts.text(total).equals(consumed.get(i))) {
+        throw new FormatException(
+            "it was decided with the counter "
+                + quote(holds.get(i).name())
+                + " at "
+                + quote(consumed.get(i))
+                + ", and the rows before it add up to "
+                + Amounts.text(total));
+      }
+    }
+  }
+
+  /** An answer to a proposal that has ended changes nothing, so it cannot cover a later use. */
+  private void answer(Row row) {
+    boolean grants = Proposal.stateAfter(row) == Approval.State.GRANTED;
+    proposals.computeIfPresent(
+        row.number("parent_id"),
+        (id, open) ->
+            grants
+                ? new OpenProposal(open.fingerprint(), open.expiry(), true, open.mayBeUnlisted())
+                : null);
+  }
+
+  private void ratification(Row row) {
+    versions.put(row.seq(), row.string("policy_version"));
+    List<String> changed = row.isFirstFormat() ? List.of() : row.fields().strings("changed_types");
+    statuses.replaceAll(
+        (seq, status) ->
+            new Status(status.type(), status.revoked() || changed.contains(status.type())));
+  }
+}
