@@ -304,7 +304,7 @@ class PermitsTest {
     refuses(
         INVALID,
         "letter case",
-        () -> office.decide(office.request(1).params(Map.of("amount", 1, "AMOUNT", 900))));
+        () -> office.decide(office.request(1).params(Map.of("amount", 1, "to", "a", "TO", "b"))));
     assertThat(office.spent("pay.rate")).isZero();
   }
 

@@ -26,7 +26,8 @@ class StorageLimitsTest {
         - {action_type: ask, tier: 3, dry_run: false, bounds: {strict_params: false}}
         - {action_type: dry, tier: 1, compensating_command: act, bounds: {strict_params: false}}
         - {action_type: strict, tier: 3}
-        - {action_type: link, tier: 3, param_effects: [{param: text, add_effects: [x], url: {hosts: [a.example]}}]}
+        - {action_type: link, tier: 3, bounds: {required: [text]},
+           param_effects: [{param: text, add_effects: [x], url: {hosts: [a.example]}}]}
       effects: {x: {}}
       """;
 
