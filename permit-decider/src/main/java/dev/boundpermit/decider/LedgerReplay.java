@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,9 @@ final class LedgerReplay {
   /** The kinds of the rows that the decider looks up by their kind. */
   final Map<Long, String> indexedKinds = new HashMap<>();
 
+  /** One bit for each row: set for an intent whose money is not released. */
+  private final BitSet held = new BitSet();
+
   ZoneId zone = ZoneOffset.UTC;
   boolean killSwitch;
   Instant latest = Instant.MIN;
@@ -65,11 +69,7 @@ final class LedgerReplay {
           permission(row);
         }
         case EXEC_RESULT, RESERVATION_SETTLED -> intents.remove(row.number("parent_id"));
-        case RESERVATION_RELEASED -> {
-          totals.release(Spending.Hold.of(row, "released"));
-          statuses.computeIfPresent(
-              row.number("parent_id"), (seq, status) -> new Status(status.type(), true));
-        }
+        case RESERVATION_RELEASED -> release(row);
         case APPROVAL -> answer(row);
         case KILL_SWITCH -> {
           killSwitch = row.fields().flag("engaged");
@@ -129,6 +129,7 @@ final class LedgerReplay {
       requireCounters(row, holds);
     }
     totals.reserve(holds);
+    held.set(Math.toIntExact(row.seq()));
     intents.put(
         row.seq(),
         new OpenIntent(
@@ -163,6 +164,17 @@ final class LedgerReplay {
                 + Amounts.text(total));
       }
     }
+  }
+
+  private void release(Row row) throws SQLException {
+    long intent = row.number("parent_id");
+    if (intent >= held.length() || !held.get((int) intent)) {
+      throw new FormatException(
+          "it releases the money of row " + intent + ", which holds none or was released before");
+    }
+    held.clear((int) intent);
+    totals.release(Spending.Hold.of(row, "released"));
+    statuses.computeIfPresent(intent, (seq, status) -> new Status(status.type(), true));
   }
 
   /** An answer to a proposal that has ended changes nothing, so it cannot cover a later use. */

@@ -1,15 +1,22 @@
 package dev.boundpermit.decider;
 
+import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.decider.internal.policy.Amounts;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** What has been settled or is held under each cap. */
 interface Spending {
   /** An amount under one counter. */
   record Hold(String name, String period, BigDecimal amount, boolean isMoney) {
+    /**
+     * A verifier adds up rows that anyone may have written, and an exponent could take it hours.
+     */
+    private static final Pattern PLAIN_AMOUNT = Pattern.compile("[0-9]{1,300}(?:\\.[0-9]{1,300})?");
+
     static List<Hold> of(Row row, String member) {
       return row.objects(member).stream()
           .map(
@@ -17,9 +24,16 @@ interface Spending {
                   new Hold(
                       hold.string("name"),
                       hold.string("period"),
-                      new BigDecimal(hold.string(hold.has("eur") ? "eur" : "calls")),
+                      amount(hold, hold.has("eur") ? "eur" : "calls"),
                       hold.has("eur")))
           .toList();
+    }
+
+    private static BigDecimal amount(Fields hold, String name) {
+      if (!PLAIN_AMOUNT.matcher(hold.string(name)).matches()) {
+        throw hold.wrong(name, "a decimal with no sign or exponent");
+      }
+      return new BigDecimal(hold.string(name));
     }
 
     Map<String, Object> json() {

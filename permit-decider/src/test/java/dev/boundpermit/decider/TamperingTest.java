@@ -141,6 +141,25 @@ class TamperingTest {
     assertThat(faultOfExport()).contains("kill switch were off");
   }
 
+  @Test
+  void andMoneyThatWasReleasedTwice() throws IOException {
+    sql("UPDATE boundpermit_request SET release_seq = 0");
+    decider.forceRelease(3, "ada");
+    assertThat(faultOfExport()).contains("row 3", "released before");
+  }
+
+  @Test
+  void anAmountThatWouldTakeHoursToAddUpFailsItsRow() throws IOException {
+    Map<String, Object> hold =
+        Map.of("name", "pay.eur_day", "period", "2027-03-10", "eur", "1e99999999");
+    decider.books.write(
+        book ->
+            book.append(
+                Row.Kind.RESERVATION_RELEASED,
+                JsonValues.members("parent_id", 2, "released", List.of(hold))));
+    assertThat(faultOfExport()).contains("no sign or exponent");
+  }
+
   /** The first release wrote such rows, with its own key, when the granted flag was changed. */
   @ParameterizedTest
   @ValueSource(strings = {"pending", "used", "none", "denied", "expired", "another action"})
