@@ -22,7 +22,6 @@ import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -130,8 +129,7 @@ final class DeciderServeCommand extends Subcommand {
           settings,
           decider -> {
             server.setHandler(
-                new GracefulHandler(
-                    new DeciderHandler(decider, bearerKeys(decider::nameOfKey), published)));
+                DeciderHandler.of(decider, bearerKeys(decider::nameOfKey), published));
             return serve(server, url, decider);
           });
     } catch (DeciderException e) {

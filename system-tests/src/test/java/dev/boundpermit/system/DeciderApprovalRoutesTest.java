@@ -129,6 +129,21 @@ class DeciderApprovalRoutesTest {
     }
   }
 
+  /** There are twice as many as Jetty has threads. */
+  @Test
+  void callsWhoseBodiesNeverArriveDoNotHoldTheKillSwitchUp() throws IOException {
+    String head =
+        DecisionService.call("agent-a", "POST /v1/decide", "").replace("Length: 0", "Length: 9");
+    for (int i = 0; i < 400; i++) {
+      waiting.add(new Line(service.port).write(head));
+    }
+    assertThat(json("admin", "POST /v1/killswitch", "{\"engaged\":true}"))
+        .containsEntry("kill_switch", true);
+    for (Line stalled : waiting) {
+      assertThat(stalled.hasReply()).as("it gave its thread up by timing out").isFalse();
+    }
+  }
+
   @Test
   void stoppingAnswersThoseWhoWait() throws IOException {
     waitWithEveryPlace();

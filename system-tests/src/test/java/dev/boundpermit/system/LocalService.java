@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.server.handler.GracefulHandler;
 
 /** The decider's routes, in this process. */
 final class LocalService implements Closeable {
@@ -34,19 +33,18 @@ final class LocalService implements Closeable {
             .key(key)
             .sqlite(database);
     server.setHandler(
-        new GracefulHandler(
-            new DeciderHandler(
-                decider,
-                new BearerKeys(
-                    DecisionService.AGENT
-                        + ','
-                        + DecisionService.OTHER_AGENT
-                        + ','
-                        + GATEWAY
-                        + " gateway",
-                    DecisionService.ADMIN,
-                    decider::nameOfKey),
-                List.of(key.verificationKey()))));
+        DeciderHandler.of(
+            decider,
+            new BearerKeys(
+                DecisionService.AGENT
+                    + ','
+                    + DecisionService.OTHER_AGENT
+                    + ','
+                    + GATEWAY
+                    + " gateway",
+                DecisionService.ADMIN,
+                decider::nameOfKey),
+            List.of(key.verificationKey())));
     server.setStopTimeout(30_000);
     ((ServerConnector) server.getConnectors()[0]).setAcceptQueueSize(1024);
     server.start();

@@ -28,22 +28,37 @@ import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.server.handler.QoSHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.Graceful;
 
 /** Puts the routes on Jetty, and turns whatever goes wrong into a status and one line. */
 public final class DeciderHandler extends Handler.Abstract implements Graceful {
   private static final int MAX_BODY_BYTES = 1024 * 1024;
+
+  /** Of Jetty's 200 threads, the rest stay free for admins, however slowly agents send bodies. */
+  private static final int MOST_AGENT_CALLS_AT_ONCE = 128;
+
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   private final Routes routes;
   private final BearerKeys keys;
   private volatile boolean isShutdown;
 
-  /** The keys to publish are the issuer's. */
-  public DeciderHandler(Decider decider, BearerKeys keys, List<VerificationKey> published) {
+  private DeciderHandler(Decider decider, BearerKeys keys, List<VerificationKey> published) {
     this.routes = new Routes(decider, published);
     this.keys = keys;
+  }
+
+  /** Returns the whole service. The keys to publish are the issuer's. */
+  public static Handler of(Decider decider, BearerKeys keys, List<VerificationKey> published) {
+    QoSHandler queue = new QoSHandler(new DeciderHandler(decider, keys, published));
+    queue.includePath("/v1/decide", "/v1/report");
+    queue.setMaxRequestCount(MOST_AGENT_CALLS_AT_ONCE);
+    // The others wait their turn with no thread, and none is turned away.
+    queue.setMaxSuspendedRequestCount(-1);
+    return new GracefulHandler(queue);
   }
 
   @Override
