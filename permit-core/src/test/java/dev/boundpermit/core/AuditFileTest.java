@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,6 +26,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -275,6 +278,24 @@ class AuditFileTest {
       }
     }
     return LogFiles.after(log, 0);
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aNewLogIsPrivateAndEachPartKeepsTheModeThatItsOwnerChose() throws IOException {
+    Logs.append(log, 1);
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(log)))
+        .isEqualTo("rw-------");
+    Files.setPosixFilePermissions(log, PosixFilePermissions.fromString("rw-r-----"));
+    try (AuditFile file = AuditFile.builder(log, Logs.KEY).rollOverAt(1200).open()) {
+      for (int i = 0; i < 10; i++) {
+        file.record(Logs.event(i));
+      }
+    }
+    assertThat(LogFiles.after(log, 0))
+        .hasSizeGreaterThan(2)
+        .map(part -> PosixFilePermissions.toString(Files.getPosixFilePermissions(part)))
+        .containsOnly("rw-r-----");
   }
 
   @Test

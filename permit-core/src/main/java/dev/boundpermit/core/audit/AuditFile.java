@@ -254,10 +254,20 @@ public final class AuditFile implements AuditSink, Closeable {
      * @throws IOException if it has another writer, or its last record is damaged or another key's
      */
     public AuditFile open() throws IOException {
+      if (isNoRegularFile(file)) {
+        throw new FileSystemException(
+            file.toString(),
+            null,
+            "a log must be a regular file; for unsigned lines on standard output, use --audit -,"
+                + " boundpermit.audit-console or AuditSink.console()");
+      } else if (checkpointFile != null && isNoRegularFile(checkpointFile)) {
+        throw new FileSystemException(
+            checkpointFile.toString(),
+            null,
+            "cannot write the log's checkpoints: it is no regular file");
+      }
       Path real = real(file);
-      if (Files.exists(real) && !Files.isRegularFile(real)) {
-        throw new FileSystemException(file.toString(), null, "a log must be a regular file");
-      } else if (checkpointFile != null && real(checkpointFile).equals(real)) {
+      if (checkpointFile != null && real(checkpointFile).equals(real)) {
         throw new IllegalArgumentException("the checkpoints need another file than the log");
       }
       WriterLock lock = WriterLock.on(real);
@@ -269,6 +279,11 @@ public final class AuditFile implements AuditSink, Closeable {
         lock.close();
         throw e;
       }
+    }
+
+    /** A stream that is redirected to a file gets other output too, which would break the chain. */
+    private static boolean isNoRegularFile(Path file) {
+      return Disk.namesStream(file) || (Files.exists(file) && !Files.isRegularFile(file));
     }
 
     private static Path real(Path file) throws IOException {

@@ -34,6 +34,7 @@ final class ChainFile implements Closeable {
   ChainFile(Path path, SigningKey key) throws IOException {
     this.path = path;
     this.key = key;
+    Disk.createPrivate(path);
     file = new RandomAccessFile(path.toFile(), "rw");
     try {
       head = Tail.recover(path, file, key.verificationKey());
@@ -108,6 +109,7 @@ final class ChainFile implements Closeable {
   private void makeReady() throws IOException {
     if (isRolling) {
       file.close();
+      Disk.createLike(LogFiles.rolledAt(path, head.count()), path);
       file = new RandomAccessFile(path.toFile(), "rw");
       identity = attributes().fileKey();
       Disk.syncName(path);

@@ -118,11 +118,9 @@ final class Tail {
       aside = Disk.beside(path, name + '-' + again);
     }
     try {
+      Disk.createLike(path, aside);
       Files.write(
-          aside,
-          read(start, file.length()),
-          StandardOpenOption.CREATE_NEW,
-          StandardOpenOption.SYNC);
+          aside, read(start, file.length()), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
     } catch (IOException e) {
       throw new IOException(aside + ": cannot keep the log's torn last line: " + e.getMessage(), e);
     }

@@ -31,7 +31,12 @@ final class WriterLock implements Closeable {
       FileChannel channel = null;
       boolean locked = false;
       try {
-        channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        // Whoever can read this file can lock it, and so keep the log from opening.
+        channel =
+            FileChannel.open(
+                file,
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                Disk.ownerOnly(file));
         locked = channel.tryLock() != null;
         if (locked) {
           return new WriterLock(file, channel);

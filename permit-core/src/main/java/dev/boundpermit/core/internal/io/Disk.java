@@ -5,11 +5,16 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
 import java.util.Set;
 
 /** What it takes for a file to be private, or to outlast a power cut. */
@@ -30,6 +35,59 @@ public final class Disk {
     if (isPosix(file)) {
       Files.setPosixFilePermissions(file, OWNER_ONLY);
     }
+  }
+
+  /**
+   * Makes a file private if everyone has access to it. A group that may write keeps its access,
+   * since its members share the file on purpose.
+   */
+  public static void closeToOthers(Path file) throws IOException {
+    if (isPosix(file) && Files.exists(file)) {
+      Set<PosixFilePermission> mode = new HashSet<>(Files.getPosixFilePermissions(file));
+      if (mode.removeAll(PosixFilePermissions.fromString("------rwx"))) {
+        if (!mode.contains(PosixFilePermission.GROUP_WRITE)) {
+          mode.removeAll(PosixFilePermissions.fromString("---rwx---"));
+        }
+        Files.setPosixFilePermissions(file, mode);
+      }
+    }
+  }
+
+  /** Creates a file with mode 0600, unless it is there. */
+  public static void createPrivate(Path file) throws IOException {
+    try {
+      Files.createFile(file, ownerOnly(file));
+    } catch (FileAlreadyExistsException there) {
+      // It keeps the mode that its owner gave it.
+    }
+  }
+
+  /**
+   * Creates a file with the mode of another, and its owner and group if that is allowed, unless it
+   * is there.
+   */
+  public static void createLike(Path model, Path file) throws IOException {
+    if (!Files.exists(file)) {
+      createPrivate(file);
+      if (isPosix(file) && Files.exists(model)) {
+        PosixFileAttributes like = Files.readAttributes(model, PosixFileAttributes.class);
+        Files.setPosixFilePermissions(file, like.permissions());
+        try {
+          Files.getFileAttributeView(file, PosixFileAttributeView.class).setGroup(like.group());
+          Files.setOwner(file, like.owner());
+        } catch (FileSystemException notAllowed) {
+          // Only root may give a file away.
+        }
+      }
+    }
+  }
+
+  /** Tells whether a path names a standard stream or another descriptor, as /dev/stdout does. */
+  public static boolean namesStream(Path file) {
+    return file.toAbsolutePath()
+        .normalize()
+        .toString()
+        .matches("/dev/std(in|out|err)|/(dev|proc/[^/]+)/fd/[0-9]+");
   }
 
   /** Makes a file's name durable. Windows cannot open a folder. */
