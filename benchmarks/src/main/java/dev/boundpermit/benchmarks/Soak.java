@@ -53,7 +53,9 @@ final class Soak {
             "-XX:+ExitOnOutOfMemoryError",
             "-jar",
             Path.of("permit-cli/target/permit.jar").toAbsolutePath(),
-            List.of("serve --trust trust.yaml --key recipient.jwk --retention 0".split(" ", -1)),
+            List.of(
+                "serve --store jdbc:sqlite:permits.db --trust trust.yaml --key recipient.jwk --retention 0"
+                    .split(" ", -1)),
             "--port",
             port,
             "--upstream",

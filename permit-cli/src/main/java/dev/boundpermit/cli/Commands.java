@@ -36,7 +36,8 @@ final class Commands {
                 "Finds and settles the records of a store.",
                 new ListCommand(terminal),
                 new ShowCommand(terminal),
-                new ResolveCommand(terminal)));
+                new ResolveCommand(terminal),
+                new RestoredCommand(terminal)));
     all.put(
         "audit",
         () ->

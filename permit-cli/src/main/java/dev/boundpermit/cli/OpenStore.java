@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,35 +23,46 @@ record OpenStore(ConsumeStore store, Runnable closer) implements AutoCloseable {
 
   static final Duration USUAL_RETENTION = Duration.ofDays(1);
 
-  /**
-   * @param create false for an operator, to whom a new, empty store would say that all is well
-   */
-  static OpenStore open(String url, boolean create, boolean assumeDurable, Duration retention)
+  /** Who opens a store. */
+  enum Use {
+    /** A server creates a missing store, and migrates an old one. */
+    SERVER,
+    /** A single check does so too, and may use a permit that is older than a store it creates. */
+    SINGLE_CHECK,
+    /** An operator does neither: a new, empty store would say that all is well. */
+    OPERATOR
+  }
+
+  static OpenStore open(String url, Use use, boolean assumeDurable, Duration retention, Clock clock)
       throws IOException {
+    JdbcConsumeStore.Builder jdbc =
+        JdbcConsumeStore.builder()
+            .forOperator(use == Use.OPERATOR)
+            .assumeFirstStart(use == Use.SINGLE_CHECK)
+            .retention(retention)
+            .clock(clock);
     Matcher sqlite = SQLITE.matcher(url);
     if (sqlite.matches()) {
-      return sqlite(Path.of(sqlite.group(1)), create, retention);
+      Path file = Path.of(sqlite.group(1));
+      if (use == Use.OPERATOR && !Files.exists(file)) {
+        throw new NoSuchFileException(file.toString());
+      }
+      JdbcConsumeStore store = jdbc.sqlite(file);
+      return new OpenStore(store, store::close);
     } else if (url.startsWith("jdbc:postgresql:")) {
-      return postgres(url, create, retention);
+      return postgres(url, jdbc);
     } else if (url.matches("(?s)rediss?://.*")) {
       RedisConsumeStore store =
           RedisConsumeStore.builder()
-              .create(create)
+              .forOperator(use == Use.OPERATOR)
+              .assumeFirstStart(use == Use.SINGLE_CHECK)
               .assumeDurable(assumeDurable)
               .retention(retention)
+              .clock(clock)
               .connect(url);
       return new OpenStore(store, store::close);
     }
     throw new FormatException("--store takes " + KINDS + ", and jdbc:sqlite: takes no parameters");
-  }
-
-  static OpenStore sqlite(Path file, boolean create, Duration retention) throws IOException {
-    if (!create && !Files.exists(file)) {
-      throw new NoSuchFileException(file.toString());
-    }
-    JdbcConsumeStore store =
-        JdbcConsumeStore.builder().createTables(create).retention(retention).sqlite(file);
-    return new OpenStore(store, store::close);
   }
 
   @Override
@@ -58,12 +70,16 @@ record OpenStore(ConsumeStore store, Runnable closer) implements AutoCloseable {
     closer.run();
   }
 
-  private static OpenStore postgres(String url, boolean create, Duration retention) {
+  private static OpenStore postgres(String url, JdbcConsumeStore.Builder settings) {
     HikariDataSource pool = PostgresPool.of("--store", url);
     try {
+      JdbcConsumeStore store = settings.postgres(pool);
       return new OpenStore(
-          JdbcConsumeStore.builder().createTables(create).retention(retention).postgres(pool),
-          pool::close);
+          store,
+          () -> {
+            store.close();
+            pool.close();
+          });
     } catch (RuntimeException e) {
       pool.close();
       throw e;

@@ -31,6 +31,8 @@ final class PostgresPool {
     pool.setMaximumPoolSize(CONNECTIONS);
     pool.setMinimumIdle(1);
     pool.setConnectionTimeout(Duration.ofSeconds(5).toMillis());
+    // Each connection that has gone silent costs this much before it is replaced.
+    pool.setValidationTimeout(Duration.ofSeconds(1).toMillis());
     return pool;
   }
 }

@@ -8,7 +8,6 @@ import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
 import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.SizeLimits;
-import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -76,7 +75,7 @@ final class ServeCommand extends Subcommand {
   @Override
   @SuppressWarnings("try") // The log and the recording are only there to be closed, last.
   public Integer call() throws Exception {
-
+    store.require();
     Duration timeout =
         PermitFormat.wholeSeconds(
             "--upstream-timeout", Duration.ofSeconds(upstreamTimeout), 1, Duration.ofHours(1));
@@ -95,7 +94,7 @@ final class ServeCommand extends Subcommand {
     try (watched;
         AuditFile log = audit.openLog(verifier, key, terminal);
         Recording recording = audit.openRecording(verifier);
-        OpenStore open = openStore();
+        OpenStore open = store.openToServe(Duration.ofSeconds(retention));
         PermitVerifier built = verifier.store(open.store()).build()) {
       ProxyServer proxy = new ProxyServer(filter.filter(built), service, filter.bodyTimeout());
       String url = proxy.start(listening);
@@ -107,18 +106,6 @@ final class ServeCommand extends Subcommand {
       closed.countDown();
     }
     return Exit.HOLDS;
-  }
-
-  /**
-   * With no store given it is still a durable one, and the same after a restart from any folder.
-   */
-  private OpenStore openStore() throws IOException {
-    if (store.isGiven()) {
-      return store.open(true, Duration.ofSeconds(retention));
-    }
-    Path file = trust.toAbsolutePath().resolveSibling("permits.db");
-    terminal.warn("there is no --store, so the store is " + file);
-    return OpenStore.sqlite(file, true, Duration.ofSeconds(retention));
   }
 
   private void drain(ProxyServer proxy, CountDownLatch closed) {

@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,19 +23,26 @@ final class StoreOptions {
       description = "Take your word for the settings of a Redis server that will not show them.")
   private boolean assumeDurable;
 
-  boolean isGiven() {
-    return !url().isEmpty();
-  }
-
-  OpenStore open(boolean create) throws IOException {
-    return open(create, OpenStore.USUAL_RETENTION);
-  }
-
-  OpenStore open(boolean create, Duration retention) throws IOException {
-    if (!isGiven()) {
-      throw new FormatException("give --store, or set PERMIT_STORE");
+  void require() {
+    if (url().isEmpty()) {
+      throw new FormatException(
+          "give --store, or set PERMIT_STORE: "
+              + OpenStore.KINDS
+              + ". Every node must use the same store");
     }
-    return OpenStore.open(url(), create, assumeDurable, retention);
+  }
+
+  OpenStore openForOperator() throws IOException {
+    return open(OpenStore.Use.OPERATOR, OpenStore.USUAL_RETENTION);
+  }
+
+  OpenStore openToServe(Duration retention) throws IOException {
+    return open(OpenStore.Use.SERVER, retention);
+  }
+
+  private OpenStore open(OpenStore.Use use, Duration retention) throws IOException {
+    require();
+    return OpenStore.open(url(), use, assumeDurable, retention, Clock.systemUTC());
   }
 
   private String url() {

@@ -12,7 +12,9 @@ import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,7 +35,7 @@ final class VerifyCommand extends Subcommand {
       names = "--store",
       paramLabel = "URL",
       description =
-          "Use the permit up in this store, such as jdbc:sqlite:permits.db. A repeat exits with 0 too.")
+          "Use the permit up in this store, such as jdbc:sqlite:permits.db. A repeat exits with 1.")
   private @Nullable String storeUrl;
 
   @Option(
@@ -72,14 +74,18 @@ final class VerifyCommand extends Subcommand {
     }
     return verdict.fold(
         verified -> Exit.HOLDS,
-        repeat -> Exit.HOLDS,
+        // Or else "permit verify && pay" would pay again.
+        repeat -> Exit.REFUSED,
         refused -> Exit.REFUSED,
         unchecked -> Exit.COULD_NOT_CHECK);
   }
 
-  private static Verdict consume(PermitVerifier.Builder verifier, Request request, String url)
+  private Verdict consume(PermitVerifier.Builder verifier, Request request, String url)
       throws IOException {
-    try (OpenStore open = OpenStore.open(url, true, false, OpenStore.USUAL_RETENTION)) {
+    // A mark in the future would keep every other user of the store waiting until then.
+    Clock clock = time.clock().instant().isBefore(Instant.now()) ? time.clock() : Clock.systemUTC();
+    try (OpenStore open =
+        OpenStore.open(url, OpenStore.Use.SINGLE_CHECK, false, OpenStore.USUAL_RETENTION, clock)) {
       Verdict verdict =
           verifier.store(open.store()).storeDeadline(Duration.ofMinutes(1)).build().verify(request);
       if (verdict instanceof Verified verified) {

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -128,12 +129,23 @@ class AuditCommandsTest {
     verify("--checkpoint", desk.save("empty", "\n")).complains("no checkpoint");
     Run.of("audit", "stats", desk.file("trust.yaml")).complains("line 1");
     Object[] serve = {
-      "serve", "--trust", desk.file("trust.yaml"), "--port", 0, "--upstream", "http://127.0.0.1:1"
+      "serve",
+      "--trust",
+      desk.file("trust.yaml"),
+      "--port",
+      0,
+      "--upstream",
+      "http://127.0.0.1:1",
+      "--store",
+      "jdbc:sqlite:" + desk.file("permits.db")
     };
     assertThat(Desk.run(new Object[] {"--audit", log}, serve).err())
         .contains("--audit needs a key");
     Desk.run(new Object[] {"--audit", log, "--key", desk.file("issuer.jwk")}, serve)
         .complains("not this key's");
+    Desk.run(new Object[] {"--audit", "/dev/stdout", "--key", desk.file("issuer.jwk")}, serve)
+        .complains("regular file", "--audit -");
+    Run.of(Arrays.copyOf(serve, serve.length - 2)).complains("give --store, or set PERMIT_STORE");
   }
 
   private Path ruled(String mode) throws IOException {

@@ -97,6 +97,8 @@ class OperatorCommandsTest {
     Run.of("store", "list", "--store", "jdbc:sqlite:" + desk.file("typo.db"))
         .complains("typo.db", "no such file");
     assertThat(desk.file("typo.db")).doesNotExist();
+    Run.of("store", "restored", "--store", "jdbc:sqlite:" + desk.file("typo.db"))
+        .complains("no such file");
     assertThat(Run.of("store", "list", "--store", "postgres://u:secret@h/d").err())
         .contains("--store takes")
         .doesNotContain("secret");

@@ -44,9 +44,22 @@ class VerifyCommandTest {
     assertThat(desk.verify(request, "--store", store, "--json").json())
         .containsEntry("status", "verified")
         .containsEntry("consumed", true);
-    assertThat(desk.verify(request, "--store", store).result())
-        .contains("do not act again")
-        .doesNotContain("Nothing was consumed");
+    Run again = desk.verify(request, "--store", store);
+    assertThat(again.out()).contains("do not act again").doesNotContain("Nothing was consumed");
+    assertThat(again.exit()).isOne();
+  }
+
+  @Test
+  void onlyTheCallThatCreatesAStoreTakesAPermitThatIsOlder() throws IOException {
+    String store = "jdbc:sqlite:" + desk.file("permits.db");
+    Object[] verify = {
+      "verify", "--trust", desk.file("trust.yaml"), "--store", store, "--now", Desk.NOW + 5
+    };
+    assertThat(Desk.run(new Object[] {desk.save("first.http", request)}, verify).exit()).isZero();
+    desk.save("permit.txt", desk.mint().result());
+    Run second = Desk.run(new Object[] {desk.save("second.http", desk.sign().result())}, verify);
+    assertThat(second.out()).contains("COULD NOT CHECK: consume-store", "the store was created");
+    assertThat(second.exit()).isEqualTo(3);
   }
 
   @Test

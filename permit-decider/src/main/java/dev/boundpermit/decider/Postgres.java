@@ -1,10 +1,12 @@
 package dev.boundpermit.decider;
 
-import dev.boundpermit.core.internal.sql.Connections;
 import dev.boundpermit.core.internal.sql.GroupCommit;
+import dev.boundpermit.core.internal.sql.PostgresConnections;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.Work;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Objects;
 import javax.sql.DataSource;
 
@@ -16,21 +18,37 @@ final class Postgres implements Database {
   private static final String BEGIN =
       """
       BEGIN ISOLATION LEVEL READ COMMITTED;
-      SET LOCAL lock_timeout = '20s';
+      SET LOCAL lock_timeout = '8s';
       SET LOCAL idle_in_transaction_session_timeout = '10s';
-      SELECT CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END;
-      """;
+      SELECT %s;
+      """
+          .formatted(PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
-  private final DataSource source;
+  /** A silent connection holds up every write of this node, so it is given up soon. */
+  private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(10);
+
+  /** Long enough to migrate or search a large ledger. */
+  private static final Duration SLOW_TIMEOUT = Duration.ofSeconds(30);
+
+  private static final String LOCK_NOT_AVAILABLE = "55P03";
+
+  private final PostgresConnections connections;
+
+  /** False for a reader that was pointed at a standby on purpose. */
+  private final boolean needsPrimary;
+
   private final GroupCommit writes =
       new GroupCommit(
-          work -> commit("SELECT 1 FROM boundpermit_decider FOR UPDATE", work), TIMEOUT);
+          work -> commit(WRITE_TIMEOUT, "SELECT 1 FROM boundpermit_decider FOR UPDATE", work),
+          TIMEOUT);
   private volatile boolean closed;
 
   Postgres(DataSource source, boolean create) {
-    this.source = source;
+    connections = new PostgresConnections(source);
     try {
+      needsPrimary = create || !connected(SLOW_TIMEOUT, Postgres::isReadOnly);
       commit(
+          SLOW_TIMEOUT,
           "SELECT pg_advisory_xact_lock(hashtext('boundpermit'))",
           sql ->
               Migrations.apply(
@@ -55,7 +73,16 @@ final class Postgres implements Database {
   @Override
   public <T> T read(Work<T> work) {
     try {
-      return connected(work);
+      return connected(
+          SLOW_TIMEOUT,
+          sql -> {
+            // A server that a failover left behind would say for ever that nothing was revoked.
+            if (needsPrimary && isReadOnly(sql)) {
+              throw new SQLException(
+                  "the server is read-only, as a standby is", PostgresConnections.READ_ONLY);
+            }
+            return work.run(sql);
+          });
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -66,27 +93,39 @@ final class Postgres implements Database {
     closed = true;
   }
 
-  private void commit(String lock, Work<?> work) throws SQLException {
-    var unused =
-        connected(
-            sql -> {
-              try {
-                sql.update(BEGIN + lock);
-                var unusedResult = work.run(sql);
-                return sql.update("COMMIT");
-              } catch (SQLException | RuntimeException | Error e) {
-                Connections.rollBack(sql.connection(), e);
-                throw e;
-              }
-            });
+  /** Waits for the lock in parts that are shorter than the timeout of a silent connection. */
+  private void commit(Duration timeout, String lock, Work<?> work) throws SQLException {
+    long start = System.nanoTime();
+    while (true) {
+      try {
+        var unused =
+            connected(
+                timeout,
+                sql -> {
+                  sql.update(BEGIN + lock);
+                  var unusedResult = work.run(sql);
+                  return sql.update("COMMIT");
+                });
+        return;
+      } catch (SQLException e) {
+        if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState())
+            || System.nanoTime() - start > TIMEOUT.toNanos()) {
+          throw e;
+        }
+      }
+    }
   }
 
-  private <T> T connected(Work<T> work) throws SQLException {
+  private <T> T connected(Duration timeout, Work<T> work) throws SQLException {
     if (closed) {
       throw new SQLException("the decider is closed");
     }
-    return Connections.borrowing(
-        source, TIMEOUT.plusSeconds(10), connection -> work.run(Sql.on(connection)));
+    return connections.run(timeout, work);
+  }
+
+  private static boolean isReadOnly(Sql sql) throws SQLException {
+    return sql.query(
+        "SELECT 1 WHERE current_setting('transaction_read_only') = 'on'", ResultSet::next);
   }
 
   private static DeciderException failure(SQLException e) {

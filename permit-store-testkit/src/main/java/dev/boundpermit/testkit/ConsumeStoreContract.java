@@ -27,7 +27,8 @@ import org.junit.jupiter.api.Test;
 
 /**
  * What a {@link ConsumeStore} must do. Extend this in your tests, and JUnit runs it against your
- * store. It cannot show that writes survive a crash: test that with your database.
+ * store. For a store that is to guard real payments, extend {@link DurableStoreContract}. It cannot
+ * show that writes survive a crash: test that with your database.
  */
 public abstract class ConsumeStoreContract {
   private static final Instant NOW = Instant.ofEpochSecond(1_790_000_000);
@@ -148,7 +149,8 @@ public abstract class ConsumeStoreContract {
     complete(store, claim("unknown").build(), unknown);
     assertThat(store.purge(MUCH_LATER)).isZero();
     assertThat(store.reserve(claim("open").build())).isEqualTo(OPEN);
-    assertThat(store.reserve(claim("unknown").build())).isEqualTo(completed(unknown));
+    assertThat(store.reserve(claim("unknown").build()))
+        .isIn(completed(unknown), completed(unknown.withoutBody()));
   }
 
   @Test

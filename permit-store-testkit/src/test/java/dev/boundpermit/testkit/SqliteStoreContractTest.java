@@ -5,20 +5,12 @@ import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-class SqliteStoreContractTest extends ConsumeStoreContract {
+class SqliteStoreContractTest extends DurableStoreContract {
   private JdbcConsumeStore store;
 
-  @BeforeEach
-  void open(@TempDir Path folder) {
-    store =
-        JdbcConsumeStore.builder()
-            .retention(Duration.ZERO)
-            .timeout(Duration.ofMinutes(1))
-            .sqlite(folder.resolve("permits.db"));
-  }
+  @TempDir Path folder;
 
   @AfterEach
   void close() {
@@ -27,6 +19,11 @@ class SqliteStoreContractTest extends ConsumeStoreContract {
 
   @Override
   protected ConsumeStore newStore() {
+    store =
+        JdbcConsumeStore.builder()
+            .retention(Duration.ZERO)
+            .timeout(Duration.ofMinutes(1))
+            .sqlite(folder.resolve("permits.db"));
     return store;
   }
 }

@@ -111,11 +111,14 @@ final class Completer {
     }
   }
 
+  /** The store drops the body of a result whose permit has long expired, as this one's may have. */
   private boolean isStored(Completion whole) {
+    Completion stored = Answers.toStore(whole, maxBytes);
     return calls
         .call(store -> store.find(reservation.key()))
         .flatMap(StoredReservation::completion)
-        .equals(Optional.of(Answers.toStore(whole, maxBytes)));
+        .filter(found -> found.equals(stored) || found.equals(stored.withoutBody()))
+        .isPresent();
   }
 
   private boolean complete(Completion whole) {
@@ -130,7 +133,8 @@ final class Completer {
   }
 
   private static RuntimeException resolvedFirst() {
-    return new ConsumeStoreException("the record was no longer open; was it resolved too early?");
+    return new ConsumeStoreException(
+        "the record was no longer open; was it resolved too early, or lost?");
   }
 
   private void log(RuntimeException failure) {

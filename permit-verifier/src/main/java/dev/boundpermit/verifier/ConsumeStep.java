@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
@@ -40,6 +41,7 @@ final class ConsumeStep {
     Reservation reservation =
         Reservation.builder(permit.issuer(), permit.id())
             .fingerprint(fingerprint)
+            .issuedAt(permit.issuedAt(), call.trace.trust.clockSkew())
             .expiresAt(permit.expiresAt())
             .reservedAt(Instant.ofEpochSecond(now))
             .subject(permit.subject())
@@ -58,6 +60,9 @@ final class ConsumeStep {
     } else if (result instanceof ReserveResult.Completed done
         && done.fingerprint().equals(fingerprint)) {
       return new Repeat(permit, done.completion());
+    } else if (result instanceof ReserveResult.MaybeLost lost) {
+      throw Stop.couldNotCheck(
+          Step.CONSUME, Dependency.CONSUME_STORE, Text.printable(lost.explanation()));
     } else if (result instanceof ReserveResult.Purged) {
       throw Stop.refused(
           Step.CONSUME,

@@ -78,6 +78,8 @@ class AuditProcessesTest {
                     folder,
                     Main.class.getName(),
                     "serve",
+                    "--store",
+                    "jdbc:sqlite:permits.db",
                     "--trust",
                     "trust.yaml",
                     "--key",

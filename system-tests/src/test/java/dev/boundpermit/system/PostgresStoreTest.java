@@ -11,7 +11,7 @@ import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Order;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.Waiting;
-import dev.boundpermit.testkit.ConsumeStoreContract;
+import dev.boundpermit.testkit.DurableStoreContract;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Repeat;
@@ -46,13 +46,13 @@ import org.postgresql.ds.PGSimpleDataSource;
  * The contract, on a pool with the least helpful defaults, and what is particular to PostgreSQL.
  */
 @NeedsServers
-class PostgresStoreTest extends ConsumeStoreContract {
+class PostgresStoreTest extends DurableStoreContract {
   private static final Response PAID = Response.json(201, "{\"transfer\":\"t-1\"}");
   private static final Response FAILED = Response.json(500, "{}");
   private static PostgresServer server;
 
   private final Agent agent = new Agent();
-  private final Order order = agent.order();
+  private Order order;
   private final HikariDataSource pool = new HikariDataSource();
 
   @BeforeAll
@@ -80,7 +80,10 @@ class PostgresStoreTest extends ConsumeStoreContract {
 
   @Override
   protected ConsumeStore newStore() {
-    return JdbcConsumeStore.builder().retention(Duration.ZERO).postgres(pool);
+    ConsumeStore store = JdbcConsumeStore.builder().retention(Duration.ZERO).postgres(pool);
+    // A store takes no permit that is older than itself.
+    order = agent.order();
+    return store;
   }
 
   @Test
@@ -192,12 +195,15 @@ class PostgresStoreTest extends ConsumeStoreContract {
   }
 
   @Test
-  void aReservationIsSyncedWhateverThePoolSays() throws SQLException {
-    ConsumeStore store = newStore();
-    server.sql(
-        "ALTER TABLE boundpermit_reservation ADD synced TEXT DEFAULT current_setting('synchronous_commit')");
-    assertThat(agent.verifier(store).build().verify(order.request())).isInstanceOf(Verified.class);
-    assertThat(server.sql("SELECT synced FROM boundpermit_reservation")).isEqualTo("on");
+  void aTransactionThatCommittedIsKnownEvenAfterItsBodyWasDropped() throws SQLException {
+    ConsumeStore store = JdbcConsumeStore.postgres(pool);
+    Verified verified = (Verified) agent.verifier(store).build().verify(agent.order().request());
+    try (Connection transaction = transfer()) {
+      verified.effected(transaction, "t-1", PAID);
+      transaction.commit();
+    }
+    assertThat(store.purge(Instant.now().plus(Duration.ofHours(1)))).isZero();
+    assertThat(verified.nothingDone(FAILED).outcome()).isEqualTo(Outcome.EFFECTED);
   }
 
   @Test
@@ -219,16 +225,21 @@ class PostgresStoreTest extends ConsumeStoreContract {
             Path.of(
                 "../permit-verifier/src/main/resources/dev/boundpermit/verifier/store/postgresql-1.sql")));
     server.sql(
+        Files.readString(
+            Path.of(
+                "../permit-verifier/src/main/resources/dev/boundpermit/verifier/store/postgresql-2.sql")));
+    server.sql(
         "CREATE ROLE api LOGIN; GRANT USAGE ON SCHEMA public TO api; GRANT SELECT, UPDATE ON boundpermit_store TO api; GRANT SELECT, UPDATE, INSERT, DELETE ON boundpermit_reservation TO api");
     PGSimpleDataSource limited = new PGSimpleDataSource();
     limited.setUrl(server.url().replace("user=test", "user=api"));
-    ConsumeStore store = migrated.postgres(limited);
-    assertThat(
-            ((Verified) agent.verifier(store).build().verify(order.request()))
-                .effected("t-1", PAID)
-                .storeFailure())
-        .isEmpty();
-    assertThat(store.purge(Instant.now().plus(Duration.ofDays(2)))).isOne();
+    try (JdbcConsumeStore store = migrated.postgres(limited)) {
+      assertThat(
+              ((Verified) agent.verifier(store).build().verify(agent.order().request()))
+                  .effected("t-1", PAID)
+                  .storeFailure())
+          .isEmpty();
+      assertThat(store.purge(Instant.now().plus(Duration.ofDays(2)))).isOne();
+    }
   }
 
   @Test
@@ -245,9 +256,9 @@ class PostgresStoreTest extends ConsumeStoreContract {
   @Test
   void aStoreOfALaterVersionIsLeftAlone() throws SQLException {
     PermitVerifier verifier = agent.verifier(newStore()).build();
-    server.sql("UPDATE boundpermit_store SET format_version = 2");
-    assertThat(verifier.verify(order.request())).asString().contains("format version 2");
-    assertThatThrownBy(this::newStore).hasMessageContaining("format version 2");
+    server.sql("UPDATE boundpermit_store SET format_version = 3");
+    assertThat(verifier.verify(order.request())).asString().contains("format version 3");
+    assertThatThrownBy(this::newStore).hasMessageContaining("format version 3");
     assertThat(server.sql("SELECT count(*) FROM boundpermit_reservation")).isEqualTo("0");
   }
 

@@ -8,7 +8,7 @@ import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.RedisServer;
 import dev.boundpermit.fixtures.Waiting;
 import dev.boundpermit.redis.RedisConsumeStore;
-import dev.boundpermit.testkit.ConsumeStoreContract;
+import dev.boundpermit.testkit.DurableStoreContract;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Reservations;
 import dev.boundpermit.verifier.Verified;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @NeedsServers
-class RedisStoreTest extends ConsumeStoreContract {
+class RedisStoreTest extends DurableStoreContract {
   private static RedisServer server;
 
   private final Agent agent = new Agent();
@@ -96,7 +96,7 @@ class RedisStoreTest extends ConsumeStoreContract {
   @ParameterizedTest
   @CsvSource({
     "FLUSHALL,lost its data",
-    "HSET {boundpermit}:meta format_version 2,format version 2",
+    "HSET {boundpermit}:meta format_version 3,format version 3",
     "CONFIG SET maxmemory 1,OOM"
   })
   void aServerThatHasLostItsDataOrIsFullGrantsNothing(String command, String message)

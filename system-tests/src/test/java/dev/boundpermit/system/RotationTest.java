@@ -276,6 +276,8 @@ class RotationTest {
     proxy =
         command(
             "serve",
+            "--store",
+            "jdbc:sqlite:permits.db",
             "--trust",
             "trust.yaml",
             "--protect",

@@ -218,6 +218,8 @@ class ServeTest {
             folder,
             Main.class.getName(),
             "serve",
+            "--store",
+            "jdbc:sqlite:permits.db",
             "--trust",
             "trust.yaml",
             "--key",

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The settings under which a server neither evicts a record nor loses an acknowledged write. */
@@ -28,7 +29,10 @@ final class Durability {
     List<String> hidden = new ArrayList<>();
     for (Map.Entry<String, String> setting : NEEDED) {
       String advice = setting.getKey() + ' ' + setting.getValue();
-      String actual = read(redis, setting.getKey());
+      String actual = unlessHidden(() -> redis.configGet(setting.getKey()).get(setting.getKey()));
+      if (actual == null) {
+        actual = fromInfo(redis, setting.getKey());
+      }
       if (actual == null) {
         hidden.add(advice);
       } else if (!actual.equals(setting.getValue()) && !evictsOnlyWhatExpires(actual)) {
@@ -51,9 +55,30 @@ final class Durability {
     return policy.startsWith("volatile-");
   }
 
-  private static @Nullable String read(RedisCommands<String, String> redis, String setting) {
+  /** A hosted server that hides CONFIG still shows two of the settings in INFO. */
+  private static @Nullable String fromInfo(RedisCommands<String, String> redis, String setting) {
+    if (setting.equals("maxmemory-policy")) {
+      return infoField(redis, "memory", "maxmemory_policy");
+    } else if (setting.equals("appendonly")) {
+      String enabled = infoField(redis, "persistence", "aof_enabled");
+      return enabled == null ? null : enabled.equals("1") ? "yes" : "no";
+    }
+    return null;
+  }
+
+  private static @Nullable String infoField(
+      RedisCommands<String, String> redis, String section, String name) {
+    return Objects.toString(unlessHidden(() -> redis.info(section)), "")
+        .lines()
+        .filter(line -> line.startsWith(name + ':'))
+        .map(line -> line.substring(name.length() + 1))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static @Nullable String unlessHidden(Supplier<@Nullable String> command) {
     try {
-      return redis.configGet(setting).get(setting);
+      return command.get();
     } catch (RedisCommandExecutionException refused) {
       if (Objects.toString(refused.getMessage()).matches("(?s)(NOPERM|ERR) .*")) {
         return null;

@@ -8,10 +8,12 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * own reconnection would send a command a second time, and would not check the new server.
  */
 final class Link {
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+  /** How long a connection may be silent before another takes its place. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
   private final RedisClient client;
   private final boolean assumeDurable;
@@ -32,7 +35,11 @@ final class Link {
   Link(String url, boolean assumeDurable) {
     this.assumeDurable = assumeDurable;
     client = RedisClient.create(parse(url));
-    client.setOptions(ClientOptions.builder().autoReconnect(false).build());
+    client.setOptions(
+        ClientOptions.builder()
+            .autoReconnect(false)
+            .socketOptions(SocketOptions.builder().connectTimeout(TIMEOUT).build())
+            .build());
   }
 
   <T> T call(Function<RedisCommands<String, String>, T> work) {
@@ -52,6 +59,23 @@ final class Link {
       String cause = e.getCause() == null ? "" : ": " + e.getCause().getMessage();
       throw new ConsumeStoreException("Redis: " + printable(e.getMessage() + cause), e);
     }
+  }
+
+  /**
+   * Closes the connection if the settings are wrong, so that no call succeeds until they are right.
+   */
+  void requireDurable() {
+    var unused =
+        call(
+            redis -> {
+              try {
+                Durability.require(redis, assumeDurable);
+                return true;
+              } catch (ConsumeStoreException wrong) {
+                Optional.ofNullable(connection).ifPresent(StatefulRedisConnection::close);
+                throw wrong;
+              }
+            });
   }
 
   void close() {

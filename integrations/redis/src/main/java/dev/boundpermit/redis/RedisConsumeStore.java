@@ -2,32 +2,33 @@ package dev.boundpermit.redis;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.verifier.internal.store.DurableStore;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
  * A durable store in one Redis or Valkey server. It purges itself, a few records with each
- * reservation.
- *
- * <p><b>Replication is asynchronous: after a failover, a permit that was used just before may work
- * again.</b>
+ * reservation. Until it is closed, it also looks for lost records and drops expired responses every
+ * few seconds in the background.
  */
 public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
   private static final int PURGED_PER_CALL = 500;
 
   private final Script script;
-  private final Duration retention;
+  private final DurableStore durable;
 
-  private RedisConsumeStore(Script script, Duration retention) {
+  private RedisConsumeStore(Script script, DurableStore durable) {
     this.script = script;
-    this.retention = retention;
+    this.durable = durable;
   }
 
   /** Does what {@link Builder#connect} does, with the default settings. */
@@ -42,28 +43,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public ReserveResult reserve(Reservation reservation) {
-    long now = reservation.reservedAt().getEpochSecond();
-    long keepUntil =
-        Math.max(reservation.keepUntil().getEpochSecond(), now + retention.toSeconds());
-    List<String> reply =
-        script.run(
-            "reserve",
-            reservation.key(),
-            RecordFormat.write(reservation),
-            reservation.expiresAt().getEpochSecond(),
-            keepUntil,
-            now);
-    if (reply.size() == 1) {
-      return reply.get(0).equals("granted")
-          ? new ReserveResult.Granted()
-          : new ReserveResult.Purged();
-    }
-    StoredReservation existing = RecordFormat.read(reply).get(0);
-    String fingerprint = existing.reservation().fingerprint();
-    return existing
-        .completion()
-        .<ReserveResult>map(done -> new ReserveResult.Completed(fingerprint, done))
-        .orElse(new ReserveResult.Open(fingerprint));
+    return durable.reserve(reservation);
   }
 
   @Override
@@ -75,7 +55,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public boolean resolve(String key, Completion completion, Instant now) {
-    long keepUntil = now.plus(retention).getEpochSecond();
+    long keepUntil = durable.keepUntil(now);
     return !script
         .run("resolve", key, RecordFormat.write(completion), completion.isSettled(), keepUntil)
         .isEmpty();
@@ -101,12 +81,19 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
           Integer.parseInt(script.run("purge", "", now.getEpochSecond(), PURGED_PER_CALL).get(0));
       total += removed;
     } while (removed == PURGED_PER_CALL);
+    durable.dropBodies(now);
     return total;
+  }
+
+  @Override
+  public void markRestored() {
+    durable.markRestored();
   }
 
   /** Closes the connection. From then on, requests are could-not-check. */
   @Override
   public void close() {
+    durable.stopMaintenance();
     script.close();
   }
 
@@ -116,6 +103,9 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
     private String name = "boundpermit";
     private boolean assumeDurable;
     private boolean create = true;
+    private boolean assumeFirstStart;
+    private boolean forOperator;
+    private Clock clock = Clock.systemUTC();
 
     private Builder() {}
 
@@ -145,7 +135,8 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
 
     /**
      * Takes your word for the server's settings, for a hosted one that will not show them. Settings
-     * that it does show are checked all the same. Default: false.
+     * that it does show, in {@code CONFIG GET} or {@code INFO}, are checked all the same. Default:
+     * false.
      */
     @CanIgnoreReturnValue
     public Builder assumeDurable(boolean assumeDurable) {
@@ -161,6 +152,38 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
     }
 
     /**
+     * Takes your word that no earlier store was lost, if this call creates the store. The object
+     * that you get then accepts permits that were issued before the creation, and any that is
+     * opened later does not. It is for tests and single checks: <b>a server that sets it pays twice
+     * after losing its store</b>. Default: false.
+     */
+    @CanIgnoreReturnValue
+    public Builder assumeFirstStart(boolean assumeFirstStart) {
+      this.assumeFirstStart = assumeFirstStart;
+      return this;
+    }
+
+    /**
+     * Sets whether the store is opened only to read and resolve its records. It is then neither
+     * created nor migrated, and does no work in the background. Default: false.
+     */
+    @CanIgnoreReturnValue
+    public Builder forOperator(boolean forOperator) {
+      this.forOperator = forOperator;
+      return this;
+    }
+
+    /**
+     * Sets the clock by which the store dates its creation, for a verifier that has a clock of its
+     * own. A loss is dated by the later of this clock and the system's. Default: the system's.
+     */
+    @CanIgnoreReturnValue
+    public Builder clock(Clock clock) {
+      this.clock = Objects.requireNonNull(clock, "clock");
+      return this;
+    }
+
+    /**
      * Connects, and checks that the server will neither evict nor lose a write that it has
      * acknowledged. After a break it connects and checks again by itself.
      *
@@ -171,8 +194,22 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
     public RedisConsumeStore connect(String url) {
       Script script = new Script(new Link(url, assumeDurable), name);
       try {
-        var unused = script.run(create ? "create" : "find", "");
-        return new RedisConsumeStore(script, retention);
+        boolean isNew = false;
+        if (forOperator) {
+          var unused = script.run("find", "");
+        } else {
+          isNew = !script.run("open", "", create, clock.instant().getEpochSecond()).isEmpty();
+        }
+        DurableStore durable =
+            new DurableStore(
+                new RedisRecords(script, create && !forOperator),
+                retention,
+                clock,
+                assumeFirstStart && isNew);
+        if (!forOperator) {
+          durable.startMaintenance();
+        }
+        return new RedisConsumeStore(script, durable);
       } catch (RuntimeException e) {
         script.close();
         throw e;

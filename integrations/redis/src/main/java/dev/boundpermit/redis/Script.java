@@ -23,7 +23,7 @@ final class Script {
   Script(Link link, String name) {
     this.link = link;
     keys =
-        Stream.of("meta", "reservations", "completions", "times", "settled", "unsettled")
+        Stream.of("meta", "reservations", "completions", "times", "settled", "unsettled", "bodies")
             .map(key -> '{' + name + "}:" + key)
             .toArray(String[]::new);
   }
@@ -41,6 +41,11 @@ final class Script {
             return redis.<List<String>>eval(SOURCE, ScriptOutputType.MULTI, keys, texts);
           }
         });
+  }
+
+  /** Checks the server's settings again, since they can be changed while it runs. */
+  void requireDurable() {
+    link.requireDurable();
   }
 
   void close() {

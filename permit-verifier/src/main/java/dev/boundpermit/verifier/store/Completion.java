@@ -97,7 +97,10 @@ public final class Completion {
     return Optional.ofNullable(confirmation);
   }
 
-  /** Tells whether the response's body was too large to keep. */
+  /**
+   * Tells whether the response's body was too large to keep, or was dropped after the permit
+   * expired.
+   */
   public boolean bodyOmitted() {
     return bodyOmitted;
   }

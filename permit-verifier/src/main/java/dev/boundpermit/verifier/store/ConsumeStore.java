@@ -23,6 +23,9 @@ public interface ConsumeStore {
    *   <li>{@code Purged}, if the permit expires no later than some record that was purged;
    *   <li>{@code Open} or {@code Completed}, if there is a record with this key, which is left as
    *       it is;
+   *   <li>{@code MaybeLost}, from a durable store, if the permit was issued in a second before that
+   *       of the store's creation, or no later than {@link Reservation#clockSkew} after a loss of
+   *       records;
    *   <li>{@code Granted}, and now there is an open record.
    * </ol>
    *
@@ -68,10 +71,22 @@ public interface ConsumeStore {
   /**
    * Removes the records that are due, and in the same atomic operation remembers the latest expiry
    * among them. A record is due when it is {@linkplain Completion#isSettled settled}, the second of
-   * {@link Reservation#keepUntil} has passed, and so has the store's own retention.
+   * {@link Reservation#keepUntil} has passed, and so has the store's own retention. Once that
+   * second has passed, a record that stays should lose {@linkplain Completion#withoutBody its
+   * response's body}.
    *
    * @return how many were removed
    */
   @CanIgnoreReturnValue
   long purge(Instant now);
+
+  /**
+   * Tells the store that it may have lost records until now, as after the restore of a backup. Call
+   * it before the restored store takes requests. It holds for every node.
+   *
+   * @throws UnsupportedOperationException if the store keeps no such mark
+   */
+  default void markRestored() {
+    throw new UnsupportedOperationException("this store keeps no mark of a restore");
+  }
 }

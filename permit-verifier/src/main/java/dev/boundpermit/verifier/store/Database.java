@@ -1,23 +1,25 @@
 package dev.boundpermit.verifier.store;
 
+import dev.boundpermit.verifier.internal.store.DurableRecords;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 
 /** What differs between the databases of {@link JdbcConsumeStore}. */
-interface Database {
+interface Database extends DurableRecords {
+  /** Few enough to fit in a small heap, however large they are. */
+  int BODIES_AT_ONCE = 32;
+
   /** What is done with the table. */
   interface Work<T> {
     T run(ReservationTable table) throws SQLException;
   }
 
-  /** Does what {@link ConsumeStore#reserve} says. */
-  ReserveResult reserve(Reservation reservation, long keepUntil);
+  /** Tells whether opening the store created it. */
+  boolean wasCreated();
 
   /** Does what {@link ConsumeStore#complete} says. */
-  default boolean complete(String key, Completion completion) {
-    return run(table -> table.complete(key, completion));
-  }
+  boolean complete(String key, Completion completion);
 
   /** Removes at most this many records that are due, and returns how many it did. */
   int purge(Instant now, int most);

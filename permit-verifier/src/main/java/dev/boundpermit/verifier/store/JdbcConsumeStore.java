@@ -2,19 +2,21 @@ package dev.boundpermit.verifier.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.verifier.internal.store.DurableStore;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A durable store in SQLite or PostgreSQL. It purges itself, a few records at a time, as it
- * reserves.
+ * reserves. Until it is closed, it also looks for lost records and drops expired responses every
+ * few seconds in the background.
  *
  * <p>The driver is yours to add: {@code org.xerial:sqlite-jdbc} or {@code
  * org.postgresql:postgresql}.
@@ -24,11 +26,19 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   private static final int PURGED_PER_TRANSACTION = 25;
 
   private final Database database;
-  private final Duration retention;
+  private final DurableStore durable;
 
-  private JdbcConsumeStore(Database database, Duration retention) {
+  private JdbcConsumeStore(Database database, Builder settings) {
     this.database = database;
-    this.retention = retention;
+    durable =
+        new DurableStore(
+            database,
+            settings.retention,
+            settings.clock,
+            settings.assumeFirstStart && database.wasCreated());
+    if (!settings.forOperator) {
+      durable.startMaintenance();
+    }
   }
 
   /** Does what {@link Builder#sqlite} does, with the default settings. */
@@ -48,9 +58,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public ReserveResult reserve(Reservation reservation) {
-    Instant retained = reservation.reservedAt().plus(retention);
-    return database.reserve(
-        reservation, Math.max(reservation.keepUntil().getEpochSecond(), retained.getEpochSecond()));
+    return durable.reserve(reservation);
   }
 
   @Override
@@ -65,8 +73,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public boolean resolve(String key, Completion completion, Instant now) {
-    return database.run(
-        table -> table.resolve(key, completion, now.plus(retention).getEpochSecond()));
+    return database.run(table -> table.resolve(key, completion, durable.keepUntil(now)));
   }
 
   @Override
@@ -88,7 +95,13 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
       removed = database.purge(now, PURGED_PER_TRANSACTION);
       total += removed;
     } while (removed == PURGED_PER_TRANSACTION);
+    durable.dropBodies(now);
     return total;
+  }
+
+  @Override
+  public void markRestored() {
+    durable.markRestored();
   }
 
   /**
@@ -96,13 +109,17 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
    */
   @Override
   public void close() {
+    durable.stopMaintenance();
     database.close();
   }
 
   /** Collects a store's settings. A wrong one is an {@code IllegalArgumentException}. */
   public static final class Builder {
     private Duration retention = Duration.ofDays(1);
-    private @Nullable Duration timeout;
+    private Duration timeout = Duration.ofSeconds(5);
+    private boolean assumeFirstStart;
+    private boolean forOperator;
+    private Clock clock = Clock.systemUTC();
     private boolean createTables = true;
 
     private Builder() {}
@@ -119,9 +136,9 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     }
 
     /**
-     * Sets when a call fails: after waiting this long for SQLite's other writers (default: 5 s), or
-     * for a silent PostgreSQL (default: 30 s). From a millisecond to an hour. A request waits only
-     * for the verifier's {@code storeDeadline}.
+     * Sets when a call fails: after waiting this long for SQLite's other writers, or for a silent
+     * PostgreSQL. From a millisecond to an hour. A request waits only for the verifier's {@code
+     * storeDeadline}. Default: 5 s.
      */
     @CanIgnoreReturnValue
     public Builder timeout(Duration timeout) {
@@ -134,12 +151,44 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     }
 
     /**
-     * Sets whether missing tables are created. Turn it off if you run your own migrations. Default:
-     * true.
+     * Sets whether missing tables are created, and those of an earlier release migrated. Turn it
+     * off if you run your own migrations. Default: true.
      */
     @CanIgnoreReturnValue
     public Builder createTables(boolean createTables) {
       this.createTables = createTables;
+      return this;
+    }
+
+    /**
+     * Takes your word that no earlier store was lost, if this call creates the store. The object
+     * that you get then accepts permits that were issued before the creation, and any that is
+     * opened later does not. It is for tests and single checks: <b>a server that sets it pays twice
+     * after losing its store</b>. Default: false.
+     */
+    @CanIgnoreReturnValue
+    public Builder assumeFirstStart(boolean assumeFirstStart) {
+      this.assumeFirstStart = assumeFirstStart;
+      return this;
+    }
+
+    /**
+     * Sets whether the store is opened only to read and resolve its records. It is then neither
+     * created nor migrated, and does no work in the background. Default: false.
+     */
+    @CanIgnoreReturnValue
+    public Builder forOperator(boolean forOperator) {
+      this.forOperator = forOperator;
+      return this;
+    }
+
+    /**
+     * Sets the clock by which the store dates its creation, for a verifier that has a clock of its
+     * own. A loss is dated by the later of this clock and the system's. Default: the system's.
+     */
+    @CanIgnoreReturnValue
+    public Builder clock(Clock clock) {
+      this.clock = Objects.requireNonNull(clock, "clock");
       return this;
     }
 
@@ -150,10 +199,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      * @throws ConsumeStoreException if it cannot be reached, or a later release wrote it
      */
     public JdbcConsumeStore postgres(DataSource source) {
-      return new JdbcConsumeStore(
-          new Postgres(
-              source, Objects.requireNonNullElse(timeout, Duration.ofSeconds(30)), createTables),
-          retention);
+      return new JdbcConsumeStore(new Postgres(source, timeout, opening()), this);
     }
 
     /**
@@ -163,10 +209,11 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      * @throws ConsumeStoreException if it cannot be opened, or a later release wrote it
      */
     public JdbcConsumeStore sqlite(Path file) {
-      return new JdbcConsumeStore(
-          new Sqlite(
-              file, Objects.requireNonNullElse(timeout, Duration.ofSeconds(5)), createTables),
-          retention);
+      return new JdbcConsumeStore(new Sqlite(file, timeout, opening()), this);
+    }
+
+    private Opening opening() {
+      return new Opening(createTables, forOperator, clock);
     }
   }
 }

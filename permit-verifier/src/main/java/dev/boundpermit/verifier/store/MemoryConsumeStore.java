@@ -1,6 +1,8 @@
 package dev.boundpermit.verifier.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.verifier.internal.store.Maintenance;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,8 +17,8 @@ import java.util.function.Predicate;
  * A store for tests and demos. <b>A restart forgets every id, so a permit that still lives can be
  * used again</b>, and so can it on any other node.
  *
- * <p>A settled record is purged once its permit has been expired for 60 s. When the store is full
- * of others, new permits are could-not-check.
+ * <p>A settled record is purged once its permit has been expired for 60 s, and any other loses its
+ * response's body then. When the store is full of others, new permits are could-not-check.
  */
 public final class MemoryConsumeStore implements ConsumeStore {
   /** A quiet hour can leave a million records due, and no request should wait for them all. */
@@ -30,6 +32,10 @@ public final class MemoryConsumeStore implements ConsumeStore {
   private final Map<String, StoredReservation> entries = new HashMap<>();
   private final PriorityQueue<Reservation> settled =
       new PriorityQueue<>(Comparator.comparing(Reservation::expiresAt));
+  private final PriorityQueue<Reservation> unknownWithBody =
+      new PriorityQueue<>(Comparator.comparing(Reservation::expiresAt));
+  private final Maintenance maintenance =
+      new Maintenance(Clock.systemUTC(), now -> now.ifPresent(this::purge));
   private Instant purgedThrough = Instant.MIN;
 
   private MemoryConsumeStore(int capacity) {
@@ -46,12 +52,15 @@ public final class MemoryConsumeStore implements ConsumeStore {
     if (capacity < 1) {
       throw new IllegalArgumentException("a store's capacity must be at least 1");
     }
-    return new MemoryConsumeStore(capacity);
+    MemoryConsumeStore store = new MemoryConsumeStore(capacity);
+    store.maintenance.start();
+    return store;
   }
 
   @Override
   public ReserveResult reserve(Reservation reservation) {
     String key = reservation.key();
+    maintenance.follow(reservation);
     enter();
     try {
       purgeSome(reservation.reservedAt());
@@ -123,15 +132,41 @@ public final class MemoryConsumeStore implements ConsumeStore {
       }
       total += removed;
     } while (removed > 0);
+    while (dropOneBody(now)) {
+      // Requests get the lock in between.
+    }
     return total;
+  }
+
+  private boolean dropOneBody(Instant now) {
+    lock.lock();
+    try {
+      if (!isDue(unknownWithBody, now)) {
+        return false;
+      }
+      Reservation due = unknownWithBody.remove();
+      StoredReservation entry = entries.get(due.key());
+      // It may have been resolved and purged since, and a later permit may have its id.
+      if (entry != null && entry.reservation().expiresAt().equals(due.expiresAt())) {
+        entries.put(
+            due.key(),
+            StoredReservation.of(
+                due, entry.completion().map(Maintenance::afterExpiry).orElse(null)));
+      }
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static boolean isDue(PriorityQueue<Reservation> queue, Instant now) {
+    return !queue.isEmpty() && queue.element().keepUntil().getEpochSecond() < now.getEpochSecond();
   }
 
   @CanIgnoreReturnValue
   private int purgeSome(Instant now) {
     int removed = 0;
-    while (removed < PURGED_AT_ONCE
-        && !settled.isEmpty()
-        && settled.element().keepUntil().getEpochSecond() < now.getEpochSecond()) {
+    while (removed < PURGED_AT_ONCE && isDue(settled, now)) {
       Reservation due = settled.remove();
       // A record that was completed late may be older than those purged before it.
       if (due.expiresAt().isAfter(purgedThrough)) {
@@ -150,9 +185,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
       if (entry == null || !from.test(entry)) {
         return false;
       }
-      if (completion.isSettled()) {
-        settled.add(entry.reservation());
-      }
+      (completion.isSettled() ? settled : unknownWithBody).add(entry.reservation());
       entries.put(key, StoredReservation.of(entry.reservation(), completion));
       return true;
     } finally {

@@ -4,16 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.verifier.internal.store.Maintenance;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A request's claim on a permit's id. Immutable. A store keeps every part of it. */
+/**
+ * A request's claim on a permit's id. Immutable. A store keeps every part of it but {@link
+ * #issuedAt} and {@link #clockSkew}, which only decide whether it is granted.
+ */
 public final class Reservation {
-  /** The most clock skew that any recipient allows. */
-  private static final Duration GRACE = Duration.ofMinutes(1);
-
   private final String key;
   private final String issuer;
   private final String permitId;
@@ -25,6 +27,8 @@ public final class Reservation {
   private final String actionDigest;
   private final String attempt;
   private final String evidence;
+  private final @Nullable Instant issuedAt;
+  private final Duration clockSkew;
 
   private Reservation(Builder builder) {
     key = Digests.ofTuple(builder.issuer, builder.permitId);
@@ -38,6 +42,8 @@ public final class Reservation {
     actionDigest = builder.actionDigest;
     attempt = builder.attempt;
     evidence = builder.evidence;
+    issuedAt = builder.issuedAt;
+    clockSkew = builder.clockSkew;
   }
 
   /** Starts a reservation. The verifier makes its own; this is for a store that reads one back. */
@@ -70,14 +76,24 @@ public final class Reservation {
     return expiresAt;
   }
 
-  /** Returns the verifier's time, in whole seconds. A store reads no clock of its own. */
+  /** Returns the permit's {@code iat}; empty in a reservation that was read back from a store. */
+  public Optional<Instant> issuedAt() {
+    return Optional.ofNullable(issuedAt);
+  }
+
+  /** Returns how long before its {@code iat} the verifier would have accepted the permit. */
+  public Duration clockSkew() {
+    return clockSkew;
+  }
+
+  /** Returns the verifier's time, in whole seconds. */
   public Instant reservedAt() {
     return reservedAt;
   }
 
   /** Returns the last second through which every store keeps the record: 60 s after the expiry. */
   public Instant keepUntil() {
-    return expiresAt.plus(GRACE);
+    return expiresAt.plus(Maintenance.MAX_SKEW);
   }
 
   /** Returns the permit's {@code sub}. */
@@ -120,6 +136,8 @@ public final class Reservation {
     private String actionDigest = "";
     private String attempt = "";
     private String evidence = "";
+    private @Nullable Instant issuedAt;
+    private Duration clockSkew = Duration.ZERO;
 
     private Builder(String issuer, String permitId) {
       this.issuer = issuer;
@@ -137,6 +155,14 @@ public final class Reservation {
     @CanIgnoreReturnValue
     public Builder expiresAt(Instant expiresAt) {
       this.expiresAt = expiresAt;
+      return this;
+    }
+
+    /** Sets {@link Reservation#issuedAt} and {@link Reservation#clockSkew}. */
+    @CanIgnoreReturnValue
+    public Builder issuedAt(Instant issuedAt, Duration clockSkew) {
+      this.issuedAt = issuedAt.truncatedTo(ChronoUnit.SECONDS);
+      this.clockSkew = requireNonNull(clockSkew, "clockSkew");
       return this;
     }
 

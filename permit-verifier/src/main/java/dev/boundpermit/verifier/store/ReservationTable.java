@@ -1,25 +1,47 @@
 package dev.boundpermit.verifier.store;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.sql.Sql;
+import dev.boundpermit.verifier.internal.store.DurableRecords.Conditions;
+import dev.boundpermit.verifier.internal.store.DurableRecords.LastGrant;
+import dev.boundpermit.verifier.internal.store.DurableStore;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The rows of the stored format, and the statements that both databases share. */
 record ReservationTable(Sql sql) {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
   static final String COLUMNS =
       "boundpermit_reservation (id_hash, fingerprint, issuer, permit_id, subject, action_type, action_digest,"
           + " attempt, evidence, reserved_at, expires_at, keep_until, state)";
   static final String NEW_ROW = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open'";
 
-  /** A later release may migrate the tables under us, so every statement asks. */
+  /**
+   * A later release may migrate the tables under us, so every statement asks. An operator can read
+   * and resolve the records of an earlier version, which has the same columns for that.
+   */
   private static final String KNOWN_VERSION =
-      "(SELECT format_version FROM boundpermit_store) = " + VERSION;
+      "(SELECT format_version FROM boundpermit_store) <= " + VERSION;
+
+  /** Whether the {@link LastGrant} is there or was purged. It takes the expiry and the key. */
+  static final String HAS_LAST_GRANT =
+      "(purged_through >= ? OR EXISTS (SELECT 1 FROM boundpermit_reservation WHERE id_hash = ?))";
+
+  /** What a new record needs of {@code boundpermit_store}. It takes {@link #conditions}. */
+  static final String MAY_GRANT =
+      "format_version = "
+          + VERSION
+          + " AND purged_through < ? AND created_at <= ? AND lost_at <= ? AND "
+          + HAS_LAST_GRANT;
+
+  /** A completed record, with the result that it is to have once its body is dropped. */
+  record Dropped(String key, String state, String completionHex) {}
 
   static final String COMPLETE =
       "UPDATE boundpermit_reservation SET state = ?, completion = ? WHERE id_hash = ? AND state = 'open' AND "
@@ -27,15 +49,43 @@ record ReservationTable(Sql sql) {
 
   private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\0])");
 
-  static void requireVersion(ResultSet row) throws SQLException {
+  /** Moves to the row of {@code boundpermit_store}, and returns its version if we can read that. */
+  @CanIgnoreReturnValue
+  static long version(ResultSet row) throws SQLException {
     if (!row.next()) {
       throw new SQLException("the store is damaged: boundpermit_store has no row");
     }
     long version = row.getLong("format_version");
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new SQLException(
           "the store has format version " + version + ", and this release reads " + VERSION);
     }
+    return version;
+  }
+
+  static List<Object> conditions(Reservation reservation, Conditions conditions) {
+    return List.of(
+        reservation.expiresAt().getEpochSecond(),
+        conditions.createdBy(),
+        conditions.lostBy(),
+        conditions.last().expiresAt(),
+        conditions.last().key());
+  }
+
+  /** Returns some records whose permits expired before this, and whose bodies are still stored. */
+  List<Dropped> bodiesToDrop(long expiredBefore) throws SQLException {
+    return sql.list(
+        "SELECT id_hash, state, completion FROM boundpermit_reservation"
+            + " WHERE completion IS NOT NULL AND NOT body_dropped AND expires_at < ? AND "
+            + KNOWN_VERSION
+            + " ORDER BY expires_at LIMIT "
+            + Database.BODIES_AT_ONCE,
+        row ->
+            new Dropped(
+                row.getString("id_hash"),
+                row.getString("state"),
+                HexFormat.of().formatHex(DurableStore.withoutBody(row.getBytes("completion")))),
+        expiredBefore);
   }
 
   static List<Object> values(Reservation reservation, long keepUntil) {
@@ -98,7 +148,7 @@ record ReservationTable(Sql sql) {
         select,
         row -> {
           List<StoredReservation> records = new ArrayList<>();
-          requireVersion(row);
+          version(row);
           for (boolean more = row.getString("id_hash") != null; more; more = row.next()) {
             records.add(read(row));
           }

@@ -22,4 +22,12 @@ public sealed interface ReserveResult {
 
   /** Records of permits this old were purged, so the store cannot tell whether it was used. */
   record Purged() implements ReserveResult {}
+
+  /**
+   * The id is not there, but the permit is older than the store or than a loss of its records, so
+   * it may have been used. Nothing was reserved, and the request is could-not-check.
+   *
+   * @param explanation one line for the operator's log
+   */
+  record MaybeLost(String explanation) implements ReserveResult {}
 }

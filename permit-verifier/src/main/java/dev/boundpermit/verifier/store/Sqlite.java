@@ -1,10 +1,12 @@
 package dev.boundpermit.verifier.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.sql.Schemas;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.SqliteFile;
-import dev.boundpermit.core.internal.sql.Work;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.internal.store.LossGuard;
+import dev.boundpermit.verifier.store.ReservationTable.Dropped;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -12,7 +14,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The store in SQLite, where one writer at a time makes any transaction atomic. */
 final class Sqlite implements Database {
@@ -22,12 +27,14 @@ final class Sqlite implements Database {
   private static final String DUE =
       "FROM boundpermit_reservation WHERE state IN ('effected', 'nothing-done') AND keep_until < ?";
 
+  private static final String MAY_GRANT =
+      "SELECT 1 FROM boundpermit_store WHERE " + ReservationTable.MAY_GRANT;
+
   /** Whether a reserve needs only to insert, as most do. */
-  private static final String IS_PLAIN =
-      """
-      SELECT 1 FROM boundpermit_store WHERE format_version = %s AND purged_through < ?
-        AND NOT EXISTS (SELECT 1 %s)"""
-          .formatted(ReservationTable.VERSION, DUE);
+  private static final String IS_PLAIN = MAY_GRANT + " AND NOT EXISTS (SELECT 1 " + DUE + ')';
+
+  private static final String MARK_LOST =
+      "UPDATE boundpermit_store SET lost_at = max(lost_at, ?), loss = ?";
 
   private static final String INSERT =
       "INSERT INTO "
@@ -36,47 +43,94 @@ final class Sqlite implements Database {
           + ReservationTable.NEW_ROW
           + ") ON CONFLICT (id_hash) DO NOTHING";
 
+  private final Path path;
   private final SqliteFile file;
+  private final LastGrantFile lastGrant;
+  private boolean wasCreated;
+  private boolean lossAtOpening;
 
-  Sqlite(Path path, Duration timeout, boolean createTables) {
+  Sqlite(Path path, Duration timeout, Opening opening) {
+    this.path = path;
     file =
         SqliteFile.open(
             path,
             timeout,
             ConsumeStoreException::new,
             sql -> {
-              if (createTables
-                  && !sql.query(
-                      "SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_store'",
-                      ResultSet::next)) {
-                Schemas.create(
-                    sql.connection(), Database.class.getResourceAsStream("sqlite-1.sql"));
-              }
-              return purgedThrough(sql);
+              wasCreated =
+                  opening.prepare(
+                      sql,
+                      "sqlite",
+                      "SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_store'");
+              // In this transaction, so that no other process grants a permit first.
+              lossAtOpening = !opening.forOperator() && marksLossAtOpening(sql, opening);
+              return true;
             });
+    try {
+      lastGrant = new LastGrantFile(path);
+      if (lossAtOpening) {
+        lastGrant.reset();
+      }
+    } catch (IOException e) {
+      file.close();
+      throw failure(e);
+    }
   }
 
   @Override
-  public ReserveResult reserve(Reservation reservation, long keepUntil) {
-    Object[] values = ReservationTable.values(reservation, keepUntil).toArray();
-    long expiresAt = reservation.expiresAt().getEpochSecond();
+  public boolean wasCreated() {
+    return wasCreated;
+  }
+
+  @Override
+  public Optional<ReserveResult> reserve(
+      Reservation reservation, long keepUntil, Conditions conditions) {
     // A reservation that nobody waits for would use its permit up for nothing.
-    return file.transactionUnlessInterrupted(
+    Optional<ReserveResult> result =
+        file.transactionUnlessInterrupted(sql -> reserve(sql, reservation, keepUntil, conditions));
+    if (result.orElse(null) instanceof ReserveResult.Granted) {
+      try {
+        lastGrant.write(new LastGrant(reservation.key(), reservation.expiresAt().getEpochSecond()));
+      } catch (IOException e) {
+        // The permit is reserved, and that file may be behind the store.
+      }
+    }
+    return result;
+  }
+
+  @Override
+  public Marks marks(LastGrant last) {
+    return file.read(sql -> marks(sql, last));
+  }
+
+  @Override
+  public void markLost(long at, String loss, String history) {
+    var unused = file.transaction(sql -> sql.update(MARK_LOST, at, loss));
+    try {
+      lastGrant.reset();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** The bodies are in the write-ahead log too, until that is emptied. */
+  @Override
+  public boolean dropBodies(long expiredBefore) {
+    List<Dropped> due = file.read(sql -> new ReservationTable(sql).bodiesToDrop(expiredBefore));
+    if (due.isEmpty()) {
+      file.emptyWriteAheadLog();
+      return false;
+    }
+    return file.transaction(
         sql -> {
-          if (!sql.query(
-              IS_PLAIN, ResultSet::next, expiresAt, reservation.reservedAt().getEpochSecond())) {
-            purge(sql, reservation.reservedAt(), PURGED_PER_RESERVE);
-            if (expiresAt <= purgedThrough(sql)) {
-              return new ReserveResult.Purged();
-            }
+          for (Dropped record : due) {
+            sql.update(
+                "UPDATE boundpermit_reservation SET completion = ?, body_dropped = TRUE WHERE id_hash = ? AND state = ?",
+                HexFormat.of().parseHex(record.completionHex()),
+                record.key(),
+                record.state());
           }
-          return sql.update(INSERT, values) == 1
-              ? new ReserveResult.Granted()
-              : sql.first(
-                      "SELECT fingerprint, completion FROM boundpermit_reservation WHERE id_hash = ?",
-                      ReservationTable::existing,
-                      reservation.key())
-                  .orElseThrow();
+          return true;
         });
   }
 
@@ -118,13 +172,85 @@ final class Sqlite implements Database {
     file.close();
   }
 
+  private static Optional<ReserveResult> reserve(
+      Sql sql, Reservation reservation, long keepUntil, Conditions conditions) throws SQLException {
+    List<Object> needs = ReservationTable.conditions(reservation, conditions);
+    long now = reservation.reservedAt().getEpochSecond();
+    boolean mayGrant =
+        sql.query(
+            IS_PLAIN, ResultSet::next, Stream.concat(needs.stream(), Stream.of(now)).toArray());
+    if (!mayGrant) {
+      purge(sql, reservation.reservedAt(), PURGED_PER_RESERVE);
+      if (reservation.expiresAt().getEpochSecond() <= purgedThrough(sql)) {
+        return Optional.of(new ReserveResult.Purged());
+      }
+      mayGrant = sql.query(MAY_GRANT, ResultSet::next, needs.toArray());
+    }
+    return mayGrant
+            && sql.update(INSERT, ReservationTable.values(reservation, keepUntil).toArray()) == 1
+        ? Optional.of(new ReserveResult.Granted())
+        : sql.first(
+            "SELECT fingerprint, completion FROM boundpermit_reservation WHERE id_hash = ?",
+            ReservationTable::existing,
+            reservation.key());
+  }
+
+  private static Marks marks(Sql sql, LastGrant last) throws SQLException {
+    return sql.query(
+        "SELECT *, " + ReservationTable.HAS_LAST_GRANT + " AS has_last FROM boundpermit_store",
+        row -> {
+          ReservationTable.version(row);
+          String newLoss = row.getBoolean("has_last") ? "" : WENT_BACK;
+          return new Marks(
+              row.getLong("created_at"),
+              row.getLong("lost_at"),
+              row.getString("loss"),
+              newLoss,
+              "");
+        },
+        last.expiresAt(),
+        last.key());
+  }
+
+  /** Compares the store with the file beside it, and returns whether that showed a loss. */
+  private boolean marksLossAtOpening(Sql sql, Opening opening) throws SQLException {
+    try {
+      LastGrantFile beside = new LastGrantFile(path);
+      boolean hadFile =
+          sql.query("SELECT 1 FROM boundpermit_store WHERE has_last_file", ResultSet::next);
+      Optional<LastGrant> last = wasCreated ? Optional.empty() : beside.read();
+      if (!hadFile) {
+        if (last.isEmpty()) {
+          beside.reset();
+        }
+        sql.update("UPDATE boundpermit_store SET has_last_file = TRUE");
+      }
+      String loss =
+          last.isEmpty() && hadFile
+              ? "the store was opened without " + beside.name() + ", so not with its whole folder"
+              : marks(sql, last.orElse(LastGrant.NONE)).newLoss();
+      if (!loss.isEmpty()) {
+        long now = LossGuard.timeOfLoss(opening.clock());
+        sql.update(MARK_LOST, now, loss);
+        LossGuard.warnOf(now, loss);
+      }
+      return !loss.isEmpty();
+    } catch (IOException e) {
+      throw new SQLException(e.toString(), e);
+    }
+  }
+
+  private ConsumeStoreException failure(IOException e) {
+    return new ConsumeStoreException(Text.printable(path + ": " + e), e);
+  }
+
   /** Also fails if the store is of another version. */
   @CanIgnoreReturnValue
   private static long purgedThrough(Sql sql) throws SQLException {
     return sql.query(
         "SELECT * FROM boundpermit_store",
         row -> {
-          ReservationTable.requireVersion(row);
+          ReservationTable.version(row);
           return row.getLong("purged_through");
         });
   }

@@ -76,7 +76,7 @@ class SqliteStoreTest {
       sql(
           """
           WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
-          INSERT INTO boundpermit_reservation SELECT i, '', '', '', '', '', '', '', '', 0, i, 0, 'effected', x'00' FROM n""");
+          INSERT INTO boundpermit_reservation SELECT i, '', '', '', '', '', '', '', '', 0, i, 0, 'effected', x'00', FALSE FROM n""");
       assertThat(store.reserve(Claims.of("a"))).isEqualTo(Claims.GRANTED);
       assertThat(store.purge(Claims.NOW)).isEqualTo(1192);
     }
@@ -102,10 +102,10 @@ class SqliteStoreTest {
   @Test
   void aLaterFormatIsRefusedAndLeftAlone() throws SQLException {
     try (JdbcConsumeStore running = JdbcConsumeStore.sqlite(file)) {
-      sql("UPDATE boundpermit_store SET format_version = 2");
-      fails(() -> running.reserve(Claims.of("a")), "format version 2");
+      sql("UPDATE boundpermit_store SET format_version = 3");
+      fails(() -> running.reserve(Claims.of("a")), "format version 3");
     }
-    fails(() -> JdbcConsumeStore.sqlite(file), "format version 2");
+    fails(() -> JdbcConsumeStore.sqlite(file), "format version 3");
     assertThat(file.resolveSibling("permits.db-wal"))
         .as("the log of a connection left open")
         .doesNotExist();

@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,33 +21,51 @@ public final class Sql {
   }
 
   private final Connection connection;
+  private final boolean mayName;
   private final String before;
   private final String after;
   private final @Nullable Map<String, PreparedStatement> kept;
 
   private Sql(
       Connection connection,
+      boolean mayName,
       String before,
       String after,
       @Nullable Map<String, PreparedStatement> kept) {
     this.connection = connection;
+    this.mayName = mayName;
     this.before = before;
     this.after = after;
     this.kept = kept;
   }
 
+  /** Leaves nothing in the server's session, so it is safe behind PgBouncer. */
   public static Sql on(Connection connection) {
-    return new Sql(connection, "", "", null);
+    return new Sql(connection, false, "", "", null);
   }
 
-  /** Sends two statements ahead of each one, whose results are skipped, and some behind it. */
-  public static Sql framed(Connection connection, String twoBefore, String after) {
-    return new Sql(connection, twoBefore, after, null);
+  /** Lets the driver keep prepared statements in the server's session, which saves planning. */
+  static Sql naming(Connection connection) {
+    return new Sql(connection, true, "", "", null);
   }
 
   /** Compiles each statement once, which SQLite's driver does not. They end with the connection. */
   static Sql keeping(Connection connection) {
-    return new Sql(connection, "", "", new HashMap<>());
+    return new Sql(connection, true, "", "", new HashMap<>());
+  }
+
+  /** Sends two statements ahead of each one, whose results are skipped, and some behind it. */
+  public Sql framed(String twoBefore, String after) {
+    return new Sql(connection, mayName, twoBefore, after, null);
+  }
+
+  /** Ends a transaction that has failed. If that fails too, it is added to the cause. */
+  void rollBack(Throwable cause) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("ROLLBACK");
+    } catch (SQLException broken) {
+      cause.addSuppressed(broken);
+    }
   }
 
   public Connection connection() {
@@ -101,6 +120,9 @@ public final class Sql {
     }
     boolean keep = false;
     try {
+      if (!mayName) {
+        PostgresDriver.keepUnnamed(statement);
+      }
       for (int i = 0; i < values.length; i++) {
         statement.setObject(i + 1, values[i]);
       }

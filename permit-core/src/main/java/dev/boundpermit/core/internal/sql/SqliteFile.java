@@ -1,18 +1,20 @@
 package dev.boundpermit.core.internal.sql;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.io.Disk;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -23,6 +25,7 @@ public final class SqliteFile {
   private static final String WRITE = "BEGIN IMMEDIATE";
   private static final int SQLITE_BUSY = 5;
   private static final Duration BUSY_PAUSE = Duration.ofMillis(5);
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   /** Makes the exception that the file's user throws. */
   public interface Failure {
@@ -37,6 +40,7 @@ public final class SqliteFile {
   private final GroupCommit writes;
   private final @Nullable Object identity;
   private final ReentrantLock lock = new ReentrantLock(true);
+  private @Nullable FileTime modified;
 
   private SqliteFile(Path file, Duration timeout, Failure failure, Connection connection)
       throws IOException {
@@ -44,7 +48,7 @@ public final class SqliteFile {
     this.file = file;
     this.timeout = timeout;
     this.connection = connection;
-    this.identity = identityOf(file);
+    this.identity = attributesOf(file).fileKey();
     this.sql = Sql.keeping(connection);
     this.writes = new GroupCommit(work -> locked(WRITE, work), timeout);
   }
@@ -58,6 +62,10 @@ public final class SqliteFile {
       database.execute("PRAGMA synchronous = FULL");
       // On macOS a plain fsync leaves the data in the drive's cache.
       database.execute("PRAGMA fullfsync = ON");
+      // The bytes of what is deleted must leave the file, and no temporary file may get them.
+      database.execute("PRAGMA secure_delete = ON");
+      database.execute("PRAGMA temp_store = MEMORY");
+      database.makePrivate();
       database.commit(WRITE, setUp);
       return database;
     } catch (SQLException | IOException e) {
@@ -94,6 +102,26 @@ public final class SqliteFile {
       return locked("BEGIN DEFERRED", work);
     } catch (SQLException e) {
       throw named(file, e, failure);
+    }
+  }
+
+  /**
+   * Moves the write-ahead log into the file, and cuts it to nothing. While another process reads or
+   * writes, it does what it can without waiting.
+   */
+  public void emptyWriteAheadLog() {
+    lock.lock();
+    try {
+      execute("PRAGMA busy_timeout = 0");
+      try {
+        execute("PRAGMA wal_checkpoint(TRUNCATE)");
+      } finally {
+        execute("PRAGMA busy_timeout = " + timeout.toMillis());
+      }
+    } catch (SQLException e) {
+      throw named(file, e, failure);
+    } finally {
+      lock.unlock();
     }
   }
 
@@ -139,8 +167,14 @@ public final class SqliteFile {
       throw new SQLException("it is closed");
     }
     // SQLite would go on writing to a deleted file, which no other process and no restart can see.
-    if (!Files.exists(file) || !Objects.equals(identity, identityOf(file))) {
+    BasicFileAttributes found = Files.exists(file) ? attributesOf(file) : null;
+    if (found == null || !Objects.equals(identity, found.fileKey())) {
       throw new IOException("the file was removed or replaced while it was open");
+    }
+    // SQLite does not notice a file that is overwritten in place, and would answer from its cache.
+    if (!found.lastModifiedTime().equals(modified)) {
+      modified = found.lastModifiedTime();
+      execute("PRAGMA shrink_memory");
     }
     try {
       sql.update(begin);
@@ -148,7 +182,7 @@ public final class SqliteFile {
       sql.update("COMMIT");
       return result;
     } catch (SQLException | RuntimeException | Error e) {
-      Connections.rollBack(connection, e);
+      sql.rollBack(e);
       throw e;
     }
   }
@@ -175,25 +209,32 @@ public final class SqliteFile {
     }
   }
 
+  /** The first release left these files readable by everyone. */
+  private void makePrivate() throws IOException {
+    Path real = file.toRealPath();
+    for (String suffix : List.of("", "-wal", "-shm")) {
+      try {
+        Disk.closeToOthers(Disk.beside(real, suffix));
+      } catch (IOException notOurs) {
+        LOG.log(
+            System.Logger.Level.WARNING,
+            Text.printable("could not make " + real + suffix + " private: " + notOurs));
+      }
+    }
+  }
+
   private static Connection connect(Path file, Failure failure) {
-    // As a URI, so that a file called :memory:, or one with a question mark, is a file.
-    String url = "jdbc:sqlite:" + file.toUri().toASCIIString();
     try {
-      // DriverManager does not find by itself a driver that lies inside a web application.
-      Class.forName("org.sqlite.JDBC");
-      Properties settings = new Properties();
-      // Or else the driver follows each insert with a query.
-      settings.setProperty("jdbc.get_generated_keys", "false");
-      return DriverManager.getConnection(url, settings);
-    } catch (ClassNotFoundException e) {
-      throw failure.of("a SQLite file needs the dependency org.xerial:sqlite-jdbc", e);
-    } catch (SQLException e) {
+      return SqliteDriver.connect(file);
+    } catch (AccessDeniedException e) {
+      throw failure.of(Text.printable(file + ": permission denied"), e);
+    } catch (SQLException | IOException e) {
       throw named(file, e, failure);
     }
   }
 
-  private static @Nullable Object identityOf(Path file) throws IOException {
-    return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+  private static BasicFileAttributes attributesOf(Path file) throws IOException {
+    return Files.readAttributes(file, BasicFileAttributes.class);
   }
 
   private static RuntimeException named(Path file, Exception cause, Failure failure) {

@@ -1,0 +1,107 @@
+package dev.boundpermit.redis;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.boundpermit.verifier.internal.store.DurableRecords;
+import dev.boundpermit.verifier.internal.store.DurableStore;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.StoredReservation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The script's operations that reserve, keep the marks of a loss, and drop bodies. */
+final class RedisRecords implements DurableRecords {
+  /** Few enough to fit in a small heap, however large they are. */
+  private static final int BODIES_AT_ONCE = 32;
+
+  private static final String EMPTIED = "Redis had lost its data";
+
+  private final Script script;
+  private final boolean mayCreate;
+
+  /**
+   * @param mayCreate whether a store that has vanished is begun again, with a mark of that loss
+   */
+  RedisRecords(Script script, boolean mayCreate) {
+    this.script = script;
+    this.mayCreate = mayCreate;
+  }
+
+  @Override
+  public Optional<ReserveResult> reserve(
+      Reservation reservation, long keepUntil, Conditions conditions) {
+    List<String> reply =
+        script.run(
+            "reserve",
+            reservation.key(),
+            RecordFormat.write(reservation),
+            reservation.expiresAt().getEpochSecond(),
+            keepUntil,
+            reservation.reservedAt().getEpochSecond(),
+            conditions.createdBy(),
+            conditions.lostBy(),
+            conditions.last().key(),
+            conditions.last().expiresAt());
+    if (reply.size() < 2) {
+      return reply.stream()
+          .findFirst()
+          .map(
+              word ->
+                  word.equals("granted")
+                      ? new ReserveResult.Granted()
+                      : new ReserveResult.Purged());
+    }
+    StoredReservation existing = RecordFormat.read(reply).get(0);
+    String fingerprint = existing.reservation().fingerprint();
+    return Optional.of(
+        existing
+            .completion()
+            .<ReserveResult>map(done -> new ReserveResult.Completed(fingerprint, done))
+            .orElse(new ReserveResult.Open(fingerprint)));
+  }
+
+  @Override
+  public Marks marks(LastGrant last) {
+    script.requireDurable();
+    List<String> reply = script.run("marks", last.key(), last.expiresAt());
+    if (reply.isEmpty()) {
+      if (!mayCreate) {
+        throw new ConsumeStoreException(EMPTIED + ", and this node may not create a store");
+      }
+      return new Marks(Long.MIN_VALUE, Long.MIN_VALUE, "", EMPTIED, "");
+    }
+    String newLoss =
+        switch (reply.get(0)) {
+          case "promoted" -> "Redis was found to have been promoted from a replica";
+          case "went-back" -> WENT_BACK;
+          default -> "";
+        };
+    return new Marks(time(reply.get(1)), time(reply.get(2)), reply.get(3), newLoss, reply.get(4));
+  }
+
+  @Override
+  public void markLost(long at, String loss, String history) {
+    var unused = script.run("lost", "", at, loss, history);
+  }
+
+  @Override
+  public boolean dropBodies(long expiredBefore) {
+    List<String> reply = script.run("bodies", "", expiredBefore, BODIES_AT_ONCE);
+    List<String> drop = new ArrayList<>(List.of("drop", ""));
+    for (int i = 1; i < reply.size(); i += 3) {
+      byte[] rest = DurableStore.withoutBody(reply.get(i + 2).getBytes(US_ASCII));
+      drop.addAll(List.of(reply.get(i), reply.get(i + 1), new String(rest, US_ASCII)));
+    }
+    if (reply.size() > 1) {
+      var unused = script.run(drop.toArray());
+    }
+    return reply.size() > 1 || !reply.get(0).isEmpty();
+  }
+
+  private static long time(String seconds) {
+    return seconds.isEmpty() ? Long.MIN_VALUE : Long.parseLong(seconds);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.boundpermit.cli;
+
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "restored",
+    description =
+        "Tells a store that it was restored from a backup, so that no permit which it has forgotten pays again. Run it before the store takes requests.")
+final class RestoredCommand extends Subcommand {
+  @Mixin private StoreOptions store;
+
+  RestoredCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    // The first opening fails if there is no store, and the second migrates an old backup.
+    store.openForOperator().close();
+    try (OpenStore open = store.openToServe(OpenStore.USUAL_RETENTION)) {
+      open.store().markRestored();
+    }
+    return say(
+        members("restored", true),
+        "The store is marked as restored. A permit that it does not find is could-not-check, unless"
+            + " it is issued more than the clock skew from now.");
+  }
+}

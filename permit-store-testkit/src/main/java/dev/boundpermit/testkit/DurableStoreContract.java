@@ -1,0 +1,85 @@
+package dev.boundpermit.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import dev.boundpermit.verifier.store.ReserveResult.Granted;
+import dev.boundpermit.verifier.store.ReserveResult.MaybeLost;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+/**
+ * What a store for production must do beyond {@link ConsumeStoreContract}: it grants no permit that
+ * it may have forgotten, and keeps no response that nobody can fetch. It dates its creation and a
+ * restore by the system's clock.
+ */
+public abstract class DurableStoreContract extends ConsumeStoreContract {
+  private static final Duration SKEW = Duration.ofSeconds(30);
+  private static final Completion PAID =
+      Completion.effected("t-1", Response.json(201, "{\"iban\":\"DE02\"}"))
+          .withConfirmation("a.b.c");
+
+  /** For subclasses. */
+  protected DurableStoreContract() {}
+
+  @Test
+  void aPermitIssuedBeforeTheStoreWasCreatedIsNotGranted() {
+    Reservation earlier = issued("earlier", Instant.now().minusSeconds(1));
+    ConsumeStore store = newStore();
+    assertThat(store.reserve(earlier)).isInstanceOf(MaybeLost.class);
+    assertThat(store.find(earlier.key())).isEmpty();
+    assertThat(store.reserve(issued("later", Instant.now()))).isInstanceOf(Granted.class);
+  }
+
+  @Test
+  void afterARestoreOnlyAPermitIssuedMoreThanTheSkewLaterIsGranted() {
+    ConsumeStore store = newStore();
+    Reservation within = issued("within", Instant.now().plus(SKEW));
+    store.markRestored();
+    assertThat(store.reserve(within)).isInstanceOf(MaybeLost.class);
+    assertThat(store.find(within.key())).isEmpty();
+    assertThat(store.reserve(issued("later", Instant.now().plus(SKEW).plusSeconds(1))))
+        .isInstanceOf(Granted.class);
+  }
+
+  @Test
+  void afterARestoreARecordThatIsThereStillAnswers() {
+    ConsumeStore store = newStore();
+    Reservation open = issued("open", Instant.now());
+    Reservation paid = issued("paid", Instant.now());
+    assertThat(store.reserve(open)).isInstanceOf(Granted.class);
+    assertThat(store.reserve(paid)).isInstanceOf(Granted.class);
+    store.markRestored();
+    assertThat(store.complete(paid.key(), PAID)).isTrue();
+    assertThat(store.reserve(open)).isEqualTo(new ReserveResult.Open("f"));
+    assertThat(store.reserve(paid)).isEqualTo(new ReserveResult.Completed("f", PAID));
+  }
+
+  @Test
+  void aBodyIsDroppedOnceNoRepeatCanFetchItAndTheRestStays() {
+    ConsumeStore store = newStore();
+    Reservation reservation = issued("a", Instant.now());
+    Completion unknown = Completion.effectUnknown(PAID.response()).withConfirmation("a.b.c");
+    assertThat(store.reserve(reservation)).isInstanceOf(Granted.class);
+    assertThat(store.complete(reservation.key(), unknown)).isTrue();
+    store.purge(reservation.keepUntil());
+    assertThat(store.find(reservation.key()).orElseThrow().completion()).contains(unknown);
+    store.purge(reservation.keepUntil().plusSeconds(1));
+    assertThat(store.find(reservation.key()).orElseThrow().completion())
+        .contains(unknown.withoutBody());
+  }
+
+  private static Reservation issued(String id, Instant at) {
+    return Reservation.builder("https://issuer.example", id)
+        .fingerprint("f")
+        .issuedAt(at, SKEW)
+        .reservedAt(at)
+        .expiresAt(at.plusSeconds(120))
+        .build();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.boundpermit.verifier.internal.store;
+
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import java.util.Optional;
+
+/** What {@link LossGuard} needs of a database. Times are Unix seconds. */
+public interface DurableRecords {
+  /**
+   * The last permit that this process was granted. If its record is gone and was not purged, the
+   * store has gone back in time.
+   */
+  record LastGrant(String key, long expiresAt) {
+    /** Counts as purged in any store, so it is never missed. */
+    public static final LastGrant NONE = new LastGrant("", Long.MIN_VALUE);
+  }
+
+  /**
+   * What must hold for a new record to be made.
+   *
+   * @param createdBy the store was created no later than this
+   * @param lostBy its latest loss was no later than this
+   * @param last this record is still there, or was purged
+   */
+  record Conditions(long createdBy, long lostBy, LastGrant last) {}
+
+  /**
+   * What a store knows of its own past. A time that it does not have is {@code Long.MIN_VALUE}.
+   *
+   * @param loss why records may have been lost at {@code lostAt}; empty if none were
+   * @param newLoss why records may have been lost since then; empty if nothing shows that
+   * @param history identifies the server that answered, and changes when one is promoted
+   */
+  record Marks(long createdAt, long lostAt, String loss, String newLoss, String history) {}
+
+  /** The {@link Marks#newLoss} of a store that lacks the {@link LastGrant}. */
+  String WENT_BACK = "a record that the store had granted was gone, as after a restore";
+
+  /**
+   * Does what {@code ConsumeStore.reserve} says, in one atomic operation with the check of the
+   * conditions.
+   *
+   * @return empty if there is no record, and a condition does not hold or the history has changed
+   */
+  Optional<ReserveResult> reserve(Reservation reservation, long keepUntil, Conditions conditions);
+
+  Marks marks(LastGrant last);
+
+  /** Records a loss, and takes this history for the store's own. The time never goes back. */
+  void markLost(long at, String loss, String history);
+
+  /**
+   * Drops the bodies of some responses whose permits expired before this, and says if more wait.
+   */
+  boolean dropBodies(long expiredBefore);
+}

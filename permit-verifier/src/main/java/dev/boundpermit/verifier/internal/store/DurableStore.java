@@ -1,0 +1,80 @@
+package dev.boundpermit.verifier.internal.store;
+
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What the SQLite, PostgreSQL and Redis stores do alike, on top of their own records. */
+public final class DurableStore {
+  private final DurableRecords records;
+  private final Duration retention;
+  private final LossGuard guard;
+  private final Maintenance maintenance;
+
+  /**
+   * @param isFirstStart whether the user vouches that no store came before this one
+   */
+  public DurableStore(
+      DurableRecords records, Duration retention, Clock clock, boolean isFirstStart) {
+    this.records = records;
+    this.retention = retention;
+    guard = new LossGuard(records, clock, isFirstStart);
+    maintenance = new Maintenance(clock, this::maintain);
+  }
+
+  /** Returns stored bytes without the response's body. Damaged ones are left for an operator. */
+  public static byte[] withoutBody(byte[] completion) {
+    try {
+      return Maintenance.afterExpiry(Completion.decode(completion)).encode();
+    } catch (ConsumeStoreException damaged) {
+      return completion;
+    }
+  }
+
+  /** Looks for a loss now, and from now on in the background, where it also drops bodies. */
+  public void startMaintenance() {
+    try {
+      guard.check();
+    } catch (ConsumeStoreException notYet) {
+      // A failover may be under way. Every reservation checks for itself.
+    }
+    maintenance.start();
+  }
+
+  public void stopMaintenance() {
+    maintenance.stop();
+  }
+
+  public ReserveResult reserve(Reservation reservation) {
+    maintenance.follow(reservation);
+    long retained = reservation.reservedAt().plus(retention).getEpochSecond();
+    return guard.reserve(reservation, Math.max(reservation.keepUntil().getEpochSecond(), retained));
+  }
+
+  /** Returns the last second through which a record that is resolved now is kept. */
+  public long keepUntil(Instant resolvedAt) {
+    return resolvedAt.plus(retention).getEpochSecond();
+  }
+
+  public void markRestored() {
+    guard.markRestored();
+  }
+
+  /** Drops the body of every response that no repeat can fetch at this time. */
+  public void dropBodies(Instant now) {
+    long expiredBefore = now.minus(Maintenance.MAX_SKEW).getEpochSecond();
+    while (records.dropBodies(expiredBefore)) {
+      // A few at a time, so that no request waits long behind them.
+    }
+  }
+
+  private void maintain(Optional<Instant> now) {
+    guard.check();
+    now.ifPresent(this::dropBodies);
+  }
+}

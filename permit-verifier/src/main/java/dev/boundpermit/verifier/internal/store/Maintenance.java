@@ -1,0 +1,101 @@
+package dev.boundpermit.verifier.internal.store;
+
+import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.Reservation;
+import java.lang.ref.WeakReference;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Runs a store's chores every few seconds, so that they are done even while no request comes. It
+ * ends when it is stopped, or when its store has been garbage-collected.
+ */
+public final class Maintenance {
+  /** No recipient accepts a permit, or a repeat of it, for longer than this after its expiry. */
+  public static final Duration MAX_SKEW = Duration.ofMinutes(1);
+
+  private static final Duration MAX_STORE_DEADLINE = Duration.ofMinutes(1);
+  private static final Duration INTERVAL = Duration.ofSeconds(5);
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
+  private final Clock clock;
+  private final Consumer<Optional<Instant>> chores;
+  private volatile boolean isSimulated;
+  private volatile long verifierBehind;
+  private volatile boolean stopped;
+  private volatile boolean failing;
+
+  /**
+   * @param chores gets the time by which permits have expired; empty while that is simulated
+   */
+  public Maintenance(Clock clock, Consumer<Optional<Instant>> chores) {
+    this.clock = clock;
+    this.chores = chores;
+  }
+
+  /**
+   * Tells whether a verifier runs on a clock that was set back, as in a test. On this clock the
+   * permit ran out so long ago that no verifier which shares the clock would act on it.
+   */
+  static boolean isSimulated(Reservation reservation, Clock clock) {
+    return reservation.keepUntil().plus(MAX_STORE_DEADLINE).isBefore(clock.instant());
+  }
+
+  /** Returns what is kept of a result once no repeat can fetch it. */
+  public static Completion afterExpiry(Completion completion) {
+    return completion.response().bodyLength() == 0 ? completion : completion.withoutBody();
+  }
+
+  public void start() {
+    schedule(new WeakReference<>(this));
+  }
+
+  public void stop() {
+    stopped = true;
+  }
+
+  /** Notes the verifier's time, so that nothing is dropped which it can still ask for. */
+  public void follow(Reservation reservation) {
+    isSimulated = isSimulated(reservation, clock);
+    verifierBehind =
+        Math.max(0, clock.instant().getEpochSecond() - reservation.reservedAt().getEpochSecond());
+  }
+
+  private static void schedule(WeakReference<Maintenance> reference) {
+    Daemons.later(
+        "maintenance",
+        INTERVAL,
+        () -> {
+          Maintenance maintenance = reference.get();
+          if (maintenance != null && !maintenance.stopped) {
+            try {
+              maintenance.runOnce();
+            } finally {
+              schedule(reference);
+            }
+          }
+        });
+  }
+
+  private void runOnce() {
+    try {
+      chores.accept(
+          isSimulated
+              ? Optional.empty()
+              : Optional.of(clock.instant().minusSeconds(verifierBehind)));
+      failing = false;
+    } catch (RuntimeException e) {
+      if (!failing && !stopped) {
+        LOG.log(
+            System.Logger.Level.WARNING,
+            Text.printable("the store's maintenance failed, and is tried again: " + e));
+      }
+      failing = true;
+    }
+  }
+}
