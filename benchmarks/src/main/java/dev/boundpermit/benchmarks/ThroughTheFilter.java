@@ -37,15 +37,17 @@ final class ThroughTheFilter {
     Agent agent = new Agent();
 
     agent.save(folder);
-    List<String> requests =
-        Stream.generate(() -> agent.order().text()).parallel().limit(WARM_UP + MEASURED).toList();
-    List<String> once = requests.stream().map(text -> text.replaceFirst("/v1/", "/bare/")).toList();
-    List<String> bare =
-        Collections.nCopies(BARE_PASSES, once).stream().flatMap(List::stream).toList();
     int port = Child.freePort();
     try (Child server =
         Child.start(folder, Benchmarks.java(), "-Xmx1g", Endpoint.class.getName(), port, store)) {
       var unusedStart = server.awaitOutput("listening");
+      // A new store takes no permit that is older than itself.
+      List<String> requests =
+          Stream.generate(() -> agent.order().text()).parallel().limit(WARM_UP + MEASURED).toList();
+      List<String> once =
+          requests.stream().map(text -> text.replaceFirst("/v1/", "/bare/")).toList();
+      List<String> bare =
+          Collections.nCopies(BARE_PASSES, once).stream().flatMap(List::stream).toList();
       var unusedWarmUp = List.of(Load.of(port, bare), Load.of(port, requests.subList(0, WARM_UP)));
       Load filtered = Load.of(port, requests.subList(WARM_UP, requests.size()));
       Load plain = Load.of(port, bare);

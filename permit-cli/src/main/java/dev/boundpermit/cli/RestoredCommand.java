@@ -22,9 +22,6 @@ final class RestoredCommand extends Subcommand {
     try (OpenStore open = store.openToServe(OpenStore.USUAL_RETENTION)) {
       open.store().markRestored();
     }
-    return say(
-        members("restored", true),
-        "The store is marked as restored. A permit that it does not find is could-not-check, unless"
-            + " it is issued more than the clock skew from now.");
+    return say(members("restored", true), "The store is marked as restored.");
   }
 }

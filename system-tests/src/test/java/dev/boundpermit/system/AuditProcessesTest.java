@@ -16,6 +16,7 @@ import dev.boundpermit.fixtures.Child;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Order;
 import dev.boundpermit.fixtures.Waiting;
+import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,6 +71,8 @@ class AuditProcessesTest {
     Files.writeString(log(), "\n".repeat(4_000_000));
     int port = Child.freePort();
     int upstream = Child.freePort();
+    // The store is older than the permits, as after a restart.
+    JdbcConsumeStore.sqlite(folder.resolve("permits.db")).close();
     Order before = agent.order();
     Order during = agent.order();
     try (Service service = new Service(upstream);

@@ -49,6 +49,7 @@ final class Crowd {
             .toList();
     try (JdbcConsumeStore store =
             JdbcConsumeStore.builder()
+                .assumeFirstStart(true)
                 .timeout(Duration.ofMinutes(1))
                 .sqlite(Path.of("permits.db"));
         AuditFile log = AuditFile.open(Path.of("audit.jsonl"), agent.recipientKey);

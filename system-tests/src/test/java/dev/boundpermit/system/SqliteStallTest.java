@@ -25,7 +25,7 @@ class SqliteStallTest {
     Agent agent = new Agent();
     Path file = folder.resolve("permits.db");
     List<Request> requests = IntStream.range(0, 5).mapToObj(i -> agent.order().request()).toList();
-    try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file);
+    try (JdbcConsumeStore store = JdbcConsumeStore.builder().assumeFirstStart(true).sqlite(file);
         Connection other = DriverManager.getConnection("jdbc:sqlite:" + file)) {
       PermitVerifier hasty = agent.verifier(store).storeDeadline(Duration.ofMillis(100)).build();
       Sql.on(other).update("BEGIN IMMEDIATE");
