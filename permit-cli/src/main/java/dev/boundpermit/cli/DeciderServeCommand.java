@@ -10,6 +10,7 @@ import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.PolicySet;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -95,7 +96,7 @@ final class DeciderServeCommand extends Subcommand {
   public Integer call() throws Exception {
     // Now, so that a wrong key makes no database.
     var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
-    PolicySet first = PolicyCommands.usable(policies, terminal);
+    PolicySet first = policies();
     Decider.Builder settings = Decider.builder().policies(first);
     List<VerificationKey> published = new ArrayList<>();
     if (key != null) {
@@ -136,15 +137,28 @@ final class DeciderServeCommand extends Subcommand {
       if (e.kind() != DeciderException.Kind.NOT_RATIFIED) {
         throw e;
       }
+      throw new FormatException(e.getMessage() + ". To put them in force: " + ratifyCommand(), e);
+    }
+  }
+
+  private PolicySet policies() throws IOException {
+    try {
+      return PolicyCommands.usable(policies, terminal);
+    } catch (FormatException e) {
       throw new FormatException(
           e.getMessage()
-              + ". To put them in force: permit decider ratify "
-              + policies
-              + database.spelled()
-              + (key == null ? "" : " --key " + key)
-              + " --name NAME",
+              + ". Correct the file. If the database already has policies, then run: "
+              + ratifyCommand(),
           e);
     }
+  }
+
+  private String ratifyCommand() {
+    return "permit decider ratify "
+        + policies
+        + database.spelled()
+        + (key == null ? "" : " --key " + key)
+        + " --name NAME";
   }
 
   private int serve(Server server, String url, Decider decider) throws Exception {

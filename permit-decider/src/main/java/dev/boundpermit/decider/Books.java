@@ -5,6 +5,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.internal.policy.PolicyReader;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -62,9 +63,7 @@ final class Books {
                 version)
             .orElseThrow(
                 () -> DeciderException.notFound("no version " + quote(version) + " was ratified"));
-    return PolicyCheck.of(snapshot)
-        .policies()
-        .map(set -> set.rules)
+    return PolicyReader.readSnapshot(snapshot)
         .filter(read -> read.version().equals(version))
         .orElseThrow(
             () -> new SQLException("the stored snapshot is not that of version " + version));

@@ -326,6 +326,9 @@ public final class Decider implements AutoCloseable {
     /** Returns whether the database is new. */
     private boolean agree(Book book) throws SQLException {
       book.requireKey();
+      if (policies != null) {
+        var unusedCheck = Versions.usable(book);
+      }
       if (policies != null && book.version == null) {
         Versions.ratify(book, policies.rules, "the first start");
       } else if (policies != null && !policies.version().equals(book.version)) {

@@ -17,7 +17,10 @@ public final class DeciderException extends RuntimeException {
     CONFLICT,
     /** What was brought does not hold, such as a confirmation. */
     INVALID,
-    /** The policies that it was opened with are not those in force. */
+    /**
+     * A ratification is needed first: the policies that it was opened with are not those in force,
+     * or those in force have a rule that would have no effect.
+     */
     NOT_RATIFIED,
     /**
      * It cannot be carried out now: repeat it with the same request id. Either the database failed,

@@ -70,7 +70,7 @@ final class Deciding {
         request.undoOf == 0 && granted != null ? granted.row().number("undo_of") : request.undoOf;
     Row undone = undoOf == 0 ? null : requests.undoable(undoOf, caller.name);
 
-    Assessment action = expected.under(book.rules());
+    Assessment action = expected.under(Versions.usable(book));
     Circumstances given = circumstances(book, action, resumed);
     Counters counters = new Counters(book);
     Ruling ruling = Order.rule(action, given, counters);

@@ -3,6 +3,7 @@ package dev.boundpermit.decider;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.decider.internal.policy.Changes;
+import dev.boundpermit.decider.internal.policy.PolicyReader;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +19,8 @@ public final class PolicySet {
   }
 
   /**
-   * Reads a policy file or a snapshot.
+   * Reads a policy file or a snapshot. The snapshot of an earlier version is read even if it has a
+   * rule that would have no effect, so that its receipt can be checked. It cannot be put in force.
    *
    * @throws IllegalArgumentException naming the first line that is refused; {@link PolicyCheck}
    *     lists them all
@@ -33,6 +35,7 @@ public final class PolicySet {
     int more = check.refusals().size() - 1;
     return check
         .policies()
+        .or(() -> PolicyReader.readSnapshot(yaml).map(PolicySet::new))
         .orElseThrow(
             () ->
                 new FormatException(

@@ -88,10 +88,25 @@ public final class Versions {
         });
   }
 
+  /** Returns the rules in force, unless they may not decide. */
+  static Rules usable(Book book) throws SQLException {
+    Rules rules = book.rules();
+    if (rules.unusable().isPresent()) {
+      throw new DeciderException(
+          DeciderException.Kind.NOT_RATIFIED,
+          rules.unusable().get() + ". It is the version in force, so ratify corrected policies",
+          null);
+    }
+    return rules;
+  }
+
   @CanIgnoreReturnValue
   static Receipt ratify(Book book, Rules rules, String by) throws SQLException {
     if (rules.version().equals(book.version)) {
       throw DeciderException.conflict("version " + book.version + " is in force already");
+    }
+    if (rules.unusable().isPresent()) {
+      throw new DeciderException(DeciderException.Kind.INVALID, rules.unusable().get(), null);
     }
     Changes changes = new Changes(book.rules(), rules);
     Row row =

@@ -57,7 +57,6 @@ class PolicyFileTest {
       '{amount: {min' | '{"lines[0].qty": {min' | line 9, policies[0].bounds.numeric."lines[0].qty": "lines[0].qty" is ambiguous: write "/lines/0/qty"
       '{amount: {min' | '{amount/value: {min' | line 9, policies[0].bounds.numeric."amount/value": "amount/value" is ambiguous: write "/amount/value"
       '{amount: {min' | '{/lines/*/qty: {min' | line 9, policies[0].bounds.numeric."/lines/*/qty": "/lines/*/qty" does not point to one value
-      '{amount: {min' | '{/amount: {}, amount: {min' | line 9, policies[0].bounds.numeric.amount: "amount" is given twice
       min_tier: 1 | mintier: 1 | line 13, effects.money.mintier: unknown setting
       """)
   void aFaultNamesItsLine(String valid, String wrong, String message) {
@@ -104,7 +103,6 @@ class PolicyFileTest {
             + Office.POLICIES
                 .replace("100.00", "\"100\"")
                 .replace("150", "1_50.0")
-                .replace("[amount]", "[/amount]")
                 .replace("dry_run: false", "dry_run: no")
                 .replace("\n", "\r\n\r\n");
     assertThat(PolicySet.parse(respelled))

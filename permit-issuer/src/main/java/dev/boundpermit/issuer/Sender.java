@@ -10,11 +10,15 @@ interface Sender {
   sealed interface Result {}
 
   /**
+   * A whole response came.
+   *
    * @param resent whether the client may have sent the request before, and hidden that attempt
    */
   record Answered(Response response, boolean resent) implements Result {}
 
   /**
+   * No whole response came.
+   *
    * @param sent whether any of the request may have left this process
    */
   record Failed(IOException cause, boolean sent) implements Result {}

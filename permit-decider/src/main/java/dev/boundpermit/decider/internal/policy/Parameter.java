@@ -3,6 +3,7 @@ package dev.boundpermit.decider.internal.policy;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A value in an action's parameters, as a policy names it: by its name at the top level, or by a
  * JSON Pointer (RFC 6901).
  *
- * @param name the spelling that a snapshot has
+ * @param name as the policy spells it
  * @param path the names and indexes that lead to it
  */
 public record Parameter(String name, List<String> path) implements Comparable<Parameter> {
@@ -30,14 +31,14 @@ public record Parameter(String name, List<String> path) implements Comparable<Pa
     if (!spelled.startsWith("/")) {
       return new Parameter(spelled, List.of(spelled));
     }
-    Parameter pointed =
-        at(
-            Stream.of(spelled.substring(1).split("/", DEEPEST + 1))
-                .map(step -> step.replace("~1", "/").replace("~0", "~"))
-                .toList());
-    return BAD_ESCAPE.matcher(spelled).find() ? new Parameter(spelled, pointed.path) : pointed;
+    return new Parameter(
+        spelled,
+        Stream.of(spelled.substring(1).split("/", DEEPEST + 1))
+            .map(step -> step.replace("~1", "/").replace("~0", "~"))
+            .toList());
   }
 
+  /** Names the value at a path, for a message. */
   static Parameter at(List<String> path) {
     boolean isPlain =
         path.size() == 1 && !path.get(0).isEmpty() && !SEPARATORS.matcher(path.get(0)).find();
@@ -46,6 +47,11 @@ public record Parameter(String name, List<String> path) implements Comparable<Pa
 
   static boolean isIndex(String step) {
     return INDEX.matcher(step).matches();
+  }
+
+  /** Tells whether one of these names the same value, as {@code /a} and {@code a} do. */
+  boolean isAmong(Collection<Parameter> others) {
+    return others.stream().anyMatch(other -> other.path.equals(path));
   }
 
   /** Returns its value, which is null if it is absent too. */

@@ -44,24 +44,22 @@ public final class PolicyReader {
   }
 
   /**
-   * Reads the snapshot of a version that was ratified. What a new file would be refused for is in
-   * {@link Rules#refusals}, so that the version's history can still be read.
+   * Reads the snapshot of a version, which is a file that states its {@code format}. What a new
+   * file would be refused for is in {@link Rules#refusals}, so that its history can still be read.
    */
-  public static Optional<Rules> readStored(String snapshot) {
+  public static Optional<Rules> readSnapshot(String text) {
     PolicyReader reader = new PolicyReader();
     return reader
-        .file(snapshot)
-        .filter(unused -> reader.refusals.unreadable() == 0)
-        .map(
-            unused ->
-                new Rules(reader.rules, reader.effects, snapshot, reader.refusals.messages()));
+        .file(text)
+        .filter(file -> reader.refusals.unreadable() == 0 && file.member("format").isPresent())
+        .map(unused -> new Rules(reader.rules, reader.effects, reader.refusals.messages()));
   }
 
   /**
    * Nodes read their rules from the snapshot, so one that they cannot read must never be ratified.
    */
   private Rules storable(String text) {
-    Rules read = new Rules(rules, effects);
+    Rules read = new Rules(rules, effects, List.of());
     if (!read.snapshot().equals(text) && !readsBack(read)) {
       throw new FormatException(
           "its snapshot could not be read again; a name in it may be too long");
@@ -70,9 +68,9 @@ public final class PolicyReader {
   }
 
   private static boolean readsBack(Rules rules) {
-    return readStored(rules.snapshot())
+    return readSnapshot(rules.snapshot())
         .filter(stored -> stored.refusals().isEmpty())
-        .map(stored -> new Rules(stored.byType, stored.effects).version())
+        .map(Rules::version)
         .equals(Optional.of(rules.version()));
   }
 
@@ -208,7 +206,7 @@ public final class PolicyReader {
                   "at tiers 1 and 2 no person is asked, so there must be a compensating_command"));
     }
     Parameter cost = rule.costParam();
-    if (cost != null && !rule.bounds().required().contains(cost)) {
+    if (cost != null && !cost.isAmong(rule.bounds().required())) {
       refusals.add(
           entry
               .required("cost_param")

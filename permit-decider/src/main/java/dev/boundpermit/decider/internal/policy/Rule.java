@@ -56,7 +56,8 @@ public record Rule(
   }
 
   boolean isAmount(Parameter param) {
-    return param.equals(costParam) || bounds.numeric().containsKey(param);
+    return param.isAmong(bounds.numeric().keySet())
+        || (costParam != null && param.isAmong(List.of(costParam)));
   }
 
   Map<String, @Nullable Object> json() {

@@ -1,7 +1,5 @@
 package dev.boundpermit.decider.internal.policy;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
-
 import dev.boundpermit.core.Currentness;
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.internal.text.Text;
@@ -121,9 +119,6 @@ record RuleParts(Refusals refusals) {
         .forEach(
             (name, setting) -> {
               Parameter parameter = parameter(name, setting);
-              if (all.containsKey(parameter)) {
-                refusals.addIneffective(setting.fault(quote(parameter.name()) + " is given twice"));
-              }
               refusals
                   .attempt(() -> read.apply(setting))
                   .ifPresent(value -> all.put(parameter, value));

@@ -1,6 +1,6 @@
 package dev.boundpermit.decider.internal.policy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.http.Digests;
@@ -20,7 +20,7 @@ public final class Rules {
   /** The most that a file or a snapshot may have. */
   public static final int MAX_SIZE = 3 * 1024 * 1024;
 
-  public static final Rules NONE = new Rules(Map.of(), Map.of());
+  public static final Rules NONE = new Rules(Map.of(), Map.of(), List.of());
   static final String FORMAT = "boundpermit-policy/1";
 
   final NavigableMap<String, Rule> byType;
@@ -29,39 +29,39 @@ public final class Rules {
   private final String version;
   private final List<String> refusals;
 
-  Rules(Map<String, Rule> byType, Map<String, Effect> effects) {
-    this(byType, effects, snapshotOf(byType, effects), List.of());
-  }
-
-  Rules(
-      Map<String, Rule> byType,
-      Map<String, Effect> effects,
-      String snapshot,
-      List<String> refusals) {
+  Rules(Map<String, Rule> byType, Map<String, Effect> effects, List<String> refusals) {
     this.byType = new TreeMap<>(byType);
     this.effects = new TreeMap<>(effects);
-    this.snapshot = snapshot;
     this.refusals = refusals;
-    version = HexFormat.of().formatHex(Digests.sha256(snapshot.getBytes(UTF_8)));
-  }
-
-  private static String snapshotOf(Map<String, Rule> byType, Map<String, Effect> effects) {
-    String snapshot =
+    snapshot =
         JsonWriter.ascii(
             CanonicalJson.write(
                 Map.of(
                     "format", FORMAT,
-                    "policies", new TreeMap<>(byType).values().stream().map(Rule::json).toList(),
+                    "policies", this.byType.values().stream().map(Rule::json).toList(),
                     "effects", Snapshots.each(effects, Effect::json))));
     if (snapshot.length() > MAX_SIZE) {
       throw new FormatException("written out, the policies have more than " + MAX_SIZE + " bytes");
     }
-    return snapshot;
+    version = HexFormat.of().formatHex(Digests.sha256(snapshot.getBytes(US_ASCII)));
   }
 
-  /** Returns why a stored version may not decide: it has rules that would have no effect. */
-  public List<String> refusals() {
+  /** Returns the rules of a stored version that would have no effect. A new one has none. */
+  List<String> refusals() {
     return refusals;
+  }
+
+  /** Says why this version may not decide anything, if it may not. */
+  public Optional<String> unusable() {
+    return refusals.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "version "
+                + version
+                + " cannot decide, because not all of its rules would have an effect: "
+                // A snapshot is one line, so the line's number says nothing.
+                + refusals.get(0).replaceFirst("^line \\d+, ", "")
+                + (refusals.size() > 1 ? " (and " + (refusals.size() - 1) + " more)" : ""));
   }
 
   /** Returns the canonical form, which is itself a policy file. */
