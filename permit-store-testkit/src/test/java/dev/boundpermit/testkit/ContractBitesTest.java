@@ -36,8 +36,15 @@ class ContractBitesTest {
         .isInstanceOf(AssertionError.class);
   }
 
-  private static ConsumeStoreContract onPlainMap() {
-    return new ConsumeStoreContract() {
+  @Test
+  void aStoreThatDoesNotKnowItsAgeFails() {
+    assertThatThrownBy(onPlainMap()::aPermitIssuedBeforeTheStoreWasCreatedIsNotGranted)
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("MaybeLost");
+  }
+
+  private static DurableStoreContract onPlainMap() {
+    return new DurableStoreContract() {
       @Override
       protected ConsumeStore newStore() {
         return new PlainMap();

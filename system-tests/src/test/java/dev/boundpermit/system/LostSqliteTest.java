@@ -19,6 +19,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -131,6 +134,19 @@ class LostSqliteTest extends LostStore {
     assertThat(allBytes()).contains(stored);
     assertThat(store.purge(Instant.now().plus(Duration.ofHours(1)))).isZero();
     assertThat(allBytes().contains(stored)).isFalse();
+  }
+
+  @Test
+  void norAreTheBytesOfWhatTheFirstReleaseDeleted() throws Exception {
+    Files.copy(Path.of("src/test/resources/store-1.db"), file);
+    try (Connection old = DriverManager.getConnection("jdbc:sqlite:" + file);
+        Statement statement = old.createStatement()) {
+      statement.executeUpdate(
+          "CREATE TABLE t AS SELECT '" + "secret".repeat(5000) + "' AS x; DROP TABLE t");
+    }
+    assertThat(allBytes().contains("secretsecret")).isTrue();
+    open(file).close();
+    assertThat(allBytes().contains("secretsecret")).isFalse();
   }
 
   @Test

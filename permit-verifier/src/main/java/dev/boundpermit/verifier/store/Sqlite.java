@@ -4,7 +4,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.SqliteFile;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.verifier.internal.store.LossGuard;
 import dev.boundpermit.verifier.store.ReservationTable.Dropped;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** The store in SQLite, where one writer at a time makes any transaction atomic. */
@@ -33,7 +33,7 @@ final class Sqlite implements Database {
   /** Whether a reserve needs only to insert, as most do. */
   private static final String IS_PLAIN = MAY_GRANT + " AND NOT EXISTS (SELECT 1 " + DUE + ')';
 
-  private static final String MARK_LOST =
+  static final String MARK_LOST =
       "UPDATE boundpermit_store SET lost_at = max(lost_at, ?), loss = ?";
 
   private static final String INSERT =
@@ -46,29 +46,26 @@ final class Sqlite implements Database {
   private final Path path;
   private final SqliteFile file;
   private final LastGrantFile lastGrant;
-  private boolean wasCreated;
-  private boolean lossAtOpening;
+  private final boolean wasCreated;
 
   Sqlite(Path path, Duration timeout, Opening opening) {
     this.path = path;
+    CompletableFuture<SqliteStartUp> found = new CompletableFuture<>();
     file =
         SqliteFile.open(
             path,
             timeout,
             ConsumeStoreException::new,
-            sql -> {
-              wasCreated =
-                  opening.prepare(
-                      sql,
-                      "sqlite",
-                      "SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_store'");
-              // In this transaction, so that no other process grants a permit first.
-              lossAtOpening = !opening.forOperator() && marksLossAtOpening(sql, opening);
-              return true;
-            });
+            sql -> found.complete(SqliteStartUp.run(sql, path, opening)));
+    wasCreated = found.join().wasCreated();
+    if (found.join().wasMigrated()) {
+      // Version 1 left the bytes of purged responses in the file.
+      file.vacuum();
+    }
     try {
       lastGrant = new LastGrantFile(path);
-      if (lossAtOpening) {
+      // Only now that the mark is committed, or a crash could lose both.
+      if (found.join().foundLoss()) {
         lastGrant.reset();
       }
     } catch (IOException e) {
@@ -195,7 +192,7 @@ final class Sqlite implements Database {
             reservation.key());
   }
 
-  private static Marks marks(Sql sql, LastGrant last) throws SQLException {
+  static Marks marks(Sql sql, LastGrant last) throws SQLException {
     return sql.query(
         "SELECT *, " + ReservationTable.HAS_LAST_GRANT + " AS has_last FROM boundpermit_store",
         row -> {
@@ -210,34 +207,6 @@ final class Sqlite implements Database {
         },
         last.expiresAt(),
         last.key());
-  }
-
-  /** Compares the store with the file beside it, and returns whether that showed a loss. */
-  private boolean marksLossAtOpening(Sql sql, Opening opening) throws SQLException {
-    try {
-      LastGrantFile beside = new LastGrantFile(path);
-      boolean hadFile =
-          sql.query("SELECT 1 FROM boundpermit_store WHERE has_last_file", ResultSet::next);
-      Optional<LastGrant> last = wasCreated ? Optional.empty() : beside.read();
-      if (!hadFile) {
-        if (last.isEmpty()) {
-          beside.reset();
-        }
-        sql.update("UPDATE boundpermit_store SET has_last_file = TRUE");
-      }
-      String loss =
-          last.isEmpty() && hadFile
-              ? "the store was opened without " + beside.name() + ", so not with its whole folder"
-              : marks(sql, last.orElse(LastGrant.NONE)).newLoss();
-      if (!loss.isEmpty()) {
-        long now = LossGuard.timeOfLoss(opening.clock());
-        sql.update(MARK_LOST, now, loss);
-        LossGuard.warnOf(now, loss);
-      }
-      return !loss.isEmpty();
-    } catch (IOException e) {
-      throw new SQLException(e.toString(), e);
-    }
   }
 
   private ConsumeStoreException failure(IOException e) {

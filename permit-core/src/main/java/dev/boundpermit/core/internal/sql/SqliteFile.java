@@ -62,9 +62,8 @@ public final class SqliteFile {
       database.execute("PRAGMA synchronous = FULL");
       // On macOS a plain fsync leaves the data in the drive's cache.
       database.execute("PRAGMA fullfsync = ON");
-      // The bytes of what is deleted must leave the file, and no temporary file may get them.
+      // The bytes of what is deleted must leave the file.
       database.execute("PRAGMA secure_delete = ON");
-      database.execute("PRAGMA temp_store = MEMORY");
       database.makePrivate();
       database.commit(WRITE, setUp);
       return database;
@@ -120,6 +119,20 @@ public final class SqliteFile {
       }
     } catch (SQLException e) {
       throw named(file, e, failure);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Rewrites the file without its unused bytes. A failure changes nothing, and is only logged. */
+  public void vacuum() {
+    lock.lock();
+    try {
+      execute("VACUUM");
+    } catch (SQLException e) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          Text.printable(file + " may still hold deleted data; run VACUUM: " + e.getMessage()));
     } finally {
       lock.unlock();
     }
