@@ -74,6 +74,21 @@ public abstract class DurableStoreContract extends ConsumeStoreContract {
         .contains(unknown.withoutBody());
   }
 
+  @Test
+  void onePurgeDropsEveryBodyThatIsDueHoweverLargeTheyAre() {
+    ConsumeStore store = newStore();
+    Completion large = Completion.effectUnknown(Response.of(504, new byte[256 * 1024]));
+    for (int i = 0; i < 20; i++) {
+      Reservation reservation = issued("large " + i, Instant.now());
+      assertThat(store.reserve(reservation)).isInstanceOf(Granted.class);
+      assertThat(store.complete(reservation.key(), large)).isTrue();
+    }
+    store.purge(Instant.now().plus(Duration.ofHours(1)));
+    assertThat(store.unsettled("", 100))
+        .hasSize(20)
+        .allMatch(found -> found.completion().orElseThrow().bodyOmitted());
+  }
+
   private static Reservation issued(String id, Instant at) {
     return Reservation.builder("https://issuer.example", id)
         .fingerprint("f")

@@ -14,9 +14,6 @@ import java.util.Optional;
 
 /** The script's operations that reserve, keep the marks of a loss, and drop bodies. */
 final class RedisRecords implements DurableRecords {
-  /** Few enough to fit in a small heap, however large they are. */
-  private static final int BODIES_AT_ONCE = 32;
-
   private static final String EMPTIED = "Redis had lost its data";
 
   private final Script script;
@@ -89,7 +86,8 @@ final class RedisRecords implements DurableRecords {
 
   @Override
   public boolean dropBodies(long expiredBefore) {
-    List<String> reply = script.run("bodies", "", expiredBefore, BODIES_AT_ONCE);
+    List<String> reply =
+        script.run("bodies", "", expiredBefore, BODIES_AT_ONCE, BODY_BYTES_AT_ONCE);
     List<String> drop = new ArrayList<>(List.of("drop", ""));
     for (int i = 1; i < reply.size(); i += 3) {
       byte[] rest = DurableStore.withoutBody(reply.get(i + 2).getBytes(US_ASCII));

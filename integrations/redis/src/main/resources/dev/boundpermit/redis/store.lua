@@ -165,11 +165,15 @@ elseif operation == 'resolve' then
 elseif operation == 'bodies' then
   -- Answers whether to ask again, and then the key, the hash and the text of each result.
   write_even_if_full()
-  local reply = {list_migrated_bodies() and 'more' or ''}
+  local reply, bytes = {list_migrated_bodies() and 'more' or ''}, 0
   for _, id in ipairs(redis.call('ZRANGEBYSCORE', bodies, '-inf', '(' .. ARGV[3], 'LIMIT', '0', ARGV[4])) do
     local completion = redis.call('HGET', completions, id) or ''
     for _, part in ipairs({id, redis.sha1hex(completion), completion}) do
       reply[#reply + 1] = part
+    end
+    bytes = bytes + #completion
+    if bytes >= tonumber(ARGV[5]) then
+      break
     end
   end
   return reply

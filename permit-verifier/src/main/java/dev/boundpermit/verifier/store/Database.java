@@ -7,9 +7,6 @@ import java.time.Instant;
 
 /** What differs between the databases of {@link JdbcConsumeStore}. */
 interface Database extends DurableRecords {
-  /** Few enough to fit in a small heap, however large they are. */
-  int BODIES_AT_ONCE = 32;
-
   /** What is done with the table. */
   interface Work<T> {
     T run(ReservationTable table) throws SQLException;

@@ -161,7 +161,7 @@ final class Postgres implements Database {
           Array keys = column(table, due, Dropped::key);
           Array states = column(table, due, Dropped::state);
           Array results = column(table, due, Dropped::completionHex);
-          return table.sql().update(DROP_BODIES, keys, states, results, keys) == BODIES_AT_ONCE;
+          return table.sql().update(DROP_BODIES, keys, states, results, keys) > 0;
         });
   }
 

@@ -40,6 +40,17 @@ record ReservationTable(Sql sql) {
           + " AND purged_through < ? AND created_at <= ? AND lost_at <= ? AND "
           + HAS_LAST_GRANT;
 
+  private static final String BODIES_TO_DROP =
+      """
+      WITH due AS (
+        SELECT id_hash, length(completion) AS size FROM boundpermit_reservation
+        WHERE completion IS NOT NULL AND NOT body_dropped AND expires_at < ? AND %s
+        ORDER BY expires_at LIMIT %s),
+      counted AS (SELECT id_hash, sum(size) OVER (ORDER BY id_hash) - size AS earlier FROM due)
+      SELECT id_hash, state, completion FROM boundpermit_reservation
+      WHERE id_hash IN (SELECT id_hash FROM counted WHERE earlier < %s)"""
+          .formatted(KNOWN_VERSION, Database.BODIES_AT_ONCE, Database.BODY_BYTES_AT_ONCE);
+
   /** A completed record, with the result that it is to have once its body is dropped. */
   record Dropped(String key, String state, String completionHex) {}
 
@@ -75,11 +86,7 @@ record ReservationTable(Sql sql) {
   /** Returns some records whose permits expired before this, and whose bodies are still stored. */
   List<Dropped> bodiesToDrop(long expiredBefore) throws SQLException {
     return sql.list(
-        "SELECT id_hash, state, completion FROM boundpermit_reservation"
-            + " WHERE completion IS NOT NULL AND NOT body_dropped AND expires_at < ? AND "
-            + KNOWN_VERSION
-            + " ORDER BY expires_at LIMIT "
-            + Database.BODIES_AT_ONCE,
+        BODIES_TO_DROP,
         row ->
             new Dropped(
                 row.getString("id_hash"),

@@ -33,6 +33,12 @@ public interface DurableRecords {
    */
   record Marks(long createdAt, long lostAt, String loss, String newLoss, String history) {}
 
+  /** How many bodies are dropped at once: enough to keep up with a store at full speed. */
+  int BODIES_AT_ONCE = 256;
+
+  /** A batch of bodies ends once it has this many bytes, so that it fits in a small heap. */
+  int BODY_BYTES_AT_ONCE = 2 * 1024 * 1024;
+
   /** The {@link Marks#newLoss} of a store that lacks the {@link LastGrant}. */
   String WENT_BACK = "a record that the store had granted was gone, as after a restore";
 
