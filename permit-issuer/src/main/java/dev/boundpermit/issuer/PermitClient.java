@@ -66,7 +66,9 @@ public final class PermitClient {
 
   /**
    * Delivers through any client, which must send exactly this method, URL and body. A GET or a HEAD
-   * is never {@code REFUSED} this way, since the client may have sent it twice.
+   * is never {@code REFUSED} this way, since the client may have sent it twice. For the same
+   * reason, any exception leaves the outcome in doubt, even one that says that no connection was
+   * made.
    *
    * @throws IllegalArgumentException before anything is sent, if the permit cannot be signed for,
    *     or no key is known for its recipient

@@ -16,7 +16,7 @@ import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
-import java.net.ConnectException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -26,7 +26,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a presenter concludes when the JDK's real client loses a connection, or makes none. */
@@ -100,15 +99,22 @@ class PermitClientConnectionsTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"POST,REFUSED", "GET,UNKNOWN"})
-  void anotherClientsFailureToConnectCountsUnlessItMayHaveBeenAResend(
-      String method, Delivery.Outcome due) throws Exception {
-    Transport unreachable =
+  /** By default, HttpURLConnection resends even a POST, and reports only the second failure. */
+  @Test
+  void anotherClientsFailureToConnectMayFollowAnAttemptThatArrived() throws Exception {
+    Service service = new Service(port);
+    service.handler = exchange -> service.close();
+    Transport resending =
         fields -> {
-          throw new IOException(new ConnectException());
+          HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
+          fields.forEach(connection::setRequestProperty);
+          connection.setDoOutput(true);
+          connection.getOutputStream().close();
+          return Response.json(connection.getResponseCode(), "{}");
         };
-    assertThat(once.send(method, url, new byte[0], permit, unreachable).outcome()).isEqualTo(due);
+    Delivery delivery = once.send("POST", url, new byte[0], permit, resending);
+    assertThat(service.received).isNotEmpty();
+    assertThat(delivery.outcome()).isEqualTo(Delivery.Outcome.UNKNOWN);
   }
 
   private Delivery send(PermitClient presenter, String method, URI to) throws Exception {
