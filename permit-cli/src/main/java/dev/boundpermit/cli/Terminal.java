@@ -15,11 +15,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The standard streams. Text goes out as UTF-8, with nothing in it that commands a terminal. */
 record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplier watched) {
+  /**
+   * What follows a database's scheme or the word password, unless it is one of our own examples. A
+   * message may have cut a URL short, or made a path of it, so the whole of it is matched.
+   */
+  private static final Pattern PASSWORD =
+      Pattern.compile(
+          "((?i:jdbc:(?!sqlite:)\\w+:|(?:postgres(?:ql)?|rediss?|valkeys?):(?=/)|password(?:=|', ')))"
+              + "(?!//HOST\\b|//user:password@|WORD\\b)\\S*[^\\s'\":;,]");
+
   /** Tells whether a person's terminal shows the output. */
   boolean isWatched() {
     return watched.getAsBoolean();
@@ -48,9 +58,12 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
     line(JsonWriter.compact(value));
   }
 
-  /** Any message may quote an argument, and any argument may be a key given by mistake. */
+  /** Any message may quote an argument, and any argument may be a secret in the wrong place. */
   void warn(String text) {
-    String safe = PrivateKeyText.isIn(text) ? PrivateKeyText.REFUSAL : text;
+    String safe =
+        PrivateKeyText.isIn(text)
+            ? PrivateKeyText.REFUSAL
+            : PASSWORD.matcher(text).replaceAll("$1...");
     err.writeBytes(("permit: " + printable(safe) + '\n').getBytes(UTF_8));
     err.flush();
   }

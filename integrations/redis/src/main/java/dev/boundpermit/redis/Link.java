@@ -129,11 +129,17 @@ final class Link {
   private static RedisURI parse(String url) {
     try {
       RedisURI uri = RedisURI.create(url);
+      // Lettuce would take a part of the password for the host, look that name up, and show it.
+      if (url.matches("(?s)[^/]*//[^/?#]*[/?#].*@.*")
+          || Objects.toString(uri.getHost(), "").matches("[^\\[].*:.*|:.*")) {
+        throw new IllegalArgumentException();
+      }
       uri.setTimeout(TIMEOUT);
       return uri;
     } catch (IllegalArgumentException | IllegalStateException e) {
       throw new IllegalArgumentException(
-          "the store's URL is not one such as redis://user:password@host:6379/0");
+          "the store's URL is not one such as redis://user:password@host:6379/0; percent-encode any"
+              + " punctuation in the password");
     }
   }
 }
