@@ -51,13 +51,13 @@ public final class Recording implements Closeable {
   public static Recording appendTo(Path file, long maxBytes) throws IOException {
     if (maxBytes < 1) {
       throw new IllegalArgumentException("a recording's size must be at least 1");
+    } else if (Disk.namesStream(file) || (Files.exists(file) && !Files.isRegularFile(file))) {
+      throw new FileSystemException(file.toString(), null, "a recording must be a regular file");
     } else if (Files.exists(file) && Files.exists(Disk.beside(file.toRealPath(), ".lock"))) {
       throw new FileSystemException(
           file.toString(), null, "this is an audit log, which must not hold requests");
     } else if (!Files.exists(file)) {
       Files.createFile(file, Disk.ownerOnly(file));
-    } else if (!Files.isRegularFile(file)) {
-      throw new FileSystemException(file.toString(), null, "a recording must be a regular file");
     }
     requireRecording(file);
     Disk.restrictToOwner(file);

@@ -14,6 +14,7 @@ import dev.boundpermit.verifier.Replay;
 import dev.boundpermit.verifier.StatusCheck;
 import dev.boundpermit.verifier.Verified;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -26,6 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -254,6 +256,26 @@ class ReplayTest {
     }
     assertThatThrownBy(() -> Recording.appendTo(Files.writeString(file(), "audience: a")))
         .hasMessageContaining("is not a recording");
+  }
+
+  /** Other output would be mixed with the requests, as with /dev/stdout redirected to a file. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aStreamIsNoRecordingThoughItLeadsToAFile() throws IOException {
+    OutputStream redirected = Files.newOutputStream(file());
+    try (redirected;
+        Stream<Path> descriptors = Files.list(Path.of("/dev/fd"))) {
+      Path stream = descriptors.filter(this::leadsToTheFile).findFirst().orElseThrow();
+      assertThatThrownBy(() -> Recording.appendTo(stream)).hasMessageContaining("regular file");
+    }
+  }
+
+  private boolean leadsToTheFile(Path descriptor) {
+    try {
+      return Files.isSameFile(descriptor, file());
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
   }
 
   private Path file() {
