@@ -34,7 +34,7 @@ import org.springframework.util.unit.DataSize;
  * @param bodyTimeout How long a request's body may take to arrive.
  * @param storeDeadline How long a request waits for the store, and for the audit log.
  * @param retention How long a settled record is kept.
- * @param createTables Whether missing tables are created.
+ * @param createTables Whether missing tables are created, and those of an earlier release migrated.
  * @param assumeDurable Whether to take your word for the settings of a Redis server that will not
  *     show them.
  * @param filterOrder The filter's order. Default: ten after Spring Security's.
