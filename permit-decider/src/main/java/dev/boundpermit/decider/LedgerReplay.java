@@ -48,6 +48,12 @@ final class LedgerReplay {
   /** One bit for each row: set for an intent whose money is not released. */
   private final BitSet held = new BitSet();
 
+  /** One bit for each row: set for an intent that is reported as a success. */
+  private final BitSet succeeded = new BitSet();
+
+  /** The latest undo of each intent that has one. */
+  private final Map<Long, Long> undos = new HashMap<>();
+
   ZoneId zone = ZoneOffset.UTC;
   boolean killSwitch;
   Instant latest = Instant.MIN;
@@ -68,7 +74,8 @@ final class LedgerReplay {
           decision(row);
           permission(row);
         }
-        case EXEC_RESULT, RESERVATION_SETTLED -> intents.remove(row.number("parent_id"));
+        case EXEC_RESULT -> result(row);
+        case RESERVATION_SETTLED -> intents.remove(row.number("parent_id"));
         case RESERVATION_RELEASED -> release(row);
         case APPROVAL -> answer(row);
         case KILL_SWITCH -> {
@@ -128,6 +135,9 @@ final class LedgerReplay {
     if (!row.isFirstFormat()) {
       requireCounters(row, holds);
     }
+    if (row.has("undo_of")) {
+      undo(row);
+    }
     totals.reserve(holds);
     held.set(Math.toIntExact(row.seq()));
     intents.put(
@@ -166,9 +176,34 @@ final class LedgerReplay {
     }
   }
 
+  /** An undo may be tried again only after its release has shown that it had no effect. */
+  private void undo(Row row) {
+    long intent = row.number("undo_of");
+    Long earlier = undos.put(intent, row.seq());
+    if (!isSet(succeeded, intent) || (earlier != null && isSet(held, earlier))) {
+      throw new FormatException(
+          "it undoes row " + intent + ", which is not reported as a success or was undone before");
+    }
+  }
+
+  private void result(Row row) {
+    long intent = row.number("parent_id");
+    intents.remove(intent);
+    if (isSet(held, intent) && row.string("outcome").equals(Report.Outcome.SUCCESS.code())) {
+      succeeded.set((int) intent);
+    }
+  }
+
+  private static boolean isSet(BitSet rows, long seq) {
+    return seq < rows.length() && rows.get((int) seq);
+  }
+
   private void release(Row row) throws SQLException {
     long intent = row.number("parent_id");
-    if (intent >= held.length() || !held.get((int) intent)) {
+    if (isSet(succeeded, intent)) {
+      throw new FormatException(
+          "it releases the money of row " + intent + ", which is reported as a success");
+    } else if (!isSet(held, intent)) {
       throw new FormatException(
           "it releases the money of row " + intent + ", which holds none or was released before");
     }

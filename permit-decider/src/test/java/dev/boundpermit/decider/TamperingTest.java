@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.boundpermit.core.internal.json.JsonValues;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -146,6 +147,30 @@ class TamperingTest {
     sql("UPDATE boundpermit_request SET release_seq = 0");
     decider.forceRelease(3, "ada");
     assertThat(faultOfExport()).contains("row 3", "released before");
+  }
+
+  @Test
+  void andMoneyThatWasReleasedAfterASuccess() throws IOException {
+    decider.report(Office.AGENT, Report.of(2, Report.Outcome.SUCCESS));
+    sql("UPDATE boundpermit_request SET result_seq = 0 WHERE seq = 2");
+    decider.forceRelease(2, "ada");
+    assertThat(verifier.verify(decider.ledger()).assurance()).isEqualTo(Assurance.FAILED);
+    assertThat(faultOfExport()).contains("row 2", "reported as a success");
+  }
+
+  @Test
+  void andAnActionThatWasUndoneTwice() throws IOException {
+    try (Office other = new Office(Office.POLICIES)) {
+      ActionExecutor executor =
+          ActionExecutor.of(other.decider, Duration.ofMinutes(1)).with("undo", request -> Map.of());
+      long done = executor.execute(Office.AGENT, ActionRequest.builder("undo").build()).id();
+      executor.undo(Office.AGENT, done);
+      other.assertConsistent();
+      other.decider.books.write(book -> book.change("UPDATE boundpermit_request SET undo_seq = 0"));
+      executor.undo(Office.AGENT, done);
+      assertThat(LedgerVerifier.of(List.of()).verify(other.decider.ledger()).fault().orElseThrow())
+          .contains("undoes row " + done);
+    }
   }
 
   @Test
