@@ -95,14 +95,41 @@ class ParamEffectsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"^ext-", "\\.ru$", "(?i)\\Aext", "a\\Z", "^a|b$", "^a$|^b", "(^a|^b)"})
+  @ValueSource(
+      strings = {
+        "^ext-",
+        "\\.ru$",
+        "(?i)\\Aext",
+        "a\\Z",
+        "^a|b$",
+        "^a$|^b",
+        "(^a|^b)",
+        "(^a|b$)",
+        "(^|\\.)a\\.example$",
+        "^/admin(/|$)",
+        "(^|\\s)a(\\s|$)",
+        "^a.*",
+        ".*a$|^b.*"
+      })
   void aPatternThatWasWrittenForASearchIsRefused(String pattern) {
     assertThatThrownBy(() -> match("pattern: '" + pattern + "'", ""))
         .hasMessageContainingAll("line 10", "anchored at one end");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"^a$", "^(b|a)$", "^b$|^a$", "(?i)\\Aa\\Z", "[^$]", "\\^|a", "\\$|a"})
+  @ValueSource(
+      strings = {
+        "^a$",
+        "^(b|a)$",
+        "^b$|^a$",
+        "(?i)\\Aa\\Z",
+        "[^$]",
+        "\\^|a",
+        "\\$|a",
+        "(^a|^b)$",
+        "(?i).*(^|\\s)a(\\s|$).*",
+        "(?m).*^a.*"
+      })
   void aPatternWithBothAnchorsOrNoneIsKept(String pattern) {
     assertThat(match("pattern: '" + pattern + "'", "a")).isEqualTo("true");
   }

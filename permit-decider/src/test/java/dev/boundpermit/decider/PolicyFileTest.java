@@ -51,8 +51,13 @@ class PolicyFileTest {
       '# more' | 'param_effects: [{param: a, pattern: b, add_effects: [c]}]' | line 10, policies[0].param_effects: the effect "c" is not declared
       '# more' | 'param_effects: [{param: a, pattern: \u201cb\u201d, add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: it starts with a curly quote
       '# more' | 'param_effects: [{param: a, pattern: "\\bb", add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: the pattern has a backspace
-      '# more' | 'param_effects: [{param: a, url: {hosts: [a.example], schemes: [https http]}}]' | line 10, policies[0].param_effects[0].url.schemes[0]: expected one scheme
-      '# more' | 'param_effects: [{param: a, url: {hosts: ["a.example,b.example"]}}]' | line 10, policies[0].param_effects[0].url.hosts[0]: expected one host
+      '# more' | 'param_effects: [{param: a, add_effects: [money], url: {hosts: [a.example], schemes: [https http]}}]' | line 10, policies[0].param_effects[0].url.schemes[0]: expected one scheme
+      '# more' | 'param_effects: [{param: a, add_effects: [money], url: {hosts: ["a.example,b.example"]}}]' | line 10, policies[0].param_effects[0].url.hosts[0]: expected one host
+      '# more' | 'param_effects: [{param: a, url: {hosts: [a.example]}}]' | line 10, policies[0].param_effects[0]: add_effects must name an effect
+      '# more' | 'param_effects: [{param: "/lines[*]/sku", pattern: a, add_effects: [money]}]' | line 10, policies[0].param_effects[0].param: "/lines[*]/sku" does not point to one value
+      '# more' | 'param_effects: [{param: to_*, pattern: a, add_effects: [money]}]' | line 10, policies[0].param_effects[0].param: "to_*" does not point to one value
+      '# more' | 'param_effects: [{param: a, pattern: ext-.*\u200e, add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: there is the invisible character U+200E
+      '# more' | 'param_effects: [{param: a, pattern: e\u00adxt-.*, add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: there is the invisible character U+00AD
       '{amount: {min' | '{amount.value: {min' | line 9, policies[0].bounds.numeric.amount.value: "amount.value" is ambiguous: write "/amount/value" for a nested value, or "/amount.value" for one
       '{amount: {min' | '{"lines[0].qty": {min' | line 9, policies[0].bounds.numeric."lines[0].qty": "lines[0].qty" is ambiguous: write "/lines/0/qty"
       '{amount: {min' | '{amount/value: {min' | line 9, policies[0].bounds.numeric."amount/value": "amount/value" is ambiguous: write "/amount/value"
@@ -88,6 +93,7 @@ class PolicyFileTest {
       cost_param: amount | '' | line 7, policies[0].caps: there is no cost_param
       command: undo | command: other | line 5, policies[0].compensating_command: no policy declares it
       tier: 2 | tier: 0 | line 3, policies[0].tier: at tier 0
+      'tier: 1, dry_run: false, compensating_command: undo, bounds: {' | 'tier: 0, bounds: {enum: {a: [b]}, ' | line 11, policies[1].tier: at tier 0
       """)
   void aWarningDoesNotRefuse(String usual, String odd, String message) {
     assertThat(PolicyCheck.of(Office.POLICIES).warnings()).isEmpty();

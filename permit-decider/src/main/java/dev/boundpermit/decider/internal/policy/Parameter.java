@@ -70,17 +70,17 @@ public record Parameter(String name, List<String> path) implements Comparable<Pa
 
   /** Says why this name would not find the value that its author meant, if it would not. */
   Optional<String> ambiguity() {
-    if (name.startsWith("/")) {
+    if (name.contains("*")) {
+      return Optional.of(quote(name) + " does not point to one value: there are no wildcards");
+    } else if (name.startsWith("/")) {
       if (BAD_ESCAPE.matcher(name).find()) {
         return Optional.of(quote(name) + " is not a JSON Pointer: write ~0 for ~, and ~1 for /");
       } else if (path.size() > DEEPEST) {
         return Optional.of(quote(name) + " has more than " + DEEPEST + " steps");
       }
-      return path.contains("") || path.contains("*") || path.contains("-")
+      return path.contains("") || path.contains("-")
           ? Optional.of(
-              quote(name)
-                  + " does not point to one value: each step must be a name or an index, and there"
-                  + " are no wildcards")
+              quote(name) + " does not point to one value: each step must be a name or an index")
           : Optional.empty();
     } else if (!SEPARATORS.matcher(name).find()) {
       return Optional.empty();

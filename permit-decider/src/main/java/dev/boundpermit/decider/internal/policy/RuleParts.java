@@ -56,6 +56,9 @@ record RuleParts(Refusals refusals) {
             : pattern(entry.required("pattern"));
     if (entry.member("url").isEmpty() && isEmpty(entry, "add_effects")) {
       throw entry.fault("add_effects must name an effect");
+    } else if (isEmpty(entry, "add_effects") && entry.required("url").member("opaque").isEmpty()) {
+      refusals.addIneffective(
+          entry.fault("add_effects must name an effect, or a URL that matches changes nothing"));
     }
     return new ParamEffect(
         parameter(entry.required("param")),

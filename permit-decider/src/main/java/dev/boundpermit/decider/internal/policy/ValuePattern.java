@@ -8,11 +8,14 @@ import dev.boundpermit.core.internal.text.Text;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -30,6 +33,16 @@ final class ValuePattern implements ParamEffect.Condition {
    */
   private static final Map<String, String> CLASSES =
       Map.of("\\d", "\\p{Nd}", "\\w", "\\pL\\pN_", "\\s", "\\t-\\r\\x1c-\\x1f\\x85\\pZ");
+
+  private static final int NO_ANCHOR = 0;
+  private static final int START = 1;
+  private static final int END = 2;
+  private static final Map<String, Integer> ANCHORS =
+      Map.of("^", START, "\\A", START, "$", END, "\\z", END, "\\Z", END);
+
+  /** Between one {@code .*} and another, an anchor means what it does in a search. */
+  private static final java.util.regex.Pattern OPEN_AT_BOTH_ENDS =
+      java.util.regex.Pattern.compile("(?s)(?:\\(\\?[a-z]+\\))?\\.\\*.*(?<!\\\\)\\.\\*");
 
   private final String source;
   private final Pattern pattern;
@@ -80,30 +93,43 @@ final class ValuePattern implements ParamEffect.Condition {
         : Optional.empty();
   }
 
-  /** Each alternative at the top level counts alone: {@code ^a|b$} has two that are so. */
+  /** Each way through the alternatives counts alone, and {@code (^|\.)a$} has one that is so. */
   private boolean isAnchoredAtOneEnd() {
-    boolean start = false;
-    boolean end = false;
+    Set<Integer> ways = anchors(TOKEN.matcher(source + ')'), 0);
+    return ways.contains(START) || ways.contains(END);
+  }
+
+  /** Reads to the end of a group, and returns the anchors that each way through it passes. */
+  private Set<Integer> anchors(Matcher tokens, int groupStart) {
+    Set<Integer> all = new HashSet<>();
+    Set<Integer> ways = Set.of(NO_ANCHOR);
+    int from = groupStart;
     boolean inSet = false;
-    int depth = 0;
-    for (Matcher tokens = TOKEN.matcher(source + '|'); tokens.find(); ) {
+    while (tokens.find()) {
       String token = tokens.group();
       if (inSet) {
         inSet = !endsSet(token);
-      } else if (token.equals("|") && depth == 0) {
-        if (start != end) {
-          return true;
+      } else if (token.equals("|") || token.equals(")")) {
+        boolean isOpen = OPEN_AT_BOTH_ENDS.matcher(source).region(from, tokens.start()).matches();
+        all.addAll(isOpen ? Set.of(NO_ANCHOR) : ways);
+        if (token.equals(")")) {
+          break;
         }
-        start = false;
-        end = false;
+        ways = Set.of(NO_ANCHOR);
+        from = tokens.end();
       } else {
         inSet = token.startsWith("[");
-        depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
-        start |= token.equals("^") || token.equals("\\A");
-        end |= token.equals("$") || token.equalsIgnoreCase("\\z");
+        Set<Integer> next =
+            token.equals("(")
+                ? anchors(tokens, tokens.end())
+                : Set.of(ANCHORS.getOrDefault(token, NO_ANCHOR));
+        ways =
+            ways.stream()
+                .flatMap(way -> next.stream().map(anchor -> way | anchor))
+                .collect(Collectors.toSet());
       }
     }
-    return false;
+    return all;
   }
 
   private static boolean endsSet(String token) {

@@ -46,6 +46,7 @@ final class Warnings {
           !caps.isEmpty()
               || !rule.possibleEffects().isEmpty()
               || !rule.bounds().numeric().isEmpty()
+              || !rule.bounds().choices().isEmpty()
               || rule.presentation().audience() != null,
           entry,
           "tier",
