@@ -38,7 +38,8 @@ final class DeciderDatabase {
       }
     }
     String file = place.replaceFirst("^jdbc:sqlite:(?!file:|:)(?=[^?]*$)", "");
-    if (file.isEmpty() || file.matches("(?s)jdbc:.*|\\w+://.*")) {
+    if (file.isEmpty()
+        || file.matches("(?s)jdbc:.*|\\w+://.*|.*\\b(host|dbname|user|password)=.*")) {
       throw new FormatException("--db takes " + KINDS);
     }
     try (Decider decider = settings.sqlite(Path.of(file))) {

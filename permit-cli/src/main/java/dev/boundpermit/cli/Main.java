@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.DeciderException;
@@ -61,6 +62,11 @@ public final class Main {
                 : code;
     if (Arrays.stream(args).anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
       terminal.warn("an argument could not be decoded; use a UTF-8 locale, such as LC_ALL=C.UTF-8");
+      return failed.applyAsInt(Exit.WRONG_CALL);
+    }
+    // The shell may have split a key, and a message could then show a part that is not recognized.
+    if (PrivateKeyText.isIn(String.join(" ", args))) {
+      terminal.warn(PrivateKeyText.REFUSAL);
       return failed.applyAsInt(Exit.WRONG_CALL);
     }
     int code =

@@ -52,6 +52,12 @@ class DeciderCommandsTest {
   }
 
   @Test
+  void aConnectionStringIsNotTakenForTheNameOfAFile() {
+    Run.of("decider", "verify", "--db", "host=db dbname=shop password=secret")
+        .complains("--db takes");
+  }
+
+  @Test
   void checkKeepsRefusalsApartFromWarnings() throws IOException {
     assertThat(
             Run.of("decider", "check", save("p.yaml", POLICIES.replace("dry_run: false,", "")))

@@ -56,7 +56,8 @@ class IneffectiveVersionTest {
   void itDecidesNothingUntilCorrectedPoliciesAreRatified() {
     PolicySet corrected = PolicySet.parse(CORRECTED);
     assertThatThrownBy(() -> Decider.builder().policies(corrected).sqlite(db))
-        .hasMessageContainingAll(VERSION, "anchored", "2 more", "ratify corrected policies");
+        .hasMessageContainingAll(
+            VERSION, "in the policy \"pay\"", "2 more", "ratify corrected policies");
     try (Decider decider = Decider.builder().sqlite(db)) {
       assertThatThrownBy(() -> pay(decider)).hasMessageContaining("ratify corrected policies");
       decider.setKillSwitch(false, "admin");

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.PolicyCheck;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -35,6 +36,7 @@ class MisplacedKeyTest {
         Stream.of(
             List.of("verify", "--trust", JWK, "request.http"),
             List.of("inspect", JWK),
+            List.of("audit", "checkpoint", "--key", "{", "\"d\":", '"' + SECRET + "\",", "}"),
             List.of("keygen", "--out", "unused.jwk", "--", JWK),
             List.of(("audit checkpoint audit.jsonl --key " + PEM).split("\\s"))));
   }
@@ -58,6 +60,13 @@ class MisplacedKeyTest {
         .isThrownBy(() -> SigningKey.load(Path.of(JWK)))
         .withMessageNotContaining(SECRET)
         .withNoCause();
+  }
+
+  @Test
+  void norDoesTheCheckOfAPolicyFile() {
+    assertThat(PolicyCheck.of("policies: [{confirmed_by: [{d:" + SECRET + "}]}]").refusals())
+        .anyMatch(refusal -> refusal.contains("a private key"))
+        .noneMatch(refusal -> refusal.contains(SECRET));
   }
 
   @Test

@@ -56,12 +56,18 @@ class PolicyFileTest {
       '# more' | 'param_effects: [{param: a, url: {hosts: [a.example]}}]' | line 10, policies[0].param_effects[0]: add_effects must name an effect
       '# more' | 'param_effects: [{param: "/lines[*]/sku", pattern: a, add_effects: [money]}]' | line 10, policies[0].param_effects[0].param: "/lines[*]/sku" does not point to one value
       '# more' | 'param_effects: [{param: to_*, pattern: a, add_effects: [money]}]' | line 10, policies[0].param_effects[0].param: "to_*" does not point to one value
-      '# more' | 'param_effects: [{param: a, pattern: ext-.*\u200e, add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: there is the invisible character U+200E
-      '# more' | 'param_effects: [{param: a, pattern: e\u00adxt-.*, add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: there is the invisible character U+00AD
+      '# more' | 'param_effects: [{param: a, pattern: ext-.*\u200e, add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: there is the character U+200E
+      '# more' | 'param_effects: [{param: a, pattern: e\u00adxt-.*, add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: there is the character U+00AD
       '{amount: {min' | '{amount.value: {min' | line 9, policies[0].bounds.numeric.amount.value: "amount.value" is ambiguous: write "/amount/value" for a nested value, or "/amount.value" for one
       '{amount: {min' | '{"lines[0].qty": {min' | line 9, policies[0].bounds.numeric."lines[0].qty": "lines[0].qty" is ambiguous: write "/lines/0/qty"
       '{amount: {min' | '{amount/value: {min' | line 9, policies[0].bounds.numeric."amount/value": "amount/value" is ambiguous: write "/amount/value"
       '{amount: {min' | '{/lines/*/qty: {min' | line 9, policies[0].bounds.numeric."/lines/*/qty": "/lines/*/qty" does not point to one value
+      '{amount: {min' | '{amuont: {min' | line 9, policies[0].bounds.numeric: "amuont" looks like a slip for "amount"
+      '{amount: {min' | '{amont: {min' | line 9, policies[0].bounds.numeric: "amont" looks like
+      '{amount: {min' | '{AMOUNT: {min' | line 9, policies[0].bounds.numeric: "AMOUNT" looks like
+      '{amount: {min' | '{/params/amount: {min' | line 9, policies[0].bounds.numeric: "/params/amount" looks like
+      '# more' | 'param_effects: [{param: a, pattern: "ext-*", add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: the pattern is a regular expression
+      '# more' | 'param_effects: [{param: a, pattern: "ext-.*\u00a0", add_effects: [money]}]' | line 10, policies[0].param_effects[0].pattern: there is the character U+00A0
       min_tier: 1 | mintier: 1 | line 13, effects.money.mintier: unknown setting
       """)
   void aFaultNamesItsLine(String valid, String wrong, String message) {
@@ -89,6 +95,7 @@ class PolicyFileTest {
       textBlock =
           """
       effects: [money] | '' | line 13, effects.money: no policy has this effect
+      '{amount: {min' | '{fee: {min' | line 9, policies[0].bounds: "fee" is under neither
       dry_run: false | '' | line 2, policies[0]: dry_run is left out
       cost_param: amount | '' | line 7, policies[0].caps: there is no cost_param
       command: undo | command: other | line 5, policies[0].compensating_command: no policy declares it

@@ -15,6 +15,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.YamlSlips;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -118,7 +120,16 @@ final class SettingsReader {
     if (token.isBoolean()) {
       return token == JsonToken.VALUE_TRUE;
     }
-    return token == JsonToken.VALUE_STRING ? parser.getText() : null;
+    if (token != JsonToken.VALUE_STRING) {
+      return null;
+    }
+    // Only a limit's choices are free text.
+    Optional<String> slip =
+        path.contains(".one_of[") ? Optional.empty() : YamlSlips.oddSpaceIn(parser.getText());
+    if (slip.isPresent()) {
+      throw Setting.fault(path, line, slip.get());
+    }
+    return parser.getText();
   }
 
   private Map<String, Setting> members(String path, int depth) throws IOException {

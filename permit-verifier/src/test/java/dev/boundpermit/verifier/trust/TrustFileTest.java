@@ -2,6 +2,7 @@ package dev.boundpermit.verifier.trust;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.nimbusds.jose.jwk.JWK;
@@ -67,6 +68,12 @@ class TrustFileTest {
       """;
 
   @TempDir Path folder;
+
+  @Test
+  void aNoBreakSpaceInAValueIsNamed() {
+    assertThatThrownBy(() -> Trust.parseYaml("audience: api\u00a0\naction_types: {}\nissuers: []"))
+        .hasMessageContainingAll("line 1", "no-break space");
+  }
 
   @Test
   void aControlCharacterIsReportedOnItsLine() {

@@ -3,6 +3,7 @@ package dev.boundpermit.core.internal.json;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.internal.text.YamlSlips;
 import dev.boundpermit.core.key.VerificationKey;
@@ -48,6 +49,9 @@ public final class Setting {
   }
 
   public static FormatException fault(String path, int line, String cause) {
+    if (PrivateKeyText.isIn(path) || PrivateKeyText.isIn(cause)) {
+      return new FormatException(PrivateKeyText.REFUSAL).at("line " + line);
+    }
     return new FormatException(cause).at("line " + line + (path.isEmpty() ? "" : ", " + path));
   }
 

@@ -15,7 +15,7 @@ public final class PrivateKeyText {
    */
   private static final Pattern KEY =
       Pattern.compile(
-          "(?<![\\w/.-])d[\\\\\"'\\s]{0,8}[:=][\\\\\"'\\s]{0,8}(?:[\\w-]{43}|[\\w-]{1,42}\\.\\.\\.)"
+          "(?<![\\w/.-])d[\\\\\"'\\s]{0,8}[:=][\\\\\"',\\s]{0,12}(?:[\\w-]{43}|[\\w-]{1,42}\\.\\.\\.)"
               + "|PRIVATE KEY-|-----(?:BEGIN|END)(?! PUBLIC| CERT)"
               + "|M[CF][\\w+/]CAQ[AE]wBQYDK2Vw|b3BlbnNzaC1rZXk|LS0tLS1CRUdJTiBQUklWQVRF"
               + "|eyJ(?:rdHkiO|jcnYiO|kIjo)[\\w+/=-]{40}");

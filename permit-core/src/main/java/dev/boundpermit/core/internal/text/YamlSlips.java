@@ -7,8 +7,11 @@ import java.util.regex.Pattern;
 
 /** Names the cause of the typing slips that YAML reads as something else, with no error. */
 public final class YamlSlips {
-  /** Word processors and web pages put these where a space is meant, or where nothing is. */
-  private static final Pattern ODD_SPACE = Pattern.compile("[\\p{Zs}\\u200b\\u2060\\ufeff&&[^ ]]");
+  /**
+   * Word processors and web pages put these where a space is meant, or where nothing is. The two
+   * joiners are left out, because some scripts need them.
+   */
+  private static final Pattern ODD_SPACE = Pattern.compile("[\\p{Zs}\\p{Cf}&&[^ \\u200c\\u200d]]");
 
   private static final Pattern NO_SPACE_AFTER_COLON = Pattern.compile("(?s)\\w+:(?!//).+");
   private static final String COMMA =
@@ -42,7 +45,7 @@ public final class YamlSlips {
     if (!odd.find()) {
       return Optional.empty();
     }
-    int c = text.charAt(odd.start());
+    int c = text.codePointAt(odd.start());
     return Optional.of(
         "there is the character U+%04X, %s, which YAML reads as text; remove it, or type an ordinary space"
             .formatted(c, Character.getName(c).toLowerCase(Locale.ROOT)));

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,23 @@ public record Bounds(
       }
     }
     return Optional.empty();
+  }
+
+  /** Returns those with a numeric bound that are listed as neither required nor optional. */
+  List<Parameter> unlisted() {
+    Set<List<String>> listed =
+        Stream.concat(required.stream(), optional.stream())
+            .map(Parameter::path)
+            .collect(Collectors.toSet());
+    return numeric.keySet().stream().filter(bounded -> !listed.contains(bounded.path())).toList();
+  }
+
+  /** Returns a required parameter with no bound, for which this one's bound may be meant. */
+  Optional<Parameter> meantBy(Parameter unlisted) {
+    return required.stream()
+        .filter(unlisted::resembles)
+        .filter(other -> !other.isAmong(numeric.keySet()) && !other.isAmong(choices.keySet()))
+        .findFirst();
   }
 
   List<Parameter> named() {

@@ -3,6 +3,8 @@ package dev.boundpermit.decider.internal.policy;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.text.TwinNames;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +54,39 @@ public record Parameter(String name, List<String> path) implements Comparable<Pa
   /** Tells whether one of these names the same value, as {@code /a} and {@code a} do. */
   boolean isAmong(Collection<Parameter> others) {
     return others.stream().anyMatch(other -> other.path.equals(path));
+  }
+
+  /**
+   * Tells whether this could be a slip for another: a twin of it, one typo away from it, or the
+   * same name at another depth.
+   */
+  boolean resembles(Parameter other) {
+    String mine = String.join("/", path);
+    String theirs = String.join("/", other.path);
+    return TwinNames.alike(mine, theirs)
+        || mine.endsWith('/' + theirs)
+        || theirs.endsWith('/' + mine)
+        || isOneTypoApart(mine, theirs);
+  }
+
+  /** A character is added, dropped or changed, or two neighbours are swapped. */
+  private static boolean isOneTypoApart(String one, String other) {
+    int start = Arrays.mismatch(one.toCharArray(), other.toCharArray());
+    if (start < 0) {
+      return false;
+    }
+    int oneEnd = one.length();
+    int otherEnd = other.length();
+    while (Math.min(oneEnd, otherEnd) > start
+        && one.charAt(oneEnd - 1) == other.charAt(otherEnd - 1)) {
+      oneEnd--;
+      otherEnd--;
+    }
+    return Math.max(oneEnd, otherEnd) - start <= 1
+        || (oneEnd - start == 2
+            && otherEnd == oneEnd
+            && one.charAt(start) == other.charAt(start + 1)
+            && one.charAt(start + 1) == other.charAt(start));
   }
 
   /** Returns its value, which is null if it is absent too. */

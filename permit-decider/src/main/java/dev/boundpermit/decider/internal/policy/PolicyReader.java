@@ -212,6 +212,21 @@ public final class PolicyReader {
               .required("cost_param")
               .fault(quote(cost.name()) + " must be under bounds.required"));
     }
+    for (Parameter unlisted : rule.bounds().unlisted()) {
+      Optional<Parameter> meant = rule.bounds().meantBy(unlisted);
+      if (meant.isPresent() && unlisted.ambiguity().isEmpty()) {
+        refusals.addIneffective(
+            entry
+                .required("bounds")
+                .required("numeric")
+                .fault(
+                    quote(unlisted.name())
+                        + " looks like a slip for "
+                        + quote(meant.get().name())
+                        + ", which would have no bound; correct it, or list it under"
+                        + " bounds.optional"));
+      }
+    }
     for (ParamEffect conditional : rule.paramEffects()) {
       Parameter matched = conditional.param();
       if (rule.tier() != Rule.OBSERVE && matched.ambiguity().isEmpty() && !rule.admits(matched)) {

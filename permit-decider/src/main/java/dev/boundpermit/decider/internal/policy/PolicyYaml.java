@@ -39,9 +39,6 @@ final class PolicyYaml {
 
   private static final Pattern CURLY_QUOTE = Pattern.compile("[\\u2018-\\u201f]");
 
-  /** The two joiners are left out, since Persian and Indic words are spelled with them. */
-  private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cf}&&[^\\u200c\\u200d]]");
-
   /** Our own settings guard money, so neither may be null. */
   private static final Set<String> NEVER_NULL = Set.of("confirmed_by", "currentness");
 
@@ -160,18 +157,7 @@ final class PolicyYaml {
     return CURLY_QUOTE.matcher(node.getValue()).lookingAt()
         ? Optional.of(
             "it starts with a curly quote, which YAML reads as text; type ' or \" instead")
-        : YamlSlips.oddSpaceIn(node.getValue()).or(() -> invisibleIn(node.getValue()));
-  }
-
-  private static Optional<String> invisibleIn(String text) {
-    return INVISIBLE
-        .matcher(text)
-        .results()
-        .findFirst()
-        .map(
-            found ->
-                "there is the invisible character U+%04X, which YAML reads as text; remove it"
-                    .formatted(found.group().codePointAt(0)));
+        : YamlSlips.oddSpaceIn(node.getValue());
   }
 
   /** An odd space in a line's indentation upsets the parser on that line or the next. */

@@ -2,16 +2,17 @@ package dev.boundpermit.decider.internal.policy;
 
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.internal.text.FormatException;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Collects what is wrong with a policy file, so that one run shows all of it. */
 final class Refusals {
-  private final List<String> messages = new ArrayList<>();
+  private final Set<String> messages = new LinkedHashSet<>();
   private int unreadable;
 
   /** Adds a fault that keeps the policies from being read. */

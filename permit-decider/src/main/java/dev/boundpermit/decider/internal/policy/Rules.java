@@ -1,5 +1,6 @@
 package dev.boundpermit.decider.internal.policy;
 
+import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +15,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** One version of the policies. Immutable. */
 public final class Rules {
@@ -22,6 +25,8 @@ public final class Rules {
 
   public static final Rules NONE = new Rules(Map.of(), Map.of(), List.of());
   static final String FORMAT = "boundpermit-policy/1";
+
+  private static final Pattern PLACE = Pattern.compile("^line \\d+, policies\\[(\\d+)]\\.");
 
   final NavigableMap<String, Rule> byType;
   final NavigableMap<String, Effect> effects;
@@ -59,9 +64,20 @@ public final class Rules {
             "version "
                 + version
                 + " cannot decide, because not all of its rules would have an effect: "
-                // A snapshot is one line, so the line's number says nothing.
-                + refusals.get(0).replaceFirst("^line \\d+, ", "")
+                + withType(refusals.get(0))
                 + (refusals.size() > 1 ? " (and " + (refusals.size() - 1) + " more)" : ""));
+  }
+
+  /** A snapshot is one sorted line, so a place in it would not be found in the user's file. */
+  private String withType(String refusal) {
+    return PLACE
+        .matcher(refusal)
+        .replaceFirst(
+            place ->
+                Matcher.quoteReplacement(
+                    "in the policy "
+                        + quote(all().get(Integer.parseInt(place.group(1))).type())
+                        + ", "));
   }
 
   /** Returns the canonical form, which is itself a policy file. */

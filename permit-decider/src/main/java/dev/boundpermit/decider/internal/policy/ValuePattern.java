@@ -5,6 +5,7 @@ import com.google.re2j.PatternSyntaxException;
 import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.YamlSlips;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -43,6 +44,10 @@ final class ValuePattern implements ParamEffect.Condition {
   /** Between one {@code .*} and another, an anchor means what it does in a search. */
   private static final java.util.regex.Pattern OPEN_AT_BOTH_ENDS =
       java.util.regex.Pattern.compile("(?s)(?:\\(\\?[a-z]+\\))?\\.\\*.*(?<!\\\\)\\.\\*");
+
+  /** Plain text with a star that does not follow a dot or a digit, as in a shell's wildcard. */
+  private static final java.util.regex.Pattern GLOB =
+      java.util.regex.Pattern.compile("(?=[^\\\\\\[(|+?{]*$).*[^.0-9]\\*.*");
 
   private final String source;
   private final Pattern pattern;
@@ -85,6 +90,12 @@ final class ValuePattern implements ParamEffect.Condition {
       return Optional.of(
           "the pattern ends in a line break, which YAML adds to a block after | or >; write it on"
               + " one line, in single quotes");
+    } else if (YamlSlips.oddSpaceIn(source).isPresent()) {
+      return YamlSlips.oddSpaceIn(source);
+    } else if (GLOB.matcher(source).matches()) {
+      return Optional.of(
+          "the pattern is a regular expression, in which * repeats the character before it; write"
+              + " .* for any text");
     }
     return isAnchoredAtOneEnd()
         ? Optional.of(

@@ -1,5 +1,7 @@
 package dev.boundpermit.decider.internal.policy;
 
+import static dev.boundpermit.core.internal.text.Text.quote;
+
 import dev.boundpermit.core.internal.json.Setting;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,6 +81,14 @@ final class Warnings {
         entry,
         "compensating_command",
         "no policy declares it, so an undo would be denied");
+    for (Parameter unlisted : rule.bounds().unlisted()) {
+      when(
+          true,
+          entry,
+          "bounds",
+          quote(unlisted.name())
+              + " is under neither required nor optional, so its bound applies only to an action that has it");
+    }
     Presentation presentation = rule.presentation();
     when(
         presentation.permitType() != null && presentation.audience() == null,
