@@ -196,6 +196,31 @@ final class AdminCommands {
   }
 
   @Command(
+      name = "restored",
+      description =
+          "After a restore from a backup: turns the kill switch on, and denies every open approval.")
+  static final class Restored extends Named {
+    Restored(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() throws Exception {
+      return writer.with(
+          terminal,
+          decider -> {
+            int denied = decider.markRestored(name);
+            return say(
+                members("kill_switch", true, "approvals_denied", denied),
+                "The kill switch is on. Approvals denied: "
+                    + denied
+                    + ". What was permitted after the backup is forgotten, so check your recipients'"
+                    + " records before you turn the switch off.");
+          });
+    }
+  }
+
+  @Command(
       name = "killswitch",
       aliases = "kill-switch",
       description =

@@ -80,6 +80,7 @@ final class Commands {
             new LedgerCommands.Checkpointing(terminal),
             new LedgerCommands.Verify(terminal),
             new AdminCommands.KillSwitch(terminal),
+            new AdminCommands.Restored(terminal),
             new AdminCommands.Release(terminal),
             new AdminCommands.Zone(terminal))
         .addSubcommand(

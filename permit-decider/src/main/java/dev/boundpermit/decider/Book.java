@@ -47,7 +47,7 @@ final class Book {
   final int formatVersion;
   final Instant now;
   final ZoneId zone;
-  final boolean killSwitch;
+  boolean killSwitch;
   final boolean hasOverdue;
   final boolean signed;
 

@@ -3,6 +3,7 @@ package dev.boundpermit.decider;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.chain.Head;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.internal.policy.PolicyReader;
@@ -26,6 +27,7 @@ final class Books {
   final @Nullable String signer;
   final Clock clock;
   final ClockReadings readings = new ClockReadings();
+  private final LedgerLossGuard losses = new LedgerLossGuard();
   private final Database database;
   private final Runnable upgrade;
   private volatile boolean isUpgraded;
@@ -81,26 +83,47 @@ final class Books {
     return database
         .<Supplier<T>>write(
             sql -> {
+              Head known = losses.committed();
               Book book = new Book(this, sql);
+              boolean lost = LedgerLossGuard.lacks(book, known);
+              if (lost) {
+                LedgerLossGuard.stopDeciding(book, known);
+              }
               if (book.mayAppend()) {
                 catchUp(book);
               }
-              int changes = book.changes();
-              try {
-                T result = entry.make(book);
-                return () -> result;
-              } catch (DeciderException e) {
-                if (book.changes() != changes) {
-                  throw e;
-                }
-                // Nothing need be rolled back, so the calls that share the transaction need not run
-                // again.
-                return () -> {
-                  throw e;
-                };
-              }
+              Supplier<T> outcome = attempt(entry, book);
+              Head end = book.head();
+              return () -> {
+                losses.advance(known, lost, end);
+                return outcome.get();
+              };
             })
         .get();
+  }
+
+  /** Lets a node that is idle act on a loss now, and not after an admin has dealt with it. */
+  void noticeLoss() {
+    Head known = losses.committed();
+    if (read(book -> LedgerLossGuard.lacks(book, known))) {
+      write(book -> true);
+    }
+  }
+
+  private static <T> Supplier<T> attempt(Entry<T> entry, Book book) throws SQLException {
+    int changes = book.changes();
+    try {
+      T result = entry.make(book);
+      return () -> result;
+    } catch (DeciderException e) {
+      if (book.changes() != changes) {
+        throw e;
+      }
+      // Nothing need be rolled back, so the calls that share the transaction need not run again.
+      return () -> {
+        throw e;
+      };
+    }
   }
 
   /** Records up to so many overdue reports, and as many expired proposals. */

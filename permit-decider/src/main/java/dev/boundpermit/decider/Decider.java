@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.http.Addresses;
 import dev.boundpermit.core.internal.http.Digests;
-import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.key.SigningKey;
 import java.net.URI;
 import java.nio.file.Path;
@@ -137,9 +136,11 @@ public final class Decider implements AutoCloseable {
 
   /**
    * Records which reports are an hour late, and which proposals have expired. Every write does a
-   * little of this.
+   * little of this. Like every write, it also turns the kill switch on if the database has lost
+   * rows.
    */
   public void settleOverdue() {
+    books.noticeLoss();
     while (books.read(book -> book.hasOverdue)) {
       books.write(
           book -> {
@@ -163,15 +164,21 @@ public final class Decider implements AutoCloseable {
   @CanIgnoreReturnValue
   public int setKillSwitch(boolean on, String by) {
     String name = Inputs.name("the admin's name", by);
+    return books.write(book -> KillSwitch.set(book, on, name, null));
+  }
+
+  /**
+   * Call this after restoring the database from a backup, before any node serves it. It turns the
+   * kill switch on, and denies every open approval, since each may have been used already.
+   *
+   * @return how many approvals were denied
+   */
+  @CanIgnoreReturnValue
+  public int markRestored(String by) {
+    String name = Inputs.name("the admin's name", by);
     return books.write(
-        book -> {
-          int revoked = on ? new Revocations(book).revokeAll() : 0;
-          book.append(
-              Row.Kind.KILL_SWITCH,
-              JsonValues.members("engaged", on, "by", name, "revoked", revoked));
-          book.change("UPDATE boundpermit_decider SET kill_switch = ?", on ? 1 : 0);
-          return revoked;
-        });
+        book ->
+            LedgerLossGuard.markRestored(book, name, "the database was restored from a backup"));
   }
 
   /** Signs a status list as it is now. Serve it as {@code application/statuslist+jwt}, uncached. */

@@ -98,6 +98,11 @@ final class Deciding {
     members.put("undo_of", undone == null ? null : undone.seq());
     if (resumed != null) {
       members.putAll(ofResumed(resumed, ruling));
+    } else if (proposes && request.approval != 0) {
+      members.put(
+          "detail",
+          (ruling.detail().isEmpty() ? "" : ruling.detail() + "; ")
+              + "the approval_ref names no approval of this caller for this action, so this is a new one");
     }
     if (passed) {
       members.putAll(ofHolds(book, ruling.holds(), counters));

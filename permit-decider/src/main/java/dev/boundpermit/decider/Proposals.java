@@ -80,6 +80,19 @@ record Proposals(Book book) {
     return proposal;
   }
 
+  /** Denies every proposal that is pending or granted, and returns how many there were. */
+  int denyAll(String by, String comment) throws SQLException {
+    int denied = 0;
+    for (long id :
+        book.sql.list("SELECT seq FROM boundpermit_approval ORDER BY seq", row -> row.getLong(1))) {
+      if (find(id).filter(proposal -> !proposal.state().hasEnded()).isPresent()) {
+        end(id, State.DENIED, by, comment);
+        denied++;
+      }
+    }
+    return denied;
+  }
+
   void use(Proposal granted, Row decision) throws SQLException {
     ApprovalEvents.add(book, decision);
     unlist(granted.id());

@@ -73,7 +73,10 @@ record Reporting(Book book, @Nullable String issuer) {
   }
 
   private static DeciderException notPending(Report report) {
-    return DeciderException.notFound("this caller has no pending intent " + report.intent);
+    return DeciderException.notFound(
+        "this caller has no pending intent "
+            + report.intent
+            + ": it was reported already, its hour has passed, or it is not this caller's");
   }
 
   private void requireUnsettled(Row intent, Report report) throws SQLException {
@@ -213,9 +216,11 @@ record Reporting(Book book, @Nullable String issuer) {
   private static String detail(
       Report report, boolean released, @Nullable Confirmation confirmation) {
     if (report.claimsNothingHappened() && !released) {
-      return "the money stays spent, because a permit was handed out: only an admin, or the recipient's confirmation of a refusal at step 13, releases it";
+      return "the money stays spent, because a permit was handed out: only an admin, or the recipient's confirmation of a refusal at step 13 for local-policy, releases it";
     } else if (report.noEffect && report.outcome != Report.Outcome.FAILURE) {
       return "no_effect counts only with a failure";
+    } else if (released) {
+      return "what it held under its caps on money is released";
     }
     return report.confirmation != null && confirmation == null
         ? "the confirmation was not checked: the policy has no confirmed_by"

@@ -31,6 +31,22 @@ class ApprovalsTest {
     office.assertConsistent();
   }
 
+  @Test
+  void aRestoreEndsEveryOpenApprovalAndStopsAllActions() {
+    approvals.grant(id, "admin");
+    long pending = office.pay(41).id();
+    assertThat(office.decider.markRestored("admin")).isEqualTo(2);
+    assertThat(office.decider.killSwitch()).isTrue();
+    assertThat(approvals.get(id).state()).isEqualTo(Approval.State.DENIED);
+    assertThat(approvals.get(pending).state()).isEqualTo(Approval.State.DENIED);
+  }
+
+  @Test
+  void aReferenceToTheApprovalOfAnotherActionIsExplained() {
+    assertThat(office.decide(office.request(41).approval(id)).detail())
+        .contains("approval_ref names no approval of this caller for this action");
+  }
+
   private Decision resume() {
     return office.decide(office.request(40).approval(id));
   }

@@ -325,7 +325,7 @@ class PermitsTest {
                     Report.Outcome.NOT_ATTEMPTED,
                     ((Verified) present(refused)).nothingDone(EMPTY).response())
                 .detail())
-        .isEmpty();
+        .endsWith("is released");
     assertThat(office.spent("pay.eur_day")).isEqualByComparingTo("20");
   }
 

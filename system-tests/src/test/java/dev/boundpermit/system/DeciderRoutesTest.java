@@ -53,6 +53,7 @@ class DeciderRoutesTest {
       textBlock =
           """
       '' | POST /v1/decide | {} | 401 | Bearer
+      agent-a | POST /v1/decide | {"action_type":"ask","requestId":"1"} | 422 | must be spelled
       agent-c | POST /v1/decide | {} | 403 | role decide
       admin | POST /v1/decide | {} | 403 | role decide
       agent-a | GET /v1/approvals | '' | 403 | role admin

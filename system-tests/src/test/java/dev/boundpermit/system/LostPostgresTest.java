@@ -3,7 +3,6 @@ package dev.boundpermit.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.boundpermit.fixtures.Order;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.verifier.store.ConsumeStore;
@@ -118,12 +117,5 @@ class LostPostgresTest extends LostServer<PostgresServer> {
   /** The sample is pg_dump's output for a store that the first release wrote. */
   private void loadSample() throws IOException, SQLException {
     server.sql(Files.readString(Path.of("src/test/resources/store-1.postgresql.sql")));
-  }
-
-  private HikariDataSource pool(String url) {
-    HikariDataSource pool = closing(new HikariDataSource());
-    pool.setJdbcUrl(url);
-    pool.setMaximumPoolSize(2);
-    return pool;
   }
 }

@@ -2,6 +2,7 @@ package dev.boundpermit.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.boundpermit.cli.Main;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.fixtures.Agent;
@@ -144,5 +145,12 @@ abstract class LostStore {
                 .completion()
                 .orElseThrow()
                 .equals(unknown.withoutBody()));
+  }
+
+  HikariDataSource pool(String url) {
+    HikariDataSource pool = closing(new HikariDataSource());
+    pool.setJdbcUrl(url);
+    pool.setMaximumPoolSize(4);
+    return pool;
   }
 }

@@ -133,10 +133,4 @@ class PostgresSetUpsTest extends LostStore {
     assertThat(decider.decide(Caller.named("agent-7"), ActionRequest.builder("look").build()))
         .isNotNull();
   }
-
-  private HikariDataSource pool(String url) {
-    HikariDataSource pool = closing(new HikariDataSource());
-    pool.setJdbcUrl(url);
-    return pool;
-  }
 }

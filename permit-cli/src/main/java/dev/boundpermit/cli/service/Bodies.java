@@ -4,11 +4,13 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Report;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -23,9 +25,26 @@ final class Bodies {
           "(?:urn:uuid:)?(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})");
   private static final Pattern WHOLE = Pattern.compile("-?[0-9]{1,100}(\\.0{1,100})?");
 
+  private static final TwinNames OF_A_REQUEST =
+      new TwinNames(
+          List.of(
+              "action_type",
+              "params",
+              "approval_ref",
+              "request_id",
+              "rationale",
+              "source",
+              "presented_audience",
+              "presenter_id",
+              "presenter_key_thumbprint"));
+  private static final TwinNames OF_A_REPORT =
+      new TwinNames(
+          List.of("intent_audit_id", "outcome", "no_effect", "payload", "error", "confirmation"));
+
   private Bodies() {}
 
   static ActionRequest request(Fields body) {
+    refuseMisspelled(body, OF_A_REQUEST);
     ActionRequest.Builder request = ActionRequest.builder(body.string("action_type"));
     if (body.has("params")) {
       request.params(body.object("params").members());
@@ -43,6 +62,7 @@ final class Bodies {
   }
 
   static Report report(Fields body) {
+    refuseMisspelled(body, OF_A_REPORT);
     String outcome =
         body.oneOf(
             "outcome", Arrays.stream(Report.Outcome.values()).map(Report.Outcome::code).toList());
@@ -75,6 +95,16 @@ final class Bodies {
     }
     BigInteger id = new BigDecimal(text).toBigInteger();
     return id.bitLength() < Long.SIZE ? id.longValue() : 0;
+  }
+
+  /** If {@code requestId} were ignored, a repeated call would get a second permit. */
+  private static void refuseMisspelled(Fields body, TwinNames known) {
+    for (String name : body.members().keySet()) {
+      String meant = known.find(name).orElse(name);
+      if (!meant.equals(name)) {
+        throw new FormatException(quote(name) + " must be spelled " + quote(meant));
+      }
+    }
   }
 
   private static long id(Fields body, String name) {

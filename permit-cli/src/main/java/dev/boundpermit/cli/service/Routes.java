@@ -133,7 +133,7 @@ final class Routes {
   private Answer release(Call call) {
     String by = call.holder(Role.ADMIN).name();
     return decision(
-        call.query("force").equals(Optional.of("true"))
+        call.query("force").map(Boolean::parseBoolean).orElse(false)
             ? decider.forceRelease(call.id(), by)
             : decider.release(call.id(), by));
   }
