@@ -18,22 +18,24 @@
 
   <modules>
     <module>permit-core</module>
+    <module>dev/signed-requests</module>
     <module>permit-verifier</module>
     <module>permit-issuer</module>
     <module>permit-decider</module>
-    <module>permit-store-testkit</module>
+    <module>integrations/store-testkit</module>
     <module>testvectors</module>
     <module>integrations/redis</module>
     <module>integrations/servlet</module>
     <module>integrations/spring-boot-starter</module>
-    <module>fixtures</module>
+    <module>dev/fixtures</module>
     <module>integrations/spring-test</module>
+    <module>servers</module>
     <module>permit-cli</module>
     <module>examples/plain-java</module>
     <module>examples/spring-payments</module>
-    <module>system-tests</module>
+    <module>dev/system-tests</module>
     <module>docs</module>
-    <module>benchmarks</module>
+    <module>dev/benchmarks</module>
   </modules>
 
   <properties>
@@ -154,6 +156,16 @@
         <groupId>dev.boundpermit</groupId>
         <artifactId>permit-spring-test</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-servers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>dev.boundpermit</groupId>

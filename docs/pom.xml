@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>permit-docs</artifactId>
+  <name>permit-docs</name>
   <description>Runs the examples in the manual.</description>
 
   <properties>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>permit-cli</artifactId>
+  <name>permit-cli</name>
   <description>The permit command.</description>
 
   <dependencies>
@@ -38,7 +39,7 @@
     </dependency>
     <dependency>
       <groupId>dev.boundpermit</groupId>
-      <artifactId>permit-servlet</artifactId>
+      <artifactId>permit-servers</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.boundpermit</groupId>
@@ -52,16 +53,6 @@
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
       <version>7.1.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.jetty.ee10</groupId>
-      <artifactId>jetty-ee10-servlet</artifactId>
-      <version>${jetty.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.jetty</groupId>
-      <artifactId>jetty-client</artifactId>
-      <version>${jetty.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>permit-core</artifactId>
+  <name>permit-core</name>
   <description>The formats that issuers and recipients share: keys, actions and requests.</description>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>permit-decider</artifactId>
+  <name>permit-decider</name>
   <description>The decision point: policy, budgets, approvals and a ledger, in front of the issuer.</description>
 
   <dependencies>

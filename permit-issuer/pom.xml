@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>permit-issuer</artifactId>
+  <name>permit-issuer</name>
   <description>The other side: minting permits and signing requests.</description>
 
   <dependencies>

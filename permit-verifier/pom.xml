@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>permit-verifier</artifactId>
+  <name>permit-verifier</name>
   <description>The recipient: trust, the thirteen steps and the consume stores.</description>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>permit-testvectors</artifactId>
+  <name>permit-testvectors</name>
   <description>Language-neutral conformance cases, and their runner.</description>
 
   <dependencies>
@@ -110,7 +111,7 @@
               </excludedGroups>
               <additionalClasspathElements>
                 <element>${project.basedir}/../permit-verifier/target/test-classes</element>
-                <element>${project.basedir}/../permit-store-testkit/target/test-classes</element>
+                <element>${project.basedir}/../integrations/store-testkit/target/test-classes</element>
               </additionalClasspathElements>
               <threads>2</threads>
               <mutationThreshold>90</mutationThreshold>

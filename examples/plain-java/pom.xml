@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>example-plain-java</artifactId>
+  <name>example-plain-java</name>
   <description>A payments API on the JDK's own HTTP server.</description>
 
   <properties>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>example-spring-payments</artifactId>
+  <name>example-spring-payments</name>
   <description>A payments service on Spring Boot and PostgreSQL.</description>
 
   <properties>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>permit-store-redis</artifactId>
+  <name>permit-store-redis</name>
   <description>A consume store in Redis or Valkey.</description>
 
   <dependencies>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>permit-servlet</artifactId>
+  <name>permit-servlet</name>
   <description>A Jakarta servlet filter that demands a permit, and confirms what the application did.</description>
 
   <dependencies>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>permit-spring-boot-starter</artifactId>
+  <name>permit-spring-boot-starter</name>
   <description>Protects a Spring Boot 3.5 or 4 service with permits.</description>
 
   <dependencies>

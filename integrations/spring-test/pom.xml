@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>permit-spring-test</artifactId>
+  <name>permit-spring-test</name>
   <description>Mints permits and signs MockMvc requests, for the tests of a protected service.</description>
 
   <properties>

@@ -2,9 +2,9 @@ package dev.boundpermit.cli;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
-import dev.boundpermit.cli.service.Replies;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Approval;
+import dev.boundpermit.server.decider.ResponseBodies;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
@@ -74,7 +74,7 @@ final class AdminCommands {
       if (chosen != null) {
         Approval approval = database.with(decider -> decider.approvals().get(chosen));
         if (json) {
-          terminal.json(Replies.approval(approval));
+          terminal.json(ResponseBodies.approval(approval));
         } else {
           new ApprovalView(terminal).print(approval);
         }
@@ -90,7 +90,7 @@ final class AdminCommands {
                       .flatMap(List::stream)
                       .toList());
       if (json) {
-        terminal.json(all.stream().map(Replies::approval).toList());
+        terminal.json(all.stream().map(ResponseBodies::approval).toList());
       } else if (all.isEmpty()) {
         terminal.line("No proposal is pending.");
       } else {
@@ -156,7 +156,7 @@ final class AdminCommands {
     @Override
     public Integer call() throws Exception {
       return say(
-          Replies.decision(
+          ResponseBodies.decision(
               writer.with(
                   terminal,
                   decider -> force ? decider.forceRelease(id, name) : decider.release(id, name))),

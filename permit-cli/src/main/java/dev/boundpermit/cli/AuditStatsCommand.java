@@ -1,8 +1,8 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.audit.AuditReport;
-import dev.boundpermit.core.internal.chain.Link;
-import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.chain.ChainLink;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
@@ -103,10 +103,10 @@ final class AuditStatsCommand extends Subcommand {
   }
 
   private void count(Path file, AuditCounts counts) throws IOException {
-    try (JsonLines lines = JsonLines.open(file, Unsealed.MAX_LINE_BYTES)) {
+    try (JsonLines lines = JsonLines.open(file, UnsealedRecord.MAX_LINE_BYTES)) {
       try {
         for (byte[] line = lines.next(); line != null; line = lines.next()) {
-          if (!lines.ended() && Link.isTorn(line)) {
+          if (!lines.ended() && ChainLink.isTorn(line)) {
             terminal.warn(
                 JsonLines.place(file, lines.number())
                     + ": the last line is torn, and is not counted");

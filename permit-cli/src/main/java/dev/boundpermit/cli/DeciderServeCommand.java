@@ -1,28 +1,22 @@
 package dev.boundpermit.cli;
 
-import dev.boundpermit.cli.service.BearerKeys;
-import dev.boundpermit.cli.service.DeciderHandler;
-import dev.boundpermit.core.internal.http.Addresses;
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.PolicySet;
+import dev.boundpermit.server.decider.BearerKeys;
+import dev.boundpermit.server.decider.DeciderServer;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.ServerConnector;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,8 +30,6 @@ import picocli.CommandLine.Option;
     })
 final class DeciderServeCommand extends Subcommand {
   private static final long MEBIBYTE = 1024 * 1024;
-  private static final Duration SWEEP = Duration.ofMinutes(1);
-  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
   @Option(
       names = "--policies",
@@ -47,7 +39,7 @@ final class DeciderServeCommand extends Subcommand {
   private Path policies;
 
   @Mixin private DeciderDatabase database;
-  @Mixin private Listening listening;
+  @Mixin private ListenOptions listening;
 
   @Option(
       names = "--issuer",
@@ -111,27 +103,22 @@ final class DeciderServeCommand extends Subcommand {
     Optional.ofNullable(issuer).ifPresent(settings::issuer);
     Optional.ofNullable(zone).map(AdminCommands.Zone::parse).ifPresent(settings::zone);
 
-    HttpConfiguration http = new HttpConfiguration();
-    http.setSendServerVersion(false);
-    // Its cache would compare bearer keys, and not in constant time.
-    http.setHeaderCacheSize(0);
-    Server server = new Server();
-    try (ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http))) {
-      server.addConnector(connector);
-      connector.setAcceptQueueSize(1024);
-      String url = listening.open(connector);
-      if (publicUrl != null || Addresses.isLoopback(URI.create(url))) {
+    try (DeciderServer server = new DeciderServer(listening.address())) {
+      String url = server.url();
+      if (publicUrl != null || FetchUrls.isLoopback(URI.create(url))) {
         settings.statusBase(
             URI.create(
-                Addresses.folder(Objects.requireNonNullElse(publicUrl, URI.create(url)))
+                FetchUrls.folder(Objects.requireNonNullElse(publicUrl, URI.create(url)))
                     + "v1/status/"));
       }
       return database.with(
           settings,
           decider -> {
-            server.setHandler(
-                DeciderHandler.of(decider, bearerKeys(decider::nameOfKey), published));
-            return serve(server, url, decider);
+            decider.notices().forEach(terminal::warn);
+            server.start(decider, bearerKeys(decider::nameOfKey), published, terminal::warn);
+            announce(url);
+            server.join();
+            return Exit.HOLDS;
           });
     } catch (DeciderException e) {
       if (e.kind() != DeciderException.Kind.NOT_RATIFIED) {
@@ -159,33 +146,6 @@ final class DeciderServeCommand extends Subcommand {
         + database.spelled()
         + (key == null ? "" : " --key " + key)
         + " --name NAME";
-  }
-
-  private int serve(Server server, String url, Decider decider) throws Exception {
-    server.setStopTimeout(STOP_TIMEOUT.toMillis());
-    server.setStopAtShutdown(true);
-    server.setErrorHandler(DeciderHandler::unparsed);
-    decider.notices().forEach(terminal::warn);
-    server.start();
-    announce(url);
-    sweepLater(decider);
-    server.join();
-    return Exit.HOLDS;
-  }
-
-  private void sweepLater(Decider decider) {
-    Daemons.later(
-        "sweep",
-        SWEEP,
-        () -> {
-          try {
-            decider.settleOverdue();
-          } catch (DeciderException e) {
-            terminal.warn("overdue reports were not settled: " + e.getMessage());
-          } finally {
-            sweepLater(decider);
-          }
-        });
   }
 
   private static BearerKeys bearerKeys(UnaryOperator<String> names) {

@@ -3,7 +3,7 @@ package dev.boundpermit.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.http.Binding;
-import dev.boundpermit.core.internal.http.Outgoing;
+import dev.boundpermit.core.internal.http.OutgoingRequest;
 import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.jws.CompactJws;
@@ -39,7 +39,7 @@ final class DemoAgent {
             .POST(HttpRequest.BodyPublishers.ofString(sent));
     String id = PermitFormat.id(CompactJws.parse(permit, JsonLimits.DEFAULT).claims());
     Binding.sign(
-            Outgoing.request("POST", url).body(signed.getBytes(UTF_8)),
+            OutgoingRequest.request("POST", url).body(signed.getBytes(UTF_8)),
             permit,
             id,
             signer,

@@ -20,7 +20,7 @@ final class DemoCommand extends Subcommand {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("permit-demo");
-    DemoStory story = new DemoStory(folder);
+    DemoScenario story = new DemoScenario(folder);
     try (DemoApi api = story.api()) {
       return report(api.url(), story.play(api));
     } finally {
@@ -33,8 +33,8 @@ final class DemoCommand extends Subcommand {
     }
   }
 
-  int report(URI url, List<DemoStory.Scene> scenes) {
-    boolean ok = scenes.stream().allMatch(DemoStory.Scene::ok);
+  int report(URI url, List<DemoScenario.Scene> scenes) {
+    boolean ok = scenes.stream().allMatch(DemoScenario.Scene::ok);
     if (json) {
       terminal.json(
           members(
@@ -57,7 +57,7 @@ final class DemoCommand extends Subcommand {
     } else {
       terminal.line("A decider, an agent, and a payments API at " + url + '.');
       terminal.line("");
-      for (DemoStory.Scene scene : scenes) {
+      for (DemoScenario.Scene scene : scenes) {
         terminal.line((scene.ok() ? "ok      " : "FAILED  ") + scene.about());
         terminal.line("          " + scene.result());
       }

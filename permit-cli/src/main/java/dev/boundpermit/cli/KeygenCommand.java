@@ -2,7 +2,7 @@ package dev.boundpermit.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.key.SigningKey;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -41,7 +41,7 @@ final class KeygenCommand extends Subcommand {
         FileChannel.open(
             out,
             Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-            Disk.ownerOnly(out))) {
+            DurableFiles.ownerOnly(out))) {
       Channels.newOutputStream(file).write((key.toPrivateJwk() + '\n').getBytes(UTF_8));
       file.force(true);
     } catch (FileAlreadyExistsException e) {

@@ -22,7 +22,7 @@ final class ListCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    try (OpenStore open = store.openForOperator()) {
+    try (StoreConnection open = store.openForOperator()) {
       long count = 0;
       for (var records = Reservations.in(open.store()).unsettled().iterator();
           records.hasNext();

@@ -73,7 +73,7 @@ final class ResolveCommand extends Subcommand {
     }
     SigningKey signer = key == null ? null : SigningKey.load(key);
 
-    try (OpenStore open = store.openForOperator();
+    try (StoreConnection open = store.openForOperator();
         AuditFile log = openLog(signer)) {
       Reservations reservations =
           log == null

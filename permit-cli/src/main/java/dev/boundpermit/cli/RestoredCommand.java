@@ -19,7 +19,7 @@ final class RestoredCommand extends Subcommand {
   public Integer call() throws IOException {
     // The first opening fails if there is no store, and the second migrates an old backup.
     store.openForOperator().close();
-    try (OpenStore open = store.openToServe(OpenStore.USUAL_RETENTION)) {
+    try (StoreConnection open = store.openToServe(StoreConnection.USUAL_RETENTION)) {
       open.store().markRestored();
     }
     return say(members("restored", true), "The store is marked as restored.");

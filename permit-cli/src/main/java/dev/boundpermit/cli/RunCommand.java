@@ -6,7 +6,7 @@ import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.testvectors.internal.Case;
 import dev.boundpermit.testvectors.internal.CaseFiles;
-import dev.boundpermit.testvectors.internal.Examiner;
+import dev.boundpermit.testvectors.internal.CommandGrader;
 import dev.boundpermit.testvectors.internal.Grade;
 import dev.boundpermit.testvectors.internal.Grades;
 import dev.boundpermit.testvectors.internal.JunitReport;
@@ -71,7 +71,7 @@ final class RunCommand extends Subcommand {
     Grades grades =
         new Grades(
             against != null
-                ? new Examiner(against, limit).grade(cases)
+                ? new CommandGrader(against, limit).grade(cases)
                 : cases.stream()
                     .map(vector -> new Grade(vector, vector.failure(MemoryConsumeStore.create())))
                     .toList());

@@ -4,6 +4,8 @@ import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.server.proxy.ProxyServer;
+import dev.boundpermit.server.proxy.Upstream;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
 import dev.boundpermit.verifier.ReloadableTrust;
@@ -36,7 +38,7 @@ final class ServeCommand extends Subcommand {
       description = "The service behind the proxy.")
   private URI upstream;
 
-  @Mixin private Listening listening;
+  @Mixin private ListenOptions listening;
 
   @Mixin private StoreOptions store;
 
@@ -51,7 +53,7 @@ final class ServeCommand extends Subcommand {
       paramLabel = "SECONDS",
       description =
           "How long a settled record is kept, and in any case until a minute past its permit's expiry. Default: 86400.")
-  private long retention = OpenStore.USUAL_RETENTION.toSeconds();
+  private long retention = StoreConnection.USUAL_RETENTION.toSeconds();
 
   @Mixin private FilterOptions filter;
   @Mixin private AuditOptions audit;
@@ -94,10 +96,10 @@ final class ServeCommand extends Subcommand {
     try (watched;
         AuditFile log = audit.openLog(verifier, key, terminal);
         Recording recording = audit.openRecording(verifier);
-        OpenStore open = store.openToServe(Duration.ofSeconds(retention));
+        StoreConnection open = store.openToServe(Duration.ofSeconds(retention));
         PermitVerifier built = verifier.store(open.store()).build()) {
       ProxyServer proxy = new ProxyServer(filter.filter(built), service, filter.bodyTimeout());
-      String url = proxy.start(listening);
+      String url = proxy.start(listening.address());
       Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(proxy, closed)));
       terminal.warn("Ed25519 checks: " + VerificationKey.provider());
       announce(url);

@@ -20,7 +20,7 @@ final class ShowCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    try (OpenStore open = store.openForOperator()) {
+    try (StoreConnection open = store.openForOperator()) {
       Optional<StoredReservation> found = name.findIn(Reservations.in(open.store()), terminal);
       found.ifPresent(record -> RecordView.print(record, json, terminal));
       return found.isPresent() ? Exit.HOLDS : Exit.REFUSED;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
-import dev.boundpermit.core.internal.http.Outgoing;
+import dev.boundpermit.core.internal.http.OutgoingRequest;
 import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.jws.PermitFormat;
@@ -83,7 +83,7 @@ final class SignCommand extends Subcommand {
     CompactJws token = terminal.read(permit, MAX_FILE_BYTES, Subcommand::savedToken);
     byte[] body =
         bodyFile == null ? new byte[0] : terminal.read(bodyFile, MAX_FILE_BYTES, bytes -> bytes);
-    Request.Builder unsigned = Outgoing.request(method, url).body(body);
+    Request.Builder unsigned = OutgoingRequest.request(method, url).body(body);
     Request request = unsigned.build();
     Map<String, String> fields = new LinkedHashMap<>();
     if (contentType != null || body.length > 0) {

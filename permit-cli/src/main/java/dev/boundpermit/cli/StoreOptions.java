@@ -14,7 +14,7 @@ final class StoreOptions {
       names = "--store",
       paramLabel = "URL",
       description =
-          OpenStore.KINDS
+          StoreConnection.KINDS
               + ". Default: the variable PERMIT_STORE, which keeps a password off the command line.")
   private @Nullable String url;
 
@@ -27,22 +27,22 @@ final class StoreOptions {
     if (url().isEmpty()) {
       throw new FormatException(
           "give --store, or set PERMIT_STORE: "
-              + OpenStore.KINDS
+              + StoreConnection.KINDS
               + ". Every node must use the same store");
     }
   }
 
-  OpenStore openForOperator() throws IOException {
-    return open(OpenStore.Use.OPERATOR, OpenStore.USUAL_RETENTION);
+  StoreConnection openForOperator() throws IOException {
+    return open(StoreConnection.Use.OPERATOR, StoreConnection.USUAL_RETENTION);
   }
 
-  OpenStore openToServe(Duration retention) throws IOException {
-    return open(OpenStore.Use.SERVER, retention);
+  StoreConnection openToServe(Duration retention) throws IOException {
+    return open(StoreConnection.Use.SERVER, retention);
   }
 
-  private OpenStore open(OpenStore.Use use, Duration retention) throws IOException {
+  private StoreConnection open(StoreConnection.Use use, Duration retention) throws IOException {
     require();
-    return OpenStore.open(url(), use, assumeDurable, retention, Clock.systemUTC());
+    return StoreConnection.open(url(), use, assumeDurable, retention, Clock.systemUTC());
   }
 
   private String url() {

@@ -66,7 +66,7 @@ final class VerifyCommand extends Subcommand {
         storeUrl == null
             ? verifier.store(MemoryConsumeStore.create()).build().verify(request)
             : consume(verifier, request, storeUrl);
-    Report report = new Report(verdict, request, storeUrl != null);
+    VerdictReport report = new VerdictReport(verdict, request, storeUrl != null);
     if (json) {
       terminal.json(report.json());
     } else {
@@ -84,8 +84,9 @@ final class VerifyCommand extends Subcommand {
       throws IOException {
     // A mark in the future would keep every other user of the store waiting until then.
     Clock clock = time.clock().instant().isBefore(Instant.now()) ? time.clock() : Clock.systemUTC();
-    try (OpenStore open =
-        OpenStore.open(url, OpenStore.Use.SINGLE_CHECK, false, OpenStore.USUAL_RETENTION, clock)) {
+    try (StoreConnection open =
+        StoreConnection.open(
+            url, StoreConnection.Use.SINGLE_CHECK, false, StoreConnection.USUAL_RETENTION, clock)) {
       Verdict verdict =
           verifier.store(open.store()).storeDeadline(Duration.ofMinutes(1)).build().verify(request);
       if (verdict instanceof Verified verified) {

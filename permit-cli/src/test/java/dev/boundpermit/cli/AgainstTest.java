@@ -120,7 +120,7 @@ class AgainstTest {
   }
 
   private static Run grade(String script, Object... more) {
-    return Desk.run(
+    return CommandFixture.run(
         more,
         "conformance",
         "run",

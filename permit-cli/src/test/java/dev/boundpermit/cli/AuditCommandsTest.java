@@ -31,12 +31,12 @@ class AuditCommandsTest {
   private static final String RULE =
       "rules: [{name: cap, version: 1, mode: %s, limits: {pay: [{at: /amount_eur, max: 10}]}}]\n";
 
-  private Desk desk;
+  private CommandFixture desk;
   private Path log;
 
   @BeforeEach
   void serve(@TempDir Path folder) throws IOException {
-    desk = new Desk(folder);
+    desk = new CommandFixture(folder);
     log = desk.file("audit.jsonl");
     Request request = SavedRequest.read(desk.sign().result().getBytes(UTF_8), "https");
     try (AuditFile file = AuditFile.open(log, SigningKey.load(desk.file("agent.jwk")));
@@ -45,7 +45,7 @@ class AuditCommandsTest {
             PermitVerifier.builder()
                 .trust(Trust.load(ruled("observe")))
                 .store(MemoryConsumeStore.create())
-                .clock(Clock.fixed(Instant.ofEpochSecond(Desk.NOW), ZoneOffset.UTC))
+                .clock(Clock.fixed(Instant.ofEpochSecond(CommandFixture.NOW), ZoneOffset.UTC))
                 .audit(file)
                 .auditedStrangersPerMinute(1)
                 .recording(recording)
@@ -139,11 +139,12 @@ class AuditCommandsTest {
       "--store",
       "jdbc:sqlite:" + desk.file("permits.db")
     };
-    assertThat(Desk.run(new Object[] {"--audit", log}, serve).err())
+    assertThat(CommandFixture.run(new Object[] {"--audit", log}, serve).err())
         .contains("--audit needs a key");
-    Desk.run(new Object[] {"--audit", log, "--key", desk.file("issuer.jwk")}, serve)
+    CommandFixture.run(new Object[] {"--audit", log, "--key", desk.file("issuer.jwk")}, serve)
         .complains("not this key's");
-    Desk.run(new Object[] {"--audit", "/dev/stdout", "--key", desk.file("issuer.jwk")}, serve)
+    CommandFixture.run(
+            new Object[] {"--audit", "/dev/stdout", "--key", desk.file("issuer.jwk")}, serve)
         .complains("regular file", "--audit -");
     Run.of(Arrays.copyOf(serve, serve.length - 2)).complains("give --store, or set PERMIT_STORE");
   }
@@ -154,7 +155,7 @@ class AuditCommandsTest {
   }
 
   private Run verify(Object... more) {
-    return Desk.run(more, "audit", "verify", "--key", desk.file("agent.pub"), log);
+    return CommandFixture.run(more, "audit", "verify", "--key", desk.file("agent.pub"), log);
   }
 
   @Test

@@ -23,10 +23,10 @@ class DemoTest {
   @Test
   void anApiThatAnswersOtherwiseFailsIt(@TempDir Path folder) throws Exception {
     PrintStream discarded = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
-    try (DemoApi strangers = new DemoStory(folder).api()) {
-      List<DemoStory.Scene> scenes = new DemoStory(folder).play(strangers);
+    try (DemoApi strangers = new DemoScenario(folder).api()) {
+      List<DemoScenario.Scene> scenes = new DemoScenario(folder).play(strangers);
       assertThat(scenes)
-          .filteredOn(DemoStory.Scene::ok)
+          .filteredOn(DemoScenario.Scene::ok)
           .noneMatch(scene -> scene.result().matches("\\d{3} .*|executed|.* records"));
       assertThat(
               new DemoCommand(

@@ -226,7 +226,7 @@ public enum Fuzzed {
     return PermitVerifier.builder()
         .trust(Trust.parseYaml(trust.formatted(KEY.verificationKey().toJwk())))
         .store(MemoryConsumeStore.create())
-        .clock(Clock.fixed(Instant.ofEpochSecond(Desk.NOW), ZoneOffset.UTC))
+        .clock(Clock.fixed(Instant.ofEpochSecond(CommandFixture.NOW), ZoneOffset.UTC))
         .build();
   }
 }

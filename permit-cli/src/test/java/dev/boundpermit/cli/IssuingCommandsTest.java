@@ -17,16 +17,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class IssuingCommandsTest {
-  private Desk desk;
+  private CommandFixture desk;
 
   @BeforeEach
   void makeKeys(@TempDir Path folder) throws IOException {
-    desk = new Desk(folder);
+    desk = new CommandFixture(folder);
   }
 
   @Test
   void aPrivateKeyGivenAsAnotherFileIsNotShown(@TempDir Path other) throws IOException {
-    Desk files = new Desk(other);
+    CommandFixture files = new CommandFixture(other);
     Path key = files.file("issuer.jwk");
     String secret = (String) StrictJson.object(Files.readString(key), JsonLimits.DEFAULT).get("d");
     assertThat(
@@ -60,7 +60,7 @@ class IssuingCommandsTest {
 
   @Test
   void mintTakesItsOptionsAndFilesAsSaved() throws IOException {
-    desk.save("action.json", '\uFEFF' + Desk.BODY + "\r\n\r\n");
+    desk.save("action.json", '\uFEFF' + CommandFixture.BODY + "\r\n\r\n");
     Map<String, Object> minted =
         desk.mint(
                 "--id",
@@ -75,10 +75,10 @@ class IssuingCommandsTest {
             .json();
     assertThat(minted)
         .containsEntry("jti", "p-1")
-        .containsEntry("exp", BigInteger.valueOf(Desk.NOW + 300));
+        .containsEntry("exp", BigInteger.valueOf(CommandFixture.NOW + 300));
     assertThat(Run.of("inspect", minted.get("permit")).result())
         .startsWith("UNVERIFIED")
-        .contains(Action.parse(Desk.BODY).digest(), "exp is 2026-")
+        .contains(Action.parse(CommandFixture.BODY).digest(), "exp is 2026-")
         .doesNotContain("payee", "\u001b");
   }
 
@@ -105,7 +105,9 @@ class IssuingCommandsTest {
             "Idempotency-Key",
             "Signature-Input",
             "Signature");
-    assertThat(desk.verify("POST /pay\nHost: api.example\n" + fields + '\n' + Desk.BODY).exit())
+    assertThat(
+            desk.verify("POST /pay\nHost: api.example\n" + fields + '\n' + CommandFixture.BODY)
+                .exit())
         .isZero();
     assertThat(desk.sign("--json", "--method", "PUT").json())
         .containsEntry("method", "PUT")
@@ -117,7 +119,7 @@ class IssuingCommandsTest {
 
   @Test
   void signWarnsOfWhatWillBeRefused() throws IOException {
-    desk.save("action.json", '\uFEFF' + Desk.BODY);
+    desk.save("action.json", '\uFEFF' + CommandFixture.BODY);
     Run marked = desk.sign();
     assertThat(marked.err()).contains("byte order mark");
     assertThat(desk.verify(marked.out()).out()).contains("step 9", "byte order mark");

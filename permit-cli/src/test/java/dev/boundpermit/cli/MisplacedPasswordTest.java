@@ -32,7 +32,7 @@ class MisplacedPasswordTest {
 
   @Test
   void theExamplesInAMessageStay() {
-    Run.of("store", "list", "--store", "x").complains(OpenStore.KINDS);
+    Run.of("store", "list", "--store", "x").complains(StoreConnection.KINDS);
     Run.of("store", "list", "--store", "jdbc:postgresql://a:b@127.0.0.1:1/p")
         .complains("?user=NAME&password=WORD");
   }

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class OperatorCommandsTest {
   private static final Response PAID = Response.json(201, "{\"transfer\":\"\u001b[2J\"}");
 
-  private Desk desk;
+  private CommandFixture desk;
   private JdbcConsumeStore store;
   private PermitVerifier.Builder verifier;
   private Request request;
@@ -37,7 +37,7 @@ class OperatorCommandsTest {
 
   @BeforeEach
   void aPermitIsUsed(@TempDir Path folder) throws IOException {
-    desk = new Desk(folder);
+    desk = new CommandFixture(folder);
     desk.save("api.pub", Run.of("keygen", "--out", desk.file("api.jwk")).result());
     request =
         SavedRequest.read(
@@ -47,7 +47,7 @@ class OperatorCommandsTest {
         PermitVerifier.builder()
             .trust(Trust.load(desk.file("trust.yaml")))
             .confirmationKey(SigningKey.load(desk.file("api.jwk")))
-            .clock(Clock.fixed(Instant.ofEpochSecond(Desk.NOW), ZoneOffset.UTC));
+            .clock(Clock.fixed(Instant.ofEpochSecond(CommandFixture.NOW), ZoneOffset.UTC));
     verified = (Verified) verifier.store(store).build().verify(request);
   }
 
@@ -118,7 +118,7 @@ class OperatorCommandsTest {
             "\uFEFFHTTP/2 201\r\naadp-confirmation: " + token(verified, "t-1") + "\r\n\r\n");
     assertThat(check(head).result()).startsWith("confirmed: effected");
     assertThat(check("--outcome", "refused", head)).extracting(Run::exit).isEqualTo(1);
-    assertThat(check("--sent-at", Desk.NOW + 61, head).out()).contains("time-mismatch");
+    assertThat(check("--sent-at", CommandFixture.NOW + 61, head).out()).contains("time-mismatch");
     assertThat(check("--recipient", "another", head).exit()).isEqualTo(3);
     check(desk.save("bare", "HTTP/1.1 403\r\n\r\n")).complains("bare", "no AADP-Confirmation");
   }
@@ -150,7 +150,7 @@ class OperatorCommandsTest {
   }
 
   private Run serve(Object... more) {
-    return Desk.run(
+    return CommandFixture.run(
         more,
         "serve",
         "--trust",
@@ -164,7 +164,7 @@ class OperatorCommandsTest {
   }
 
   private Run check(Object... more) {
-    return Desk.run(
+    return CommandFixture.run(
         more,
         "confirmation",
         "verify",
@@ -175,7 +175,8 @@ class OperatorCommandsTest {
   }
 
   private Run store(String command, Object... more) {
-    return Desk.run(more, "store", command, "--store", "jdbc:sqlite:" + desk.file("permits.db"));
+    return CommandFixture.run(
+        more, "store", command, "--store", "jdbc:sqlite:" + desk.file("permits.db"));
   }
 
   private Run onRecord(String command, Object... more) {

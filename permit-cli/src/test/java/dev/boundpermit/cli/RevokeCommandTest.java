@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RevokeCommandTest {
   @Test
   void whatWasMintedWithARegistryIsFound(@TempDir Path folder) throws IOException {
-    Desk desk = new Desk(folder);
+    CommandFixture desk = new CommandFixture(folder);
     Path registry = desk.file("status.db");
     desk.mint("--status", registry).complains("status.db", "give --status-uri");
     desk.mint("--status-uri", "https://bank.example").complains("needs --status");
@@ -49,7 +49,11 @@ class RevokeCommandTest {
                 List.of("--mandate", "m-1"),
                 List.of("--policy-version", "v1"),
                 List.of("--all")))
-        .map(which -> Desk.run(which.toArray(), "revoke", "--status", registry).result().charAt(0))
+        .map(
+            which ->
+                CommandFixture.run(which.toArray(), "revoke", "--status", registry)
+                    .result()
+                    .charAt(0))
         .containsExactly('1', '1', '1', '2', '2');
     Path timeBounded = desk.save("a.txt", desk.mint("--id", "p-2").result());
     Path foreign =

@@ -13,12 +13,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class VerifyCommandTest {
-  private Desk desk;
+  private CommandFixture desk;
   private String request;
 
   @BeforeEach
   void signARequest(@TempDir Path folder) throws IOException {
-    desk = new Desk(folder);
+    desk = new CommandFixture(folder);
     request = desk.sign().result();
   }
 
@@ -53,11 +53,19 @@ class VerifyCommandTest {
   void onlyTheCallThatCreatesAStoreTakesAPermitThatIsOlder() throws IOException {
     String store = "jdbc:sqlite:" + desk.file("permits.db");
     Object[] verify = {
-      "verify", "--trust", desk.file("trust.yaml"), "--store", store, "--now", Desk.NOW + 5
+      "verify",
+      "--trust",
+      desk.file("trust.yaml"),
+      "--store",
+      store,
+      "--now",
+      CommandFixture.NOW + 5
     };
-    assertThat(Desk.run(new Object[] {desk.save("first.http", request)}, verify).exit()).isZero();
+    assertThat(CommandFixture.run(new Object[] {desk.save("first.http", request)}, verify).exit())
+        .isZero();
     desk.save("permit.txt", desk.mint().result());
-    Run second = Desk.run(new Object[] {desk.save("second.http", desk.sign().result())}, verify);
+    Run second =
+        CommandFixture.run(new Object[] {desk.save("second.http", desk.sign().result())}, verify);
     assertThat(second.out()).contains("COULD NOT CHECK: consume-store", "the store was created");
     assertThat(second.exit()).isEqualTo(3);
   }
@@ -110,7 +118,13 @@ class VerifyCommandTest {
     }
     assertThat(
             Run.withInput(
-                    request, "verify", "--trust", desk.file("trust.yaml"), "--now", Desk.NOW, "-")
+                    request,
+                    "verify",
+                    "--trust",
+                    desk.file("trust.yaml"),
+                    "--now",
+                    CommandFixture.NOW,
+                    "-")
                 .result())
         .contains("\nverified\n");
   }
@@ -119,7 +133,7 @@ class VerifyCommandTest {
   void signedBytesAreNeverTidied() throws IOException {
     assertThat(desk.verify(request.replaceAll("Content-Length.*\r\n", "") + '\n').out())
         .contains("content-mismatch", "line ending");
-    desk.save("action.json", Desk.BODY.replace(",", ",\r\n") + '\n');
+    desk.save("action.json", CommandFixture.BODY.replace(",", ",\r\n") + '\n');
     String withBreaks = desk.sign().result();
     assertThat(desk.verify(withBreaks).result()).contains("\nverified\n");
     desk.verify(withBreaks.replace("\r\n", "\n"))
@@ -129,7 +143,7 @@ class VerifyCommandTest {
   @Test
   void aBadRequestFileGetsOneLine() throws IOException {
     desk.verify("\n").complains("request.http: there is no request");
-    desk.verify(Desk.BODY).complains("line 1: expected a request line");
+    desk.verify(CommandFixture.BODY).complains("line 1: expected a request line");
     desk.verify(request.replace("\r\n", "\r")).complains("line 1", "carriage return");
     desk.verify(new String(request.getBytes(UTF_16LE), ISO_8859_1)).complains("UTF-16");
     desk.verify(request.replace("Host", " Host")).complains("line 2: expected a field");

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.audit.AuditReport;
 import dev.boundpermit.core.audit.Checkpoint;
-import dev.boundpermit.core.internal.chain.Head;
-import dev.boundpermit.core.internal.chain.Link;
-import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.chain.ChainLink;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.key.SigningKey;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -154,11 +154,11 @@ class TamperingTest {
   }
 
   private static String sealed(int after, int number, SigningKey key) {
-    Head head =
+    ChainHead head =
         after == 0
-            ? Head.EMPTY
-            : Link.read(clean.get(after - 1).getBytes(UTF_8), key.verificationKey()).head();
-    return new Unsealed(Logs.event(number).members()).after(head).signedBy(key).line();
+            ? ChainHead.EMPTY
+            : ChainLink.read(clean.get(after - 1).getBytes(UTF_8), key.verificationKey()).head();
+    return new UnsealedRecord(Logs.event(number).members()).after(head).signedBy(key).line();
   }
 
   /** Such as an escape's digit in another case, or a zero after a decimal. */

@@ -3,8 +3,8 @@ package dev.boundpermit.decider;
 import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
-import dev.boundpermit.core.internal.io.Daemons;
-import dev.boundpermit.core.internal.io.Waits;
+import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.core.internal.io.Uninterruptibles;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.time.Duration;
@@ -125,9 +125,9 @@ public final class ActionExecutor {
                   : "it may only be presented to " + decision.audience().orElseThrow());
     }
     FutureTask<Report> acting = new FutureTask<>(() -> success(decision, connector.act(request)));
-    Daemons.start("action", acting);
+    DaemonThreads.start("action", acting);
     try {
-      return Waits.uninterruptibly(acting, timeout);
+      return Uninterruptibles.uninterruptibly(acting, timeout);
     } catch (TimeoutException e) {
       acting.cancel(true);
       return Report.of(decision.id(), Report.Outcome.TIMEOUT)

@@ -1,6 +1,6 @@
 package dev.boundpermit.decider;
 
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,7 +48,7 @@ final class ApprovalWatcher {
 
   private void schedule() {
     if (!waiters.isEmpty() && scheduled.compareAndSet(false, true)) {
-      Daemons.later("approvals", INTERVAL, this::poll);
+      DaemonThreads.later("approvals", INTERVAL, this::poll);
     }
   }
 

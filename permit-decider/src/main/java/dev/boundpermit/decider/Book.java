@@ -1,8 +1,8 @@
 package dev.boundpermit.decider;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.chain.Head;
-import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
@@ -37,7 +37,7 @@ final class Book {
       int formatVersion,
       String zone,
       boolean killSwitch,
-      Head head,
+      ChainHead head,
       boolean signed,
       @Nullable String version,
       long firstDeadline,
@@ -55,7 +55,7 @@ final class Book {
   final @Nullable String version;
 
   private final Books books;
-  private Head head;
+  private ChainHead head;
   private int changes;
   private long lastClockStep;
 
@@ -92,7 +92,7 @@ final class Book {
         row.getInt(1),
         row.getString(2),
         row.getInt(3) != 0,
-        hash == null ? Head.EMPTY : new Head(row.getLong(4), hash),
+        hash == null ? ChainHead.EMPTY : new ChainHead(row.getLong(4), hash),
         row.getInt(6) != 0,
         row.getString(7),
         Math.min(deadline(row, 8), deadline(row, 9)),
@@ -142,7 +142,7 @@ final class Book {
     return version == null ? Rules.NONE : books.inForce(sql, version);
   }
 
-  Head head() {
+  ChainHead head() {
     return head;
   }
 
@@ -188,9 +188,9 @@ final class Book {
     members.replaceAll(
         (name, value) ->
             value instanceof Number whole ? BigInteger.valueOf(whole.longValue()) : value);
-    Unsealed.Sealed linked;
+    UnsealedRecord.Sealed linked;
     try {
-      linked = new Unsealed(members, Row.MAX_BYTES).after(head);
+      linked = new UnsealedRecord(members, Row.MAX_BYTES).after(head);
     } catch (FormatException e) {
       throw new DeciderException(
           DeciderException.Kind.INVALID, "it cannot be recorded: " + e.getMessage(), e);

@@ -3,7 +3,7 @@ package dev.boundpermit.decider;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.internal.policy.PolicyReader;
@@ -83,7 +83,7 @@ final class Books {
     return database
         .<Supplier<T>>write(
             sql -> {
-              Head known = losses.committed();
+              ChainHead known = losses.committed();
               Book book = new Book(this, sql);
               boolean lost = LedgerLossGuard.lacks(book, known);
               if (lost) {
@@ -93,7 +93,7 @@ final class Books {
                 catchUp(book);
               }
               Supplier<T> outcome = attempt(entry, book);
-              Head end = book.head();
+              ChainHead end = book.head();
               return () -> {
                 losses.advance(known, lost, end);
                 return outcome.get();
@@ -104,7 +104,7 @@ final class Books {
 
   /** Lets a node that is idle act on a loss now, and not after an admin has dealt with it. */
   void noticeLoss() {
-    Head known = losses.committed();
+    ChainHead known = losses.committed();
     if (read(book -> LedgerLossGuard.lacks(book, known))) {
       write(book -> true);
     }

@@ -1,6 +1,6 @@
 package dev.boundpermit.decider;
 
-import dev.boundpermit.core.internal.sql.Work;
+import dev.boundpermit.core.internal.sql.SqlOperation;
 import java.time.Duration;
 
 /**
@@ -11,10 +11,10 @@ interface Database {
   Duration TIMEOUT = Duration.ofSeconds(20);
 
   /** Runs work with no other writer on any node, and returns when it is on the disk. */
-  <T> T write(Work<T> work);
+  <T> T write(SqlOperation<T> work);
 
   /** Runs work that only reads. Each statement may see a later state than the one before. */
-  <T> T read(Work<T> work);
+  <T> T read(SqlOperation<T> work);
 
   void close();
 }

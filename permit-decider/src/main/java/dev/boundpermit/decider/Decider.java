@@ -4,8 +4,8 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.http.Addresses;
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.key.SigningKey;
 import java.net.URI;
 import java.nio.file.Path;
@@ -268,7 +268,7 @@ public final class Decider implements AutoCloseable {
     /** Sets the URL under which you serve each {@link Decider#statusList}, by its number. */
     @CanIgnoreReturnValue
     public Builder statusBase(URI base) {
-      statusBase = Addresses.prefix("the status lists' address", base);
+      statusBase = FetchUrls.prefix("the status lists' address", base);
       return this;
     }
 

@@ -6,7 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.SignedHead;
 import dev.boundpermit.core.internal.http.Digests;
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -38,14 +38,14 @@ public final class Ledger {
    */
   @CanIgnoreReturnValue
   public long export(Path file) throws IOException {
-    Path checksum = Disk.beside(file, ".sha256");
+    Path checksum = DurableFiles.beside(file, ".sha256");
     if (Files.exists(file) && !Files.exists(checksum)) {
       throw new FileAlreadyExistsException(
           file.toString(), null, "it is there, and is no earlier export: it has no .sha256");
-    } else if (!Files.isDirectory(Disk.folderOf(file))) {
-      throw new NoSuchFileException(Disk.folderOf(file).toString());
+    } else if (!Files.isDirectory(DurableFiles.folderOf(file))) {
+      throw new NoSuchFileException(DurableFiles.folderOf(file).toString());
     }
-    Path draft = Files.createTempFile(Disk.folderOf(file), ".export", null);
+    Path draft = Files.createTempFile(DurableFiles.folderOf(file), ".export", null);
     try {
       MessageDigest digest = Digests.newSha256();
       long count = 0;

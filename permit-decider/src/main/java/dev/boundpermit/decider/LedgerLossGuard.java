@@ -3,7 +3,7 @@ package dev.boundpermit.decider;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.ChainHead;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,15 +17,15 @@ import java.util.concurrent.atomic.AtomicReference;
 final class LedgerLossGuard {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
-  private final AtomicReference<Head> committed = new AtomicReference<>(Head.EMPTY);
+  private final AtomicReference<ChainHead> committed = new AtomicReference<>(ChainHead.EMPTY);
 
   /** Returns the latest end of the ledger that is known to have been committed. */
-  Head committed() {
+  ChainHead committed() {
     return requireNonNull(committed.get());
   }
 
   /** Tells whether the ledger lacks a row that was committed before this call began. */
-  static boolean lacks(Book book, Head known) throws SQLException {
+  static boolean lacks(Book book, ChainHead known) throws SQLException {
     return known.count() > 0
         && !known.equals(book.head())
         && !book.sql.query(
@@ -35,7 +35,7 @@ final class LedgerLossGuard {
             known.hash());
   }
 
-  static void stopDeciding(Book book, Head lost) throws SQLException {
+  static void stopDeciding(Book book, ChainHead lost) throws SQLException {
     String cause =
         "the database has lost the ledger's row "
             + lost.count()
@@ -54,7 +54,7 @@ final class LedgerLossGuard {
   }
 
   /** Takes the ledger's end after a commit. After a loss it may be earlier than the known one. */
-  void advance(Head known, boolean wasLost, Head now) {
+  void advance(ChainHead known, boolean wasLost, ChainHead now) {
     committed.updateAndGet(
         latest -> (wasLost && latest.equals(known)) || now.count() > latest.count() ? now : latest);
   }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.audit.Checkpoint;
-import dev.boundpermit.core.internal.chain.Head;
-import dev.boundpermit.core.internal.chain.Link;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.chain.ChainLink;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
@@ -63,7 +63,8 @@ public final class LedgerVerifier {
   public LedgerReport verify(Ledger ledger) {
     TableCheck tables = new TableCheck(ledger.books);
     IndexCheck indexes = new IndexCheck(ledger.books);
-    LedgerWalk walk = new LedgerWalk(keys, checkpoints, unsignedUntil, Head.EMPTY, indexes::add);
+    LedgerWalk walk =
+        new LedgerWalk(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, indexes::add);
     for (Row row : new Pages(ledger.books, tables.rows()).rows(null)) {
       if (!walk.add(row.line().getBytes(UTF_8))) {
         break;
@@ -81,7 +82,7 @@ public final class LedgerVerifier {
 
   /** Checks an export. It streams, and needs no {@code .sha256}. */
   public LedgerReport verify(Path export) throws IOException {
-    LedgerWalk walk = new LedgerWalk(keys, checkpoints, unsignedUntil, Head.EMPTY, row -> {});
+    LedgerWalk walk = new LedgerWalk(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, row -> {});
     try (JsonLines lines = JsonLines.open(export, Row.MAX_BYTES + 1)) {
       byte[] line = lines.next();
       while (line != null && walk.add(line)) {
@@ -98,9 +99,10 @@ public final class LedgerVerifier {
    */
   public LedgerReport verify(Receipt receipt, PolicySet snapshot) {
     byte[] line = receipt.toJson().getBytes(UTF_8);
-    Link link = Link.read(line, row -> Optional.empty());
+    ChainLink link = ChainLink.read(line, row -> Optional.empty());
     LedgerWalk walk =
-        new LedgerWalk(keys, List.of(), null, new Head(link.seq() - 1, link.previous()), row -> {});
+        new LedgerWalk(
+            keys, List.of(), null, new ChainHead(link.seq() - 1, link.previous()), row -> {});
     var unused = walk.add(line);
     LedgerReport report = walk.report();
     return report.fault().isPresent() || receipt.version().equals(snapshot.version())

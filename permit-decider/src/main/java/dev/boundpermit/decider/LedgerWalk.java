@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.audit.Checkpoint;
-import dev.boundpermit.core.internal.chain.Head;
-import dev.boundpermit.core.internal.chain.Link;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.chain.ChainLink;
 import dev.boundpermit.core.internal.chain.SignedHead;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.text.Text;
@@ -33,7 +33,7 @@ final class LedgerWalk {
   private static final int MOST_KEYS_KEPT = 1000;
 
   /** The row is null if its line is no record. */
-  private record Checked(Link link, Assurance assurance, @Nullable Row row) {}
+  private record Checked(ChainLink link, Assurance assurance, @Nullable Row row) {}
 
   final LedgerReplay replay = new LedgerReplay();
   private final Consumer<Row> accepted;
@@ -43,7 +43,7 @@ final class LedgerWalk {
   private final Map<Assurance, Long> rows = new EnumMap<>(Assurance.class);
   private final List<byte[]> batch = new ArrayList<>();
   private long batchBytes;
-  private Head head;
+  private ChainHead head;
   private long checkpointed;
   private boolean signed;
   private Optional<String> inForce = Optional.empty();
@@ -55,7 +55,7 @@ final class LedgerWalk {
       List<VerificationKey> trusted,
       List<Checkpoint> checkpoints,
       @Nullable String unsignedUntil,
-      Head start,
+      ChainHead start,
       Consumer<Row> accepted) {
     awaitedUnsigned = unsignedUntil;
     this.accepted = accepted;
@@ -172,8 +172,8 @@ final class LedgerWalk {
 
   private Checked check(byte[] line) {
     List<Fields> read = new ArrayList<>();
-    Link link =
-        Link.read(
+    ChainLink link =
+        ChainLink.read(
             line,
             row -> {
               var unusedFormat = row.oneOf("format", Row.FORMATS);
@@ -201,7 +201,7 @@ final class LedgerWalk {
     return keys.stream()
         .anyMatch(
             new SignedHead(
-                    new Head(checkpoint.count(), checkpoint.head()),
+                    new ChainHead(checkpoint.count(), checkpoint.head()),
                     signed.string("at"),
                     signed.string("sig"))
                 ::isSignedBy);

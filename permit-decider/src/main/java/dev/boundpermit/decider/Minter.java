@@ -3,7 +3,7 @@ package dev.boundpermit.decider;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.Action;
-import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.jws.StatusList;
@@ -136,6 +136,6 @@ record Minter(
   }
 
   private String listAddress(long number) {
-    return Addresses.folder(requireNonNull(statusBase)) + number;
+    return FetchUrls.folder(requireNonNull(statusBase)) + number;
   }
 }

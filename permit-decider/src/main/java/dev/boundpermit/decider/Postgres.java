@@ -3,7 +3,7 @@ package dev.boundpermit.decider;
 import dev.boundpermit.core.internal.sql.GroupCommit;
 import dev.boundpermit.core.internal.sql.PostgresConnections;
 import dev.boundpermit.core.internal.sql.Sql;
-import dev.boundpermit.core.internal.sql.Work;
+import dev.boundpermit.core.internal.sql.SqlOperation;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -62,7 +62,7 @@ final class Postgres implements Database {
   }
 
   @Override
-  public <T> T write(Work<T> work) {
+  public <T> T write(SqlOperation<T> work) {
     try {
       return writes.run(work);
     } catch (SQLException e) {
@@ -71,7 +71,7 @@ final class Postgres implements Database {
   }
 
   @Override
-  public <T> T read(Work<T> work) {
+  public <T> T read(SqlOperation<T> work) {
     try {
       return connected(
           SLOW_TIMEOUT,
@@ -94,7 +94,7 @@ final class Postgres implements Database {
   }
 
   /** Waits for the lock in parts that are shorter than the timeout of a silent connection. */
-  private void commit(Duration timeout, String lock, Work<?> work) throws SQLException {
+  private void commit(Duration timeout, String lock, SqlOperation<?> work) throws SQLException {
     long start = System.nanoTime();
     while (true) {
       try {
@@ -116,7 +116,7 @@ final class Postgres implements Database {
     }
   }
 
-  private <T> T connected(Duration timeout, Work<T> work) throws SQLException {
+  private <T> T connected(Duration timeout, SqlOperation<T> work) throws SQLException {
     if (closed) {
       throw new SQLException("the decider is closed");
     }

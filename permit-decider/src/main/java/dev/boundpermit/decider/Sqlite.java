@@ -1,7 +1,7 @@
 package dev.boundpermit.decider;
 
+import dev.boundpermit.core.internal.sql.SqlOperation;
 import dev.boundpermit.core.internal.sql.SqliteFile;
-import dev.boundpermit.core.internal.sql.Work;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -27,12 +27,12 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public <T> T write(Work<T> work) {
+  public <T> T write(SqlOperation<T> work) {
     return file.transaction(work);
   }
 
   @Override
-  public <T> T read(Work<T> work) {
+  public <T> T read(SqlOperation<T> work) {
     return file.read(work);
   }
 

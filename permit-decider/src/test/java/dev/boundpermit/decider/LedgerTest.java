@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.audit.AuditVerifier;
 import dev.boundpermit.core.decision.DecisionCheck;
-import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.sql.Sql;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -246,7 +246,7 @@ class LedgerTest {
   @Test
   void anUnsignedRowAfterASignedOneFails() throws IOException {
     office.decider.ledger().export(export);
-    Unsealed forged = new Unsealed(Map.of("format", Row.FORMAT, "kind", "approval"));
+    UnsealedRecord forged = new UnsealedRecord(Map.of("format", Row.FORMAT, "kind", "approval"));
     Files.writeString(
         export,
         forged.after(office.decider.books.read(Book::head)).line(),

@@ -3,7 +3,7 @@ package dev.boundpermit.issuer;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.Request;
-import dev.boundpermit.core.internal.http.Outgoing;
+import dev.boundpermit.core.internal.http.OutgoingRequest;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.CompactJws;
@@ -90,7 +90,7 @@ public final class PermitClient {
     boolean inDoubt = false;
     for (Duration backoff = FIRST_PAUSE; ; backoff = min(backoff.multipliedBy(2), LONGEST_PAUSE)) {
       Map<String, String> fields = signer.fields(method, url, body, permit);
-      Request.Builder sent = Outgoing.request(method, url).body(body);
+      Request.Builder sent = OutgoingRequest.request(method, url).body(body);
       fields.forEach(sent::header);
       attempts.add(Attempt.of(sent.build()));
       Sender.Result result = sender.send(fields);

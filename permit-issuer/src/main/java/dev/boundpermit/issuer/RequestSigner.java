@@ -4,7 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.http.Binding;
-import dev.boundpermit.core.internal.http.Outgoing;
+import dev.boundpermit.core.internal.http.OutgoingRequest;
 import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.jws.CompactJws;
@@ -86,7 +86,7 @@ public final class RequestSigner {
               + quote(thumbprint));
     }
     return Binding.sign(
-        Outgoing.request(method, url).body(body),
+        OutgoingRequest.request(method, url).body(body),
         permit,
         PermitFormat.id(claims),
         key,

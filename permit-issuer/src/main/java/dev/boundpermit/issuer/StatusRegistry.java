@@ -1,6 +1,6 @@
 package dev.boundpermit.issuer;
 
-import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.internal.sql.SqliteFile;
 import java.net.URI;
@@ -56,7 +56,7 @@ public final class StatusRegistry implements AutoCloseable {
    */
   public static StatusRegistry sqlite(Path file, URI base) {
     return new StatusRegistry(
-        file, URI.create(Addresses.folder(Addresses.prefix("the lists' address", base))));
+        file, URI.create(FetchUrls.folder(FetchUrls.prefix("the lists' address", base))));
   }
 
   /** Opens a registry that exists. */

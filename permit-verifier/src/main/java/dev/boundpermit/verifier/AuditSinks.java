@@ -3,7 +3,7 @@ package dev.boundpermit.verifier;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.AuditEvent;
 import dev.boundpermit.core.audit.AuditSink;
-import dev.boundpermit.core.internal.io.Waits;
+import dev.boundpermit.core.internal.io.Uninterruptibles;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
 import java.time.Duration;
@@ -83,7 +83,7 @@ final class AuditSinks {
       return Optional.empty();
     }
     try {
-      return Waits.uninterruptibly(result, deadline);
+      return Uninterruptibles.uninterruptibly(result, deadline);
     } catch (TimeoutException | ExecutionException late) {
       IntStream.range(0, to.size())
           .filter(i -> !kept.get(i).isDone())

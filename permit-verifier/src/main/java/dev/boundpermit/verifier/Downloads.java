@@ -1,6 +1,6 @@
 package dev.boundpermit.verifier;
 
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -32,7 +32,7 @@ final class Downloads {
     FutureTask<byte[]> earlier = running.putIfAbsent(url, mine);
     try {
       if (earlier == null) {
-        Daemons.start("fetch", mine);
+        DaemonThreads.start("fetch", mine);
       }
       byte[] body =
           Objects.requireNonNullElse(earlier, mine).get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);

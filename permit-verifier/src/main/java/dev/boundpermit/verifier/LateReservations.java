@@ -1,6 +1,6 @@
 package dev.boundpermit.verifier;
 
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.StoredReservation;
@@ -54,7 +54,7 @@ final class LateReservations {
 
   private void schedule() {
     if (!doubts.isEmpty() && sweeping.compareAndSet(false, true)) {
-      Daemons.later("store", PAUSE, this::sweep);
+      DaemonThreads.later("store", PAUSE, this::sweep);
     }
   }
 

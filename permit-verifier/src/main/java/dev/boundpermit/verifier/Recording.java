@@ -2,7 +2,7 @@ package dev.boundpermit.verifier;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.Closeable;
@@ -51,18 +51,20 @@ public final class Recording implements Closeable {
   public static Recording appendTo(Path file, long maxBytes) throws IOException {
     if (maxBytes < 1) {
       throw new IllegalArgumentException("a recording's size must be at least 1");
-    } else if (Disk.namesStream(file) || (Files.exists(file) && !Files.isRegularFile(file))) {
+    } else if (DurableFiles.namesStream(file)
+        || (Files.exists(file) && !Files.isRegularFile(file))) {
       throw new FileSystemException(file.toString(), null, "a recording must be a regular file");
-    } else if (Files.exists(file) && Files.exists(Disk.beside(file.toRealPath(), ".lock"))) {
+    } else if (Files.exists(file)
+        && Files.exists(DurableFiles.beside(file.toRealPath(), ".lock"))) {
       throw new FileSystemException(
           file.toString(), null, "this is an audit log, which must not hold requests");
     } else if (!Files.exists(file)) {
-      Files.createFile(file, Disk.ownerOnly(file));
+      Files.createFile(file, DurableFiles.ownerOnly(file));
     }
     requireRecording(file);
-    Disk.restrictToOwner(file);
+    DurableFiles.restrictToOwner(file);
     try (RandomAccessFile tail = new RandomAccessFile(file.toFile(), "rw")) {
-      if (!Disk.endsLine(tail)) {
+      if (!DurableFiles.endsLine(tail)) {
         tail.write('\n');
       }
     }

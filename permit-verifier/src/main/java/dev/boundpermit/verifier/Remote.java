@@ -3,7 +3,7 @@ package dev.boundpermit.verifier;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.text.Text;
 import java.net.ConnectException;
 import java.net.URI;
@@ -78,7 +78,7 @@ final class Remote<T> {
       latest = attempt;
     }
     try {
-      Daemons.start("fetch", () -> run(attempt, load));
+      DaemonThreads.start("fetch", () -> run(attempt, load));
     } catch (OutOfMemoryError noThread) {
       fail(attempt, noThread);
     }

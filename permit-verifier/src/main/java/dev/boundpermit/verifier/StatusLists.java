@@ -3,7 +3,7 @@ package dev.boundpermit.verifier;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.IOException;
 import java.net.URI;
@@ -45,7 +45,7 @@ final class StatusLists {
     if (known != null && known.prefix().equals(prefix)) {
       return known;
     }
-    URI allowed = Addresses.under(prefix, url);
+    URI allowed = FetchUrls.under(prefix, url);
     return entries
         .asMap()
         .compute(

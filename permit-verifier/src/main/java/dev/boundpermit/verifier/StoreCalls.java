@@ -1,7 +1,7 @@
 package dev.boundpermit.verifier;
 
-import dev.boundpermit.core.internal.io.Daemons;
-import dev.boundpermit.core.internal.io.Waits;
+import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.core.internal.io.Uninterruptibles;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
@@ -35,7 +35,7 @@ final class StoreCalls {
           10,
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(MOST_WAITING),
-          Daemons.named("store"));
+          DaemonThreads.named("store"));
 
   StoreCalls(ConsumeStore store, Duration deadline) {
     this.store = store;
@@ -105,7 +105,7 @@ final class StoreCalls {
   /** An interrupt does not end the wait: a thread that is being stopped must store what it did. */
   private <T> T await(CompletableFuture<T> answer) {
     try {
-      return Waits.uninterruptibly(answer, deadline);
+      return Uninterruptibles.uninterruptibly(answer, deadline);
     } catch (TimeoutException e) {
       throw new ConsumeStoreException(
           "the store did not answer within " + deadline.toMillis() + " ms", e);

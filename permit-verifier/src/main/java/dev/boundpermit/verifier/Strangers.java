@@ -3,7 +3,7 @@ package dev.boundpermit.verifier;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.boundpermit.core.audit.AuditEvent;
 import dev.boundpermit.core.audit.Mode;
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -49,7 +49,7 @@ final class Strangers {
       return true;
     }
     if (unlogged.isEmpty()) {
-      Daemons.later("audit", COUNTING, this::flush);
+      DaemonThreads.later("audit", COUNTING, this::flush);
     }
     unlogged.merge(new Kind(trace.trust.version(), mode, Finding.of(verdict)), 1L, Long::sum);
     return false;

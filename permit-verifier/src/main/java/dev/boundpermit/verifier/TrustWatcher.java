@@ -1,6 +1,6 @@
 package dev.boundpermit.verifier;
 
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
@@ -44,7 +44,7 @@ final class TrustWatcher {
   }
 
   void start(Consumer<Trust> replace) {
-    Daemons.start("trust", () -> watch(replace));
+    DaemonThreads.start("trust", () -> watch(replace));
   }
 
   void stop() {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.boundpermit.testvectors.internal.CaseFiles;
-import dev.boundpermit.testvectors.internal.Examiner;
+import dev.boundpermit.testvectors.internal.CommandGrader;
 import dev.boundpermit.testvectors.internal.Grade;
 import dev.boundpermit.testvectors.internal.Grades;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
@@ -25,7 +25,7 @@ class OnedoorGradesTest {
     String python = System.getenv("ONEDOOR_PYTHON");
     assumeTrue(python != null, "ONEDOOR_PYTHON does not name a Python that has onedoor");
     Map<Marks, List<Grade>> grades =
-        new Examiner("'" + python + "' -B onedoor/answer.py", Duration.ofMinutes(1))
+        new CommandGrader("'" + python + "' -B onedoor/answer.py", Duration.ofMinutes(1))
             .grade(CaseFiles.in(Path.of("cases"))).stream()
                 .collect(Collectors.groupingBy(grade -> Marks.of(grade.vector().id())));
     assertThat(new Grades(grades.get(Marks.REFERENCE)).failures())

@@ -23,10 +23,10 @@ import java.util.Optional;
 public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
   private static final int PURGED_PER_CALL = 500;
 
-  private final Script script;
+  private final StoreScript script;
   private final DurableStore durable;
 
-  private RedisConsumeStore(Script script, DurableStore durable) {
+  private RedisConsumeStore(StoreScript script, DurableStore durable) {
     this.script = script;
     this.durable = durable;
   }
@@ -192,7 +192,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
      *     or saying what to set
      */
     public RedisConsumeStore connect(String url) {
-      Script script = new Script(new Link(url, assumeDurable), name);
+      StoreScript script = new StoreScript(new RedisConnection(url, assumeDurable), name);
       try {
         boolean isNew = false;
         if (forOperator) {

@@ -16,13 +16,13 @@ import java.util.Optional;
 final class RedisRecords implements DurableRecords {
   private static final String EMPTIED = "Redis had lost its data";
 
-  private final Script script;
+  private final StoreScript script;
   private final boolean mayCreate;
 
   /**
    * @param mayCreate whether a store that has vanished is begun again, with a mark of that loss
    */
-  RedisRecords(Script script, boolean mayCreate) {
+  RedisRecords(StoreScript script, boolean mayCreate) {
     this.script = script;
     this.mayCreate = mayCreate;
   }

@@ -35,32 +35,32 @@ final class BodyReader {
     memory = new Semaphore(Math.max(maxBytes + CHUNK, (int) share));
   }
 
-  Body read(HttpServletRequest request) {
+  RequestBody read(HttpServletRequest request) {
     long declared = request.getContentLengthLong();
     if (declared > maxBytes) {
-      return Body.unread(Fault.TOO_LARGE);
+      return RequestBody.unread(UnreadableRequest.TOO_LARGE);
     }
     Reading reading = new Reading();
-    Fault fault;
+    UnreadableRequest fault;
     try {
       ServletInputStream in = request.getInputStream();
       boolean drained =
           request.getHeader("Transfer-Encoding") != null
               && in.isFinished()
               && !claimsEmpty(request);
-      fault = drained ? Fault.DRAINED : reading.from(in);
+      fault = drained ? UnreadableRequest.DRAINED : reading.from(in);
       if (fault == null && reading.bytes.size() < declared) {
-        fault = Fault.DRAINED;
+        fault = UnreadableRequest.DRAINED;
       }
     } catch (IllegalStateException readerWasTaken) {
-      fault = Fault.DRAINED;
+      fault = UnreadableRequest.DRAINED;
     } catch (IOException e) {
-      fault = isTimeout(e) ? Fault.TOO_SLOW : Fault.BROKEN;
+      fault = isTimeout(e) ? UnreadableRequest.TOO_SLOW : UnreadableRequest.BROKEN;
     }
-    return new Body(
+    return new RequestBody(
         reading.bytes.toByteArray(),
         fault,
-        fault != Fault.DRAINED,
+        fault != UnreadableRequest.DRAINED,
         () -> memory.release(reading.charged));
   }
 
@@ -79,18 +79,18 @@ final class BodyReader {
     final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     int charged;
 
-    @Nullable Fault from(InputStream in) throws IOException {
+    @Nullable UnreadableRequest from(InputStream in) throws IOException {
       long start = System.nanoTime();
       byte[] chunk = new byte[CHUNK];
       for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
         bytes.write(chunk, 0, count);
         if (bytes.size() > maxBytes) {
-          return Fault.TOO_LARGE;
+          return UnreadableRequest.TOO_LARGE;
         } else if (System.nanoTime() - start > timeout.toNanos()) {
-          return Fault.TOO_SLOW;
+          return UnreadableRequest.TOO_SLOW;
         } else if (bytes.size() > UNCHARGED) {
           if (!memory.tryAcquire(count)) {
-            return Fault.BUSY;
+            return UnreadableRequest.BUSY;
           }
           charged += count;
         }

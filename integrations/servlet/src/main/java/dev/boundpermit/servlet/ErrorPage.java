@@ -30,7 +30,7 @@ final class ErrorPage {
           return;
         }
       } catch (IOException | ServletException | RuntimeException e) {
-        Reports.LOG.log(System.Logger.Level.ERROR, "the error page failed", e);
+        FilterReporter.LOG.log(System.Logger.Level.ERROR, "the error page failed", e);
       } finally {
         // Tomcat would take it for a failure that it has yet to show.
         request.removeAttribute(RequestDispatcher.ERROR_EXCEPTION);

@@ -8,7 +8,7 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 
 /** Stores and sends the held response before the container is told that the request is complete. */
-record HeldAsyncContext(AsyncContext context, Passage passage) implements AsyncContext {
+record HeldAsyncContext(AsyncContext context, VerifiedExchange passage) implements AsyncContext {
   @Override
   public void complete() {
     passage.completed();

@@ -33,15 +33,15 @@ final class HeldResponse extends HttpServletResponseWrapper {
           .collect(Collectors.toUnmodifiableSet());
 
   private final HttpServletResponse real;
-  private final Spool spool;
+  private final ResponseBuffer spool;
   private final Map<String, List<String>> earlierFields =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, String> heldFields = new ConcurrentHashMap<>();
   private @Nullable PrintWriter writer;
   private @Nullable String errorMessage;
 
-  HeldResponse(HttpServletResponse real, Spool spool) {
-    super(TomcatShield.around(real));
+  HeldResponse(HttpServletResponse real, ResponseBuffer spool) {
+    super(ForwardResponseWrapper.around(real));
     this.real = real;
     this.spool = spool;
     real.getHeaderNames()

@@ -65,7 +65,7 @@ record OpenRoute(String text, String method, List<String> segments, boolean deep
 
   private boolean hasMethod(HttpServletRequest request) {
     try {
-      MethodOverride.refuseFields(Origin.AS_RECEIVED.request(request, new byte[0]));
+      MethodOverride.refuseFields(PublicOrigin.AS_RECEIVED.request(request, new byte[0]));
       // The values are the application's business, however they are escaped.
       PercentDecoding.pairs(Objects.toString(request.getQueryString(), "").replaceAll("=[^&]*", ""))
           .forEach(pair -> MethodOverride.refuseParameter(pair.getKey()));

@@ -46,9 +46,9 @@ public final class PermitFilter implements Filter {
    */
   public static final String OUTCOME = "AADP-Outcome";
 
-  private final Gate gate;
+  private final RequestAdmission gate;
 
-  private PermitFilter(Gate gate) {
+  private PermitFilter(RequestAdmission gate) {
     this.gate = gate;
   }
 
@@ -89,8 +89,8 @@ public final class PermitFilter implements Filter {
     private final List<String> prefixes = new ArrayList<>();
     private final List<OpenRoute> open = new ArrayList<>();
     private final List<PermitListener> listeners = new ArrayList<>();
-    private final Set<String> repeatedFields = new LinkedHashSet<>(Outcomes.ALWAYS_REPEATED);
-    private Origin origin = Origin.AS_RECEIVED;
+    private final Set<String> repeatedFields = new LinkedHashSet<>(OutcomeRules.ALWAYS_REPEATED);
+    private PublicOrigin origin = PublicOrigin.AS_RECEIVED;
     private Predicate<? super Principal> exempt = principal -> false;
     private Set<Integer> effected = Set.of();
     private Set<Integer> nothingDone = Set.of();
@@ -107,7 +107,7 @@ public final class PermitFilter implements Filter {
      */
     @CanIgnoreReturnValue
     public Builder protect(String... paths) {
-      Arrays.stream(paths).map(Scope::prefix).forEach(prefixes::add);
+      Arrays.stream(paths).map(ProtectedPaths::prefix).forEach(prefixes::add);
       return this;
     }
 
@@ -137,14 +137,14 @@ public final class PermitFilter implements Filter {
      */
     @CanIgnoreReturnValue
     public Builder publicOrigin(URI origin) {
-      this.origin = Origin.of(origin);
+      this.origin = PublicOrigin.of(origin);
       return this;
     }
 
     /** Sets the statuses that mean that the action was carried out. Default: every 2xx but 202. */
     @CanIgnoreReturnValue
     public Builder effectedStatuses(Collection<Integer> statuses) {
-      effected = Outcomes.statuses(statuses);
+      effected = OutcomeRules.statuses(statuses);
       return this;
     }
 
@@ -154,7 +154,7 @@ public final class PermitFilter implements Filter {
      */
     @CanIgnoreReturnValue
     public Builder nothingDoneStatuses(Collection<Integer> statuses) {
-      nothingDone = Outcomes.statuses(statuses);
+      nothingDone = OutcomeRules.statuses(statuses);
       return this;
     }
 
@@ -227,10 +227,10 @@ public final class PermitFilter implements Filter {
      *     two meanings
      */
     public PermitFilter build() {
-      Scope scope = new Scope(List.copyOf(prefixes), List.copyOf(open));
+      ProtectedPaths scope = new ProtectedPaths(List.copyOf(prefixes), List.copyOf(open));
 
-      Outcomes outcomes =
-          new Outcomes(
+      OutcomeRules outcomes =
+          new OutcomeRules(
               effected,
               nothingDone,
               Set.copyOf(repeatedFields),
@@ -240,14 +240,14 @@ public final class PermitFilter implements Filter {
           trust ->
               trust.actionTypes().values().forEach(type -> scope.requireProtected(type.route())));
       return new PermitFilter(
-          new Gate(
+          new RequestAdmission(
               verifier,
               scope,
               origin,
               exempt,
               new BodyReader(verifier.sizeLimits().bodyBytes(), bodyTimeout),
               outcomes,
-              new Reports(List.copyOf(listeners), reportOnly)));
+              new FilterReporter(List.copyOf(listeners), reportOnly)));
     }
   }
 }

@@ -33,14 +33,18 @@ final class VerifiedRequest extends ReplayedRequest {
   private static final String CONTENT_TYPE = "Content-Type";
   private static final String JSON = "application/json";
 
-  private final Passage passage;
+  private final VerifiedExchange passage;
   private final String signedQuery;
   private final boolean inflated;
   private final int length;
   private @Nullable Map<String, String[]> parameters;
 
   private VerifiedRequest(
-      HttpServletRequest request, Passage passage, Request signed, byte[] body, boolean inflated) {
+      HttpServletRequest request,
+      VerifiedExchange passage,
+      Request signed,
+      byte[] body,
+      boolean inflated) {
     super(request, passage.response(), body, true);
     this.passage = passage;
     this.signedQuery = signed.query();
@@ -48,7 +52,7 @@ final class VerifiedRequest extends ReplayedRequest {
     this.length = body.length;
   }
 
-  static VerifiedRequest of(HttpServletRequest request, Request signed, Passage passage) {
+  static VerifiedRequest of(HttpServletRequest request, Request signed, VerifiedExchange passage) {
     byte[] sent = signed.body();
     // The verifier has held it to the limit.
     byte[] body = ContentFields.decoded(signed, sent, Integer.MAX_VALUE);

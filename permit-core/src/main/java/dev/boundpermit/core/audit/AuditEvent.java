@@ -1,7 +1,7 @@
 package dev.boundpermit.core.audit;
 
 import dev.boundpermit.core.Action;
-import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
@@ -18,7 +18,7 @@ public final class AuditEvent {
   private static final List<String> STATUSES = List.of("ok", "error", "skipped");
 
   private final Map<String, @Nullable Object> members;
-  final Unsealed unsealed;
+  final UnsealedRecord unsealed;
 
   private AuditEvent(Map<String, @Nullable Object> members) {
     Fields fields = new Fields(members);
@@ -32,7 +32,7 @@ public final class AuditEvent {
       throw fields.wrong("rescued", "false unless a block was enforced");
     }
     this.members = members;
-    this.unsealed = new Unsealed(members);
+    this.unsealed = new UnsealedRecord(members);
   }
 
   /**

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.boundpermit.core.internal.chain.Unsealed;
-import dev.boundpermit.core.internal.io.Daemons;
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
+import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningKey;
@@ -39,7 +39,7 @@ public final class AuditFile implements AuditSink, Closeable {
   /** So that the first of a long queue do not wait for all the signatures. */
   private static final int MOST_IN_GROUP = 512;
 
-  private record Entry(List<Unsealed> records, int size, CompletableFuture<Void> kept) {}
+  private record Entry(List<UnsealedRecord> records, int size, CompletableFuture<Void> kept) {}
 
   private final Path path;
   private final SigningKey key;
@@ -63,7 +63,8 @@ public final class AuditFile implements AuditSink, Closeable {
     checkpointEvery = builder.checkpointEvery;
     checkpoints =
         new CheckpointFile(
-            Objects.requireNonNullElse(builder.checkpointFile, Disk.beside(path, ".checkpoints")),
+            Objects.requireNonNullElse(
+                builder.checkpointFile, DurableFiles.beside(path, ".checkpoints")),
             key);
     file = new ChainFile(path, key);
     try {
@@ -100,8 +101,8 @@ public final class AuditFile implements AuditSink, Closeable {
    */
   @Override
   public CompletableFuture<Void> submit(List<AuditEvent> events) {
-    List<Unsealed> records = events.stream().map(event -> event.unsealed).toList();
-    long size = 1 + records.stream().mapToLong(Unsealed::size).sum();
+    List<UnsealedRecord> records = events.stream().map(event -> event.unsealed).toList();
+    long size = 1 + records.stream().mapToLong(UnsealedRecord::size).sum();
     synchronized (queue) {
       if (closed || size > QUEUE_CHARACTERS || !room.tryAcquire((int) size)) {
         return CompletableFuture.failedFuture(
@@ -167,7 +168,7 @@ public final class AuditFile implements AuditSink, Closeable {
   }
 
   private void write(List<Entry> group) {
-    List<Unsealed> records = new ArrayList<>();
+    List<UnsealedRecord> records = new ArrayList<>();
     group.forEach(entry -> records.addAll(entry.records()));
     IOException failure = records.isEmpty() ? null : append(records);
     for (Entry entry : group) {
@@ -180,7 +181,7 @@ public final class AuditFile implements AuditSink, Closeable {
     }
   }
 
-  private @Nullable IOException append(List<Unsealed> records) {
+  private @Nullable IOException append(List<UnsealedRecord> records) {
     try {
       // Only when there is something to put in the next, so that the live file tells the head.
       if (file.length() >= rollOverAt) {
@@ -273,7 +274,7 @@ public final class AuditFile implements AuditSink, Closeable {
       WriterLock lock = WriterLock.on(real);
       try {
         AuditFile log = new AuditFile(this, real, lock);
-        Daemons.start("audit", log::run);
+        DaemonThreads.start("audit", log::run);
         return log;
       } catch (IOException | RuntimeException e) {
         lock.close();
@@ -283,13 +284,13 @@ public final class AuditFile implements AuditSink, Closeable {
 
     /** A stream that is redirected to a file gets other output too, which would break the chain. */
     private static boolean isNoRegularFile(Path file) {
-      return Disk.namesStream(file) || (Files.exists(file) && !Files.isRegularFile(file));
+      return DurableFiles.namesStream(file) || (Files.exists(file) && !Files.isRegularFile(file));
     }
 
     private static Path real(Path file) throws IOException {
       return Files.exists(file) || Files.isSymbolicLink(file)
           ? file.toRealPath()
-          : Disk.folderOf(file).toRealPath().resolve(file.getFileName());
+          : DurableFiles.folderOf(file).toRealPath().resolve(file.getFileName());
     }
   }
 }

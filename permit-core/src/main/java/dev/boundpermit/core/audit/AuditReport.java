@@ -1,6 +1,6 @@
 package dev.boundpermit.core.audit;
 
-import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.key.SigningKey;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +28,11 @@ public final class AuditReport {
     }
   }
 
-  private final Head head;
+  private final ChainHead head;
   private final long checkpointed;
   private final @Nullable Break broken;
 
-  AuditReport(Head head, long checkpointed, @Nullable Break broken) {
+  AuditReport(ChainHead head, long checkpointed, @Nullable Break broken) {
     this.head = head;
     this.checkpointed = checkpointed;
     this.broken = broken;

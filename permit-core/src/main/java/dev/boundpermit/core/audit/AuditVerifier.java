@@ -2,9 +2,9 @@ package dev.boundpermit.core.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.LogFiles;
-import dev.boundpermit.core.internal.chain.Unsealed;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.key.VerificationKey;
 import java.io.IOException;
@@ -62,7 +62,7 @@ public final class AuditVerifier {
     while (true) {
       List<Path> files = LogFiles.after(log, start == null ? 0 : start.count());
       Path live = files.get(files.size() - 1);
-      try (JsonLines last = JsonLines.open(live, Unsealed.MAX_LINE_BYTES)) {
+      try (JsonLines last = JsonLines.open(live, UnsealedRecord.MAX_LINE_BYTES)) {
         // Once it is open, a rollover no longer matters.
         if (files.equals(LogFiles.after(log, start == null ? 0 : start.count()))) {
           return verify(files, last);
@@ -76,13 +76,14 @@ public final class AuditVerifier {
     if (files.isEmpty()) {
       throw new IllegalArgumentException("there is no file to check");
     }
-    try (JsonLines last = JsonLines.open(files.get(files.size() - 1), Unsealed.MAX_LINE_BYTES)) {
+    try (JsonLines last =
+        JsonLines.open(files.get(files.size() - 1), UnsealedRecord.MAX_LINE_BYTES)) {
       return verify(files, last);
     }
   }
 
   private AuditReport verify(List<Path> files, JsonLines last) throws IOException {
-    Head first = start == null ? Head.EMPTY : start.head;
+    ChainHead first = start == null ? ChainHead.EMPTY : start.head;
     Optional<Checkpoint> forged =
         Stream.concat(Stream.ofNullable(start), checkpoints.stream())
             .parallel()
@@ -90,7 +91,7 @@ public final class AuditVerifier {
             .findFirst();
     if (forged.isPresent()) {
       return new AuditReport(
-          Head.EMPTY,
+          ChainHead.EMPTY,
           0,
           new AuditReport.Break(
               forged.get().count(),
@@ -101,10 +102,11 @@ public final class AuditVerifier {
       total += Files.size(file);
     }
     double whole = (double) total;
-    try (Walk walk =
-        new Walk(key, first, checkpoints, read -> progress.accept(Math.min(1, read / whole)))) {
+    try (ChainVerification walk =
+        new ChainVerification(
+            key, first, checkpoints, read -> progress.accept(Math.min(1, read / whole)))) {
       for (Path file : files.subList(0, files.size() - 1)) {
-        try (JsonLines lines = JsonLines.open(file, Unsealed.MAX_LINE_BYTES)) {
+        try (JsonLines lines = JsonLines.open(file, UnsealedRecord.MAX_LINE_BYTES)) {
           walk.through(file, lines);
         }
       }

@@ -2,10 +2,10 @@ package dev.boundpermit.core.audit;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.LogFiles;
-import dev.boundpermit.core.internal.chain.Unsealed;
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.key.SigningKey;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,26 +28,26 @@ final class ChainFile implements Closeable {
   private long length;
   private boolean hasUnsynced;
   private boolean isRolling;
-  private volatile Head head;
+  private volatile ChainHead head;
 
   /** An interrupt would close a channel, so this is no {@code FileChannel}. */
   ChainFile(Path path, SigningKey key) throws IOException {
     this.path = path;
     this.key = key;
-    Disk.createPrivate(path);
+    DurableFiles.createPrivate(path);
     file = new RandomAccessFile(path.toFile(), "rw");
     try {
-      head = Tail.recover(path, file, key.verificationKey());
+      head = LogTail.recover(path, file, key.verificationKey());
       length = file.length();
       identity = attributes().fileKey();
-      Disk.syncName(path);
+      DurableFiles.syncName(path);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
     }
   }
 
-  Head head() {
+  ChainHead head() {
     return head;
   }
 
@@ -56,12 +56,12 @@ final class ChainFile implements Closeable {
   }
 
   /** Writes and syncs all of the records, or none. */
-  void append(List<Unsealed> records) throws IOException {
+  void append(List<UnsealedRecord> records) throws IOException {
     makeReady();
-    Head next = head;
-    List<Unsealed.Sealed> chained = new ArrayList<>();
-    for (Unsealed record : records) {
-      Unsealed.Sealed linked = record.after(next);
+    ChainHead next = head;
+    List<UnsealedRecord.Sealed> chained = new ArrayList<>();
+    for (UnsealedRecord record : records) {
+      UnsealedRecord.Sealed linked = record.after(next);
       next = linked.head();
       chained.add(linked);
     }
@@ -109,10 +109,10 @@ final class ChainFile implements Closeable {
   private void makeReady() throws IOException {
     if (isRolling) {
       file.close();
-      Disk.createLike(LogFiles.rolledAt(path, head.count()), path);
+      DurableFiles.createLike(LogFiles.rolledAt(path, head.count()), path);
       file = new RandomAccessFile(path.toFile(), "rw");
       identity = attributes().fileKey();
-      Disk.syncName(path);
+      DurableFiles.syncName(path);
       isRolling = false;
     }
     takeBackUnsynced();

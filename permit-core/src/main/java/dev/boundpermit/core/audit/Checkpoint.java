@@ -1,6 +1,6 @@
 package dev.boundpermit.core.audit;
 
-import dev.boundpermit.core.internal.chain.Head;
+import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.SignedHead;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.json.Fields;
@@ -30,7 +30,7 @@ public final class Checkpoint {
   private static final int MOST_IN_FILE = 1_000_000;
   private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
 
-  final Head head;
+  final ChainHead head;
   private final SignedHead signed;
 
   private Checkpoint(SignedHead signed) {
@@ -38,7 +38,7 @@ public final class Checkpoint {
     this.signed = signed;
   }
 
-  static Checkpoint of(Head head, SigningKey key) {
+  static Checkpoint of(ChainHead head, SigningKey key) {
     return new Checkpoint(SignedHead.of(head, key));
   }
 
@@ -112,7 +112,7 @@ public final class Checkpoint {
       }
       return new Checkpoint(
           new SignedHead(
-              new Head(fields.count("count"), fields.string("head")),
+              new ChainHead(fields.count("count"), fields.string("head")),
               fields.string("at"),
               fields.string("sig")));
     } catch (FormatException e) {

@@ -3,8 +3,8 @@ package dev.boundpermit.core.audit;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.boundpermit.core.internal.chain.Head;
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
@@ -22,7 +22,7 @@ final class CheckpointFile {
 
   private final Path file;
   private final SigningKey key;
-  private Head last = Head.EMPTY;
+  private ChainHead last = ChainHead.EMPTY;
 
   CheckpointFile(Path file, SigningKey key) {
     this.file = file;
@@ -33,7 +33,7 @@ final class CheckpointFile {
    * Writes the first one of this run, unless the file is something else. A log that has lost its
    * end goes on, since the earlier checkpoints keep showing the cut.
    */
-  void start(Head head) throws IOException {
+  void start(ChainHead head) throws IOException {
     lastWritten()
         .filter(known -> known.count() >= head.count() && !known.head.equals(head))
         .ifPresent(
@@ -77,13 +77,14 @@ final class CheckpointFile {
     }
   }
 
-  private void append(Head head) throws IOException {
+  private void append(ChainHead head) throws IOException {
     if (Files.exists(file) && head.equals(last)) {
       return;
     }
     try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
       long length = out.length();
-      String line = (Disk.endsLine(out) ? "" : "\n") + Checkpoint.of(head, key).toJson() + '\n';
+      String line =
+          (DurableFiles.endsLine(out) ? "" : "\n") + Checkpoint.of(head, key).toJson() + '\n';
       try {
         out.write(line.getBytes(US_ASCII));
         out.getFD().sync();
@@ -95,7 +96,7 @@ final class CheckpointFile {
     last = head;
   }
 
-  void tryAppend(Head head) {
+  void tryAppend(ChainHead head) {
     try {
       append(head);
     } catch (IOException e) {

@@ -1,6 +1,6 @@
 package dev.boundpermit.core.audit;
 
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -26,7 +26,7 @@ final class WriterLock implements Closeable {
 
   /** Takes a path with no link in it. */
   static WriterLock on(Path log) throws IOException {
-    Path file = Disk.beside(log, ".lock");
+    Path file = DurableFiles.beside(log, ".lock");
     if (HELD_HERE.add(file)) {
       FileChannel channel = null;
       boolean locked = false;
@@ -36,7 +36,7 @@ final class WriterLock implements Closeable {
             FileChannel.open(
                 file,
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
-                Disk.ownerOnly(file));
+                DurableFiles.ownerOnly(file));
         locked = channel.tryLock() != null;
         if (locked) {
           return new WriterLock(file, channel);

@@ -2,7 +2,7 @@ package dev.boundpermit.core.decision;
 
 import dev.boundpermit.core.internal.chain.LedgerRows;
 import dev.boundpermit.core.internal.http.Digests;
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -45,7 +45,7 @@ final class ExportSearch {
     if (Files.isDirectory(export)) {
       throw new FileSystemException(export.toString(), null, "this is a folder, not a file");
     }
-    Path checksum = Disk.beside(export, ".sha256");
+    Path checksum = DurableFiles.beside(export, ".sha256");
     boolean hasChecksum = Files.exists(checksum);
     try {
       String found = search();

@@ -2,7 +2,7 @@ package dev.boundpermit.verifier.store;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.verifier.internal.store.DurableRecords.LastGrant;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -26,7 +26,7 @@ final class LastGrantFile {
 
   LastGrantFile(Path database) throws IOException {
     this.database = database.toRealPath();
-    file = Disk.beside(this.database, "-last");
+    file = DurableFiles.beside(this.database, "-last");
   }
 
   String name() {
@@ -51,12 +51,12 @@ final class LastGrantFile {
 
   /** Makes it name no record, and makes sure that it is still there after a power cut. */
   void reset() throws IOException {
-    Disk.createLike(database, file);
+    DurableFiles.createLike(database, file);
     try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
       out.setLength(0);
       out.getFD().sync();
     }
-    Disk.syncName(file);
+    DurableFiles.syncName(file);
   }
 
   /** A file that has gone is left so, and the next start takes that for a loss. */

@@ -3,7 +3,7 @@ package dev.boundpermit.verifier.trust;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
@@ -208,7 +208,7 @@ public final class Trust {
     /** Names a key set with further keys of presenters. */
     @CanIgnoreReturnValue
     public Builder presenterJwksUri(URI jwksUri) {
-      this.presenterJwksUri = Addresses.secure("a key set's address", jwksUri);
+      this.presenterJwksUri = FetchUrls.secure("a key set's address", jwksUri);
       return this;
     }
 

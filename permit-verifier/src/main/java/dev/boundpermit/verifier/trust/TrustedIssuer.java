@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Currentness;
-import dev.boundpermit.core.internal.http.Addresses;
+import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
@@ -118,7 +118,7 @@ public final class TrustedIssuer {
     /** Names a key set in place of keys. The verifier fetches it, and keeps it fresh. */
     @CanIgnoreReturnValue
     public Builder jwksUri(URI jwksUri) {
-      this.jwksUri = Addresses.secure("a key set's address", jwksUri);
+      this.jwksUri = FetchUrls.secure("a key set's address", jwksUri);
       return this;
     }
 
@@ -149,7 +149,7 @@ public final class TrustedIssuer {
     /** Says where its status lists may be. Without it, none is fetched. */
     @CanIgnoreReturnValue
     public Builder statusUriPrefix(URI statusUriPrefix) {
-      this.statusUriPrefix = Addresses.prefix("a status prefix", statusUriPrefix);
+      this.statusUriPrefix = FetchUrls.prefix("a status prefix", statusUriPrefix);
       return this;
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.fixtures.Agent;
-import dev.boundpermit.fixtures.Child;
+import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.issuer.Delivery;
@@ -39,26 +39,26 @@ class BehindNginxTest {
 
   @TempDir static Path folder;
   private static PostgresServer database;
-  private static Child service;
-  private static Child nginx;
+  private static ChildProcess service;
+  private static ChildProcess nginx;
   private static String origin;
 
   @BeforeAll
   static void start() throws IOException {
     Keys.save(AGENT, folder);
     database = PostgresServer.started();
-    int outer = Child.freePort();
-    int inner = Child.freePort();
+    int outer = ChildProcess.freePort();
+    int inner = ChildProcess.freePort();
     origin = "https://localhost:" + outer + "/pay";
     service =
-        Child.java(
+        ChildProcess.java(
                 folder,
                 PaymentsApplication.class.getName(),
                 "--server.port=" + inner,
                 "--spring.datasource.url=" + database.url(),
                 "--boundpermit.public-origin=" + origin)
             .awaitOutput("Started PaymentsApplication");
-    Child.start(
+    ChildProcess.start(
             folder,
             List.of(
                 "openssl req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=localhost -addext subjectAltName=DNS:localhost"
@@ -70,13 +70,13 @@ class BehindNginxTest {
             .replace(":8443", ":" + outer)
             .replace(":8080", ":" + inner));
     nginx =
-        Child.start(folder, "nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr")
+        ChildProcess.start(folder, "nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr")
             .awaitOutput("start worker process");
   }
 
   @AfterAll
   static void stop() throws IOException {
-    Stream.of(nginx, service).filter(Objects::nonNull).forEach(Child::close);
+    Stream.of(nginx, service).filter(Objects::nonNull).forEach(ChildProcess::close);
     database.close();
   }
 
@@ -90,13 +90,13 @@ class BehindNginxTest {
                 + database.sql(
                     "SELECT id FROM transfer WHERE account = 'a b+c' AND amount_eur = 40.00"));
 
-    Child tooMuch = python("a-2", "2000.00");
+    ChildProcess tooMuch = python("a-2", "2000.00");
     assertThat(tooMuch.exitCode()).isOne();
     assertThat(tooMuch.output()).contains("issuer-out-of-scope");
 
     Files.writeString(
         folder.resolve("recipient.pub.jwk"), SigningKey.generate().verificationKey().toJwk());
-    Child deceived = python("a-3", "1.00");
+    ChildProcess deceived = python("a-3", "1.00");
     assertThat(deceived.exitCode()).isOne();
     assertThat(deceived.output()).contains("the recipient did not sign it");
   }
@@ -130,8 +130,8 @@ class BehindNginxTest {
         .contains(database.sql("SELECT string_agg(id, ',') FROM transfer WHERE account = 'rest'"));
   }
 
-  private static Child python(String account, String amount) throws IOException {
-    return Child.start(
+  private static ChildProcess python(String account, String amount) throws IOException {
+    return ChildProcess.start(
         folder,
         System.getenv("ONEDOOR_PYTHON"),
         "-B",

@@ -1,7 +1,7 @@
 package dev.boundpermit.spring.test;
 
 import dev.boundpermit.fixtures.Agent;
-import dev.boundpermit.fixtures.Line;
+import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -70,7 +70,7 @@ record RunningShop(ConfigurableApplicationContext context) implements AutoClosea
   }
 
   Reply health() throws IOException {
-    return Line.bare(port(), "GET /actuator/health");
+    return RawHttpConnection.bare(port(), "GET /actuator/health");
   }
 
   @Override

@@ -12,11 +12,11 @@ import dev.boundpermit.core.audit.MemoryAuditSink;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.fixtures.Agent;
-import dev.boundpermit.fixtures.Line;
 import dev.boundpermit.fixtures.NeedsServers;
-import dev.boundpermit.fixtures.Order;
+import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.RedisServer;
-import dev.boundpermit.fixtures.Waiting;
 import dev.boundpermit.spring.PermitFilterCustomizer;
 import dev.boundpermit.spring.PermitVerifierCustomizer;
 import dev.boundpermit.verifier.PermitVerifier;
@@ -83,7 +83,7 @@ class SettingsTest {
   @Test
   void aReportLetsAllThroughAndCountsIt() throws IOException {
     try (RunningShop shop = RunningShop.start(agent, folder, "boundpermit.report-only=true")) {
-      Order order = agent.order();
+      PermitRequest order = agent.order();
       assertThat(
               List.of(
                   order.send(shop.port()),
@@ -107,7 +107,7 @@ class SettingsTest {
       redis.kill();
       assertThat(shop.health().status()).isEqualTo(503);
       redis.start();
-      Waiting.until("it is healthy again", () -> shop.health().status() == 200);
+      Polling.until("it is healthy again", () -> shop.health().status() == 200);
     }
   }
 
@@ -237,12 +237,12 @@ class SettingsTest {
   void theTrustFileIsFollowedAndABadOneShowsInTheHealth() throws IOException {
     try (RunningShop shop = RunningShop.start(agent, folder)) {
       Files.writeString(folder.resolve("trust.yaml"), "audience: [");
-      Waiting.until("the health says so", () -> shop.health().body().contains("trustNotReloaded"));
+      Polling.until("the health says so", () -> shop.health().body().contains("trustNotReloaded"));
       assertThat(List.of(shop.health().status(), agent.order().send(shop.port()).status()))
           .containsExactly(200, 201);
       Agent next = new Agent();
       next.save(folder);
-      Waiting.until("the new agent pays", () -> next.order().send(shop.port()).status() == 201);
+      Polling.until("the new agent pays", () -> next.order().send(shop.port()).status() == 201);
       assertThat(agent.order().send(shop.port()).status()).isEqualTo(403);
     }
   }
@@ -266,7 +266,7 @@ class SettingsTest {
       assertThat(shop.health().body()).contains("DOWN", "moved or changed");
       Files.move(folder.resolve("away"), log);
       assertThat(shop.health().status()).isEqualTo(200);
-      assertThat(Line.bare(shop.port(), "GET /v1/transfers").status()).isEqualTo(403);
+      assertThat(RawHttpConnection.bare(shop.port(), "GET /v1/transfers").status()).isEqualTo(403);
       assertThat(shop.calls()).isOne();
     }
     assertThat(AuditVerifier.of(agent.recipientKey.verificationKey()).verify(log).ok()).isTrue();

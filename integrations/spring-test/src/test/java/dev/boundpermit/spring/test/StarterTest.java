@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.fixtures.Agent;
-import dev.boundpermit.fixtures.Line;
-import dev.boundpermit.fixtures.Order;
+import dev.boundpermit.fixtures.PathSpellings;
+import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
-import dev.boundpermit.fixtures.Spellings;
 import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class StarterTest {
 
   @Test
   void aControllerGetsTheBodyAndThePermit() throws IOException {
-    for (Order order : List.of(AGENT.order(), AGENT.order().gzipped())) {
+    for (PermitRequest order : List.of(AGENT.order(), AGENT.order().gzipped())) {
       Reply reply = order.send(shop.port());
       assertThat(reply.body() + reply.field("Subject"))
           .contains("\"payee\":\"café\"")
@@ -86,7 +86,7 @@ class StarterTest {
   void howeverAControllerEndsItIsCheckedOnceAndStored(
       String way, int status, String body, Confirmation.Outcome outcome) throws IOException {
     long checks = shop.checks();
-    Order order = AGENT.order().field("Way", way);
+    PermitRequest order = AGENT.order().field("Way", way);
     Reply reply = order.send(shop.port());
     assertThat(reply.status() + reply.body())
         .startsWith("" + status)
@@ -104,7 +104,7 @@ class StarterTest {
       assertThat(AGENT.form(method).field("priority", "high").send(shop.port()).body())
           .isEqualTo("40.00 null");
     }
-    assertThat(Line.bare(shop.port(), "POST /v1/open/forms", "amount_eur: 9").body())
+    assertThat(RawHttpConnection.bare(shop.port(), "POST /v1/open/forms", "amount_eur: 9").body())
         .as("what Spring does elsewhere")
         .isEqualTo("9 null");
     assertThat(withoutAmount(AGENT).field("amount_eur", "9").send(shop.port()).body())
@@ -121,7 +121,7 @@ class StarterTest {
   @Test
   void aBodyWithNoTypeIsTheJsonThatWasDigested() throws IOException {
     assertThat(
-            Line.exchange(
+            RawHttpConnection.exchange(
                     shop.port(),
                     AGENT.order().text().replace("Content-Type: application/json\r\n", ""))
                 .status())
@@ -130,7 +130,7 @@ class StarterTest {
 
   @Test
   void securityComesFirstAndBurnsNoPermit() throws IOException {
-    Order order =
+    PermitRequest order =
         AGENT
             .order(AGENT.grant("account", Agent.BODY.replace("{", "{\"account\":\"a\",")))
             .to("POST", "/v1/accounts/a/transfers");
@@ -144,25 +144,27 @@ class StarterTest {
     String request =
         "POST /v1/transfers HTTP/1.1\r\nHost: h\r\nContent-Type: application/json\r\nContent-Length: 2\r\n%s\r\n\r\n{}";
     assertThat(
-            Line.exchange(shop.port(), request.formatted("Authorization: " + STAFF))
+            RawHttpConnection.exchange(shop.port(), request.formatted("Authorization: " + STAFF))
                 .field("Subject"))
         .isEqualTo("nobody");
-    assertThat(Line.exchange(shop.port(), request.formatted("Accept: */*")).status())
+    assertThat(RawHttpConnection.exchange(shop.port(), request.formatted("Accept: */*")).status())
         .isEqualTo(403);
-    assertThat(Line.bare(shop.port(), "POST /v1/receipt", "Authorization: " + STAFF).status())
+    assertThat(
+            RawHttpConnection.bare(shop.port(), "POST /v1/receipt", "Authorization: " + STAFF)
+                .status())
         .isEqualTo(403);
     assertThat(shop.calls() - before).isOne();
   }
 
   @Test
   void noSpellingAndNoForwardedFieldGetsPast() throws IOException {
-    for (String path : Spellings.OF_TRANSFERS) {
-      assertThat(Line.bare(shop.port(), "POST " + path, "Way: throw").status())
+    for (String path : PathSpellings.OF_TRANSFERS) {
+      assertThat(RawHttpConnection.bare(shop.port(), "POST " + path, "Way: throw").status())
           .as(path)
           .isIn(400, 403);
     }
     assertThat(
-            Line.bare(
+            RawHttpConnection.bare(
                     shop.port(), "POST /v1/transfers", "Way: throw", "X-Forwarded-Prefix: /v1/open")
                 .status())
         .isEqualTo(403);
@@ -187,7 +189,7 @@ class StarterTest {
     assertThat(shop.health().body()).contains("boundpermit", "enforce").doesNotContain("DOWN");
   }
 
-  private static Order withoutAmount(Agent agent) {
+  private static PermitRequest withoutAmount(Agent agent) {
     return agent
         .order(agent.grant("form", "{}"))
         .to("POST", "/v1/forms")

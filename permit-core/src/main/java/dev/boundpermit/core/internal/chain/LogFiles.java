@@ -1,6 +1,6 @@
 package dev.boundpermit.core.internal.chain;
 
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ public final class LogFiles {
   private LogFiles() {}
 
   public static Path rolledAt(Path log, long lastSeq) {
-    return Disk.beside(log, String.format(Locale.ROOT, ".%015d", lastSeq));
+    return DurableFiles.beside(log, String.format(Locale.ROOT, ".%015d", lastSeq));
   }
 
   /** Returns the files that were rolled over, the oldest first. */
@@ -27,7 +27,7 @@ public final class LogFiles {
     }
     Path real = Files.isSymbolicLink(log) ? log.toRealPath() : log;
     Pattern name = Pattern.compile(Pattern.quote(real.getFileName() + ".") + "[0-9]{15}");
-    try (Stream<Path> files = Files.list(Disk.folderOf(real))) {
+    try (Stream<Path> files = Files.list(DurableFiles.folderOf(real))) {
       return files
           .map(file -> file.getFileName().toString())
           .filter(name.asMatchPredicate())

@@ -12,10 +12,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A checkpoint's content: a chain's head, and when it was signed. */
-public record SignedHead(Head head, String at, String signature) {
+public record SignedHead(ChainHead head, String at, String signature) {
   public static final String FORMAT = "boundpermit-checkpoint/1";
 
-  public static SignedHead of(Head head, SigningKey key) {
+  public static SignedHead of(ChainHead head, SigningKey key) {
     String at = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     return new SignedHead(head, at, Signatures.of(CanonicalJson.utf8(members(head, at)), key));
   }
@@ -33,7 +33,7 @@ public record SignedHead(Head head, String at, String signature) {
   /**
    * As JSON they are longer than the 32 bytes of a record's hash, so neither passes for the other.
    */
-  private static Map<String, @Nullable Object> members(Head head, String at) {
+  private static Map<String, @Nullable Object> members(ChainHead head, String at) {
     return JsonValues.members(
         "format", FORMAT, "count", BigInteger.valueOf(head.count()), "head", head.hash(), "at", at);
   }

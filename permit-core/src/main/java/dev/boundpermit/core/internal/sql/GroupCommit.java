@@ -1,7 +1,7 @@
 package dev.boundpermit.core.internal.sql;
 
-import dev.boundpermit.core.internal.io.Daemons;
-import dev.boundpermit.core.internal.io.Waits;
+import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.core.internal.io.Uninterruptibles;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,11 +28,11 @@ public final class GroupCommit {
 
   /** Runs work in a transaction, and commits it durably or throws. */
   public interface Transactions {
-    void commit(Work<?> work) throws SQLException;
+    void commit(SqlOperation<?> work) throws SQLException;
   }
 
   private static final class Job<T> {
-    final Work<T> work;
+    final SqlOperation<T> work;
     final CompletableFuture<T> answer = new CompletableFuture<>();
     @Nullable T result;
 
@@ -41,7 +41,7 @@ public final class GroupCommit {
 
     private boolean started;
 
-    Job(Work<T> work) {
+    Job(SqlOperation<T> work) {
       this.work = work;
     }
 
@@ -63,26 +63,26 @@ public final class GroupCommit {
   private final AtomicBoolean called = new AtomicBoolean();
   private final Executor writer =
       new ThreadPoolExecutor(
-          0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Daemons.named("commit"));
+          0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), DaemonThreads.named("commit"));
   private volatile boolean busy;
 
-  /** Work whose turn has not come within the timeout fails, and is never run. */
+  /** An operation whose turn has not come within the timeout fails, and is never run. */
   public GroupCommit(Transactions transactions, Duration timeout) {
     this.transactions = transactions;
     this.timeout = timeout;
   }
 
   /** An interrupt does not end the wait: a thread that is being stopped must store what it did. */
-  public <T> T run(Work<T> work) throws SQLException {
+  public <T> T run(SqlOperation<T> work) throws SQLException {
     return run(work, false);
   }
 
   /** The same, but an interrupt during the wait withdraws work that has not started. */
-  public <T> T runUnlessInterrupted(Work<T> work) throws SQLException {
+  public <T> T runUnlessInterrupted(SqlOperation<T> work) throws SQLException {
     return run(work, !Thread.currentThread().isInterrupted());
   }
 
-  private <T> T run(Work<T> work, boolean withdrawable) throws SQLException {
+  private <T> T run(SqlOperation<T> work, boolean withdrawable) throws SQLException {
     Job<T> job = new Job<>(work);
     waiting.add(job);
     if (called.compareAndSet(false, true)) {
@@ -93,7 +93,7 @@ public final class GroupCommit {
         try {
           return withdrawable
               ? job.answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS)
-              : Waits.uninterruptibly(job.answer, timeout);
+              : Uninterruptibles.uninterruptibly(job.answer, timeout);
         } catch (InterruptedException e) {
           Thread.currentThread().interrupt();
           if (job.claimed.compareAndSet(false, true)) {

@@ -45,7 +45,7 @@ public final class PostgresConnections {
    * <p>A pool would keep a connection to a read-only server for ever, since it answers. So that
    * connection is closed, and the work is run again on another.
    */
-  public <T> T run(Duration timeout, Work<T> work) throws SQLException {
+  public <T> T run(Duration timeout, SqlOperation<T> work) throws SQLException {
     long start = System.nanoTime();
     for (int attempt = 1; ; attempt++) {
       try (Connection connection = source.getConnection()) {
@@ -60,7 +60,8 @@ public final class PostgresConnections {
     }
   }
 
-  private <T> T run(Connection connection, Duration timeout, Work<T> work) throws SQLException {
+  private <T> T run(Connection connection, Duration timeout, SqlOperation<T> work)
+      throws SQLException {
     boolean autoCommit = connection.getAutoCommit();
     int networkTimeout = connection.getNetworkTimeout();
     connection.setAutoCommit(true);

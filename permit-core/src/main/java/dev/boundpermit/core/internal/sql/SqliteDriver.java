@@ -1,6 +1,6 @@
 package dev.boundpermit.core.internal.sql;
 
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,15 +27,15 @@ final class SqliteDriver {
     } catch (ClassNotFoundException e) {
       throw new SQLException("a SQLite file needs the dependency org.xerial:sqlite-jdbc", e);
     }
-    if (!Files.isDirectory(Disk.folderOf(file))) {
+    if (!Files.isDirectory(DurableFiles.folderOf(file))) {
       throw new IOException("its folder does not exist");
     }
     // SQLite gives the journals the mode of this file.
-    Disk.createPrivate(file);
+    DurableFiles.createPrivate(file);
     // A container with a read-only root can write only where its database is.
     if (System.getProperty(UNPACK_FOLDER) == null
         && !Files.isWritable(Path.of(System.getProperty("java.io.tmpdir")))) {
-      System.setProperty(UNPACK_FOLDER, Disk.folderOf(file).toString());
+      System.setProperty(UNPACK_FOLDER, DurableFiles.folderOf(file).toString());
     }
     Properties settings = new Properties();
     // Or else the driver follows each insert with a query.

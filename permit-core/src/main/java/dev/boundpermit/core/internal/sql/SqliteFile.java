@@ -1,7 +1,7 @@
 package dev.boundpermit.core.internal.sql;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.io.Disk;
+import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -53,7 +53,8 @@ public final class SqliteFile {
     this.writes = new GroupCommit(work -> locked(WRITE, work), timeout);
   }
 
-  public static SqliteFile open(Path file, Duration timeout, Failure failure, Work<?> setUp) {
+  public static SqliteFile open(
+      Path file, Duration timeout, Failure failure, SqlOperation<?> setUp) {
     Connection connection = connect(file, failure);
     try {
       SqliteFile database = new SqliteFile(file, timeout, failure, connection);
@@ -78,7 +79,7 @@ public final class SqliteFile {
   }
 
   /** Runs work atomically, and returns when it is on the disk. */
-  public <T> T transaction(Work<T> work) {
+  public <T> T transaction(SqlOperation<T> work) {
     try {
       return writes.run(work);
     } catch (SQLException e) {
@@ -87,7 +88,7 @@ public final class SqliteFile {
   }
 
   /** The same, but an interrupt during the wait withdraws work that has not started. */
-  public <T> T transactionUnlessInterrupted(Work<T> work) {
+  public <T> T transactionUnlessInterrupted(SqlOperation<T> work) {
     try {
       return writes.runUnlessInterrupted(work);
     } catch (SQLException e) {
@@ -96,7 +97,7 @@ public final class SqliteFile {
   }
 
   /** Runs work that only reads. It neither waits for another process's writes nor holds them up. */
-  public <T> T read(Work<T> work) {
+  public <T> T read(SqlOperation<T> work) {
     try {
       return locked("BEGIN DEFERRED", work);
     } catch (SQLException e) {
@@ -139,7 +140,7 @@ public final class SqliteFile {
   }
 
   @CanIgnoreReturnValue
-  private <T> T locked(String begin, Work<T> work) throws SQLException {
+  private <T> T locked(String begin, SqlOperation<T> work) throws SQLException {
     // A thread that is being stopped must still be able to store what it did.
     boolean interrupted = Thread.interrupted();
     try {
@@ -175,7 +176,7 @@ public final class SqliteFile {
   }
 
   @CanIgnoreReturnValue
-  private <T> T commit(String begin, Work<T> work) throws SQLException, IOException {
+  private <T> T commit(String begin, SqlOperation<T> work) throws SQLException, IOException {
     if (connection.isClosed()) {
       throw new SQLException("it is closed");
     }
@@ -227,7 +228,7 @@ public final class SqliteFile {
     Path real = file.toRealPath();
     for (String suffix : List.of("", "-wal", "-shm")) {
       try {
-        Disk.closeToOthers(Disk.beside(real, suffix));
+        DurableFiles.closeToOthers(DurableFiles.beside(real, suffix));
       } catch (IOException notOurs) {
         LOG.log(
             System.Logger.Level.WARNING,

@@ -1,6 +1,6 @@
 package dev.boundpermit.verifier.internal.store;
 
-import dev.boundpermit.core.internal.io.Daemons;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.Reservation;
@@ -67,7 +67,7 @@ public final class Maintenance {
   }
 
   private static void schedule(WeakReference<Maintenance> reference) {
-    Daemons.later(
+    DaemonThreads.later(
         "maintenance",
         INTERVAL,
         () -> {

@@ -1,0 +1,179 @@
+package dev.boundpermit.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.ActionRequest;
+import dev.boundpermit.decider.Caller;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.Decision;
+import dev.boundpermit.decider.PolicySet;
+import dev.boundpermit.decider.Report;
+import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.DecisionService;
+import dev.boundpermit.fixtures.RawHttpConnection;
+import dev.boundpermit.fixtures.Reply;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** The decision point: over HTTP beside onedoor's, and with a long ledger beside a short one. */
+final class DeciderSpeed {
+  private static final int CALLERS = 16;
+  private static final int MILLION = 1_000_000;
+  private static final String POLICIES =
+      """
+      policies:
+        - {action_type: pay, tier: 2, dry_run: false, compensating_command: undo, cost_param: amount, effects: [money],
+           caps: {daily_rate: 100000000, eur_day: 1000000000},
+           bounds: {required: [amount, payee], numeric: {amount: {min: 0.01, max: 2000}}}}
+      effects:
+        money: {min_tier: 2, caps: {eur_month: 1000000000}}
+      """;
+  private static final String DECIDE =
+      DecisionService.call(
+          DecisionService.AGENT,
+          "POST /v1/decide",
+          "{\"action_type\":\"pay\",\"params\":{\"amount\":\"40.00\",\"payee\":\"webshop\"}}");
+
+  private DeciderSpeed() {}
+
+  static void overHttp(Path folder) throws Exception {
+    Optional<String> python = Onedoor.python();
+    if (python.isEmpty()) {
+      return;
+    }
+    Files.writeString(folder.resolve("policies.yaml"), POLICIES);
+    Files.writeString(folder.resolve("key.jwk"), SigningKey.generate().toPrivateJwk());
+    try (DecisionService onedoor = DecisionService.onedoor(folder, python.get())) {
+      // Under load some of its reports fail. They count as done, in its favour.
+      AtomicLong failed = new AtomicLong();
+      AtomicLong all = new AtomicLong();
+      Ratio.Side theirs =
+          pairs(
+              onedoor.ready(),
+              reply -> {
+                all.incrementAndGet();
+                failed.addAndGet(reply.status() == 200 ? 0 : 1);
+              });
+      against(theirs, folder, "unsigned as onedoor's is", "--db", "plain.db");
+      against(theirs, folder, "with every row signed", "--db", "signed.db", "--key", "key.jwk");
+      Ratio.of(failed.doubleValue() / all.doubleValue())
+          .show("the share of onedoor's reports that failed");
+    }
+  }
+
+  static void onALongLedger(Path folder) throws Exception {
+    Decider.Builder settings =
+        Decider.builder()
+            .policies(PolicySet.parse(POLICIES))
+            .issuer(Agent.ISSUER)
+            .rateLimit(Long.MAX_VALUE);
+    try (Decider old = settings.sqlite(folder.resolve("long.db"))) {
+      Callers.run(128, MILLION / 2, i -> decideAndReport(old));
+      double[] rounds = new double[15];
+      for (int round = 0; round < rounds.length; round++) {
+        try (Decider young = settings.sqlite(folder.resolve(round + ".db"))) {
+          Callers.run(CALLERS, 500, i -> decideAndReport(young));
+          rounds[round] =
+              Ratio.nanos(() -> Callers.run(CALLERS, 2000, i -> decideAndReport(old)))
+                  / Ratio.nanos(() -> Callers.run(CALLERS, 2000, i -> decideAndReport(young)));
+        }
+      }
+      Ratio.of(rounds)
+          .atMost(
+              1.5,
+              "decide and report, 16 callers: a ledger of a million rows over one of a thousand");
+    }
+    List<Object> permit =
+        List.of(
+            Benchmarks.java(),
+            "-Xmx64m",
+            "-XX:+ExitOnOutOfMemoryError",
+            "dev.boundpermit.cli.Main",
+            "decider");
+    var unusedExport =
+        ChildProcess.start(folder, permit, "export", "--db", "long.db", "--out", "export.jsonl")
+            .result();
+    Fields checked =
+        new Fields(
+            StrictJson.object(
+                ChildProcess.start(folder, permit, "verify", "export.jsonl", "--json").result(),
+                JsonLimits.DEFAULT));
+    Ratio.of(checked.object("rows").count("absent") / (double) MILLION)
+        .atLeast(1, "millions of ledger rows exported and checked in a heap of 64 MB");
+  }
+
+  private static void against(Ratio.Side theirs, Path folder, String how, Object... options)
+      throws Exception {
+    try (DecisionService service =
+        DecisionService.ours(
+            folder,
+            List.of(),
+            "--issuer",
+            Agent.ISSUER,
+            "--rate-limit",
+            Integer.MAX_VALUE,
+            List.of(options))) {
+      Ratio.Side ours =
+          pairs(
+              service.ready(),
+              reply -> {
+                if (!reply.body().contains("\"executed\"")) {
+                  throw new IllegalStateException("a call failed: " + reply);
+                }
+              });
+      Ratio.times(250, ours).run();
+      Ratio.byTurns(ours, theirs, 3, 10)
+          .atLeast(
+              10, "decide and report over HTTP, 16 callers, " + how + ": times onedoor's rate");
+    }
+  }
+
+  /** Each caller has one connection for a turn of 20 pairs, or until a failure closes it. */
+  private static Ratio.Side pairs(int port, Consumer<Reply> reported) {
+    return () ->
+        Callers.run(
+            CALLERS,
+            CALLERS,
+            caller -> {
+              for (int done = 0; done < 20; ) {
+                try (RawHttpConnection line = new RawHttpConnection(port)) {
+                  Reply reply;
+                  do {
+                    Object intent =
+                        requireNonNull(
+                            DecisionService.json(line.write(DECIDE).read()).get("intent_audit_id"));
+                    reply =
+                        line.write(
+                                DecisionService.call(
+                                    DecisionService.AGENT,
+                                    "POST /v1/report",
+                                    "{\"intent_audit_id\":" + intent + ",\"outcome\":\"success\"}"))
+                            .read();
+                    reported.accept(reply);
+                  } while (++done < 20 && reply.status() == 200);
+                }
+              }
+            });
+  }
+
+  private static void decideAndReport(Decider decider) {
+    Caller caller = Caller.named("agent-7");
+    Decision decision =
+        decider.decide(
+            caller,
+            ActionRequest.builder("pay")
+                .params(Map.of("amount", "40.00", "payee", "webshop"))
+                .build());
+    decider.report(caller, Report.of(decision.id(), Report.Outcome.SUCCESS));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.boundpermit.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import dev.boundpermit.cli.Main;
+import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.issuer.Confirmation;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the proxy confirms when the service behind it speaks TLS, and the connection fails. */
+@Tag("once")
+class ServeTlsTest {
+  private static final String PASSWORD = "password";
+
+  private final Agent agent = new Agent();
+  private final InetAddress loopback = InetAddress.getLoopbackAddress();
+  private final AtomicInteger received = new AtomicInteger();
+
+  @TempDir Path folder;
+
+  @Test
+  @SuppressWarnings("try") // The proxy and the silent socket only need to be there.
+  void aFailedHandshakeIsNothingDoneAndAHangUpAfterOneIsUnknown() throws Exception {
+    Path trusted = certificate("trusted.p12");
+    int upstream = ChildProcess.freePort();
+    int port = ChildProcess.freePort();
+    try (ChildProcess proxy = serve(port, upstream, trusted)) {
+      try (ServerSocket silent = new ServerSocket(upstream, 1, loopback)) {
+        assertThat(pay(port).showsNoEffect()).as("a handshake that times out").isTrue();
+      }
+      assertThat(payThrough(certificate("unknown.p12"), upstream, port).showsNoEffect()).isTrue();
+      assertThat(received).hasValue(0);
+      assertThat(payThrough(trusted, upstream, port).outcome())
+          .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
+      assertThat(received).hasValue(1);
+    }
+  }
+
+  private Confirmation pay(int port) throws IOException {
+    PermitRequest order = agent.order();
+    return order.confirmed(order.send(port));
+  }
+
+  /** The service hangs up on each request that it gets. */
+  private Confirmation payThrough(Path certificate, int upstream, int port) throws Exception {
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(
+        KeyStore.getInstance(certificate.toFile(), PASSWORD.toCharArray()), PASSWORD.toCharArray());
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    HttpsServer service = HttpsServer.create(new InetSocketAddress(loopback, upstream), 0);
+    service.setHttpsConfigurator(new HttpsConfigurator(tls));
+    service.createContext(
+        "/",
+        exchange -> {
+          received.incrementAndGet();
+          throw new IOException("no answer");
+        });
+    service.start();
+    try {
+      return pay(port);
+    } finally {
+      service.stop(0);
+    }
+  }
+
+  private Path certificate(String name) throws Exception {
+    Path file = folder.resolve(name);
+    Process keytool =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-dname",
+                "CN=" + name,
+                "-ext",
+                "san=ip:127.0.0.1",
+                "-storepass",
+                PASSWORD,
+                "-keystore",
+                file.toString())
+            .start();
+    assertThat(keytool.waitFor()).isZero();
+    return file;
+  }
+
+  private ChildProcess serve(int port, int upstream, Path trusted) throws IOException {
+    agent.save(folder);
+    return ChildProcess.java(
+            folder,
+            "-Djavax.net.ssl.trustStore=" + trusted,
+            "-Djavax.net.ssl.trustStorePassword=" + PASSWORD,
+            Main.class.getName(),
+            "serve",
+            "--trust=trust.yaml",
+            "--key=recipient.jwk",
+            "--store=jdbc:sqlite:permits.db",
+            "--port=" + port,
+            "--upstream=https://127.0.0.1:" + upstream,
+            "--upstream-timeout=4")
+        .awaitOutput("listening on");
+  }
+}

@@ -1,0 +1,194 @@
+package dev.boundpermit.servlet;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.CouldNotCheck;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Refused;
+import dev.boundpermit.verifier.Repeat;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.Verified;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.security.Principal;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/** Decides what becomes of each dispatch of a request. */
+final class RequestAdmission {
+  private final PermitVerifier verifier;
+  private final ProtectedPaths scope;
+  private final PublicOrigin origin;
+  private final Predicate<? super Principal> exempt;
+  private final BodyReader reader;
+  private final OutcomeRules outcomes;
+  private final FilterReporter reports;
+
+  // Of this filter alone, so that what another one admitted is still checked here.
+  private final String admitted = RequestAdmission.class.getName() + '.' + UUID.randomUUID();
+  private final String keptBody = admitted + ".body";
+
+  RequestAdmission(
+      PermitVerifier verifier,
+      ProtectedPaths scope,
+      PublicOrigin origin,
+      Predicate<? super Principal> exempt,
+      BodyReader reader,
+      OutcomeRules outcomes,
+      FilterReporter reports) {
+    this.verifier = verifier;
+    this.scope = scope;
+    this.origin = origin;
+    this.exempt = exempt;
+    this.reader = reader;
+    this.outcomes = outcomes;
+    this.reports = reports;
+    reports.announce();
+  }
+
+  void keepBody(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    if (request.getDispatcherType() != DispatcherType.REQUEST
+        || !hasPermit(request)
+        || !needsPermit(request)) {
+      chain.doFilter(request, response);
+      return;
+    }
+    try (RequestBody body = read(request)) {
+      if (body.fault() != null && !reports.reportOnly()) {
+        turnAway(request, response, body.fault());
+      } else {
+        request.setAttribute(keptBody, body);
+        chain.doFilter(body.replay(request, response), response);
+      }
+    }
+  }
+
+  void handle(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    DispatcherType dispatch = request.getDispatcherType();
+    Object earlier = request.getAttribute(admitted);
+    if (earlier instanceof VerifiedExchange passage && dispatch == DispatcherType.ASYNC) {
+      passage.resume(request, response, chain);
+    } else if (earlier != null || dispatch == DispatcherType.ERROR || !needsPermit(request)) {
+      chain.doFilter(request, response);
+    } else if (isExempt(request)) {
+      request.setAttribute(admitted, true);
+      reports.exempt(request);
+      chain.doFilter(request, response);
+    } else if (dispatch != DispatcherType.REQUEST) {
+      reports.unreadable(request, UnreadableRequest.FORWARDED);
+      if (reports.reportOnly()) {
+        chain.doFilter(request, response);
+      } else {
+        Responses.send(UnreadableRequest.FORWARDED.response(), response);
+      }
+    } else if (request.getAttribute(keptBody) instanceof RequestBody kept) {
+      check(request, kept, response, chain);
+    } else {
+      try (RequestBody body = read(request)) {
+        check(body.replay(request, response), body, response, chain);
+      }
+    }
+  }
+
+  private void check(
+      HttpServletRequest request, RequestBody body, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    if (reports.reportOnly()) {
+      report(request, body);
+      request.setAttribute(admitted, true);
+      chain.doFilter(request, response);
+    } else if (body.fault() != null) {
+      turnAway(request, response, body.fault());
+    } else {
+      enforce(request, body, response, chain);
+    }
+  }
+
+  private void enforce(
+      HttpServletRequest request, RequestBody body, HttpServletResponse response, FilterChain chain)
+      throws IOException {
+    long start = System.nanoTime();
+    Request signed = origin.request(request, body.bytes());
+    Verdict verdict = verifier.verify(signed, request.getUserPrincipal());
+    reports.verdict(signed, verdict, origin, start);
+    if (verdict instanceof Verified verified) {
+      VerifiedExchange passage = new VerifiedExchange(verified, response, outcomes, reports);
+      request.setAttribute(admitted, passage);
+      request.setAttribute(Verified.class.getName(), verified);
+      passage.start(request, signed, chain);
+    } else {
+      Responses.send(
+          verdict.fold(
+              unreachable -> {
+                throw new AssertionError();
+              },
+              Repeat::response,
+              Refused::response,
+              CouldNotCheck::response),
+          response);
+    }
+  }
+
+  private void report(HttpServletRequest request, RequestBody body) {
+    if (body.fault() != null) {
+      reports.unreadable(request, body.fault());
+      return;
+    }
+    long start = System.nanoTime();
+    Request signed = origin.request(request, body.bytes());
+    reports.verdict(
+        signed,
+        verifier.firstFailure(signed, request.getUserPrincipal()).orElse(null),
+        origin,
+        start);
+  }
+
+  /**
+   * A report must not disturb the application, which can get a multipart's parts only from the
+   * container.
+   */
+  private RequestBody read(HttpServletRequest request) {
+    if (reports.reportOnly() && !hasPermit(request)) {
+      return RequestBody.unread(null);
+    } else if (reports.reportOnly()
+        && Text.lowerAscii(Objects.toString(request.getContentType())).startsWith("multipart/")) {
+      return RequestBody.unread(UnreadableRequest.MULTIPART);
+    }
+    RequestBody body = reader.read(request);
+    // With no permit, step 1 refuses whatever the body was.
+    return body.fault() == UnreadableRequest.DRAINED && !hasPermit(request)
+        ? RequestBody.unread(null)
+        : body;
+  }
+
+  private void turnAway(
+      HttpServletRequest request, HttpServletResponse response, UnreadableRequest fault)
+      throws IOException {
+    reports.unreadable(request, fault);
+    if (request.getProtocol().startsWith("HTTP/1")) {
+      response.setHeader("Connection", "close");
+    }
+    Responses.send(fault.response(), response);
+  }
+
+  private boolean needsPermit(HttpServletRequest request) {
+    return origin.paths(request).stream().anyMatch(path -> scope.needsPermit(request, path));
+  }
+
+  private boolean isExempt(HttpServletRequest request) {
+    Principal principal = request.getUserPrincipal();
+    return principal != null && !hasPermit(request) && exempt.test(principal);
+  }
+
+  private static boolean hasPermit(HttpServletRequest request) {
+    return PublicOrigin.innermost(request).getHeader(Binding.PERMIT) != null;
+  }
+}

@@ -1,0 +1,89 @@
+package dev.boundpermit.cli;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.redis.RedisConsumeStore;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.JdbcConsumeStore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The store that a URL names. A URL is never shown: it may hold a password. */
+record StoreConnection(ConsumeStore store, Runnable closer) implements AutoCloseable {
+  static final String KINDS =
+      "jdbc:sqlite:FILE, jdbc:postgresql://HOST/DATABASE?user=NAME or redis://HOST";
+
+  private static final Pattern SQLITE = Pattern.compile("jdbc:sqlite:(?!file:)([^:?][^?]*)");
+
+  static final Duration USUAL_RETENTION = Duration.ofDays(1);
+
+  /** Who opens a store. */
+  enum Use {
+    /** A server creates a missing store, and migrates an old one. */
+    SERVER,
+    /** A single check does so too, and may use a permit that is older than a store it creates. */
+    SINGLE_CHECK,
+    /** An operator does neither: a new, empty store would say that all is well. */
+    OPERATOR
+  }
+
+  static StoreConnection open(
+      String url, Use use, boolean assumeDurable, Duration retention, Clock clock)
+      throws IOException {
+    JdbcConsumeStore.Builder jdbc =
+        JdbcConsumeStore.builder()
+            .forOperator(use == Use.OPERATOR)
+            .assumeFirstStart(use == Use.SINGLE_CHECK)
+            .retention(retention)
+            .clock(clock);
+    Matcher sqlite = SQLITE.matcher(url);
+    if (sqlite.matches()) {
+      Path file = Path.of(sqlite.group(1));
+      if (use == Use.OPERATOR && !Files.exists(file)) {
+        throw new NoSuchFileException(file.toString());
+      }
+      JdbcConsumeStore store = jdbc.sqlite(file);
+      return new StoreConnection(store, store::close);
+    } else if (url.startsWith("jdbc:postgresql:")) {
+      return postgres(url, jdbc);
+    } else if (url.matches("(?s)rediss?://.*")) {
+      RedisConsumeStore store =
+          RedisConsumeStore.builder()
+              .forOperator(use == Use.OPERATOR)
+              .assumeFirstStart(use == Use.SINGLE_CHECK)
+              .assumeDurable(assumeDurable)
+              .retention(retention)
+              .clock(clock)
+              .connect(url);
+      return new StoreConnection(store, store::close);
+    }
+    throw new FormatException("--store takes " + KINDS + ", and jdbc:sqlite: takes no parameters");
+  }
+
+  @Override
+  public void close() {
+    closer.run();
+  }
+
+  private static StoreConnection postgres(String url, JdbcConsumeStore.Builder settings) {
+    HikariDataSource pool = PostgresPool.of("--store", url);
+    try {
+      JdbcConsumeStore store = settings.postgres(pool);
+      return new StoreConnection(
+          store,
+          () -> {
+            store.close();
+            pool.close();
+          });
+    } catch (RuntimeException e) {
+      pool.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.boundpermit.server.decider;
+
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.Approval;
+import dev.boundpermit.decider.Approvals;
+import dev.boundpermit.server.decider.BearerKeys.Holder;
+import dev.boundpermit.server.decider.BearerKeys.Role;
+import dev.boundpermit.server.decider.Routes.Answer;
+import dev.boundpermit.server.decider.Routes.Call;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+
+/** What the routes under /v1/approvals do. */
+final class ApprovalRoutes {
+  private static final int LONGEST_WAIT_SECONDS = 60;
+
+  /** A waiting call holds no thread, but it does hold a connection. */
+  private static final int MOST_WAITING_FOR_A_KEY = 1024;
+
+  private final Approvals approvals;
+  private final Map<String, Semaphore> places = new ConcurrentHashMap<>();
+
+  private final Set<Runnable> waiting = ConcurrentHashMap.newKeySet();
+
+  ApprovalRoutes(Approvals approvals) {
+    this.approvals = approvals;
+  }
+
+  Answer list(Call call) {
+    var unusedAdmin = call.holder(Role.ADMIN);
+    List<Approval> page =
+        approvals.pendingBefore(
+            call.query("before").map(id -> RequestBodies.id("before", id)).orElse(Long.MAX_VALUE));
+    Answer answer = Answer.json(page.stream().map(ResponseBodies::approval).toList());
+    long last = page.isEmpty() ? 0 : page.get(page.size() - 1).id();
+    return approvals.pendingBefore(last).isEmpty()
+        ? answer
+        : new Answer(
+            Map.of(
+                "Content-Type",
+                "application/json",
+                "Link",
+                "<approvals?before=" + last + ">; rel=\"next\""),
+            answer.body());
+  }
+
+  CompletableFuture<Answer> read(Call call) {
+    Holder holder = call.holder(Role.DECIDE, Role.ADMIN);
+    Duration wait = call.query("wait").map(ApprovalRoutes::timeout).orElse(Duration.ZERO);
+    Approval approval =
+        holder.role() == Role.ADMIN
+            ? approvals.get(call.id())
+            : approvals.get(holder.caller(), call.id());
+    if (wait.isZero() || approval.state() != Approval.State.PENDING) {
+      return CompletableFuture.completedFuture(Answer.json(ResponseBodies.approval(approval)));
+    }
+    return whenAnswered(holder, approval, wait)
+        .thenApplyAsync(
+            answered -> Answer.json(ResponseBodies.approval(answered)), call.executor());
+  }
+
+  Answer grant(Call call) throws IOException {
+    String by = call.holder(Role.ADMIN).name();
+    approvals.grant(call.id(), by, comment(call));
+    return Answer.json(JsonValues.members("status", "approved", "approval_id", call.id()));
+  }
+
+  Answer deny(Call call) throws IOException {
+    String by = call.holder(Role.ADMIN).name();
+    approvals.deny(call.id(), by, comment(call));
+    return Answer.json(Map.of("status", "denied"));
+  }
+
+  Answer approve(Call call) throws IOException {
+    String by = call.holder(Role.ADMIN).name();
+    return Answer.json(ResponseBodies.decision(approvals.approve(call.id(), by, comment(call))));
+  }
+
+  Answer cancel(Call call) {
+    approvals.cancel(call.holder(Role.DECIDE).caller(), call.id());
+    return Answer.json(Map.of("status", "cancelled"));
+  }
+
+  /** Answers the calls that wait, so that the service can stop. */
+  void endWaits() {
+    waiting.forEach(Runnable::run);
+  }
+
+  private CompletableFuture<Approval> whenAnswered(Holder holder, Approval pending, Duration wait) {
+    Semaphore free =
+        places.computeIfAbsent(holder.name(), name -> new Semaphore(MOST_WAITING_FOR_A_KEY));
+    if (!free.tryAcquire()) {
+      throw new Problem(
+          429,
+          "this key has " + MOST_WAITING_FOR_A_KEY + " calls waiting already",
+          Map.of("Retry-After", "1"));
+    }
+    CompletableFuture<Approval> answered = approvals.whenAnswered(pending, wait);
+    Runnable end =
+        () ->
+            answered.completeExceptionally(
+                new Problem(
+                    503, "the service is stopping; repeat the call", Map.of("Retry-After", "1")));
+    waiting.add(end);
+    return answered.whenComplete(
+        (approval, failure) -> {
+          waiting.remove(end);
+          free.release();
+        });
+  }
+
+  private static Duration timeout(String seconds) {
+    if (!seconds.matches("[0-9]{1,18}")) {
+      throw new FormatException("wait must be a whole number of seconds, from 0");
+    }
+    return Duration.ofSeconds(Math.min(Long.parseLong(seconds), LONGEST_WAIT_SECONDS));
+  }
+
+  private static String comment(Call call) throws IOException {
+    return call.optionalBody().optionalString("comment").orElse("");
+  }
+}

@@ -1,0 +1,85 @@
+package dev.boundpermit.server.decider;
+
+import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.server.jetty.JettyServer;
+import dev.boundpermit.server.jetty.ListenAddress;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.util.component.LifeCycle;
+
+/**
+ * Serves a decider over HTTP. It takes its port before it starts, because a decider may need the
+ * server's URL for its status lists.
+ */
+public final class DeciderServer implements AutoCloseable {
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration SETTLE_INTERVAL = Duration.ofMinutes(1);
+
+  private final JettyServer jetty;
+  private final String url;
+
+  public DeciderServer(ListenAddress address) throws IOException {
+    HttpConfiguration http = new HttpConfiguration();
+    // Its cache would compare bearer keys, and not in constant time.
+    http.setHeaderCacheSize(0);
+    jetty = JettyServer.of(new Server(), http);
+    url = jetty.bind(address);
+  }
+
+  public String url() {
+    return url;
+  }
+
+  /**
+   * Starts to answer requests, until it is closed or the process ends.
+   *
+   * @param published the keys for {@code jwks.json}
+   * @param warnings is told of each failure in the background
+   */
+  public void start(
+      Decider decider, BearerKeys keys, List<VerificationKey> published, Consumer<String> warnings)
+      throws Exception {
+    Server server = jetty.server();
+    server.setHandler(DeciderHandler.of(decider, keys, published));
+    server.setErrorHandler(DeciderHandler::unparsed);
+    server.setStopTimeout(STOP_TIMEOUT.toMillis());
+    server.setStopAtShutdown(true);
+    server.start();
+    settleOverdueLater(decider, warnings);
+  }
+
+  public void join() throws InterruptedException {
+    jetty.server().join();
+  }
+
+  @Override
+  public void close() {
+    LifeCycle.stop(jetty.server());
+    jetty.connector().close();
+  }
+
+  private void settleOverdueLater(Decider decider, Consumer<String> warnings) {
+    DaemonThreads.later(
+        "settle",
+        SETTLE_INTERVAL,
+        () -> {
+          if (!jetty.server().isRunning()) {
+            return;
+          }
+          try {
+            decider.settleOverdue();
+          } catch (DeciderException e) {
+            warnings.accept("overdue reports were not settled: " + e.getMessage());
+          } finally {
+            settleOverdueLater(decider, warnings);
+          }
+        });
+  }
+}

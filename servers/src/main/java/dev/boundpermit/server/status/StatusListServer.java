@@ -1,0 +1,88 @@
+package dev.boundpermit.server.status;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.boundpermit.core.internal.jws.StatusList;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.issuer.PermitIssuer;
+import dev.boundpermit.issuer.StatusRegistry;
+import dev.boundpermit.issuer.StatusRegistryException;
+import dev.boundpermit.server.jetty.JettyServer;
+import dev.boundpermit.server.jetty.ListenAddress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.util.Callback;
+
+/** Publishes a registry's status lists, and signs each one when it is asked for. */
+public final class StatusListServer {
+  private static final System.Logger LOG = System.getLogger(StatusListServer.class.getName());
+
+  private final JettyServer jetty = JettyServer.of(new Server(), new HttpConfiguration());
+
+  /** The key's file is read for each list, so it can be replaced at any time. */
+  public StatusListServer(StatusRegistry registry, Path key) {
+    jetty.server().setHandler(new ListHandler(registry, key));
+  }
+
+  /** Returns the URL that it listens on. */
+  public String start(ListenAddress address) throws Exception {
+    return jetty.start(address);
+  }
+
+  public void join() throws InterruptedException {
+    jetty.server().join();
+  }
+
+  /** Goes by the path's last segment, so a proxy in front may strip the rest or leave it. */
+  private static final class ListHandler extends Handler.Abstract {
+    private final StatusRegistry registry;
+    private final Path key;
+
+    ListHandler(StatusRegistry registry, Path key) {
+      this.registry = registry;
+      this.key = key;
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback done) {
+      String path = request.getHttpURI().getPath();
+      Optional<String> token = Optional.empty();
+      response.getHeaders().put("Cache-Control", "no-store");
+      try {
+        if (List.of("GET", "HEAD").contains(request.getMethod())) {
+          token = signed(path.substring(path.lastIndexOf('/') + 1));
+          response.setStatus(token.isPresent() ? 200 : 404);
+        } else {
+          response.setStatus(405);
+          response.getHeaders().put("Allow", "GET, HEAD");
+        }
+      } catch (IOException | IllegalArgumentException | StatusRegistryException e) {
+        LOG.log(
+            System.Logger.Level.WARNING, "no list can be signed: " + Text.printable(e.toString()));
+        response.setStatus(503);
+      }
+      token.ifPresent(
+          unused -> response.getHeaders().put("Content-Type", "application/" + StatusList.TYPE));
+      response.write(true, US_ASCII.encode(token.orElse("")), done);
+      return true;
+    }
+
+    private Optional<String> signed(String name) throws IOException {
+      // A list does not name its issuer, so any name will do.
+      return PermitIssuer.builder()
+          .issuer("lists")
+          .key(SigningKey.load(key))
+          .statusRegistry(registry)
+          .build()
+          .statusList(name);
+    }
+  }
+}
