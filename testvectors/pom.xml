@@ -101,7 +101,7 @@
               </targetClasses>
               <!-- Its tests need a server, and are in another module. -->
               <excludedClasses>
-                <param>dev.boundpermit.verifier.store.Postgres</param>
+                <param>dev.boundpermit.verifier.store.PostgresConsumeDatabase</param>
               </excludedClasses>
               <targetTests>
                 <param>dev.boundpermit.*Test</param>

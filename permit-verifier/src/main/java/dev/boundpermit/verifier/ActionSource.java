@@ -1,17 +1,18 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.verifier.internal.context.ActionInput;
 import java.util.Collections;
 import java.util.Map;
 
 /** The parts of a signed request from which its action is derived. */
 public final class ActionSource extends Presentation {
   private final Map<String, String> parameters;
-  final byte[] body;
+  private final byte[] body;
 
-  ActionSource(Presentation presentation, Map<String, String> parameters, byte[] body) {
-    super(presentation);
-    this.parameters = Collections.unmodifiableMap(parameters);
-    this.body = body;
+  ActionSource(ActionInput input) {
+    super(input.presented());
+    this.parameters = Collections.unmodifiableMap(input.parameters());
+    this.body = input.body();
   }
 
   /** Returns the path's variables and the query's parameters, decoded. */

@@ -8,8 +8,8 @@ public enum AuditFailure {
    */
   STOP,
   /**
-   * Nobody waits for the log. Events that it does not take are counted, and a crash loses those
-   * queued.
+   * Nobody waits for the log. AuditEvents that it does not take are counted, and a crash loses
+   * those queued.
    */
   CONTINUE
 }

@@ -1,6 +1,7 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.Action;
+import dev.boundpermit.verifier.internal.context.MatchedCall;
 import dev.boundpermit.verifier.trust.TrustedIssuer;
 
 /** A request that is known to ask, under the right key, for the action that was decided. */
@@ -8,10 +9,10 @@ public final class Call extends Presentation {
   private final String actionType;
   private final Action action;
 
-  Call(Presentation presentation, String actionType, Action action) {
-    super(presentation);
-    this.actionType = actionType;
-    this.action = action;
+  Call(MatchedCall call) {
+    super(call.presented());
+    this.actionType = call.actionType();
+    this.action = call.action();
   }
 
   /** Returns the name of the type whose route the request is on. */
@@ -26,6 +27,6 @@ public final class Call extends Presentation {
 
   /** Returns the trust's entry for the permit's issuer. */
   public TrustedIssuer trustedIssuer() {
-    return permit().signed.issuer();
+    return permit().scoped.signed().issuer();
   }
 }

@@ -4,6 +4,8 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.ProblemJson;
+import dev.boundpermit.verifier.internal.audit.Auditor;
+import dev.boundpermit.verifier.internal.context.StepFailure;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Outcome;
@@ -26,21 +28,25 @@ final class Completer {
               Map.of("detail", "It may have been carried out. Send the same request again."))
           .withHeader("Retry-After", "1");
 
-  private final StoreCalls calls;
+  private final TimedStoreCalls calls;
   private final Auditor auditor;
   private final Reservation reservation;
-  private final Witness witness;
+  private final ConfirmationSigner signer;
   private final int maxBytes;
   private final ReentrantLock lock = new ReentrantLock();
   private @Nullable Completion inTransaction;
   private @Nullable Conclusion conclusion;
 
   Completer(
-      StoreCalls calls, Auditor auditor, Reservation reservation, Witness witness, int maxBytes) {
+      TimedStoreCalls calls,
+      Auditor auditor,
+      Reservation reservation,
+      ConfirmationSigner signer,
+      int maxBytes) {
     this.calls = calls;
     this.auditor = auditor;
     this.reservation = reservation;
-    this.witness = witness;
+    this.signer = signer;
     this.maxBytes = maxBytes;
   }
 
@@ -57,8 +63,7 @@ final class Completer {
     lock.lock();
     try {
       requireUnconcluded();
-      conclusion =
-          inTransaction == null ? store(witness.confirm(said)) : after(inTransaction, said);
+      conclusion = inTransaction == null ? store(signer.confirm(said)) : after(inTransaction, said);
       conclusion.storeFailure().ifPresent(this::log);
       auditor.completed(reservation, conclusion.whole, conclusion.storeFailure().isEmpty());
       return conclusion;
@@ -71,8 +76,8 @@ final class Completer {
     lock.lock();
     try {
       requireUnconcluded();
-      Completion whole = witness.confirm(said);
-      calls.store().completeIn(transaction, reservation.key(), Answers.toStore(whole, maxBytes));
+      Completion whole = signer.confirm(said);
+      calls.store().completeIn(transaction, reservation.key(), Responses.toStore(whole, maxBytes));
       inTransaction = whole;
       auditor.completedInTransaction(reservation, said);
       return new Conclusion(whole, null);
@@ -98,7 +103,7 @@ final class Completer {
         return new Conclusion(prepared, null);
       }
       Completion otherwise =
-          witness.confirm(succeeded ? Completion.effectUnknown(said.response()) : said);
+          signer.confirm(succeeded ? Completion.effectUnknown(said.response()) : said);
       if (complete(otherwise)) {
         return new Conclusion(otherwise, null);
       }
@@ -113,7 +118,7 @@ final class Completer {
 
   /** The store drops the body of a result whose permit has long expired, as this one's may have. */
   private boolean isStored(Completion whole) {
-    Completion stored = Answers.toStore(whole, maxBytes);
+    Completion stored = Responses.toStore(whole, maxBytes);
     return calls
         .call(store -> store.find(reservation.key()))
         .flatMap(StoredReservation::completion)
@@ -122,7 +127,7 @@ final class Completer {
   }
 
   private boolean complete(Completion whole) {
-    Completion stored = Answers.toStore(whole, maxBytes);
+    Completion stored = Responses.toStore(whole, maxBytes);
     return calls.call(store -> store.complete(reservation.key(), stored));
   }
 
@@ -145,6 +150,6 @@ final class Completer {
             + " from "
             + quote(reservation.issuer())
             + " may not be stored: "
-            + Stop.describe(failure));
+            + StepFailure.describe(failure));
   }
 }

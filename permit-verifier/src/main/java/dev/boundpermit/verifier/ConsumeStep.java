@@ -6,6 +6,11 @@ import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.internal.audit.Auditor;
+import dev.boundpermit.verifier.internal.context.MatchedCall;
+import dev.boundpermit.verifier.internal.context.RequestContent;
+import dev.boundpermit.verifier.internal.context.SignedRequest;
+import dev.boundpermit.verifier.internal.context.StepFailure;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Instant;
@@ -13,14 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Step 13: the permit's id is reserved. This is the only step that changes anything. */
 final class ConsumeStep {
-  private final StoreCalls calls;
+  private final TimedStoreCalls calls;
   private final LateReservations late;
   private final SizeLimits limits;
   private final Auditor auditor;
   private final @Nullable SigningKey confirmationKey;
 
   ConsumeStep(
-      StoreCalls calls, SizeLimits limits, Auditor auditor, @Nullable SigningKey confirmationKey) {
+      TimedStoreCalls calls,
+      SizeLimits limits,
+      Auditor auditor,
+      @Nullable SigningKey confirmationKey) {
     this.calls = calls;
     this.late = new LateReservations(calls, auditor);
     this.limits = limits;
@@ -28,66 +36,67 @@ final class ConsumeStep {
     this.confirmationKey = confirmationKey;
   }
 
-  Witness witness(SignatureStep.Bound bound, ContentStep.Content content, long now) {
+  ConfirmationSigner signer(SignedRequest signed, RequestContent content, long now) {
     return confirmationKey == null
-        ? Witness.NONE
-        : Witness.of(confirmationKey, bound, content, now);
+        ? ConfirmationSigner.NONE
+        : ConfirmationSigner.of(confirmationKey, signed, content, now);
   }
 
-  Verdict reserve(Call call, ContentStep.Content content, Witness witness, long now) throws Stop {
+  Verdict reserve(MatchedCall matched, RequestContent content, ConfirmationSigner signer, long now)
+      throws StepFailure {
     auditor.requireWorking();
+    Call call = new Call(matched);
     Permit permit = call.permit();
     String fingerprint = fingerprint(call, content);
     Reservation reservation =
         Reservation.builder(permit.issuer(), permit.id())
             .fingerprint(fingerprint)
-            .issuedAt(permit.issuedAt(), call.trace.trust.clockSkew())
+            .issuedAt(permit.issuedAt(), matched.context().trust.clockSkew())
             .expiresAt(permit.expiresAt())
             .reservedAt(Instant.ofEpochSecond(now))
             .subject(permit.subject())
             .action(call.actionType(), call.action().digest())
-            .attempt(call.trace.id)
-            .evidence(witness.evidence())
+            .attempt(matched.context().id)
+            .evidence(signer.evidence())
             .build();
     ReserveResult result =
-        Stop.unlessAnswered(
+        StepFailure.callHook(
             Step.CONSUME,
             Dependency.CONSUME_STORE,
-            () -> calls.reserve(reservation, () -> late.add(reservation, witness)));
+            () -> calls.reserve(reservation, () -> late.add(reservation, signer)));
     if (result instanceof ReserveResult.Granted) {
       return new Verified(
-          call, new Completer(calls, auditor, reservation, witness, limits.storedResponseBytes));
+          call, new Completer(calls, auditor, reservation, signer, limits.storedResponseBytes));
     } else if (result instanceof ReserveResult.Completed done
         && done.fingerprint().equals(fingerprint)) {
       return new Repeat(permit, done.completion());
     } else if (result instanceof ReserveResult.MaybeLost lost) {
-      throw Stop.couldNotCheck(
+      throw StepFailure.couldNotCheck(
           Step.CONSUME, Dependency.CONSUME_STORE, Text.printable(lost.explanation()));
     } else if (result instanceof ReserveResult.Purged) {
-      throw Stop.refused(
+      throw StepFailure.refused(
           Step.CONSUME,
           Reason.EXPIRED,
           "the store has purged permits as old as this; check this node's clock");
     } else if (result instanceof ReserveResult.Open open
         && open.fingerprint().equals(fingerprint)) {
-      throw new Stop(
-          new Refused(
-                  Step.CONSUME,
-                  Reason.IDEMPOTENCY_CONFLICT,
-                  "this request was verified before, and is not completed")
-              .asRetryable());
+      throw StepFailure.refused(
+              Step.CONSUME,
+              Reason.IDEMPOTENCY_CONFLICT,
+              "this request was verified before, and is not completed")
+          .asRetryable();
     }
-    throw Stop.refused(
+    throw StepFailure.refused(
         Step.CONSUME,
         Reason.IDEMPOTENCY_CONFLICT,
         "another request has used the id " + quote(permit.id()));
   }
 
   /** With the token in it, an issuer that repeats an id cannot hand one agent another's result. */
-  private static String fingerprint(Call call, ContentStep.Content content) {
+  private static String fingerprint(Call call, RequestContent content) {
     Request request = call.request();
     return Digests.ofTuple(
-        call.permit().signed.token().jws().digest(),
+        call.permit().scoped.signed().token().jws().digest(),
         request.method(),
         // The signature does not tell an empty query from none.
         request.query().isEmpty() ? request.path() : request.target(),

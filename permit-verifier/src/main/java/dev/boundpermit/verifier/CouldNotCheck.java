@@ -1,6 +1,7 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.internal.context.StepFailure;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +20,13 @@ public final class CouldNotCheck implements Verdict {
   private final @Nullable Throwable cause;
   final @Nullable String confirmation;
 
-  CouldNotCheck(
-      @Nullable Step step, Dependency dependency, String detail, @Nullable Throwable cause) {
-    this(step, dependency, detail, cause, null);
+  CouldNotCheck(StepFailure.Unavailable failure, @Nullable String confirmation) {
+    this(failure.step, failure.dependency, failure.detail, failure.getCause(), confirmation);
+  }
+
+  /** The verifier itself failed, outside any call to a dependency. */
+  CouldNotCheck(Throwable unforeseen) {
+    this(null, Dependency.INTERNAL, unforeseen.getClass().getName(), unforeseen, null);
   }
 
   private CouldNotCheck(
@@ -35,10 +40,6 @@ public final class CouldNotCheck implements Verdict {
     this.dependency = dependency;
     this.detail = detail;
     this.cause = cause;
-  }
-
-  CouldNotCheck withConfirmation(String token) {
-    return new CouldNotCheck(step, dependency, detail, cause, token);
   }
 
   /** Returns the step that needed the dependency; empty for {@link Dependency#INTERNAL}. */
@@ -63,7 +64,7 @@ public final class CouldNotCheck implements Verdict {
 
   /** Returns the answer for the caller: 503 with {@code Retry-After}, naming the dependency. */
   public Response response() {
-    return Answers.confirmed(Problems.of(this), confirmation);
+    return Responses.confirmed(ProblemResponses.of(this), confirmation);
   }
 
   @Override

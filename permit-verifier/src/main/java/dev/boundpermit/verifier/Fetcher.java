@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.verifier.internal.fetch.HttpFetch;
 import java.io.IOException;
 import java.net.http.HttpClient;
 
@@ -25,6 +26,6 @@ public interface Fetcher {
     if (client.followRedirects() != HttpClient.Redirect.NEVER) {
       throw new IllegalArgumentException("the client must not follow redirects");
     }
-    return fetch -> HttpFetch.get(client, fetch);
+    return fetch -> HttpFetch.get(client, fetch.url(), fetch.maxBytes());
   }
 }

@@ -1,11 +1,13 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.verifier.internal.context.PresentedPermit;
+
 /** Asks for a presenter's key. The request's signature has not been checked yet. */
 public final class KeyLookup extends Presentation {
   private final String thumbprint;
 
-  KeyLookup(Presentation presentation, String thumbprint) {
-    super(presentation);
+  KeyLookup(PresentedPermit presented, String thumbprint) {
+    super(presented);
     this.thumbprint = thumbprint;
   }
 

@@ -1,6 +1,7 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.verifier.internal.audit.Auditor;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.StoredReservation;
@@ -26,28 +27,28 @@ final class LateReservations {
 
   private static final class Doubt {
     final Reservation reservation;
-    final Witness witness;
+    final ConfirmationSigner signer;
     final long since = System.nanoTime();
     int looks;
 
-    Doubt(Reservation reservation, Witness witness) {
+    Doubt(Reservation reservation, ConfirmationSigner signer) {
       this.reservation = reservation;
-      this.witness = witness;
+      this.signer = signer;
     }
   }
 
-  private final StoreCalls calls;
+  private final TimedStoreCalls calls;
   private final Auditor auditor;
   private final BlockingQueue<Doubt> doubts = new LinkedBlockingQueue<>(MOST);
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
-  LateReservations(StoreCalls calls, Auditor auditor) {
+  LateReservations(TimedStoreCalls calls, Auditor auditor) {
     this.calls = calls;
     this.auditor = auditor;
   }
 
-  void add(Reservation reservation, Witness witness) {
-    if (doubts.offer(new Doubt(reservation, witness))) {
+  void add(Reservation reservation, ConfirmationSigner signer) {
+    if (doubts.offer(new Doubt(reservation, signer))) {
       schedule();
     }
   }
@@ -82,7 +83,8 @@ final class LateReservations {
     }
     // Another delivery of the same request may have been granted, and be acting now.
     if (found.get().reservation().attempt().equals(doubt.reservation.attempt())) {
-      Completion nothing = doubt.witness.confirm(Completion.nothingDone(Problems.nothingDone()));
+      Completion nothing =
+          doubt.signer.confirm(Completion.nothingDone(ProblemResponses.nothingDone()));
       if (calls.store().complete(key, nothing)) {
         auditor.completed(doubt.reservation, nothing, true);
       }

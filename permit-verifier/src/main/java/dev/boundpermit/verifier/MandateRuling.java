@@ -2,6 +2,7 @@ package dev.boundpermit.verifier;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.boundpermit.verifier.internal.context.MandateAnswer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +10,10 @@ import org.jspecify.annotations.Nullable;
  * Compute it from that mandate: the verifier compares it with the one that the permit cites.
  */
 public final class MandateRuling {
-  final String digest;
-  final @Nullable Reason objection;
+  final MandateAnswer answer;
 
   private MandateRuling(String digest, @Nullable Reason objection) {
-    this.digest = requireNonNull(digest, "digest");
-    this.objection = objection;
+    answer = new MandateAnswer(requireNonNull(digest, "digest"), objection);
   }
 
   /** The mandate allows the call. */

@@ -3,9 +3,8 @@ package dev.boundpermit.verifier;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Action;
-import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.verifier.internal.context.ScopedPermit;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -13,54 +12,50 @@ import org.jspecify.annotations.Nullable;
 
 /** A permit that a trusted issuer signed for this recipient, within its scope. Immutable. */
 public final class Permit {
-  final SignedPermit signed;
-  private final Lifetime lifetime;
-  private final Set<String> types;
+  final ScopedPermit scoped;
 
-  Permit(SignedPermit signed, Lifetime lifetime, Set<String> types) {
-    this.signed = signed;
-    this.lifetime = lifetime;
-    this.types = Collections.unmodifiableSet(types);
+  Permit(ScopedPermit scoped) {
+    this.scoped = scoped;
   }
 
   /** Returns {@code iss}. */
   public String issuer() {
-    return signed.issuer().name();
+    return scoped.issuer();
   }
 
   /** Returns {@code sub}: the presenter, as this issuer names it. */
   public String subject() {
-    return signed.token().subject();
+    return scoped.signed().token().subject();
   }
 
   /** Returns {@code jti}, which is unique only together with the issuer. */
   public String id() {
-    return signed.token().id();
+    return scoped.id();
   }
 
   /** Returns {@code iat}. */
   public Instant issuedAt() {
-    return lifetime.issuedAt();
+    return scoped.lifetime().issuedAt();
   }
 
   /** Returns {@code exp}. */
   public Instant expiresAt() {
-    return lifetime.expiresAt();
+    return scoped.lifetime().expiresAt();
   }
 
   /** Returns the names of the action types that it grants. */
   public Set<String> types() {
-    return types;
+    return scoped.types();
   }
 
   /** Returns the {@code mandate} reference, if there is one and it is an object. */
   public Optional<Map<String, @Nullable Object>> mandate() {
-    return Optional.ofNullable(StrictJson.asObject(claims().get("mandate")));
+    return scoped.mandate();
   }
 
   /** Returns every claim, unmodifiable, with values as {@link Action#members} has them. */
   public Map<String, @Nullable Object> claims() {
-    return signed.token().claims();
+    return scoped.claims();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.verifier.internal.context.ScopedPermit;
+import dev.boundpermit.verifier.internal.context.StepFailure;
 import dev.boundpermit.verifier.trust.Trust;
 import java.time.Clock;
 import java.time.Instant;
@@ -18,29 +20,29 @@ final class PermitDeadline {
   }
 
   /** Comes before the reservation, so that a permit which has run out is not used up. */
-  void requireAlive(Permit permit) throws Stop {
+  void requireAlive(ScopedPermit permit) throws StepFailure {
     if (hasPassed(permit)) {
-      throw new Stop(ranOut());
+      throw ranOut();
     }
   }
 
   /** Comes last. A permit that ran out after it was reserved is completed as nothing done. */
   Verdict unlessRunOut(Verdict verdict) {
-    if (!(verdict instanceof Verified verified) || !hasPassed(verified.permit())) {
+    if (!(verdict instanceof Verified verified) || !hasPassed(verified.permit().scoped)) {
       return verdict;
     }
-    Conclusion nothingDone = verified.nothingDone(Problems.nothingDone());
-    return nothingDone.whole.confirmation().map(ranOut()::withConfirmation).orElse(ranOut());
+    Conclusion nothingDone = verified.nothingDone(ProblemResponses.nothingDone());
+    return new Refused(ranOut(), nothingDone.whole.confirmation().orElse(null));
   }
 
-  private boolean hasPassed(Permit permit) {
-    long trustedUntil = permit.signed.issuer().notAfter().orElse(Instant.MAX).getEpochSecond();
+  private boolean hasPassed(ScopedPermit permit) {
+    long trustedUntil = permit.signed().issuer().notAfter().orElse(Instant.MAX).getEpochSecond();
     return clock.instant().getEpochSecond()
-        > Math.min(permit.expiresAt().getEpochSecond() + skew, trustedUntil);
+        > Math.min(permit.lifetime().expiresAt().getEpochSecond() + skew, trustedUntil);
   }
 
-  private static Refused ranOut() {
-    return new Refused(
+  private static StepFailure.Refusal ranOut() {
+    return StepFailure.refused(
         Step.CONSUME,
         Reason.EXPIRED,
         "the permit ran out while it was being checked: a hook, the store or the audit log was slow");

@@ -8,6 +8,15 @@ import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.internal.audit.Auditor;
+import dev.boundpermit.verifier.internal.context.Lookups;
+import dev.boundpermit.verifier.internal.context.StepFailure;
+import dev.boundpermit.verifier.internal.context.VerificationContext;
+import dev.boundpermit.verifier.internal.fetch.FetchCaches;
+import dev.boundpermit.verifier.internal.fetch.HttpFetch;
+import dev.boundpermit.verifier.internal.fetch.KeySetCache;
+import dev.boundpermit.verifier.internal.recording.RecordedAnswers;
+import dev.boundpermit.verifier.internal.recording.RecordedRequest;
 import dev.boundpermit.verifier.internal.rule.RuleLabel;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
@@ -31,11 +40,11 @@ import org.jspecify.annotations.Nullable;
  * Only its {@link ReloadableTrust}, and what it has fetched, ever change.
  */
 public final class PermitVerifier implements AutoCloseable {
-  private record InForce(Steps steps, Sources sources) {}
+  private record InForce(Steps steps, FetchCaches sources) {}
 
   private final ReloadableTrust trust;
   private final SizeLimits limits;
-  private final StoreCalls storeCalls;
+  private final TimedStoreCalls storeCalls;
   private final Auditor auditor;
   private final ConsumeStep consume;
   private final @Nullable Recording recording;
@@ -48,13 +57,13 @@ public final class PermitVerifier implements AutoCloseable {
     this.trust = trust;
     limits = builder.limits;
     recording = builder.recording;
-    storeCalls = new StoreCalls(store, builder.storeDeadline);
+    storeCalls = new TimedStoreCalls(store, builder.storeDeadline);
     Clock clock = builder.clock;
     auditor =
         new Auditor(
             builder.sinks,
-            builder.auditFailure,
-            builder.strangersPerMinute,
+            builder.auditFailure == AuditFailure.STOP,
+            builder.unauthenticatedPerMinute,
             builder.storeDeadline,
             clock);
     consume = new ConsumeStep(storeCalls, limits, auditor, builder.confirmationKey);
@@ -65,16 +74,18 @@ public final class PermitVerifier implements AutoCloseable {
             builder.status,
             builder.mandates,
             List.copyOf(builder.rules));
-    hookNames = RecordedAnswers.namesOf(hooks);
-    Sources none = Sources.none(builder.fetcher, clock);
+    hookNames = hooks.names();
+    Fetcher fetcher = builder.fetcher;
+    FetchCaches none =
+        FetchCaches.none((url, maxBytes) -> fetcher.fetch(new Fetch(url, maxBytes)), clock);
     trust.require(hooks::requireFit);
     trust.follow(
         next -> {
           InForce earlier = inForce.get();
-          Sources sources = (earlier == null ? none : earlier.sources()).next(next);
-          Lookups live = Lookups.live(next, sources, hooks);
+          FetchCaches sources = (earlier == null ? none : earlier.sources()).next(next);
+          Lookups live = hooks.lookups(next, sources);
           Lookups lookups = recording == null ? live : RecordedAnswers.noting(live, hookNames);
-          inForce.set(new InForce(new Steps(next, limits, clock, lookups), sources));
+          inForce.set(new InForce(new Steps(next, limits.request, clock, lookups), sources));
         });
   }
 
@@ -151,12 +162,12 @@ public final class PermitVerifier implements AutoCloseable {
    * first.
    */
   public Optional<String> auditFailure() {
-    return auditor.sinks.probe();
+    return auditor.failure();
   }
 
   /** Returns how many events the audit log has failed to take. */
   public long lostAuditEvents() {
-    return auditor.sinks.lost();
+    return auditor.lostEvents();
   }
 
   /**
@@ -166,30 +177,49 @@ public final class PermitVerifier implements AutoCloseable {
   @Override
   public void close() {
     auditor.close();
-    inForce().sources().keySets().values().forEach(KeySet::retire);
+    inForce().sources().keySets().values().forEach(KeySetCache::retire);
   }
 
   private Optional<Verdict> run(
       Request request, @Nullable Principal principal, @Nullable ConsumeStep last) {
     Steps steps = inForce().steps();
-    Trace trace = new Trace(request, principal, steps.trust, node + deliveries.incrementAndGet());
+    VerificationContext context =
+        new VerificationContext(
+            request, principal, steps.trust, node + deliveries.incrementAndGet());
     Optional<Verdict> verdict =
-        auditor
-            .ruled(trace, steps.run(trace, last), last == null ? Mode.OBSERVE : Mode.ENFORCE)
+        logged(context, steps.run(context, last), last == null ? Mode.OBSERVE : Mode.ENFORCE)
             .map(steps.deadline::unlessRunOut);
     if (recording != null) {
       recording.add(
           () ->
               new RecordedRequest(
-                  trace.id,
-                  requireNonNull(trace.at),
+                  context.id,
+                  requireNonNull(context.at),
                   request,
-                  limits,
+                  limits.request,
                   hookNames,
-                  new Fields(trace.answers),
-                  Finding.of(verdict)));
+                  new Fields(context.answers),
+                  Finding.summarize(verdict)));
     }
     return verdict;
+  }
+
+  /** Logs a verdict and returns it, unless it is a {@link Verified} that the log did not take. */
+  private Optional<Verdict> logged(
+      VerificationContext context, Optional<Verdict> verdict, Mode mode) {
+    String confirmation = null;
+    if (verdict.orElse(null) instanceof Refused refused) {
+      confirmation = refused.confirmation;
+    } else if (verdict.orElse(null) instanceof CouldNotCheck unchecked) {
+      confirmation = unchecked.confirmation;
+    }
+    try {
+      auditor.logVerification(context, Finding.summarize(verdict), confirmation, mode);
+      return verdict;
+    } catch (StepFailure.Unavailable notLogged) {
+      ((Verified) verdict.orElseThrow()).nothingDone(ProblemResponses.nothingDone());
+      return Optional.of(new CouldNotCheck(notLogged, null));
+    }
   }
 
   private InForce inForce() {
@@ -199,14 +229,14 @@ public final class PermitVerifier implements AutoCloseable {
   /** Collects a verifier's settings. Not thread-safe. No setting skips a step. */
   public static final class Builder {
     private final Map<String, ActionRule> actionRules = new HashMap<>();
-    private final List<PolicyStep.CodeRule> rules = new ArrayList<>();
+    private final List<Lookups.CodeRule> rules = new ArrayList<>();
     private final List<AuditSink> sinks = new ArrayList<>();
     private AuditFailure auditFailure = AuditFailure.STOP;
-    private int strangersPerMinute = 60;
+    private int unauthenticatedPerMinute = 60;
     private int unnamedRules;
     private @Nullable Recording recording;
     private @Nullable Supplier<ReloadableTrust> trust;
-    private Fetcher fetcher = HttpFetch::get;
+    private Fetcher fetcher = fetch -> HttpFetch.get(fetch.url(), fetch.maxBytes());
     private @Nullable ConsumeStore store;
     private Duration storeDeadline = Duration.ofMillis(1500);
     private @Nullable SigningKey confirmationKey;
@@ -334,9 +364,9 @@ public final class PermitVerifier implements AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder rule(String name, String version, Mode mode, LocalPolicy policy) {
-      rules.add(
-          new PolicyStep.CodeRule(
-              new RuleLabel(name, version, mode), requireNonNull(policy, "policy")));
+      RuleLabel label = new RuleLabel(name, version, mode);
+      requireNonNull(policy, "policy");
+      rules.add(new Lookups.CodeRule(label, call -> policy.allows(new Call(call))));
       return this;
     }
 
@@ -363,7 +393,7 @@ public final class PermitVerifier implements AutoCloseable {
       if (most < 0) {
         throw new IllegalArgumentException("the number of strangers' events must not be negative");
       }
-      this.strangersPerMinute = most;
+      this.unauthenticatedPerMinute = most;
       return this;
     }
 

@@ -1,21 +1,19 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.internal.context.PresentedPermit;
+import dev.boundpermit.verifier.internal.context.VerificationContext;
 import java.security.Principal;
 import java.util.Optional;
 
 /** A permit with the request that carries it: what every hook is told. Immutable. */
 public sealed class Presentation permits KeyLookup, ActionSource, Call {
   private final Permit permit;
-  final Trace trace;
+  private final VerificationContext context;
 
-  Presentation(Permit permit, Trace trace) {
-    this.permit = permit;
-    this.trace = trace;
-  }
-
-  Presentation(Presentation earlier) {
-    this(earlier.permit, earlier.trace);
+  Presentation(PresentedPermit presented) {
+    this.permit = new Permit(presented.permit());
+    this.context = presented.context();
   }
 
   /** Returns the permit. */
@@ -25,11 +23,11 @@ public sealed class Presentation permits KeyLookup, ActionSource, Call {
 
   /** Returns the request. No permit vouches for its other fields, its cookies or its host. */
   public final Request request() {
-    return trace.request;
+    return context.request;
   }
 
   /** Returns the caller as the server authenticated it, if that was passed to the verifier. */
   public final Optional<Principal> principal() {
-    return Optional.ofNullable(trace.principal);
+    return Optional.ofNullable(context.principal);
   }
 }

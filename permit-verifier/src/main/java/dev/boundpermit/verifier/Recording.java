@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.internal.recording.RecordedRequest;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -47,7 +48,10 @@ public final class Recording implements Closeable {
     return appendTo(file, 1L << 30);
   }
 
-  /** Opens a recording that stops when the file would pass this size. Strangers' requests count. */
+  /**
+   * Opens a recording that stops when the file would pass this size. UnauthenticatedAuditLimiter'
+   * requests count.
+   */
   public static Recording appendTo(Path file, long maxBytes) throws IOException {
     if (maxBytes < 1) {
       throw new IllegalArgumentException("a recording's size must be at least 1");

@@ -1,7 +1,7 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.Response;
-import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.internal.context.StepFailure;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,92 +10,44 @@ import org.jspecify.annotations.Nullable;
  * rest for the operator: it can show your limits. Its texts are safe to print.
  */
 public final class Refused implements Verdict {
-  private final Step step;
-  private final Reason reason;
-  private final String detail;
-  private final @Nullable String expected;
-  private final @Nullable String found;
-  private final @Nullable String signatureBase;
-  private final boolean retryable;
+  private final StepFailure.Refusal refusal;
   final @Nullable String confirmation;
 
-  Refused(Step step, Reason reason, String detail) {
-    this(step, reason, detail, null, null, null, false, null);
-  }
-
-  private Refused(
-      Step step,
-      Reason reason,
-      String detail,
-      @Nullable String expected,
-      @Nullable String found,
-      @Nullable String signatureBase,
-      boolean retryable,
-      @Nullable String confirmation) {
+  Refused(StepFailure.Refusal refusal, @Nullable String confirmation) {
+    this.refusal = refusal;
     this.confirmation = confirmation;
-    this.step = step;
-    this.reason = reason;
-    this.detail = detail;
-    this.expected = expected;
-    this.found = found;
-    this.signatureBase = signatureBase;
-    this.retryable = retryable;
-  }
-
-  Refused comparing(String expected, String found) {
-    return new Refused(
-        step,
-        reason,
-        detail,
-        Text.printable(expected),
-        Text.printable(found),
-        signatureBase,
-        retryable,
-        confirmation);
-  }
-
-  Refused withSignatureBase(String base) {
-    return new Refused(step, reason, detail, expected, found, base, retryable, confirmation);
-  }
-
-  Refused asRetryable() {
-    return new Refused(step, reason, detail, expected, found, signatureBase, true, confirmation);
-  }
-
-  Refused withConfirmation(String token) {
-    return new Refused(step, reason, detail, expected, found, signatureBase, retryable, token);
   }
 
   /** Returns the first step that failed. */
   public Step step() {
-    return step;
+    return refusal.step;
   }
 
   /** Returns why. */
   public Reason reason() {
-    return reason;
+    return refusal.reason;
   }
 
   /**
    * Tells whether this same request is still being carried out, so that a retry gets its result.
    */
   public boolean retryable() {
-    return retryable;
+    return refusal.retryable;
   }
 
   /** Returns one line on what failed. Its wording may change. */
   public String detail() {
-    return detail;
+    return refusal.detail;
   }
 
   /** Returns what the step would have accepted, where it compared two things. */
   public Optional<String> expected() {
-    return Optional.ofNullable(expected);
+    return Optional.ofNullable(refusal.expected);
   }
 
   /** Returns what the step found instead. */
   public Optional<String> found() {
-    return Optional.ofNullable(found);
+    return Optional.ofNullable(refusal.found);
   }
 
   /**
@@ -103,7 +55,7 @@ public final class Refused implements Verdict {
    * be built. It has several lines, and holds the permit and every covered field: do not log it.
    */
   public Optional<String> signatureBase() {
-    return Optional.ofNullable(signatureBase);
+    return Optional.ofNullable(refusal.signatureBase);
   }
 
   /**
@@ -111,17 +63,19 @@ public final class Refused implements Verdict {
    * Past step 8 it has a confirmation, if the verifier has a key.
    */
   public Response response() {
-    return Answers.confirmed(Problems.of(this), confirmation);
+    return Responses.confirmed(ProblemResponses.of(this), confirmation);
   }
 
   @Override
   public String toString() {
     return "refused at step "
-        + step.number()
+        + step().number()
         + " ("
-        + reason.code()
+        + reason().code()
         + "): "
-        + detail
-        + (expected == null ? "" : "; expected " + expected + ", found " + found);
+        + detail()
+        + (refusal.expected == null
+            ? ""
+            : "; expected " + refusal.expected + ", found " + refusal.found);
   }
 }

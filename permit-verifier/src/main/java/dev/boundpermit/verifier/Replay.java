@@ -7,6 +7,10 @@ import dev.boundpermit.core.Request;
 import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.verifier.internal.context.Lookups;
+import dev.boundpermit.verifier.internal.context.VerificationContext;
+import dev.boundpermit.verifier.internal.recording.RecordedAnswers;
+import dev.boundpermit.verifier.internal.recording.RecordedRequest;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -65,7 +69,7 @@ public final class Replay {
 
     /** Returns the recorded verdict. */
     public Finding before() {
-      return recorded.finding();
+      return new Finding(recorded.summary());
     }
 
     /** Returns the new one; empty if that needs an answer that was not recorded. */
@@ -164,11 +168,12 @@ public final class Replay {
       return;
     }
     requests++;
-    Trace trace = new Trace(recorded.request(), null, trust, recorded.id());
+    VerificationContext context =
+        new VerificationContext(recorded.request(), null, trust, recorded.id());
     Optional<Verdict> verdict =
         new Steps(trust, recorded.limits(), Clock.fixed(recorded.at(), ZoneOffset.UTC), lookups)
-            .run(trace, null);
-    trace.rules.stream()
+            .run(context, null);
+    context.ruleResults.stream()
         .filter(result -> result.rule().mode() == Mode.OBSERVE && result.reason() != null)
         .forEach(result -> observedHits.merge(result.rule().name(), 1L, Long::sum));
     compare(number, recorded, verdict);
@@ -187,7 +192,7 @@ public final class Replay {
                 "the recording has no answer for "
                     + quote(Objects.toString(missing.getMessage()))));
       }
-    } else if (!Finding.of(verdict).equals(recorded.finding().beforeConsume())) {
+    } else if (!Finding.summarize(verdict).equals(recorded.summary().beforeConsume())) {
       changed++;
       String detail =
           verdict
@@ -199,7 +204,8 @@ public final class Replay {
                           Refused::detail,
                           CouldNotCheck::detail))
               .orElse("the first twelve steps hold");
-      listener.accept(new Change(number, recorded, Finding.of(verdict), detail));
+      listener.accept(
+          new Change(number, recorded, new Finding(Finding.summarize(verdict)), detail));
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.internal.audit.AuditEvents;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.Outcome;
@@ -108,17 +109,19 @@ public final class Reservations {
    */
   @CanIgnoreReturnValue
   public StoredReservation resolveAsNothingDone(StoredReservation record) {
-    return resolve(record.reservation(), Completion.nothingDone(Problems.nothingDone()));
+    return resolve(record.reservation(), Completion.nothingDone(ProblemResponses.nothingDone()));
   }
 
   private StoredReservation resolve(Reservation reservation, Completion result) {
-    Completion confirmed = Witness.fromEvidence(key, reservation.evidence()).confirm(result);
+    Completion confirmed =
+        ConfirmationSigner.fromEvidence(key, reservation.evidence()).confirm(result);
     if (!store.resolve(reservation.key(), confirmed, Instant.now())) {
       throw new IllegalStateException("the record is already settled, and that is final");
     }
     try {
       for (AuditSink sink : sinks) {
-        sink.record(Events.ofCompletion(Instant.now(), "resolve", reservation, confirmed, "yes"));
+        sink.record(
+            AuditEvents.ofCompletion(Instant.now(), "resolve", reservation, confirmed, "yes"));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(

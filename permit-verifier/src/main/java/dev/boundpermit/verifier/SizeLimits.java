@@ -2,6 +2,7 @@ package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.verifier.internal.context.RequestLimits;
 
 /**
  * How much a request may ask of the verifier. Immutable. Input past a limit is refused unread, at
@@ -9,12 +10,8 @@ import dev.boundpermit.core.internal.jws.PermitFormat;
  */
 public final class SizeLimits {
   private static final int KIB = 1024;
-  private static final int MOST_BYTES = 256 * KIB * KIB;
 
-  final int permitBytes;
-  final int signatureFieldBytes;
-  final int bodyBytes;
-  final JsonLimits json;
+  final RequestLimits request;
   final int storedResponseBytes;
 
   private SizeLimits(
@@ -23,11 +20,9 @@ public final class SizeLimits {
       int bodyBytes,
       JsonLimits json,
       int storedResponseBytes) {
-    this.permitBytes = within("the permit limit", permitBytes, MOST_BYTES);
-    this.signatureFieldBytes = within("the signature field limit", signatureFieldBytes, MOST_BYTES);
-    this.bodyBytes = within("the body limit", bodyBytes, MOST_BYTES);
-    this.json = json;
-    this.storedResponseBytes = within("the stored response limit", storedResponseBytes, MOST_BYTES);
+    this.request = new RequestLimits(permitBytes, signatureFieldBytes, bodyBytes, json);
+    RequestLimits.requireBytes("the stored response limit", storedResponseBytes);
+    this.storedResponseBytes = storedResponseBytes;
   }
 
   /** Returns the limits that a verifier has unless it is given others. */
@@ -38,7 +33,12 @@ public final class SizeLimits {
 
   /** Limits the permit. Default: 16 KiB. */
   public SizeLimits withPermitBytes(int most) {
-    return new SizeLimits(most, signatureFieldBytes, bodyBytes, json, storedResponseBytes);
+    return new SizeLimits(
+        most,
+        request.signatureFieldBytes(),
+        request.bodyBytes(),
+        request.json(),
+        storedResponseBytes);
   }
 
   /**
@@ -46,36 +46,43 @@ public final class SizeLimits {
    * each.
    */
   public SizeLimits withSignatureFieldBytes(int most) {
-    return new SizeLimits(permitBytes, most, bodyBytes, json, storedResponseBytes);
+    return new SizeLimits(
+        request.permitBytes(), most, request.bodyBytes(), request.json(), storedResponseBytes);
   }
 
   /** Limits the body, as sent and as inflated. Default: 1 MiB. */
   public SizeLimits withBodyBytes(int most) {
-    return new SizeLimits(permitBytes, signatureFieldBytes, most, json, storedResponseBytes);
+    return new SizeLimits(
+        request.permitBytes(),
+        request.signatureFieldBytes(),
+        most,
+        request.json(),
+        storedResponseBytes);
   }
 
   /** Limits the nesting of JSON, in the permit and in the body. Default: 64; at most 256. */
   public SizeLimits withJsonDepth(int most) {
-    return with(
-        new JsonLimits(
-            within("the JSON depth limit", most, JsonLimits.HIGHEST.depth()), json.numberSize()));
+    return with(RequestLimits.jsonLimits(most, request.json().numberSize()));
   }
 
   /** Limits a JSON number's digits, and its exponent. Default: 100; at most 1,000. */
   public SizeLimits withNumberSize(int most) {
-    return with(
-        new JsonLimits(
-            json.depth(), within("the number limit", most, JsonLimits.HIGHEST.numberSize())));
+    return with(RequestLimits.jsonLimits(request.json().depth(), most));
   }
 
   /** Limits the fields and body of a response that is kept for repeats. Default: 256 KiB. */
   public SizeLimits withStoredResponseBytes(int most) {
-    return new SizeLimits(permitBytes, signatureFieldBytes, bodyBytes, json, most);
+    return new SizeLimits(
+        request.permitBytes(),
+        request.signatureFieldBytes(),
+        request.bodyBytes(),
+        request.json(),
+        most);
   }
 
   /** Returns the body limit. A server need read only one byte more than this to get the refusal. */
   public int bodyBytes() {
-    return bodyBytes;
+    return request.bodyBytes();
   }
 
   /** Returns the limit on a response that is kept for repeats. */
@@ -84,13 +91,11 @@ public final class SizeLimits {
   }
 
   private SizeLimits with(JsonLimits other) {
-    return new SizeLimits(permitBytes, signatureFieldBytes, bodyBytes, other, storedResponseBytes);
-  }
-
-  private static int within(String setting, int value, int most) {
-    if (value < 1 || value > most) {
-      throw new IllegalArgumentException(setting + " must be from 1 to " + most + ", not " + value);
-    }
-    return value;
+    return new SizeLimits(
+        request.permitBytes(),
+        request.signatureFieldBytes(),
+        request.bodyBytes(),
+        other,
+        storedResponseBytes);
   }
 }

@@ -1,5 +1,24 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.verifier.internal.context.Lifetime;
+import dev.boundpermit.verifier.internal.context.Lookups;
+import dev.boundpermit.verifier.internal.context.PresentedPermit;
+import dev.boundpermit.verifier.internal.context.RequestLimits;
+import dev.boundpermit.verifier.internal.context.ScopedPermit;
+import dev.boundpermit.verifier.internal.context.StepFailure;
+import dev.boundpermit.verifier.internal.context.VerificationContext;
+import dev.boundpermit.verifier.internal.step.ActionStep;
+import dev.boundpermit.verifier.internal.step.AudienceStep;
+import dev.boundpermit.verifier.internal.step.ContentStep;
+import dev.boundpermit.verifier.internal.step.CurrentnessStep;
+import dev.boundpermit.verifier.internal.step.FormStep;
+import dev.boundpermit.verifier.internal.step.IssuerStep;
+import dev.boundpermit.verifier.internal.step.LifetimeStep;
+import dev.boundpermit.verifier.internal.step.MandateStep;
+import dev.boundpermit.verifier.internal.step.PolicyStep;
+import dev.boundpermit.verifier.internal.step.ScopeStep;
+import dev.boundpermit.verifier.internal.step.SignatureStep;
+import dev.boundpermit.verifier.internal.step.TypeStep;
 import dev.boundpermit.verifier.trust.Trust;
 import java.time.Clock;
 import java.util.List;
@@ -26,7 +45,7 @@ final class Steps {
   private final MandateStep mandate;
   private final PolicyStep policy;
 
-  Steps(Trust trust, SizeLimits limits, Clock clock, Lookups lookups) {
+  Steps(Trust trust, RequestLimits limits, Clock clock, Lookups lookups) {
     this.trust = trust;
     this.clock = clock;
     deadline = new PermitDeadline(trust, clock);
@@ -44,40 +63,39 @@ final class Steps {
   }
 
   /** Returns the verdict. With no last step, there is none if the first twelve hold. */
-  Optional<Verdict> run(Trace trace, @Nullable ConsumeStep consume) {
-    Witness witness = Witness.NONE;
+  Optional<Verdict> run(VerificationContext context, @Nullable ConsumeStep consume) {
+    ConfirmationSigner signer = ConfirmationSigner.NONE;
     try {
-      trace.at = clock.instant();
-      long now = trace.at.getEpochSecond();
-      trace.token = form.check(trace.request);
-      trace.signed = issuer.check(trace.token, now, trace);
-      audience.check(trace.signed);
-      Lifetime times = lifetime.check(trace.signed, now);
-      List<TypeStep.Entry> entries = type.check(trace.signed);
-      Permit permit = ScopeStep.check(trace.signed, times, entries);
-      trace.content = content.check(trace.request);
-      trace.bound = signature.check(new Presentation(permit, trace), now);
+      context.at = clock.instant();
+      long now = context.at.getEpochSecond();
+      context.token = form.check(context.request);
+      context.signed = issuer.check(context.token, now, context);
+      audience.check(context.signed);
+      Lifetime times = lifetime.check(context.signed, now);
+      List<TypeStep.Entry> entries = type.check(context.signed);
+      ScopedPermit permit = ScopeStep.check(context.signed, times, entries);
+      context.content = content.check(context.request);
+      context.signedRequest = signature.check(new PresentedPermit(permit, context), now);
       // No sooner, so that a stranger gets no signature from us.
-      witness = consume == null ? witness : consume.witness(trace.bound, trace.content, now);
-      trace.call = action.check(trace.bound.presentation(), trace.content);
-      currentness.check(trace.call);
+      signer =
+          consume == null ? signer : consume.signer(context.signedRequest, context.content, now);
+      context.call = action.check(context.signedRequest.presented(), context.content);
+      currentness.check(context.call);
       long statusReadAt = clock.millis();
-      mandate.check(trace.call);
-      policy.check(trace.call);
+      mandate.check(context.call);
+      policy.check(context.call);
       if (clock.millis() - statusReadAt > STATUS_VALID_MILLIS) {
-        currentness.check(trace.call);
+        currentness.check(context.call);
       }
       if (consume == null) {
         return Optional.empty();
       }
       deadline.requireAlive(permit);
-      return Optional.of(consume.reserve(trace.call, trace.content, witness, now));
-    } catch (Stop stop) {
-      return Optional.of(witness.confirm(stop.verdict));
+      return Optional.of(consume.reserve(context.call, context.content, signer, now));
+    } catch (StepFailure failure) {
+      return Optional.of(signer.verdictFor(failure));
     } catch (RuntimeException | Error unforeseen) {
-      return Optional.of(
-          new CouldNotCheck(
-              null, Dependency.INTERNAL, unforeseen.getClass().getName(), unforeseen));
+      return Optional.of(new CouldNotCheck(unforeseen));
     }
   }
 }

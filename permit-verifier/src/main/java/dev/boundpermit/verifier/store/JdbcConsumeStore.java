@@ -25,10 +25,10 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   /** Few enough that no request waits long behind them. */
   private static final int PURGED_PER_TRANSACTION = 25;
 
-  private final Database database;
+  private final ConsumeDatabase database;
   private final DurableStore durable;
 
-  private JdbcConsumeStore(Database database, Builder settings) {
+  private JdbcConsumeStore(ConsumeDatabase database, Builder settings) {
     this.database = database;
     durable =
         new DurableStore(
@@ -199,7 +199,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      * @throws ConsumeStoreException if it cannot be reached, or a later release wrote it
      */
     public JdbcConsumeStore postgres(DataSource source) {
-      return new JdbcConsumeStore(new Postgres(source, timeout, opening()), this);
+      return new JdbcConsumeStore(new PostgresConsumeDatabase(source, timeout, opening()), this);
     }
 
     /**
@@ -209,11 +209,11 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      * @throws ConsumeStoreException if it cannot be opened, or a later release wrote it
      */
     public JdbcConsumeStore sqlite(Path file) {
-      return new JdbcConsumeStore(new Sqlite(file, timeout, opening()), this);
+      return new JdbcConsumeStore(new SqliteConsumeDatabase(file, timeout, opening()), this);
     }
 
-    private Opening opening() {
-      return new Opening(createTables, forOperator, clock);
+    private SchemaSetup opening() {
+      return new SchemaSetup(createTables, forOperator, clock);
     }
   }
 }

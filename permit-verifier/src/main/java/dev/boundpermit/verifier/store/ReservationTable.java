@@ -49,7 +49,8 @@ record ReservationTable(Sql sql) {
       counted AS (SELECT id_hash, sum(size) OVER (ORDER BY id_hash) - size AS earlier FROM due)
       SELECT id_hash, state, completion FROM boundpermit_reservation
       WHERE id_hash IN (SELECT id_hash FROM counted WHERE earlier < %s)"""
-          .formatted(KNOWN_VERSION, Database.BODIES_AT_ONCE, Database.BODY_BYTES_AT_ONCE);
+          .formatted(
+              KNOWN_VERSION, ConsumeDatabase.BODIES_AT_ONCE, ConsumeDatabase.BODY_BYTES_AT_ONCE);
 
   /** A completed record, with the result that it is to have once its body is dropped. */
   record Dropped(String key, String state, String completionHex) {}

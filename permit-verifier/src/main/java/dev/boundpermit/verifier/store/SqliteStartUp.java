@@ -17,7 +17,7 @@ import java.util.Optional;
  */
 record SqliteStartUp(boolean wasCreated, boolean wasMigrated, boolean foundLoss) {
   /** Runs in one write transaction, so that no other process grants a permit first. */
-  static SqliteStartUp run(Sql sql, Path path, Opening opening) throws SQLException {
+  static SqliteStartUp run(Sql sql, Path path, SchemaSetup opening) throws SQLException {
     boolean isNew =
         opening.prepare(
             sql, "sqlite", "SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_store'");
@@ -31,7 +31,7 @@ record SqliteStartUp(boolean wasCreated, boolean wasMigrated, boolean foundLoss)
       LastGrantFile beside = new LastGrantFile(path);
       Optional<LastGrant> last = isNew ? Optional.empty() : beside.read();
       if (last.isPresent()) {
-        loss = Sqlite.marks(sql, last.get()).newLoss();
+        loss = SqliteConsumeDatabase.marks(sql, last.get()).newLoss();
       } else if (hadFile) {
         loss = "the store was opened without " + beside.name() + ", so not with its whole folder";
       } else {
@@ -44,7 +44,7 @@ record SqliteStartUp(boolean wasCreated, boolean wasMigrated, boolean foundLoss)
     sql.update("UPDATE boundpermit_store SET has_last_file = TRUE WHERE NOT has_last_file");
     if (!loss.isEmpty()) {
       long now = LossGuard.timeOfLoss(opening.clock());
-      sql.update(Sqlite.MARK_LOST, now, loss);
+      sql.update(SqliteConsumeDatabase.MARK_LOST, now, loss);
       LossGuard.warnOf(now, loss);
     }
     return new SqliteStartUp(isNew, !isNew && !hadFile, !loss.isEmpty());

@@ -1,0 +1,126 @@
+package dev.boundpermit.verifier;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.jws.ConfirmationFormat;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.verifier.internal.context.RequestContent;
+import dev.boundpermit.verifier.internal.context.ScopedPermit;
+import dev.boundpermit.verifier.internal.context.SignedRequest;
+import dev.boundpermit.verifier.internal.context.StepFailure;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.Outcome;
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Signs confirmations for one request, whose own signature has held. With no key it signs nothing.
+ *
+ * @param requestClaims the claims that say which request is meant
+ */
+record ConfirmationSigner(@Nullable SigningKey key, Map<String, @Nullable Object> requestClaims) {
+  static final ConfirmationSigner NONE = new ConfirmationSigner(null, Map.of());
+
+  /**
+   * The time is that of the check, however long the action takes: the presenter matches it to an
+   * attempt.
+   */
+  static ConfirmationSigner of(
+      SigningKey key, SignedRequest signed, RequestContent content, long now) {
+    ScopedPermit permit = signed.presented().permit();
+    Map<String, @Nullable Object> requestClaims = new LinkedHashMap<>();
+    requestClaims.put("iss", permit.claims().get("aud"));
+    requestClaims.put("iat", BigInteger.valueOf(now));
+    requestClaims.put(
+        "permit",
+        new TreeMap<>(
+            Map.of(
+                "iss",
+                permit.issuer(),
+                "jti",
+                permit.id(),
+                "digest",
+                permit.signed().token().jws().digest())));
+    requestClaims.put(
+        "request",
+        new TreeMap<>(
+            Map.of(
+                "content_digest",
+                content.digestField(),
+                "signature_base_digest",
+                Digests.of(signed.base()))));
+    requestClaims.put("action_digest", permit.claims().get("action_digest"));
+    return new ConfirmationSigner(key, requestClaims);
+  }
+
+  /** Returns the signer whose {@link #evidence} was stored. */
+  static ConfirmationSigner fromEvidence(@Nullable SigningKey key, String evidence) {
+    return evidence.isEmpty()
+        ? NONE
+        : new ConfirmationSigner(
+            key,
+            requireNonNull(
+                StrictJson.asObject(StrictJson.object(evidence, JsonLimits.DEFAULT).get("claims")),
+                "the evidence has no claims"));
+  }
+
+  /** Returns what an operator needs to confirm this request later. */
+  String evidence() {
+    return key == null
+        ? ""
+        : JsonWriter.compact(
+            new TreeMap<>(
+                Map.of("claims", requestClaims, "kid", key.verificationKey().thumbprint())));
+  }
+
+  /** Turns a step's failure into its verdict, with a confirmation where the protocol has one. */
+  Verdict verdictFor(StepFailure failure) {
+    if (failure instanceof StepFailure.Refusal refused) {
+      return new Refused(refused, key == null ? null : refusal(key, refused.step, refused.reason));
+    }
+    StepFailure.Unavailable unavailable = (StepFailure.Unavailable) failure;
+    String dependency = unavailable.dependency.code();
+    if (key == null || !ConfirmationFormat.DEPENDENCY_STEPS.containsKey(dependency)) {
+      return new CouldNotCheck(unavailable, null);
+    }
+    Map<String, @Nullable Object> claims = claims(ConfirmationFormat.REFUSED);
+    claims.put("dependency", dependency);
+    return new CouldNotCheck(unavailable, ConfirmationFormat.sign(claims, key));
+  }
+
+  Completion confirm(Completion result) {
+    if (key == null) {
+      return result;
+    }
+    Map<String, @Nullable Object> claims = claims(result.outcome().code());
+    result.actionId().ifPresent(id -> claims.put("recipient_action_id", id));
+    return result.withConfirmation(
+        result.outcome() == Outcome.NOTHING_DONE
+            ? refusal(key, Step.CONSUME, Reason.LOCAL_POLICY)
+            : ConfirmationFormat.sign(claims, key));
+  }
+
+  private String refusal(SigningKey signer, Step step, Reason reason) {
+    Map<String, @Nullable Object> claims = claims(ConfirmationFormat.REFUSED);
+    claims.put("step", BigInteger.valueOf(step.number()));
+    claims.put("reason", reason.code());
+    if (step == Step.ACTION) {
+      claims.remove("action_digest");
+    }
+    return ConfirmationFormat.sign(claims, signer);
+  }
+
+  private Map<String, @Nullable Object> claims(String outcome) {
+    Map<String, @Nullable Object> claims = new HashMap<>(requestClaims);
+    claims.put("outcome", outcome);
+    return claims;
+  }
+}

@@ -1,0 +1,122 @@
+package dev.boundpermit.verifier;
+
+import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.core.internal.io.Uninterruptibles;
+import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.store.Reservation;
+import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+
+/**
+ * Calls the store on threads of our own. So a store that hangs holds nobody past the deadline, and
+ * no call joins a transaction that the caller's thread has open. Idle threads end by themselves.
+ */
+final class TimedStoreCalls {
+  private static final int THREADS = 64;
+  private static final int MOST_WAITING = 100_000;
+
+  private final ConsumeStore store;
+  private final Duration deadline;
+  private final ThreadPoolExecutor threads =
+      new ThreadPoolExecutor(
+          THREADS,
+          THREADS,
+          10,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(MOST_WAITING),
+          DaemonThreads.named("store"));
+
+  TimedStoreCalls(ConsumeStore store, Duration deadline) {
+    this.store = store;
+    this.deadline = deadline;
+    threads.allowCoreThreadTimeOut(true);
+  }
+
+  ConsumeStore store() {
+    return store;
+  }
+
+  /**
+   * Makes a call that is welcome to finish late. Any failure is a {@link ConsumeStoreException}.
+   */
+  <T> T call(Function<ConsumeStore, T> work) {
+    try {
+      return isInMemory()
+          ? work.apply(store)
+          : await(CompletableFuture.supplyAsync(() -> work.apply(store), threads));
+    } catch (RuntimeException e) {
+      throw failure(e);
+    }
+  }
+
+  /**
+   * Reserves. Past the deadline the call is interrupted, or never started.
+   *
+   * @param inDoubt runs when a call has ended that may have left a record of which nobody was told
+   */
+  ReserveResult reserve(Reservation reservation, Runnable inDoubt) {
+    if (isInMemory()) {
+      return store.reserve(reservation);
+    }
+    CompletableFuture<ReserveResult> answer = new CompletableFuture<>();
+    FutureTask<Boolean> task = new FutureTask<>(() -> attempt(reservation, answer, inDoubt), true);
+    threads.execute(task);
+    try {
+      return await(answer);
+    } catch (ConsumeStoreException e) {
+      if (answer.cancel(false)) {
+        task.cancel(true);
+        threads.remove(task);
+      } else if (!answer.isCompletedExceptionally()) {
+        return answer.join();
+      }
+      throw e;
+    }
+  }
+
+  private void attempt(
+      Reservation reservation, CompletableFuture<ReserveResult> answer, Runnable inDoubt) {
+    try {
+      ReserveResult result = store.reserve(reservation);
+      if (!answer.complete(result) && result instanceof ReserveResult.Granted) {
+        inDoubt.run();
+      }
+    } catch (Throwable failure) {
+      answer.completeExceptionally(failure);
+      inDoubt.run();
+    }
+  }
+
+  private boolean isInMemory() {
+    return store instanceof MemoryConsumeStore;
+  }
+
+  /** An interrupt does not end the wait: a thread that is being stopped must store what it did. */
+  private <T> T await(CompletableFuture<T> answer) {
+    try {
+      return Uninterruptibles.uninterruptibly(answer, deadline);
+    } catch (TimeoutException e) {
+      throw new ConsumeStoreException(
+          "the store did not answer within " + deadline.toMillis() + " ms", e);
+    } catch (ExecutionException e) {
+      throw failure(Objects.requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  private static ConsumeStoreException failure(Throwable cause) {
+    return cause instanceof ConsumeStoreException known
+        ? known
+        : new ConsumeStoreException(cause.toString(), cause);
+  }
+}

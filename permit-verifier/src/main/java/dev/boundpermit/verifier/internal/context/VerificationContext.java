@@ -1,0 +1,46 @@
+package dev.boundpermit.verifier.internal.context;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.trust.Trust;
+import java.security.Principal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the steps have established about one request, for its events. It stays on one thread. */
+public final class VerificationContext {
+  public final Request request;
+  public final @Nullable Principal principal;
+  public final Trust trust;
+
+  /** Names this delivery, in its events and in its reservation. */
+  public final String id;
+
+  public final List<RuleResult> ruleResults = new ArrayList<>();
+
+  /** What others answered, if the request is being recorded. */
+  public final Map<String, @Nullable Object> answers = new LinkedHashMap<>();
+
+  public @Nullable Instant at;
+  public @Nullable PermitToken token;
+  public @Nullable SignedPermit signed;
+  public @Nullable RequestContent content;
+  public @Nullable SignedRequest signedRequest;
+  public @Nullable MatchedCall call;
+
+  public VerificationContext(
+      Request request, @Nullable Principal principal, Trust trust, String id) {
+    this.request = request;
+    this.principal = principal;
+    this.trust = trust;
+    this.id = id;
+  }
+
+  /** Until step 8 has passed, anyone could have sent it. */
+  public boolean isUnauthenticated() {
+    return signedRequest == null;
+  }
+}

@@ -1,0 +1,115 @@
+package dev.boundpermit.verifier.internal.step;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.jws.CompactJws;
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.verifier.Reason;
+import dev.boundpermit.verifier.Step;
+import dev.boundpermit.verifier.internal.context.PermitToken;
+import dev.boundpermit.verifier.internal.context.RequestLimits;
+import dev.boundpermit.verifier.internal.context.StepFailure;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Step 1: the request has one permit, and it has exactly one reading. */
+public final class FormStep {
+  private static final List<String> REQUIRED =
+      List.of(
+          "iss",
+          "sub",
+          "aud",
+          "jti",
+          "iat",
+          "nbf",
+          "exp",
+          "authorization_details",
+          "action_digest",
+          "verdict",
+          "currentness");
+
+  private final RequestLimits limits;
+
+  public FormStep(RequestLimits limits) {
+    this.limits = limits;
+  }
+
+  public PermitToken check(Request request) throws StepFailure {
+    CompactJws jws = parse(request.headers(Binding.PERMIT));
+    Map<String, @Nullable Object> claims = jws.claims();
+
+    for (String name : REQUIRED) {
+      if (!claims.containsKey(name)) {
+        throw malformed("the permit has no " + name + " claim");
+      }
+    }
+    requireOneOf(claims, "verdict", List.of("permit"));
+    PermitToken token =
+        new PermitToken(jws, text(claims, "iss"), text(claims, "sub"), text(claims, "jti"));
+    if (claims.containsKey("parent")) {
+      throw StepFailure.refused(
+          Step.FORM, Reason.CHAINED_PERMIT_UNSUPPORTED, "the permit has a parent claim");
+    }
+    return token;
+  }
+
+  private CompactJws parse(List<String> lines) throws StepFailure {
+    if (lines.size() != 1) {
+      throw malformed(
+          "the request must carry one permit",
+          "1 " + Binding.PERMIT + " field",
+          String.valueOf(lines.size()));
+    }
+    String text = lines.get(0);
+    if (text.length() > limits.permitBytes()) {
+      throw malformed(
+          "the permit is too large",
+          "at most " + limits.permitBytes() + " bytes",
+          String.valueOf(text.length()));
+    }
+    try {
+      return CompactJws.parse(text, limits.json(), FormStep::requireHeader);
+    } catch (FormatException e) {
+      throw StepFailure.refused(Step.FORM, Reason.MALFORMED, e);
+    }
+  }
+
+  private static void requireHeader(Map<String, @Nullable Object> header) throws StepFailure {
+    requireOneOf(header, "typ", List.of(PermitFormat.TYPE));
+    requireOneOf(header, "alg", PermitFormat.ALGORITHMS);
+    if (header.containsKey("crit")) {
+      throw malformed("the permit's header has crit, and no extension is understood");
+    }
+  }
+
+  private static void requireOneOf(
+      Map<String, @Nullable Object> members, String name, List<String> allowed) throws StepFailure {
+    if (!(members.get(name) instanceof String value && allowed.contains(value))) {
+      throw malformed(
+          "the permit's " + name + " is wrong",
+          String.join(" or ", allowed),
+          JsonWriter.brief(members.get(name)));
+    }
+  }
+
+  private static String text(Map<String, @Nullable Object> claims, String name) throws StepFailure {
+    if (claims.get(name) instanceof String value && !value.isEmpty()) {
+      return value;
+    }
+    throw malformed(
+        "the permit's " + name + " is wrong",
+        "a non-empty string",
+        JsonWriter.brief(claims.get(name)));
+  }
+
+  private static StepFailure malformed(String detail) {
+    return StepFailure.refused(Step.FORM, Reason.MALFORMED, detail);
+  }
+
+  private static StepFailure malformed(String detail, String expected, String found) {
+    return StepFailure.refused(Step.FORM, Reason.MALFORMED, detail, expected, found);
+  }
+}

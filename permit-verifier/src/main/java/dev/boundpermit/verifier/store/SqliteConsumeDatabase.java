@@ -1,0 +1,244 @@
+package dev.boundpermit.verifier.store;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.sql.Sql;
+import dev.boundpermit.core.internal.sql.SqliteFile;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.store.ReservationTable.Dropped;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** The store in SQLite, where one writer at a time makes any transaction atomic. */
+final class SqliteConsumeDatabase implements ConsumeDatabase {
+  /** More than the one record that a reservation adds, so that a backlog shrinks. */
+  private static final int PURGED_PER_RESERVE = 8;
+
+  private static final String DUE =
+      "FROM boundpermit_reservation WHERE state IN ('effected', 'nothing-done') AND keep_until < ?";
+
+  private static final String MAY_GRANT =
+      "SELECT 1 FROM boundpermit_store WHERE " + ReservationTable.MAY_GRANT;
+
+  /** Whether a reserve needs only to insert, as most do. */
+  private static final String IS_PLAIN = MAY_GRANT + " AND NOT EXISTS (SELECT 1 " + DUE + ')';
+
+  static final String MARK_LOST =
+      "UPDATE boundpermit_store SET lost_at = max(lost_at, ?), loss = ?";
+
+  private static final String INSERT =
+      "INSERT INTO "
+          + ReservationTable.COLUMNS
+          + " VALUES ("
+          + ReservationTable.NEW_ROW
+          + ") ON CONFLICT (id_hash) DO NOTHING";
+
+  private final Path path;
+  private final SqliteFile file;
+  private final LastGrantFile lastGrant;
+  private final boolean wasCreated;
+
+  SqliteConsumeDatabase(Path path, Duration timeout, SchemaSetup opening) {
+    this.path = path;
+    CompletableFuture<SqliteStartUp> found = new CompletableFuture<>();
+    file =
+        SqliteFile.open(
+            path,
+            timeout,
+            ConsumeStoreException::new,
+            sql -> found.complete(SqliteStartUp.run(sql, path, opening)));
+    wasCreated = found.join().wasCreated();
+    if (found.join().wasMigrated()) {
+      // Version 1 left the bytes of purged responses in the file.
+      file.vacuum();
+    }
+    try {
+      lastGrant = new LastGrantFile(path);
+      // Only now that the mark is committed, or a crash could lose both.
+      if (found.join().foundLoss()) {
+        lastGrant.reset();
+      }
+    } catch (IOException e) {
+      file.close();
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public boolean wasCreated() {
+    return wasCreated;
+  }
+
+  @Override
+  public Optional<ReserveResult> reserve(
+      Reservation reservation, long keepUntil, Conditions conditions) {
+    // A reservation that nobody waits for would use its permit up for nothing.
+    Optional<ReserveResult> result =
+        file.transactionUnlessInterrupted(sql -> reserve(sql, reservation, keepUntil, conditions));
+    if (result.orElse(null) instanceof ReserveResult.Granted) {
+      try {
+        lastGrant.write(new LastGrant(reservation.key(), reservation.expiresAt().getEpochSecond()));
+      } catch (IOException e) {
+        // The permit is reserved, and that file may be behind the store.
+      }
+    }
+    return result;
+  }
+
+  @Override
+  public Marks marks(LastGrant last) {
+    return file.read(sql -> marks(sql, last));
+  }
+
+  @Override
+  public void markLost(long at, String loss, String history) {
+    var unused = file.transaction(sql -> sql.update(MARK_LOST, at, loss));
+    try {
+      lastGrant.reset();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** The bodies are in the write-ahead log too, until that is emptied. */
+  @Override
+  public boolean dropBodies(long expiredBefore) {
+    List<Dropped> due = file.read(sql -> new ReservationTable(sql).bodiesToDrop(expiredBefore));
+    if (due.isEmpty()) {
+      file.emptyWriteAheadLog();
+      return false;
+    }
+    return file.transaction(
+        sql -> {
+          for (Dropped record : due) {
+            sql.update(
+                "UPDATE boundpermit_reservation SET completion = ?, body_dropped = TRUE WHERE id_hash = ? AND state = ?",
+                HexFormat.of().parseHex(record.completionHex()),
+                record.key(),
+                record.state());
+          }
+          return true;
+        });
+  }
+
+  @Override
+  public boolean complete(String key, Completion completion) {
+    byte[] encoded = completion.encode();
+    return file.transaction(
+        sql -> {
+          boolean done =
+              sql.update(ReservationTable.COMPLETE, completion.outcome().code(), encoded, key) == 1;
+          if (!done) {
+            purgedThrough(sql);
+          }
+          return done;
+        });
+  }
+
+  @Override
+  public int purge(Instant now, int most) {
+    return run(table -> purge(table.sql(), now, most));
+  }
+
+  @Override
+  public <T> T run(Work<T> work) {
+    return file.transaction(
+        sql -> {
+          purgedThrough(sql);
+          return work.run(new ReservationTable(sql));
+        });
+  }
+
+  @Override
+  public void completeIn(Connection transaction, String key, Completion completion) {
+    throw new UnsupportedOperationException("only a store in PostgreSQL can join your transaction");
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  private static Optional<ReserveResult> reserve(
+      Sql sql, Reservation reservation, long keepUntil, Conditions conditions) throws SQLException {
+    List<Object> needs = ReservationTable.conditions(reservation, conditions);
+    long now = reservation.reservedAt().getEpochSecond();
+    boolean mayGrant =
+        sql.query(
+            IS_PLAIN, ResultSet::next, Stream.concat(needs.stream(), Stream.of(now)).toArray());
+    if (!mayGrant) {
+      purge(sql, reservation.reservedAt(), PURGED_PER_RESERVE);
+      if (reservation.expiresAt().getEpochSecond() <= purgedThrough(sql)) {
+        return Optional.of(new ReserveResult.Purged());
+      }
+      mayGrant = sql.query(MAY_GRANT, ResultSet::next, needs.toArray());
+    }
+    return mayGrant
+            && sql.update(INSERT, ReservationTable.values(reservation, keepUntil).toArray()) == 1
+        ? Optional.of(new ReserveResult.Granted())
+        : sql.first(
+            "SELECT fingerprint, completion FROM boundpermit_reservation WHERE id_hash = ?",
+            ReservationTable::existing,
+            reservation.key());
+  }
+
+  static Marks marks(Sql sql, LastGrant last) throws SQLException {
+    return sql.query(
+        "SELECT *, " + ReservationTable.HAS_LAST_GRANT + " AS has_last FROM boundpermit_store",
+        row -> {
+          ReservationTable.version(row);
+          String newLoss = row.getBoolean("has_last") ? "" : WENT_BACK;
+          return new Marks(
+              row.getLong("created_at"),
+              row.getLong("lost_at"),
+              row.getString("loss"),
+              newLoss,
+              "");
+        },
+        last.expiresAt(),
+        last.key());
+  }
+
+  private ConsumeStoreException failure(IOException e) {
+    return new ConsumeStoreException(Text.printable(path + ": " + e), e);
+  }
+
+  /** Also fails if the store is of another version. */
+  @CanIgnoreReturnValue
+  private static long purgedThrough(Sql sql) throws SQLException {
+    return sql.query(
+        "SELECT * FROM boundpermit_store",
+        row -> {
+          ReservationTable.version(row);
+          return row.getLong("purged_through");
+        });
+  }
+
+  @CanIgnoreReturnValue
+  private static int purge(Sql sql, Instant now, int most) throws SQLException {
+    List<Long> expiries =
+        sql.list(
+            "DELETE FROM boundpermit_reservation WHERE rowid IN (SELECT rowid "
+                + DUE
+                + " LIMIT ?) RETURNING expires_at",
+            row -> row.getLong(1),
+            now.getEpochSecond(),
+            most);
+    if (!expiries.isEmpty()) {
+      sql.update(
+          "UPDATE boundpermit_store SET purged_through = max(purged_through, ?)",
+          Collections.max(expiries));
+    }
+    return expiries.size();
+  }
+}
