@@ -7,6 +7,9 @@ import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.io.Uninterruptibles;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.internal.engine.UndoCheck;
+import dev.boundpermit.decider.internal.ledger.JsonText;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -66,13 +69,14 @@ public final class ActionExecutor {
     if (decision.kind() == Decision.Kind.PERMITTED) {
       return report(caller, attempt(decision, request));
     }
-    boolean meantToRun = request.undoOf != 0 || connectors.containsKey(request.type);
+    boolean meantToRun = request.data.undoOf() != 0 || connectors.containsKey(request.actionType());
     return decision.reason() == Reason.OBSERVE && meantToRun
-        ? decision.as(
-            Decision.Kind.FAILED,
-            "nothing was run: the policy for "
-                + quote(request.type)
-                + " is at tier 0, which only records")
+        ? new Decision(
+            decision.answer.as(
+                Decision.Kind.FAILED,
+                "nothing was run: the policy for "
+                    + quote(request.actionType())
+                    + " is at tier 0, which only records"))
         : decision;
   }
 
@@ -86,7 +90,7 @@ public final class ActionExecutor {
       }
       return decider.report(
           caller,
-          Report.of(report.intent, report.outcome)
+          Report.of(report.data.intent(), report.data.outcome())
               .withError("its result was not kept: the caller is past its rate limit"));
     }
   }
@@ -104,11 +108,13 @@ public final class ActionExecutor {
 
   /** Undoes with an approval. */
   public Decision undo(Caller caller, long decisionId, long approvalId) {
-    Row intent = decider.books.read(book -> new Requests(book).undoable(decisionId, caller.name));
+    LedgerRow intent =
+        decider.store.read(
+            transaction -> new UndoCheck(transaction).undoable(decisionId, caller.identity.name()));
     return execute(
         caller,
         ActionRequest.builder(intent.string("compensating_command"))
-            .params(Inputs.object(intent.string("params_json")))
+            .params(JsonText.object(intent.string("params_json")))
             .rationale("undoes action " + decisionId)
             .undoOf(decisionId)
             .approval(approvalId)
@@ -116,7 +122,7 @@ public final class ActionExecutor {
   }
 
   private Report attempt(Decision decision, ActionRequest request) {
-    Connector connector = connectors.get(request.type);
+    Connector connector = connectors.get(request.actionType());
     if (connector == null || decision.audience().isPresent()) {
       return Report.of(decision.id(), Report.Outcome.NOT_ATTEMPTED)
           .withError(
@@ -144,7 +150,7 @@ public final class ActionExecutor {
     Report done = Report.of(decision.id(), Report.Outcome.SUCCESS);
     try {
       Report full = payload == null ? done : done.withPayload(payload);
-      return Objects.toString(full.payloadJson).length() > LONGEST_PAYLOAD
+      return Objects.toString(full.data.payloadJson()).length() > LONGEST_PAYLOAD
           ? done.withError("its result was too large to keep")
           : full;
     } catch (FormatException e) {

@@ -4,13 +4,12 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.http.Digests;
-import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
-import java.math.BigDecimal;
+import dev.boundpermit.decider.internal.engine.ArgumentChecks;
+import dev.boundpermit.decider.internal.ledger.JsonText;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -19,32 +18,10 @@ public final class ActionRequest {
   private static final List<String> SOURCES =
       List.of("llm", "ui", "rule", "scheduler", "system", "undo");
 
-  final String type;
-  final String paramsJson;
-  final Map<String, @Nullable Object> params;
-  final UUID id;
-  final String rationale;
-  final String source;
-  final long approval;
-  final @Nullable String audience;
-  final @Nullable String presenterId;
-  final @Nullable String thumbprint;
+  final RequestedAction data;
 
-  /** The intent that this takes back, or 0. */
-  final long undoOf;
-
-  private ActionRequest(Builder builder) {
-    type = builder.type;
-    paramsJson = builder.paramsJson;
-    params = Inputs.object(paramsJson);
-    id = builder.id == null ? UUID.randomUUID() : builder.id;
-    rationale = builder.rationale;
-    source = builder.source;
-    approval = builder.approval;
-    audience = builder.audience;
-    presenterId = builder.presenterId;
-    thumbprint = builder.thumbprint;
-    undoOf = builder.undoOf;
+  ActionRequest(RequestedAction data) {
+    this.data = data;
   }
 
   /**
@@ -52,64 +29,30 @@ public final class ActionRequest {
    * IllegalArgumentException}.
    */
   public static Builder builder(String actionType) {
-    return new Builder(Inputs.text("action_type", actionType));
-  }
-
-  /** Starts the request that a decision's row records. */
-  static Builder recorded(Row row) {
-    Builder builder = new Builder(row.string("action_type"));
-    builder.paramsJson = row.string("params_json");
-    builder.rationale = row.string("rationale");
-    builder.source = row.string("source");
-    builder.audience = row.optional("presented_audience").orElse(null);
-    builder.presenterId = row.optional("presenter_id").orElse(null);
-    builder.thumbprint = row.optional("presenter_key_thumbprint").orElse(null);
-    builder.undoOf = row.number("undo_of");
-    return builder;
+    return new Builder(ArgumentChecks.text("action_type", actionType));
   }
 
   /** Returns the request's id. */
   public UUID id() {
-    return id;
+    return data.id();
   }
 
   /** Returns the type of action. */
   public String actionType() {
-    return type;
+    return data.type();
   }
 
   /**
    * Returns the parameters, unmodifiable. A number is a {@code BigInteger} or a {@code BigDecimal}.
    */
   public Map<String, @Nullable Object> params() {
-    return params;
-  }
-
-  /**
-   * Is the same for the same caller and action, whatever the order of names or the spelling of
-   * numbers.
-   */
-  String fingerprint(String caller) {
-    return Digests.ofTuple(caller, type, JsonWriter.compact(normal(params)));
+    return data.params();
   }
 
   /** Leaves the parameters out. */
   @Override
   public String toString() {
-    return "ActionRequest[" + quote(type) + ' ' + id + ']';
-  }
-
-  private static @Nullable Object normal(@Nullable Object value) {
-    if (value instanceof Map<?, ?> members) {
-      Map<String, @Nullable Object> sorted = new TreeMap<>();
-      members.forEach((name, member) -> sorted.put((String) name, normal(member)));
-      return sorted;
-    } else if (value instanceof List<?> elements) {
-      return elements.stream().map(ActionRequest::normal).toList();
-    }
-    return value instanceof Number number
-        ? new BigDecimal(number.toString()).stripTrailingZeros()
-        : value;
+    return "ActionRequest[" + quote(actionType()) + ' ' + id() + ']';
   }
 
   /** Collects a request. Not thread-safe. */
@@ -135,7 +78,7 @@ public final class ActionRequest {
      */
     @CanIgnoreReturnValue
     public Builder params(Map<String, ? extends @Nullable Object> params) {
-      paramsJson = Inputs.json("params", params);
+      paramsJson = ArgumentChecks.json("params", params);
       return this;
     }
 
@@ -149,7 +92,7 @@ public final class ActionRequest {
     /** Sets why, for an approver and for the ledger. */
     @CanIgnoreReturnValue
     public Builder rationale(String rationale) {
-      this.rationale = Inputs.text("rationale", rationale);
+      this.rationale = ArgumentChecks.text("rationale", rationale);
       return this;
     }
 
@@ -177,7 +120,7 @@ public final class ActionRequest {
      */
     @CanIgnoreReturnValue
     public Builder audience(String audience) {
-      this.audience = Inputs.text("presented_audience", audience);
+      this.audience = ArgumentChecks.text("presented_audience", audience);
       return this;
     }
 
@@ -187,14 +130,14 @@ public final class ActionRequest {
      */
     @CanIgnoreReturnValue
     public Builder presenterId(String presenterId) {
-      this.presenterId = Inputs.name("presenter_id", presenterId);
+      this.presenterId = ArgumentChecks.name("presenter_id", presenterId);
       return this;
     }
 
     /** Sets the key that the permit is bound to. Default: the one that the caller is tied to. */
     @CanIgnoreReturnValue
     public Builder presenterThumbprint(String thumbprint) {
-      this.thumbprint = Inputs.thumbprint(thumbprint);
+      this.thumbprint = ArgumentChecks.thumbprint(thumbprint);
       return this;
     }
 
@@ -206,7 +149,19 @@ public final class ActionRequest {
 
     /** Returns the request. */
     public ActionRequest build() {
-      return new ActionRequest(this);
+      return new ActionRequest(
+          new RequestedAction(
+              type,
+              paramsJson,
+              JsonText.object(paramsJson),
+              id == null ? UUID.randomUUID() : id,
+              rationale,
+              source,
+              approval,
+              audience,
+              presenterId,
+              thumbprint,
+              undoOf));
     }
   }
 }

@@ -1,10 +1,13 @@
 package dev.boundpermit.decider;
 
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.internal.engine.ApprovalDetails;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.Proposal;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A proposal for a person to answer, as it stood when it was read. Immutable. Its text is an
@@ -28,19 +31,15 @@ public final class Approval {
 
     /** Returns its name on the wire, such as {@code pending}. */
     public String code() {
-      return Inputs.code(this);
-    }
-
-    boolean hasEnded() {
-      return this != PENDING && this != GRANTED;
+      return Text.lowerAscii(name());
     }
   }
 
   /** One approver's grant or denial. Immutable. */
   public static final class Answer {
-    private final Row row;
+    private final LedgerRow row;
 
-    Answer(Row row) {
+    Answer(LedgerRow row) {
       this.row = row;
     }
 
@@ -65,16 +64,12 @@ public final class Approval {
     }
   }
 
-  private final Proposal proposal;
-  private final Row row;
-  private final @Nullable Decision usedBy;
-  private final @Nullable Approval earlier;
+  private final ApprovalDetails details;
+  private final LedgerRow row;
 
-  Approval(Proposal proposal, @Nullable Decision usedBy, @Nullable Approval earlier) {
-    this.proposal = proposal;
-    this.row = proposal.row();
-    this.usedBy = usedBy;
-    this.earlier = earlier;
+  Approval(ApprovalDetails details) {
+    this.details = details;
+    this.row = details.proposal().row();
   }
 
   /** Returns its id, which is that of the decision that proposed it. */
@@ -84,17 +79,17 @@ public final class Approval {
 
   /** Returns what has become of it. */
   public State state() {
-    return proposal.state();
+    return details.proposal().state();
   }
 
   /** Returns the grants and denials, the oldest first. */
   public List<Answer> answers() {
-    return proposal.answers();
+    return details.proposal().answers().stream().map(Answer::new).toList();
   }
 
   /** Returns the decision that used the grant, as a repeat would get it now, but with no permit. */
   public Optional<Decision> usedBy() {
-    return Optional.ofNullable(usedBy);
+    return Optional.ofNullable(details.usedBy()).map(Decision::new);
   }
 
   /**
@@ -103,12 +98,12 @@ public final class Approval {
    * Its own earlier approval is not loaded until you {@linkplain Approvals#get(long) get} it.
    */
   public Optional<Approval> earlier() {
-    return Optional.ofNullable(earlier);
+    return Optional.ofNullable(details.earlier()).map(Approval::new);
   }
 
   /** Returns what is asked for. */
   public ActionRequest request() {
-    return ActionRequest.recorded(row).id(UUID.fromString(row.requestId())).build();
+    return new ActionRequest(RequestedAction.recorded(row));
   }
 
   /** Returns the name of the caller who proposed it. */
@@ -128,13 +123,6 @@ public final class Approval {
 
   /** Returns when it ends, granted or not. */
   public Instant expiresAt() {
-    return row.createdAt().plus(Proposals.LIFE);
-  }
-
-  /** Returns how many characters of the ledger it holds in memory. */
-  long size() {
-    return row.line().length()
-        + proposal.events().stream().mapToLong(event -> event.line().length()).sum()
-        + (earlier == null ? 0 : earlier.size());
+    return row.createdAt().plus(Proposal.LIFETIME);
   }
 }

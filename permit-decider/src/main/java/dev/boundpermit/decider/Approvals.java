@@ -1,11 +1,16 @@
 package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.text.FormatException;
-import java.sql.SQLException;
+import dev.boundpermit.decider.internal.engine.ApprovalReader;
+import dev.boundpermit.decider.internal.engine.ApprovalWatcher;
+import dev.boundpermit.decider.internal.engine.ApproveOperation;
+import dev.boundpermit.decider.internal.engine.ArgumentChecks;
+import dev.boundpermit.decider.internal.engine.PermitMinter;
+import dev.boundpermit.decider.internal.store.DeciderStore;
+import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.ProposalTable;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,18 +19,17 @@ import org.jspecify.annotations.Nullable;
  * is a {@link DeciderException} if the proposal has ended. A comment has at most 2,000 characters.
  */
 public final class Approvals {
-  private static final int MOST_IN_A_PAGE = 1000;
-  private static final int BYTES_IN_A_PAGE = 4 * 1024 * 1024;
+
   private static final int LONGEST_COMMENT = 2000;
 
-  private final Books books;
-  private final Minter minter;
-  private final ApprovalWatcher watcher;
+  private final DeciderStore store;
+  private final PermitMinter minter;
+  private final ApprovalWatcher<Approval> watcher;
 
-  Approvals(Books books, Minter minter) {
-    this.books = books;
+  Approvals(DeciderStore store, PermitMinter minter) {
+    this.store = store;
     this.minter = minter;
-    this.watcher = new ApprovalWatcher(books);
+    this.watcher = new ApprovalWatcher<>(store);
   }
 
   /** Returns the newest that are pending: up to 1,000, or 4 MiB. */
@@ -35,34 +39,20 @@ public final class Approvals {
 
   /** Returns the page that follows the one that ended with this id. The last is empty. */
   public List<Approval> pendingBefore(long id) {
-    return books.read(
-        book -> {
-          Proposals proposals = new Proposals(book);
-          List<Approval> page = new ArrayList<>();
-          long bytes = 0;
-          for (long seq : proposals.pending(0, id, MOST_IN_A_PAGE)) {
-            Optional<Proposal> proposal = proposals.find(seq);
-            if (proposal.isPresent() && proposal.get().state() == Approval.State.PENDING) {
-              Approval approval = withEarlier(book, proposal.get());
-              page.add(approval);
-              bytes += approval.size();
-            }
-            if (bytes > BYTES_IN_A_PAGE) {
-              break;
-            }
-          }
-          return List.copyOf(page);
-        });
+    return store.read(transaction -> reader(transaction).pendingBefore(id)).stream()
+        .map(Approval::new)
+        .toList();
   }
 
   /** Returns any approval, in whatever state, for an approver to read. */
   public Approval get(long id) {
-    return books.read(book -> withEarlier(book, existing(book, id)));
+    return new Approval(store.read(transaction -> reader(transaction).get(id)));
   }
 
   /** Returns an approval to its proposer. For any other caller it is not found. */
   public Approval get(Caller proposer, long id) {
-    return books.read(book -> withEarlier(book, new Proposals(book).of(proposer, id)));
+    return new Approval(
+        store.read(transaction -> reader(transaction).get(proposer.identity.name(), id)));
   }
 
   /**
@@ -85,7 +75,7 @@ public final class Approvals {
   public void grant(long id, String by, String comment) {
     String name = approver(by);
     String text = comment(comment);
-    books.write(book -> new Proposals(book).grant(id, name, text));
+    store.write(transaction -> new ProposalTable(transaction).grant(id, name, text));
   }
 
   /** Ends the proposal. It also takes back a grant that is not used yet. */
@@ -97,16 +87,20 @@ public final class Approvals {
   public void deny(long id, String by, String comment) {
     String name = approver(by);
     String text = comment(comment);
-    books.write(book -> new Proposals(book).end(id, Approval.State.DENIED, name, text));
+    store.write(
+        transaction -> new ProposalTable(transaction).end(id, Approval.State.DENIED, name, text));
   }
 
   /** Withdraws the caller's own proposal, whether it is pending or granted. */
   public void cancel(Caller proposer, long id) {
-    books.write(
-        book -> {
-          Proposals proposals = new Proposals(book);
+    store.write(
+        transaction -> {
+          ProposalTable proposals = new ProposalTable(transaction);
           return proposals.end(
-              proposals.of(proposer, id).id(), Approval.State.CANCELLED, proposer.name, null);
+              proposals.of(proposer.identity.name(), id).id(),
+              Approval.State.CANCELLED,
+              proposer.identity.name(),
+              null);
         });
   }
 
@@ -119,63 +113,24 @@ public final class Approvals {
   public Decision approve(long id, String by, String comment) {
     String name = approver(by);
     String text = comment(comment);
-    return books
-        .write(
-            book -> {
-              Row proposal = new Proposals(book).grant(id, name, text);
-              return new Deciding(
-                      minter,
-                      book.rules(),
-                      proposer(proposal),
-                      ActionRequest.recorded(proposal).approval(id).build(),
-                      null,
-                      null)
-                  .in(book);
-            })
-        .get();
+    return new Decision(
+        store
+            .write(transaction -> new ApproveOperation(transaction, minter).run(id, name, text))
+            .get());
   }
 
-  private static Proposal existing(Book book, long id) throws SQLException {
-    return new Proposals(book)
-        .find(id)
-        .orElseThrow(() -> DeciderException.notFound("there is no approval " + id));
-  }
-
-  private Approval withEarlier(Book book, Proposal proposal) throws SQLException {
-    long earlier = proposal.row().number("earlier_approval_id");
-    return approval(
-        book, proposal, earlier == 0 ? null : approval(book, existing(book, earlier), null));
-  }
-
-  private Approval approval(Book book, Proposal proposal, @Nullable Approval earlier)
-      throws SQLException {
-    Row use = proposal.use().orElse(null);
-    return new Approval(
-        proposal,
-        use == null ? null : new Repeats(book, minter.issuer()).withoutPermit(use),
-        earlier);
-  }
-
-  /**
-   * A presenter who could not have had a permit then gets none now, under rules that have come to
-   * mint one. The row's presenter was checked when it was proposed, except in format version 1.
-   */
-  private static Caller proposer(Row proposal) {
-    Caller caller = Caller.named(proposal.caller());
-    if (proposal.has("no_permit")) {
-      return caller.withNoPermits();
-    }
-    return proposal.isFirstFormat() ? caller : caller.asGateway();
+  private ApprovalReader reader(DeciderTransaction transaction) {
+    return new ApprovalReader(transaction, minter.issuer());
   }
 
   private static String approver(String name) {
-    return Inputs.name("the approver's name", name);
+    return ArgumentChecks.name("the approver's name", name);
   }
 
   private static @Nullable String comment(String comment) {
     if (comment.length() > LONGEST_COMMENT) {
       throw new FormatException("a comment has at most " + LONGEST_COMMENT + " characters");
     }
-    return comment.isBlank() ? null : Inputs.text("the comment", comment);
+    return comment.isBlank() ? null : ArgumentChecks.text("the comment", comment);
   }
 }

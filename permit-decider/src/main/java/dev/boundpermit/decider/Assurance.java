@@ -1,5 +1,7 @@
 package dev.boundpermit.decider;
 
+import dev.boundpermit.core.internal.text.Text;
+
 /** What a check of a row rests on, from the worst to the best. */
 public enum Assurance {
   /** The row, or the chain up to it, is broken. */
@@ -13,6 +15,6 @@ public enum Assurance {
 
   /** Returns its name in output, such as {@code self_consistent}. */
   public String code() {
-    return Inputs.code(this);
+    return Text.lowerAscii(name());
   }
 }

@@ -1,14 +1,9 @@
 package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.json.Fields;
-import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
-import dev.boundpermit.decider.internal.policy.Amounts;
-import dev.boundpermit.decider.internal.policy.Cap;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The cap that an action would have passed. Immutable. */
 public final class Budget {
@@ -16,19 +11,6 @@ public final class Budget {
 
   Budget(Fields fields) {
     this.fields = fields;
-  }
-
-  static Budget of(Cap cap, BigDecimal consumed, Instant resetsAt) {
-    return new Budget(
-        new Fields(
-            JsonValues.members(
-                "name", cap.name(),
-                "dimension", cap.isMoney() ? "EUR" : "calls",
-                "limit", Amounts.text(cap.limit()),
-                "remaining", Amounts.text(cap.limit().subtract(consumed).max(BigDecimal.ZERO)),
-                "window", cap.kind() == Cap.Kind.MONTH ? "month" : "day",
-                "consumed", Amounts.text(consumed),
-                "window_resets_at", resetsAt.toString())));
   }
 
   /** Returns its name, such as {@code payments.transfer.eur_day} or {@code effect:money.rate}. */
@@ -66,13 +48,9 @@ public final class Budget {
     return fields.instant("window_resets_at");
   }
 
-  Map<String, @Nullable Object> json() {
-    return fields.members();
-  }
-
   /** Returns it as the service sends it. */
   public String toJson() {
-    return JsonWriter.compact(json());
+    return JsonWriter.compact(fields.members());
   }
 
   @Override

@@ -3,32 +3,25 @@ package dev.boundpermit.decider;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.internal.engine.ArgumentChecks;
+import dev.boundpermit.decider.internal.engine.CallerIdentity;
 import java.util.Collection;
-import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Who asks, as you have authenticated them. Only they may report, or use their approvals.
  * Immutable.
  */
 public final class Caller {
-  final String name;
-  final @Nullable String presenterId;
-  final Set<String> thumbprints;
-  final boolean isGateway;
+  final CallerIdentity identity;
 
-  private Caller(
-      String name, @Nullable String presenterId, Set<String> thumbprints, boolean isGateway) {
-    this.isGateway = isGateway;
-    this.name = name;
-    this.presenterId = presenterId;
-    this.thumbprints = thumbprints;
+  private Caller(CallerIdentity identity) {
+    this.identity = identity;
   }
 
   /** Returns a caller. Its name goes into the ledger, and is the subject of its permits. */
   public static Caller named(String name) {
-    return new Caller(Inputs.name("a caller's name", name), null, Set.of(), false);
+    return new Caller(CallerIdentity.named(name));
   }
 
   /**
@@ -38,10 +31,10 @@ public final class Caller {
    * @throws IllegalStateException if it is tied to one presenter
    */
   public Caller asGateway() {
-    if (presenterId != null) {
+    if (identity.presenterId() != null) {
       throw new IllegalStateException("a caller that is tied to a presenter cannot be a gateway");
     }
-    return new Caller(name, null, Set.of(), true);
+    return new Caller(identity.asGateway());
   }
 
   /** Returns this caller, with permits for this presenter and these keys alone. */
@@ -50,19 +43,17 @@ public final class Caller {
       throw new FormatException("a presenter needs at least one thumbprint");
     }
     return new Caller(
-        name,
-        Inputs.name("the presenter's id", presenterId),
-        thumbprints.stream().map(Inputs::thumbprint).collect(Collectors.toUnmodifiableSet()),
-        false);
-  }
-
-  /** Returns this caller, tied to a presenter who has no key. */
-  Caller withNoPermits() {
-    return new Caller(name, name, Set.of(), false);
+        new CallerIdentity(
+            identity.name(),
+            ArgumentChecks.name("the presenter's id", presenterId),
+            thumbprints.stream()
+                .map(ArgumentChecks::thumbprint)
+                .collect(Collectors.toUnmodifiableSet()),
+            false));
   }
 
   @Override
   public String toString() {
-    return "Caller[" + quote(name) + ']';
+    return "Caller[" + quote(identity.name()) + ']';
   }
 }

@@ -7,13 +7,28 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.internal.engine.ArgumentChecks;
+import dev.boundpermit.decider.internal.engine.DecideOperation;
+import dev.boundpermit.decider.internal.engine.PermitMinter;
+import dev.boundpermit.decider.internal.engine.RateLimit;
+import dev.boundpermit.decider.internal.engine.ReleaseOperation;
+import dev.boundpermit.decider.internal.engine.ReportOperation;
+import dev.boundpermit.decider.internal.engine.StartupCheck;
+import dev.boundpermit.decider.internal.store.DeciderDatabase;
+import dev.boundpermit.decider.internal.store.DeciderStore;
+import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.IntentTable;
+import dev.boundpermit.decider.internal.store.KillSwitch;
+import dev.boundpermit.decider.internal.store.LedgerLossGuard;
+import dev.boundpermit.decider.internal.store.PostgresDeciderDatabase;
+import dev.boundpermit.decider.internal.store.RevocationTable;
+import dev.boundpermit.decider.internal.store.SqliteDeciderDatabase;
+import dev.boundpermit.decider.internal.store.ZoneSetting;
 import java.net.URI;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,17 +45,17 @@ public final class Decider implements AutoCloseable {
   private static final int SETTLED_AT_ONCE = 100;
   private static final int FINGERPRINT_BYTES = 16;
 
-  final Books books;
-  private final Minter minter;
+  final DeciderStore store;
+  private final PermitMinter minter;
   private final RateLimit rateLimit;
   private final Approvals approvals;
   private final boolean isNew;
 
-  private Decider(Books books, Minter minter, RateLimit rateLimit, boolean isNew) {
+  private Decider(DeciderStore store, PermitMinter minter, RateLimit rateLimit, boolean isNew) {
     this.rateLimit = rateLimit;
-    this.approvals = new Approvals(books, minter);
+    this.approvals = new Approvals(store, minter);
     this.isNew = isNew;
-    this.books = books;
+    this.store = store;
     this.minter = minter;
   }
 
@@ -56,9 +71,18 @@ public final class Decider implements AutoCloseable {
 
   /** The connectors are the executor's, if it is the executor who asks. */
   Decision decide(Caller caller, ActionRequest request, @Nullable Set<String> connectors) {
-    return books
-        .write(new Deciding(minter, books.lastRules(), caller, request, connectors, rateLimit)::in)
-        .get();
+    return new Decision(
+        store
+            .write(
+                new DecideOperation(
+                        minter,
+                        store.lastRules(),
+                        caller.identity,
+                        request.data,
+                        connectors,
+                        rateLimit)
+                    ::run)
+            .get());
   }
 
   /**
@@ -67,9 +91,13 @@ public final class Decider implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public Decision report(Caller caller, Report report) {
-    return books
-        .write(book -> new Reporting(book, minter.issuer()).report(caller, report, rateLimit))
-        .get();
+    return new Decision(
+        store
+            .write(
+                transaction ->
+                    new ReportOperation(transaction, minter.issuer())
+                        .run(caller.identity, report.data, rateLimit))
+            .get());
   }
 
   /**
@@ -88,21 +116,24 @@ public final class Decider implements AutoCloseable {
   }
 
   private Decision release(long decisionId, String by, boolean force) {
-    String name = Inputs.name("the admin's name", by);
-    return books
-        .write(book -> new Reporting(book, minter.issuer()).release(decisionId, name, force))
-        .get();
+    String name = ArgumentChecks.name("the admin's name", by);
+    return new Decision(
+        store
+            .write(
+                transaction ->
+                    new ReleaseOperation(transaction, minter.issuer()).run(decisionId, name, force))
+            .get());
   }
 
   /** Returns the zone of days and months. */
   public ZoneId zone() {
-    return books.read(book -> book.zone);
+    return store.read(transaction -> transaction.zone());
   }
 
   /** Changes it for every node. What was spent today and this month stays spent. */
   public void setZone(ZoneId zone, String by) {
-    String name = Inputs.name("the admin's name", by);
-    books.write(book -> ZoneChange.make(book, zone.normalized(), name));
+    String name = ArgumentChecks.name("the admin's name", by);
+    store.write(transaction -> ZoneSetting.set(transaction, zone.normalized(), name));
   }
 
   /**
@@ -113,13 +144,13 @@ public final class Decider implements AutoCloseable {
     List<String> notices =
         new ArrayList<>(
             isNew ? List.of("this is a new database: nothing is spent yet") : List.of());
-    books
-        .read(Book::rules)
+    store
+        .read(DeciderTransaction::rules)
         .all()
         .forEach(
             rule ->
                 minter
-                    .lack(rule.presentation())
+                    .lack(rule.permitSettings())
                     .ifPresent(
                         lack ->
                             notices.add(
@@ -131,7 +162,7 @@ public final class Decider implements AutoCloseable {
 
   /** Returns how many permitted actions wait for their report. */
   public long pendingIntents() {
-    return books.read(book -> new Intents(book).countPending());
+    return store.read(transaction -> new IntentTable(transaction).countPending());
   }
 
   /**
@@ -140,11 +171,11 @@ public final class Decider implements AutoCloseable {
    * rows.
    */
   public void settleOverdue() {
-    books.noticeLoss();
-    while (books.read(book -> book.hasOverdue)) {
-      books.write(
-          book -> {
-            Books.settleOverdue(book, SETTLED_AT_ONCE);
+    store.noticeLoss();
+    while (store.read(transaction -> transaction.hasOverdue())) {
+      store.write(
+          transaction -> {
+            DeciderStore.settleOverdue(transaction, SETTLED_AT_ONCE);
             return true;
           });
     }
@@ -152,7 +183,7 @@ public final class Decider implements AutoCloseable {
 
   /** Tells whether the kill switch is on. */
   public boolean killSwitch() {
-    return books.read(book -> book.killSwitch);
+    return store.read(transaction -> transaction.killSwitch());
   }
 
   /**
@@ -163,8 +194,8 @@ public final class Decider implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public int setKillSwitch(boolean on, String by) {
-    String name = Inputs.name("the admin's name", by);
-    return books.write(book -> KillSwitch.set(book, on, name, null));
+    String name = ArgumentChecks.name("the admin's name", by);
+    return store.write(transaction -> KillSwitch.set(transaction, on, name, null));
   }
 
   /**
@@ -175,18 +206,19 @@ public final class Decider implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public int markRestored(String by) {
-    String name = Inputs.name("the admin's name", by);
-    return books.write(
-        book ->
-            LedgerLossGuard.markRestored(book, name, "the database was restored from a backup"));
+    String name = ArgumentChecks.name("the admin's name", by);
+    return store.write(
+        transaction ->
+            LedgerLossGuard.markRestored(
+                transaction, name, "the database was restored from a backup"));
   }
 
   /** Signs a status list as it is now. Serve it as {@code application/statuslist+jwt}, uncached. */
   public Optional<String> statusList(long number) {
-    Instant before = books.clock.instant();
+    Instant before = store.clock().instant();
     return minter.canRevoke()
-        ? books
-            .read(book -> new Revocations(book).list(number))
+        ? store
+            .read(transaction -> new RevocationTable(transaction).list(number))
             .map(list -> minter.signList(number, list, before))
         : Optional.empty();
   }
@@ -196,12 +228,7 @@ public final class Decider implements AutoCloseable {
    * from an export.
    */
   public String nameOfKey(String secret) {
-    String salt =
-        books.read(
-            book ->
-                book.sql
-                    .first("SELECT salt FROM boundpermit_decider", row -> row.getString(1))
-                    .orElseThrow());
+    String salt = store.read(DeciderTransaction::salt);
     return "key:" + Digests.ofTuple(salt, secret).substring(0, 2 * FINGERPRINT_BYTES);
   }
 
@@ -212,18 +239,18 @@ public final class Decider implements AutoCloseable {
 
   /** Returns the policies' versions. */
   public Versions versions() {
-    return new Versions(books);
+    return new Versions(store);
   }
 
   /** Returns the ledger. */
   public Ledger ledger() {
-    return new Ledger(books);
+    return new Ledger(store);
   }
 
   /** Closes the database, but not a data source of yours. */
   @Override
   public void close() {
-    books.close();
+    store.close();
   }
 
   /** Collects a decider's settings. Not thread-safe. */
@@ -251,7 +278,7 @@ public final class Decider implements AutoCloseable {
     /** Sets the name in decision references and, with a key, in permits. */
     @CanIgnoreReturnValue
     public Builder issuer(String issuer) {
-      this.issuer = Inputs.name("the issuer", issuer);
+      this.issuer = ArgumentChecks.name("the issuer", issuer);
       return this;
     }
 
@@ -307,57 +334,31 @@ public final class Decider implements AutoCloseable {
      * add.
      */
     public Decider sqlite(Path file) {
-      return open(create -> new Sqlite(file, create));
+      return open(create -> new SqliteDeciderDatabase(file, create));
     }
 
     /** Opens the decider in PostgreSQL. Give it a pool. */
     public Decider postgres(DataSource source) {
-      return open(create -> new Postgres(source, create));
+      return open(create -> new PostgresDeciderDatabase(source, create));
     }
 
-    /** Opening a database with {@code true} creates its tables, or upgrades them. */
-    private Decider open(Function<Boolean, Database> database) {
-      Books books =
-          new Books(
-              database.apply(policies != null), () -> database.apply(true).close(), key, clock);
+    private Decider open(Function<Boolean, DeciderDatabase> database) {
+      DeciderStore store =
+          DeciderStore.open(database, policies != null, key, clock, DeciderException::new);
       try {
-        boolean isNew = (policies != null || zone != null) && books.write(this::agree);
+        boolean isNew =
+            (policies != null || zone != null)
+                && store.write(
+                    new StartupCheck(policies == null ? null : policies.rules, zone)::run);
         return new Decider(
-            books, Minter.of(issuer, key, statusBase, clock), new RateLimit(bytesPerMinute), isNew);
+            store,
+            PermitMinter.of(issuer, key, statusBase, clock),
+            new RateLimit(bytesPerMinute),
+            isNew);
       } catch (RuntimeException e) {
-        books.close();
+        store.close();
         throw e;
       }
-    }
-
-    /** Returns whether the database is new. */
-    private boolean agree(Book book) throws SQLException {
-      book.requireKey();
-      if (policies != null) {
-        var unusedCheck = Versions.usable(book);
-      }
-      if (policies != null && book.version == null) {
-        Versions.ratify(book, policies.rules, "the first start");
-      } else if (policies != null && !policies.version().equals(book.version)) {
-        throw new DeciderException(
-            DeciderException.Kind.NOT_RATIFIED,
-            "these policies are version "
-                + policies.version()
-                + ", and the one in force is "
-                + book.version
-                + "; only a ratification changes it",
-            null);
-      }
-      if (zone != null && !zone.equals(book.zone)) {
-        if (book.version != null) {
-          throw DeciderException.conflict(
-              "the database's zone is "
-                  + (book.zone.equals(ZoneOffset.UTC) ? "UTC" : book.zone)
-                  + "; to change it, run permit decider zone, or call setZone");
-        }
-        ZoneChange.make(book, zone, "the first start");
-      }
-      return book.version == null;
     }
   }
 }

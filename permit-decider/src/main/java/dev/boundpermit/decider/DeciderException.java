@@ -1,7 +1,8 @@
 package dev.boundpermit.decider;
 
-import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.internal.store.DeciderFailure;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,37 +34,12 @@ public final class DeciderException extends RuntimeException {
   private final Kind kind;
   private final @Nullable Duration retryAfter;
 
-  DeciderException(Kind kind, String message, @Nullable Throwable cause) {
-    this(kind, message, cause, null);
-  }
-
-  private DeciderException(
-      Kind kind, String message, @Nullable Throwable cause, @Nullable Duration retryAfter) {
-    super(Text.printable(message), cause);
-    this.kind = kind;
-    this.retryAfter = retryAfter;
-  }
-
-  static DeciderException rateLimited(Duration retryAfter) {
-    return new DeciderException(
-        Kind.UNAVAILABLE,
-        "this caller is past the rate limit on what it may store; nothing was recorded, so repeat the call in "
-            + retryAfter.toSeconds()
-            + " s",
-        null,
-        retryAfter);
-  }
-
-  static DeciderException notFound(String message) {
-    return new DeciderException(Kind.NOT_FOUND, message, null);
-  }
-
-  static DeciderException conflict(String message) {
-    return new DeciderException(Kind.CONFLICT, message, null);
-  }
-
-  static DeciderException unavailable(String message, @Nullable Throwable cause) {
-    return new DeciderException(Kind.UNAVAILABLE, message, cause);
+  DeciderException(DeciderFailure failure) {
+    super(failure.getMessage(), failure.getCause());
+    kind = failure.kind();
+    retryAfter = failure.retryAfter();
+    setStackTrace(failure.getStackTrace());
+    Arrays.stream(failure.getSuppressed()).forEach(this::addSuppressed);
   }
 
   /** Returns why. */

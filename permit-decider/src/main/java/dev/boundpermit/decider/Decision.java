@@ -4,6 +4,9 @@ import dev.boundpermit.core.decision.DecisionRef;
 import dev.boundpermit.core.internal.chain.LedgerRows;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.internal.engine.DecisionAnswer;
+import dev.boundpermit.decider.internal.ledger.JsonText;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -34,70 +37,24 @@ public final class Decision {
 
     /** Returns its name on the wire, such as {@code dry_run}. */
     public String code() {
-      return Inputs.code(this);
+      return Text.lowerAscii(name());
     }
   }
 
-  private final Kind kind;
-  private final Reason reason;
-  private final String detail;
-  private final Row decided;
-  private final Row latest;
-  private final @Nullable String permit;
-  private final @Nullable String issuer;
+  final DecisionAnswer answer;
 
-  private Decision(
-      Kind kind,
-      Reason reason,
-      String detail,
-      Row decided,
-      Row latest,
-      @Nullable String permit,
-      @Nullable String issuer) {
-    this.kind = kind;
-    this.reason = reason;
-    this.detail = detail;
-    this.decided = decided;
-    this.latest = latest;
-    this.permit = permit;
-    this.issuer = issuer;
-  }
-
-  static Decision first(Row decided, @Nullable String permit, @Nullable String issuer) {
-    Reason reason = decided.reason();
-    return new Decision(
-        reason.leadsTo, reason, decided.string("detail"), decided, decided, permit, issuer);
-  }
-
-  /** Returns the decision as its report left it. */
-  static Decision later(Row decided, Row result, @Nullable String issuer) {
-    return new Decision(
-        Inputs.constant(Kind.class, result.string("decision")),
-        decided.reason(),
-        result.string("detail"),
-        decided,
-        result,
-        null,
-        issuer);
-  }
-
-  /** Returns this decision with what has become of it since its row was written. */
-  Decision as(Kind now, String why) {
-    return new Decision(now, reason, why, decided, latest, permit, issuer);
-  }
-
-  Decision as(Reason now, String why) {
-    return new Decision(now.leadsTo, now, why, decided, latest, permit, issuer);
+  Decision(DecisionAnswer answer) {
+    this.answer = answer;
   }
 
   /** Returns what was decided. */
   public Kind kind() {
-    return kind;
+    return answer.kind();
   }
 
   /** Returns why. */
   public Reason reason() {
-    return reason;
+    return answer.reason();
   }
 
   /**
@@ -105,17 +62,17 @@ public final class Decision {
    * Reason#APPROVAL_DENIED} it is the approver's comment, if there is one.
    */
   public String detail() {
-    return detail;
+    return answer.detail();
   }
 
   /** Returns the tier, with effects, an approval and the kill switch taken into account. */
   public int effectiveTier() {
-    return (int) decided.number("effective_tier");
+    return (int) answer.decided().number("effective_tier");
   }
 
   /** Returns the request's id. */
   public UUID requestId() {
-    return UUID.fromString(decided.requestId());
+    return UUID.fromString(answer.decided().requestId());
   }
 
   /**
@@ -123,7 +80,7 @@ public final class Decision {
    * it.
    */
   public long id() {
-    return decided.seq();
+    return answer.decided().seq();
   }
 
   /**
@@ -131,31 +88,29 @@ public final class Decision {
    * resumed an approval that is still pending.
    */
   public OptionalLong approvalId() {
-    return kind == Kind.PROPOSED
-        ? OptionalLong.of(decided.has("approval_id") ? decided.number("approval_id") : id())
-        : OptionalLong.empty();
+    return answer.approvalId();
   }
 
   /** Returns the version of the policies that decided. */
   public String policyVersion() {
-    return decided.string("policy_version");
+    return answer.decided().string("policy_version");
   }
 
   /**
    * Returns until when the action can be undone. Only one at tier 1 that needed no approval can.
    */
   public Optional<Instant> undoUntil() {
-    return decided.optional("undo_until").map(Instant::parse);
+    return answer.decided().optional("undo_until").map(Instant::parse);
   }
 
   /** Returns the cap that denied it. */
   public Optional<Budget> budget() {
-    return decided.object("budget").map(Budget::new);
+    return answer.decided().object("budget").map(Budget::new);
   }
 
   /** Returns to whom a permitted action must be presented. */
   public Optional<String> audience() {
-    return decided.optional("present_bound");
+    return answer.decided().optional("present_bound");
   }
 
   /**
@@ -163,17 +118,17 @@ public final class Decision {
    * too, unless it is revoked or the kill switch is on.
    */
   public Optional<String> permit() {
-    return Optional.ofNullable(permit);
+    return Optional.ofNullable(answer.permit());
   }
 
   /** Returns the payload that was reported. */
   public Optional<Map<String, @Nullable Object>> payload() {
-    return latest.optional("payload_json").map(Inputs::object);
+    return answer.latest().optional("payload_json").map(JsonText::object);
   }
 
   /** Returns the error that was reported. */
   public Optional<String> error() {
-    return latest.optional("error");
+    return answer.latest().optional("error");
   }
 
   /**
@@ -181,8 +136,8 @@ public final class Decision {
    * issuer name.
    */
   public Optional<DecisionRef> reference() {
-    return LedgerRows.verdictOf(decided.members())
-        .filter(verdict -> issuer != null && reason() != Reason.OBSERVE)
+    return LedgerRows.verdictOf(answer.decided().members())
+        .filter(verdict -> answer.issuer() != null && reason() != Reason.OBSERVE)
         .map(
             verdict ->
                 DecisionRef.parse(
@@ -191,21 +146,17 @@ public final class Decision {
                             "format",
                             LedgerRows.REFERENCE_FORMAT,
                             "request_id",
-                            decided.requestId(),
+                            answer.decided().requestId(),
                             "decision_digest",
-                            LedgerRows.digest(decided.members()),
+                            LedgerRows.digest(answer.decided().members()),
                             "verdict",
                             verdict,
                             "issuer",
-                            issuer))));
-  }
-
-  ActionRequest request() {
-    return ActionRequest.recorded(decided).id(requestId()).build();
+                            answer.issuer()))));
   }
 
   @Override
   public String toString() {
-    return "Decision[" + id() + ' ' + kind.code() + ' ' + reason().code() + ']';
+    return "Decision[" + id() + ' ' + answer.kind().code() + ' ' + reason().code() + ']';
   }
 }

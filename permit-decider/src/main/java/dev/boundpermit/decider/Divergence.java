@@ -1,25 +1,29 @@
 package dev.boundpermit.decider;
 
+import dev.boundpermit.decider.internal.engine.DecisionAnswer;
+import dev.boundpermit.decider.internal.engine.DecisionKinds;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import java.time.Instant;
 
 /** A past decision that other policies would have made otherwise. Immutable. */
 public final class Divergence {
-  private final Row row;
+  private final LedgerRow row;
   private final Reason would;
 
-  Divergence(Row row, Reason would) {
+  Divergence(LedgerRow row, Reason would) {
     this.row = row;
     this.would = would;
   }
 
   /** Returns what was decided. */
   public Decision actual() {
-    return Decision.first(row, null, null);
+    return new Decision(DecisionAnswer.first(row, null, null));
   }
 
   /** Returns what was asked for. */
   public ActionRequest request() {
-    return actual().request();
+    return new ActionRequest(RequestedAction.recorded(row));
   }
 
   /** Returns when. */
@@ -29,7 +33,7 @@ public final class Divergence {
 
   /** Returns what would have been decided. */
   public Decision.Kind wouldBe() {
-    return would.leadsTo;
+    return DecisionKinds.of(would);
   }
 
   /** Returns why. */

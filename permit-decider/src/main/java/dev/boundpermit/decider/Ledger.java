@@ -1,33 +1,22 @@
 package dev.boundpermit.decider;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.SignedHead;
-import dev.boundpermit.core.internal.http.Digests;
-import dev.boundpermit.core.internal.io.DurableFiles;
-import java.io.BufferedOutputStream;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.internal.ledger.LedgerExport;
+import dev.boundpermit.decider.internal.store.DeciderStore;
+import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.LedgerReader;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
-import java.util.HexFormat;
 
 /** The chain of every decision, result, release, approval and ratification. */
 public final class Ledger {
-  final Books books;
+  final DeciderStore store;
 
-  Ledger(Books books) {
-    this.books = books;
+  Ledger(DeciderStore store) {
+    this.store = store;
   }
 
   /**
@@ -38,37 +27,7 @@ public final class Ledger {
    */
   @CanIgnoreReturnValue
   public long export(Path file) throws IOException {
-    Path checksum = DurableFiles.beside(file, ".sha256");
-    if (Files.exists(file) && !Files.exists(checksum)) {
-      throw new FileAlreadyExistsException(
-          file.toString(), null, "it is there, and is no earlier export: it has no .sha256");
-    } else if (!Files.isDirectory(DurableFiles.folderOf(file))) {
-      throw new NoSuchFileException(DurableFiles.folderOf(file).toString());
-    }
-    Path draft = Files.createTempFile(DurableFiles.folderOf(file), ".export", null);
-    try {
-      MessageDigest digest = Digests.newSha256();
-      long count = 0;
-      try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE);
-          OutputStream out =
-              new BufferedOutputStream(
-                  new DigestOutputStream(Channels.newOutputStream(channel), digest), 64 * 1024)) {
-        for (Row row : rows()) {
-          out.write(row.line().getBytes(UTF_8));
-          out.write('\n');
-          count++;
-        }
-        out.flush();
-        channel.force(true);
-      }
-      // First, so that a crash leaves no export that looks whole for want of a checksum.
-      Files.writeString(
-          checksum, HexFormat.of().formatHex(digest.digest()) + "  " + file.getFileName() + '\n');
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-      return count;
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+    return LedgerExport.write(new LedgerReader(store).rows(null), file);
   }
 
   /**
@@ -77,10 +36,11 @@ public final class Ledger {
    * @throws IllegalStateException if the decider has no key
    */
   public Checkpoint checkpoint() {
-    if (books.key == null) {
+    SigningKey key = store.key();
+    if (key == null) {
       throw new IllegalStateException("key is not set");
     }
-    return Checkpoint.parse(SignedHead.of(books.read(Book::head), books.key).toJson());
+    return Checkpoint.parse(SignedHead.of(store.read(DeciderTransaction::head), key).toJson());
   }
 
   /**
@@ -88,10 +48,6 @@ public final class Ledger {
    * no key can then decide nothing.
    */
   public boolean isSigned() {
-    return books.read(book -> book.signed);
-  }
-
-  Iterable<Row> rows() {
-    return new Pages(books).rows(null);
+    return store.read(transaction -> transaction.signed());
   }
 }

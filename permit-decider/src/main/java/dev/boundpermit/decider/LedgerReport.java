@@ -1,5 +1,6 @@
 package dev.boundpermit.decider;
 
+import dev.boundpermit.decider.internal.ledger.LedgerFindings;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
@@ -12,19 +13,11 @@ public final class LedgerReport {
   private final @Nullable String lastUnsigned;
   private final @Nullable String fault;
 
-  LedgerReport(
-      Map<Assurance, Long> rows,
-      long checkpointed,
-      @Nullable String lastUnsigned,
-      @Nullable String fault) {
-    this.lastUnsigned = lastUnsigned;
-    this.rows = Map.copyOf(rows);
-    this.checkpointed = checkpointed;
-    this.fault = fault;
-  }
-
-  LedgerReport failed(String why) {
-    return new LedgerReport(rows, checkpointed, lastUnsigned, why);
+  LedgerReport(LedgerFindings findings) {
+    rows = Map.copyOf(findings.rows());
+    checkpointed = findings.checkpointed();
+    lastUnsigned = findings.lastUnsigned();
+    fault = findings.fault();
   }
 
   /** Returns the worst that any row has. */

@@ -10,6 +10,12 @@ import dev.boundpermit.core.internal.chain.ChainLink;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.internal.ledger.LedgerChecker;
+import dev.boundpermit.decider.internal.ledger.LedgerFindings;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.store.IndexCheck;
+import dev.boundpermit.decider.internal.store.LedgerReader;
+import dev.boundpermit.decider.internal.store.TableCheck;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,37 +67,39 @@ public final class LedgerVerifier {
    * kill switch, the zone, the policy versions, and the approvals, intents and request ids.
    */
   public LedgerReport verify(Ledger ledger) {
-    TableCheck tables = new TableCheck(ledger.books);
-    IndexCheck indexes = new IndexCheck(ledger.books);
-    LedgerWalk walk =
-        new LedgerWalk(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, indexes::add);
-    for (Row row : new Pages(ledger.books, tables.rows()).rows(null)) {
-      if (!walk.add(row.line().getBytes(UTF_8))) {
+    TableCheck tables = new TableCheck(ledger.store);
+    IndexCheck indexes = new IndexCheck(ledger.store);
+    LedgerChecker checker =
+        new LedgerChecker(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, indexes::add);
+    for (LedgerRow row : new LedgerReader(ledger.store, tables.rows()).rows(null)) {
+      if (!checker.add(row.line().getBytes(UTF_8))) {
         break;
       }
     }
-    LedgerReport report = walk.report();
-    return report.fault().isPresent()
-        ? report
-        : indexes
-            .fault()
-            .or(() -> tables.fault(walk.replay, indexes.decisions()))
-            .map(report::failed)
-            .orElse(report);
+    LedgerFindings findings = checker.findings();
+    return new LedgerReport(
+        findings.fault() != null
+            ? findings
+            : indexes
+                .fault()
+                .or(() -> tables.fault(checker.replay(), indexes.decisions()))
+                .map(findings::failed)
+                .orElse(findings));
   }
 
   /** Checks an export. It streams, and needs no {@code .sha256}. */
   public LedgerReport verify(Path export) throws IOException {
-    LedgerWalk walk = new LedgerWalk(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, row -> {});
-    try (JsonLines lines = JsonLines.open(export, Row.MAX_BYTES + 1)) {
+    LedgerChecker checker =
+        new LedgerChecker(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, row -> {});
+    try (JsonLines lines = JsonLines.open(export, LedgerRow.MAX_BYTES + 1)) {
       byte[] line = lines.next();
-      while (line != null && walk.add(line)) {
+      while (line != null && checker.add(line)) {
         line = lines.next();
       }
     } catch (FormatException tooLong) {
-      walk.fail(Objects.toString(tooLong.getMessage()));
+      checker.fail(Objects.toString(tooLong.getMessage()));
     }
-    return walk.report();
+    return new LedgerReport(checker.findings());
   }
 
   /**
@@ -100,20 +108,21 @@ public final class LedgerVerifier {
   public LedgerReport verify(Receipt receipt, PolicySet snapshot) {
     byte[] line = receipt.toJson().getBytes(UTF_8);
     ChainLink link = ChainLink.read(line, row -> Optional.empty());
-    LedgerWalk walk =
-        new LedgerWalk(
+    LedgerChecker checker =
+        new LedgerChecker(
             keys, List.of(), null, new ChainHead(link.seq() - 1, link.previous()), row -> {});
-    var unused = walk.add(line);
-    LedgerReport report = walk.report();
+    var unused = checker.add(line);
+    LedgerReport report = new LedgerReport(checker.findings());
     return report.fault().isPresent() || receipt.version().equals(snapshot.version())
         ? report
         : new LedgerReport(
-            Map.of(),
-            0,
-            null,
-            "the receipt is for version "
-                + quote(receipt.version())
-                + ", and the snapshot is version "
-                + snapshot.version());
+            new LedgerFindings(
+                Map.of(),
+                0,
+                null,
+                "the receipt is for version "
+                    + quote(receipt.version())
+                    + ", and the snapshot is version "
+                    + snapshot.version()));
   }
 }

@@ -2,7 +2,7 @@ package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
-import dev.boundpermit.decider.internal.policy.Changes;
+import dev.boundpermit.decider.internal.policy.PolicyChanges;
 import dev.boundpermit.decider.internal.policy.PolicyReader;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.io.IOException;
@@ -54,7 +54,7 @@ public final class PolicySet {
 
   /** Returns a sentence for each rule or effect that differs from an earlier version's. */
   public List<String> changesFrom(PolicySet earlier) {
-    return List.copyOf(new Changes(earlier.rules, rules).sentences());
+    return List.copyOf(new PolicyChanges(earlier.rules, rules).sentences());
   }
 
   @Override

@@ -6,15 +6,17 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.decider.internal.ledger.EnumCodes;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** The sealed record of a ratification, which is also its row in the ledger. Immutable. */
 public final class Receipt {
-  private final Row row;
+  private final LedgerRow row;
 
-  Receipt(Row row) {
+  Receipt(LedgerRow row) {
     this.row = row;
   }
 
@@ -30,10 +32,10 @@ public final class Receipt {
           new Fields(StrictJson.object(SavedFiles.withoutBom(json), JsonLimits.DEFAULT));
       var unusedForm =
           List.of(
-              fields.oneOf("format", Row.FORMATS),
-              fields.oneOf("kind", List.of(Inputs.code(Row.Kind.RATIFICATION))));
+              fields.oneOf("format", LedgerRow.FORMATS),
+              fields.oneOf("kind", List.of(EnumCodes.code(LedgerRow.Kind.RATIFICATION))));
       Receipt receipt =
-          new Receipt(new Row(fields.count("seq"), JsonWriter.compact(fields.members())));
+          new Receipt(new LedgerRow(fields.count("seq"), JsonWriter.compact(fields.members())));
       var unusedMembers =
           List.of(
               receipt.version(),

@@ -2,6 +2,9 @@ package dev.boundpermit.decider;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.internal.engine.ArgumentChecks;
+import dev.boundpermit.decider.internal.engine.ReportedOutcome;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +26,11 @@ public final class Report {
 
     /** Returns its name on the wire, such as {@code not_attempted}. */
     public String code() {
-      return Inputs.code(this);
+      return Text.lowerAscii(name());
     }
   }
 
-  final long intent;
-  final Outcome outcome;
-  final boolean noEffect;
-  final @Nullable String payloadJson;
-  final @Nullable String error;
-  final @Nullable String confirmation;
+  final ReportedOutcome data;
 
   private Report(
       long intent,
@@ -41,12 +39,7 @@ public final class Report {
       @Nullable String payloadJson,
       @Nullable String error,
       @Nullable String confirmation) {
-    this.intent = intent;
-    this.outcome = outcome;
-    this.noEffect = noEffect;
-    this.payloadJson = payloadJson;
-    this.error = error;
-    this.confirmation = confirmation;
+    data = new ReportedOutcome(intent, outcome, noEffect, payloadJson, error, confirmation);
   }
 
   /** Reports on the decision that has this {@link Decision#id}. */
@@ -59,19 +52,30 @@ public final class Report {
    * money.
    */
   public Report withNoEffect() {
-    return new Report(intent, outcome, true, payloadJson, error, confirmation);
+    return new Report(
+        data.intent(), data.outcome(), true, data.payloadJson(), data.error(), data.confirmation());
   }
 
   /** Returns this report with the action's result, which goes into the ledger. */
   public Report withPayload(Map<String, ? extends @Nullable Object> payload) {
     return new Report(
-        intent, outcome, noEffect, Inputs.json("payload", payload), error, confirmation);
+        data.intent(),
+        data.outcome(),
+        data.noEffect(),
+        ArgumentChecks.json("payload", payload),
+        data.error(),
+        data.confirmation());
   }
 
   /** Returns this report with what went wrong, which goes into the ledger. */
   public Report withError(String error) {
     return new Report(
-        intent, outcome, noEffect, payloadJson, Inputs.text("error", error), confirmation);
+        data.intent(),
+        data.outcome(),
+        data.noEffect(),
+        data.payloadJson(),
+        ArgumentChecks.text("error", error),
+        data.confirmation());
   }
 
   /**
@@ -80,10 +84,11 @@ public final class Report {
    */
   public Report withConfirmation(String token) {
     return new Report(
-        intent, outcome, noEffect, payloadJson, error, requireNonNull(token, "token"));
-  }
-
-  boolean claimsNothingHappened() {
-    return outcome == Outcome.NOT_ATTEMPTED || (outcome == Outcome.FAILURE && noEffect);
+        data.intent(),
+        data.outcome(),
+        data.noEffect(),
+        data.payloadJson(),
+        data.error(),
+        requireNonNull(token, "token"));
   }
 }

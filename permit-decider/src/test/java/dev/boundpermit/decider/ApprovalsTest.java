@@ -2,7 +2,7 @@ package dev.boundpermit.decider;
 
 import static dev.boundpermit.decider.DeciderException.Kind.CONFLICT;
 import static dev.boundpermit.decider.DeciderException.Kind.NOT_FOUND;
-import static dev.boundpermit.decider.Office.refuses;
+import static dev.boundpermit.decider.DeciderFixture.refuses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
@@ -21,34 +21,36 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ApprovalsTest {
   private static final Duration LONG = Duration.ofMinutes(1);
 
-  @AutoClose private final Office office = new Office(Office.NEEDING_APPROVAL);
-  private final Approvals approvals = office.decider.approvals();
+  @AutoClose
+  private final DeciderFixture fixture = new DeciderFixture(DeciderFixture.NEEDING_APPROVAL);
+
+  private final Approvals approvals = fixture.decider.approvals();
   private final UUID requestId = UUID.randomUUID();
-  private final long id = office.decide(office.request(40).id(requestId)).id();
+  private final long id = fixture.decide(fixture.request(40).id(requestId)).id();
 
   @AfterEach
   void theLedgerBearsItOut() {
-    office.assertConsistent();
+    fixture.assertConsistent();
   }
 
   @Test
   void aRestoreEndsEveryOpenApprovalAndStopsAllActions() {
     approvals.grant(id, "admin");
-    long pending = office.pay(41).id();
-    assertThat(office.decider.markRestored("admin")).isEqualTo(2);
-    assertThat(office.decider.killSwitch()).isTrue();
+    long pending = fixture.pay(41).id();
+    assertThat(fixture.decider.markRestored("admin")).isEqualTo(2);
+    assertThat(fixture.decider.killSwitch()).isTrue();
     assertThat(approvals.get(id).state()).isEqualTo(Approval.State.DENIED);
     assertThat(approvals.get(pending).state()).isEqualTo(Approval.State.DENIED);
   }
 
   @Test
   void aReferenceToTheApprovalOfAnotherActionIsExplained() {
-    assertThat(office.decide(office.request(41).approval(id)).detail())
+    assertThat(fixture.decide(fixture.request(41).approval(id)).detail())
         .contains("approval_ref names no approval of this caller for this action");
   }
 
   private Decision resume() {
-    return office.decide(office.request(40).approval(id));
+    return fixture.decide(fixture.request(40).approval(id));
   }
 
   private void bringTo(State state) {
@@ -56,9 +58,9 @@ class ApprovalsTest {
       case PENDING -> {}
       case GRANTED -> approvals.grant(id, "ada");
       case DENIED -> approvals.deny(id, "ada");
-      case EXPIRED -> office.now = office.now.plusSeconds(3600);
-      case CANCELLED -> approvals.cancel(Office.AGENT, id);
-      case USED -> office.report(approvals.approve(id, "ada"), Report.Outcome.SUCCESS);
+      case EXPIRED -> fixture.now = fixture.now.plusSeconds(3600);
+      case CANCELLED -> approvals.cancel(DeciderFixture.AGENT, id);
+      case USED -> fixture.report(approvals.approve(id, "ada"), Report.Outcome.SUCCESS);
     }
   }
 
@@ -75,13 +77,13 @@ class ApprovalsTest {
     approvals.grant(resumed.get(0).id(), "ada");
     refuses(CONFLICT, "it is granted", () -> approvals.grant(resumed.get(1).id(), "ada"));
     assertThat(resumed)
-        .map(decision -> office.decide(office.request(40).approval(decision.id())).kind())
+        .map(decision -> fixture.decide(fixture.request(40).approval(decision.id())).kind())
         .containsOnlyOnce(Decision.Kind.PERMITTED);
   }
 
   @Test
   void aPendingProposalWaitsEvenUnderRulesThatNoLongerNeedIt() {
-    office.decider.versions().ratify(PolicySet.parse(Office.POLICIES), "ada");
+    fixture.decider.versions().ratify(PolicySet.parse(DeciderFixture.POLICIES), "ada");
     assertThat(resume().approvalId()).hasValue(id);
   }
 
@@ -89,17 +91,17 @@ class ApprovalsTest {
   void theProposerIsToldOfADenialWithItsComment() {
     approvals.deny(id, "ada", "Wrong payee.");
     for (Decision told :
-        List.of(resume(), office.decide(office.request(40).id(requestId).approval(id)))) {
+        List.of(resume(), fixture.decide(fixture.request(40).id(requestId).approval(id)))) {
       assertThat(told.kind()).isEqualTo(Decision.Kind.DENIED);
       assertThat(told.reason()).isEqualTo(Reason.APPROVAL_DENIED);
       assertThat(told.detail()).isEqualTo("Wrong payee.");
     }
     assertThat(approvals.pending()).isEmpty();
-    assertThat(office.decide(office.request(41).approval(id)).detail()).doesNotContain("payee");
+    assertThat(fixture.decide(fixture.request(41).approval(id)).detail()).doesNotContain("payee");
     assertThat(
-            office
+            fixture
                 .decider
-                .decide(Caller.named("other"), office.request(40).approval(id).build())
+                .decide(Caller.named("other"), fixture.request(40).approval(id).build())
                 .reason())
         .isEqualTo(Reason.TIER_CONFIRM);
   }
@@ -107,7 +109,7 @@ class ApprovalsTest {
   @Test
   void aGrantIsNotUsedUnderTheOldRequestIdAndTheProposerIsToldSo() {
     approvals.grant(id, "ada");
-    assertThat(office.decide(office.request(40).id(requestId).approval(id)).detail())
+    assertThat(fixture.decide(fixture.request(40).id(requestId).approval(id)).detail())
         .contains("is granted", "send a new one");
     assertThat(resume().kind()).isEqualTo(Decision.Kind.PERMITTED);
   }
@@ -126,7 +128,7 @@ class ApprovalsTest {
   void theProposerAloneCancelsAndThatEndsAGrantToo() {
     approvals.grant(id, "ada");
     refuses(NOT_FOUND, "no approval", () -> approvals.cancel(Caller.named("other"), id));
-    approvals.cancel(Office.AGENT, id);
+    approvals.cancel(DeciderFixture.AGENT, id);
     assertThat(resume().kind()).isEqualTo(Decision.Kind.PROPOSED);
   }
 
@@ -134,7 +136,7 @@ class ApprovalsTest {
   @EnumSource
   void everyStateIsShownToTheProposerAndToNoOtherCaller(State state) {
     bringTo(state);
-    assertThat(approvals.get(Office.AGENT, id).state()).isEqualTo(state);
+    assertThat(approvals.get(DeciderFixture.AGENT, id).state()).isEqualTo(state);
     refuses(NOT_FOUND, "no approval", () -> approvals.get(Caller.named("other"), id));
     refuses(NOT_FOUND, "no approval", () -> approvals.get(1));
   }
@@ -145,7 +147,7 @@ class ApprovalsTest {
     bringTo(state);
     refuses(CONFLICT, state.code(), () -> approvals.grant(id, "bob"));
     refuses(CONFLICT, state.code(), () -> approvals.deny(id, "bob"));
-    refuses(CONFLICT, state.code(), () -> approvals.cancel(Office.AGENT, id));
+    refuses(CONFLICT, state.code(), () -> approvals.cancel(DeciderFixture.AGENT, id));
   }
 
   @ParameterizedTest
@@ -163,7 +165,7 @@ class ApprovalsTest {
   @ParameterizedTest
   @EnumSource(names = "PENDING", mode = EnumSource.Mode.EXCLUDE)
   void aWaitOnAnotherNodeEndsWithTheNewState(State state) {
-    try (Decider other = office.node().sqlite(office.file())) {
+    try (Decider other = fixture.node().sqlite(fixture.file())) {
       CompletableFuture<Approval> answered =
           other.approvals().whenAnswered(approvals.get(id), Duration.ofDays(1));
       assertThat(answered).isNotDone();
@@ -179,7 +181,7 @@ class ApprovalsTest {
         .succeedsWithin(LONG)
         .extracting(Approval::state)
         .isEqualTo(State.PENDING);
-    Decider other = office.node().sqlite(office.file());
+    Decider other = fixture.node().sqlite(fixture.file());
     CompletableFuture<Approval> answered =
         other.approvals().whenAnswered(pending, Duration.ofDays(1));
     other.close();

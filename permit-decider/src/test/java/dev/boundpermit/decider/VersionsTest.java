@@ -1,7 +1,7 @@
 package dev.boundpermit.decider;
 
 import static dev.boundpermit.decider.DeciderException.Kind.CONFLICT;
-import static dev.boundpermit.decider.Office.refuses;
+import static dev.boundpermit.decider.DeciderFixture.refuses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -10,24 +10,25 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class VersionsTest {
-  private static final PolicySet FIRST = PolicySet.parse(Office.POLICIES);
-  private static final PolicySet TIGHTER = PolicySet.parse(Office.POLICIES.replace("100.00", "50"));
+  private static final PolicySet FIRST = PolicySet.parse(DeciderFixture.POLICIES);
+  private static final PolicySet TIGHTER =
+      PolicySet.parse(DeciderFixture.POLICIES.replace("100.00", "50"));
 
-  @AutoClose private final Office office = new Office(Office.POLICIES);
-  private final Versions versions = office.decider.versions();
+  @AutoClose private final DeciderFixture fixture = new DeciderFixture(DeciderFixture.POLICIES);
+  private final Versions versions = fixture.decider.versions();
 
   @Test
   void onlyARatificationChangesTheRulesAndItDoesOnEveryNode() {
     refuses(
         DeciderException.Kind.NOT_RATIFIED,
         FIRST.version(),
-        () -> office.node().policies(TIGHTER).sqlite(office.file()).close());
-    office.pay(1);
-    try (Decider other = office.node().sqlite(office.file())) {
+        () -> fixture.node().policies(TIGHTER).sqlite(fixture.file()).close());
+    fixture.pay(1);
+    try (Decider other = fixture.node().sqlite(fixture.file())) {
       assertThat(other.versions().ratify(TIGHTER, "ada", FIRST.version()).replaces())
           .contains(FIRST.version());
     }
-    assertThat(office.pay(60).reason()).isEqualTo(Reason.BUDGET_EXHAUSTED);
+    assertThat(fixture.pay(60).reason()).isEqualTo(Reason.BUDGET_EXHAUSTED);
     refuses(CONFLICT, "in force already", () -> versions.ratify(TIGHTER, "ada"));
     refuses(
         CONFLICT, "the version in force is", () -> versions.ratify(FIRST, "ada", FIRST.version()));
@@ -41,7 +42,7 @@ class VersionsTest {
   void eachChangedRuleHasASentence() {
     assertThat(
             PolicySet.parse(
-                    Office.POLICIES
+                    DeciderFixture.POLICIES
                         .replace("100.00", "50")
                         .replace("daily_rate: 5,", "")
                         .replace("action_type: undo", "action_type: back")
@@ -59,28 +60,28 @@ class VersionsTest {
 
   @Test
   void aRehearsalCountsTheCapsAfreshAndChangesNothing() {
-    office.report(office.pay(45), Report.Outcome.NOT_ATTEMPTED);
-    office.pay(45);
-    long wouldFail = office.pay(45).id();
-    office.pay(5);
-    office.decider.setKillSwitch(true, "admin");
-    office.pay(1);
-    List<String> before = office.kinds();
+    fixture.report(fixture.pay(45), Report.Outcome.NOT_ATTEMPTED);
+    fixture.pay(45);
+    long wouldFail = fixture.pay(45).id();
+    fixture.pay(5);
+    fixture.decider.setKillSwitch(true, "admin");
+    fixture.pay(1);
+    List<String> before = fixture.kinds();
     List<Divergence> found = new ArrayList<>();
     assertThat(versions.rehearse(FIRST, found::add)).isEqualTo(5);
     versions.rehearse(TIGHTER, found::add);
     assertThat(found)
         .extracting(one -> one.actual().id() + " " + one.wouldBeReason().code())
         .containsExactly(wouldFail + " budget_exhausted");
-    assertThat(office.kinds()).isEqualTo(before);
+    assertThat(fixture.kinds()).isEqualTo(before);
   }
 
   @Test
   void aReceiptIsCheckedOfflineAgainstItsSnapshot() {
-    office.decider.setKillSwitch(true, "admin");
+    fixture.decider.setKillSwitch(true, "admin");
     String json = versions.ratify(TIGHTER, "ada").toJson();
     Receipt receipt = Receipt.parse(json);
-    LedgerVerifier outside = LedgerVerifier.of(List.of(office.key.verificationKey()));
+    LedgerVerifier outside = LedgerVerifier.of(List.of(fixture.key.verificationKey()));
     assertThat(receipt.killSwitch()).isTrue();
     assertThat(outside.verify(receipt, TIGHTER).assurance()).isEqualTo(Assurance.VERIFIED);
     assertThat(LedgerVerifier.of(List.of()).verify(receipt, TIGHTER).assurance())

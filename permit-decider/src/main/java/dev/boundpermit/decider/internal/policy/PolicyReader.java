@@ -23,7 +23,7 @@ public final class PolicyReader {
   public record Result(@Nullable Rules rules, List<String> refusals, List<String> warnings) {}
 
   private final Refusals refusals = new Refusals();
-  private final RuleParts parts = new RuleParts(refusals);
+  private final RulePartsReader parts = new RulePartsReader(refusals);
   private final Map<String, Rule> rules = new LinkedHashMap<>();
   private final Map<String, Setting> places = new LinkedHashMap<>();
   private final Map<String, Effect> effects = new HashMap<>();
@@ -37,7 +37,7 @@ public final class PolicyReader {
     if (file.isPresent() && reader.refusals.messages().isEmpty()) {
       Rules rules = reader.refusals.attempt(() -> reader.storable(text)).orElse(null);
       if (rules != null) {
-        return new Result(rules, List.of(), Warnings.of(rules, reader.places, file.get()));
+        return new Result(rules, List.of(), PolicyWarnings.of(rules, reader.places, file.get()));
       }
     }
     return new Result(null, reader.refusals.messages(), List.of());
@@ -89,7 +89,7 @@ public final class PolicyReader {
           declared.forEach(
               (name, entry) ->
                   refusals
-                      .attempt(() -> effect(Values.name(name, entry), entry))
+                      .attempt(() -> effect(PolicyValues.name(name, entry), entry))
                       .ifPresent(effect -> effects.put(name, effect)));
           return file;
         });
@@ -104,7 +104,7 @@ public final class PolicyReader {
   private Effect effect(String name, Setting entry) {
     refusals.allowOnly(entry, "min_tier", "caps");
     return new Effect(
-        refusals.read(entry, "min_tier", Values::tier).orElse(Rule.OBSERVE),
+        refusals.read(entry, "min_tier", PolicyValues::tier).orElse(Rule.OBSERVE),
         refusals
             .read(entry, "caps", caps -> parts.caps(caps, Effect.PREFIX + name))
             .orElse(List.of()));
@@ -133,7 +133,7 @@ public final class PolicyReader {
         "requires_external_authorization",
         "is_default_deny");
     for (String name : NOT_ENFORCED) {
-      if (refusals.read(entry, name, Values::flag).orElse(false)) {
+      if (refusals.read(entry, name, PolicyValues::flag).orElse(false)) {
         refusals.add(
             entry.required(name).fault("this is not enforced here, so it may not be true"));
       }
@@ -142,28 +142,28 @@ public final class PolicyReader {
     Rule rule =
         new Rule(
             type,
-            refusals.attempt(() -> Values.tier(entry.required("tier"))).orElse(Rule.CONFIRM),
-            refusals.read(entry, "dry_run", Values::flag).orElse(true),
-            refusals.read(entry, "dry_run_until", Values::instant).orElse(null),
+            refusals.attempt(() -> PolicyValues.tier(entry.required("tier"))).orElse(Rule.CONFIRM),
+            refusals.read(entry, "dry_run", PolicyValues::flag).orElse(true),
+            refusals.read(entry, "dry_run_until", PolicyValues::instant).orElse(null),
             refusals
                 .read(
                     entry,
                     "compensating_command",
-                    setting -> setting.string().isEmpty() ? "" : Values.name(setting))
+                    setting -> setting.string().isEmpty() ? "" : PolicyValues.name(setting))
                 .filter(name -> !name.isEmpty())
                 .orElse(null),
             refusals
                 .read(
                     entry,
                     "undo_window_seconds",
-                    setting -> Values.whole(setting, Integer.MAX_VALUE))
+                    setting -> PolicyValues.whole(setting, Integer.MAX_VALUE))
                 .orElse(USUAL_UNDO_SECONDS),
             refusals.read(entry, "cost_param", parts::parameter).orElse(null),
             refusals.read(entry, "caps", caps -> parts.caps(caps, type)).orElse(List.of()),
-            refusals.list(entry, "effects", Values::name),
+            refusals.list(entry, "effects", PolicyValues::name),
             refusals.list(entry, "param_effects", parts::paramEffect),
             refusals.read(entry, "bounds", parts::bounds).orElse(Bounds.NO_PARAMETERS),
-            parts.presentation(entry));
+            parts.permitSettings(entry));
     requireDeclaredEffects(rule, entry);
     if (refusals.unreadable() == unreadableBefore) {
       requireWhole(rule, entry);
@@ -172,7 +172,7 @@ public final class PolicyReader {
   }
 
   private String type(Setting entry) {
-    String type = Values.name(entry.required("action_type"));
+    String type = PolicyValues.name(entry.required("action_type"));
     if (type.startsWith(Effect.PREFIX)) {
       throw entry.fault("an action type may not start with " + Effect.PREFIX);
     } else if (places.putIfAbsent(type, entry) != null) {

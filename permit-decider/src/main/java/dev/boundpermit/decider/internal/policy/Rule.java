@@ -23,7 +23,7 @@ public record Rule(
     List<String> effects,
     List<ParamEffect> paramEffects,
     Bounds bounds,
-    Presentation presentation) {
+    PermitSettings permitSettings) {
   public static final int OBSERVE = 0;
   public static final int AUTOMATIC = 1;
   public static final int CAPPED = 2;
@@ -85,13 +85,13 @@ public record Rule(
         "bounds",
         bounds.json(),
         "present_bound",
-        presentation.audience(),
+        permitSettings.audience(),
         "bound_permit_action_type",
-        presentation.permitType(),
+        permitSettings.permitType(),
         "currentness",
-        presentation.statusChecked() ? Currentness.STATUS_CHECKED.code() : null,
+        permitSettings.statusChecked() ? Currentness.STATUS_CHECKED.code() : null,
         "confirmed_by",
-        presentation.confirmedBy().stream()
+        permitSettings.confirmedBy().stream()
             .map(key -> StrictJson.object(key.toJwk(), JsonLimits.DEFAULT))
             .toList());
   }

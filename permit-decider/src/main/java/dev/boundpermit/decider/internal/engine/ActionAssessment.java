@@ -1,0 +1,84 @@
+package dev.boundpermit.decider.internal.engine;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import dev.boundpermit.decider.internal.policy.Amounts;
+import dev.boundpermit.decider.internal.policy.Cap;
+import dev.boundpermit.decider.internal.policy.Effect;
+import dev.boundpermit.decider.internal.policy.ParamEffect;
+import dev.boundpermit.decider.internal.policy.Rule;
+import dev.boundpermit.decider.internal.policy.Rules;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the rules say of an action, whenever and by whomever it is asked for. Patterns take time, so
+ * this is worked out before the transaction.
+ */
+public record ActionAssessment(
+    Rules rules,
+    RequestedAction request,
+    Optional<Rule> rule,
+    Optional<String> badUrl,
+    Optional<String> outOfBounds,
+    List<String> effects,
+    boolean opaque) {
+  public static ActionAssessment of(Rules rules, RequestedAction request) {
+    Optional<Rule> rule = rules.rule(request.type());
+    Set<String> effects = new LinkedHashSet<>(rule.map(Rule::effects).orElse(List.of()));
+    String badUrl = null;
+    boolean opaque = false;
+    for (ParamEffect conditional : rule.map(Rule::paramEffects).orElse(List.of())) {
+      Object value = conditional.param().valueIn(request.params());
+      try {
+        ParamEffect.Match match =
+            value == null ? ParamEffect.Match.NO : conditional.match(value, rule.orElseThrow());
+        opaque |= match == ParamEffect.Match.OPAQUE;
+        effects.addAll(match == ParamEffect.Match.NO ? List.of() : conditional.effects());
+      } catch (FormatException e) {
+        badUrl =
+            "the parameter " + quote(conditional.param().name()) + " is no URL: " + e.getMessage();
+        break;
+      }
+    }
+    return new ActionAssessment(
+        rules,
+        request,
+        rule,
+        Optional.ofNullable(badUrl),
+        rule.flatMap(known -> known.outOfBounds(request.params())),
+        List.copyOf(effects),
+        opaque);
+  }
+
+  ActionAssessment under(Rules inForce) {
+    return inForce.version().equals(rules.version()) ? this : of(inForce, request);
+  }
+
+  /** Returns the tier that the effects demand. Nobody can tell where a short link leads. */
+  int floor() {
+    return opaque
+        ? Rule.CONFIRM
+        : rules.declared(effects).stream().mapToInt(Effect::minTier).max().orElse(Rule.OBSERVE);
+  }
+
+  /** Returns the policy's own caps, and then each effect's. */
+  List<Cap> caps() {
+    List<Cap> caps = new ArrayList<>(rule.orElseThrow().caps());
+    rules.declared(effects).forEach(effect -> caps.addAll(effect.caps()));
+    return caps;
+  }
+
+  Optional<BigDecimal> cost() {
+    return rule.map(Rule::costParam)
+        .map(parameter -> parameter.valueIn(request.params()))
+        .flatMap(Amounts::of)
+        .filter(cost -> cost.signum() >= 0);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.boundpermit.decider.internal.engine;
+
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.ProposalTable;
+import java.sql.SQLException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Grants a proposal and decides its action again, in one transaction, on the proposer's behalf. */
+public record ApproveOperation(DeciderTransaction transaction, PermitMinter minter) {
+  public Supplier<DecisionAnswer> run(long id, String by, @Nullable String comment)
+      throws SQLException {
+    LedgerRow proposal = new ProposalTable(transaction).grant(id, by, comment);
+    return new DecideOperation(
+            minter,
+            transaction.rules(),
+            proposer(proposal),
+            RequestedAction.askedAgain(proposal, id),
+            null,
+            null)
+        .run(transaction);
+  }
+
+  /**
+   * A presenter who could not have had a permit then gets none now, under rules that have come to
+   * mint one. The row's presenter was checked when it was proposed, except in format version 1.
+   */
+  private static CallerIdentity proposer(LedgerRow proposal) {
+    CallerIdentity caller = CallerIdentity.named(proposal.caller());
+    if (proposal.has("no_permit")) {
+      return caller.withNoPermits();
+    }
+    return proposal.isFirstFormat() ? caller : caller.asGateway();
+  }
+}

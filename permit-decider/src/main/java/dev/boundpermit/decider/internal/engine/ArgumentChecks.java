@@ -1,0 +1,49 @@
+package dev.boundpermit.decider.internal.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.internal.ledger.JsonText;
+import dev.boundpermit.issuer.Grant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a caller's values in, so that whatever is accepted can be recorded and read again. */
+public final class ArgumentChecks {
+  private static final int LONGEST_NAME = 500;
+
+  private ArgumentChecks() {}
+
+  public static String name(String what, String name) {
+    if (name.isBlank() || name.length() > LONGEST_NAME) {
+      throw new FormatException(what + " must have 1 to " + LONGEST_NAME + " characters");
+    }
+    return text(what, name);
+  }
+
+  public static String text(String what, String text) {
+    if (!UTF_8.newEncoder().canEncode(text)) {
+      throw new FormatException(what + " has a lone surrogate");
+    }
+    return text;
+  }
+
+  /** Returns JSON text in ASCII, with every number exact. */
+  public static String json(String what, Map<String, ? extends @Nullable Object> members) {
+    try {
+      String json = JsonWriter.compact(JsonValues.frozen(members));
+      var unusedLimitCheck = JsonText.object(json);
+      return json;
+    } catch (FormatException e) {
+      throw e.at(what);
+    }
+  }
+
+  public static String thumbprint(String thumbprint) {
+    // It checks the form.
+    Grant.builder().presenterThumbprint(thumbprint);
+    return thumbprint;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.boundpermit.decider.internal.engine;
+
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.Approval;
+import dev.boundpermit.decider.internal.ledger.EnumCodes;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.store.ClockStep;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All else that a decision depends on, but for spending. The ledger records them, so it can be
+ * rehearsed.
+ *
+ * @param laterDays the days that the clock had reached before it last stepped back
+ * @param approval the state of the approval that the request brings, if that is for this action
+ * @param noPermit why no permit could be minted, if one were due
+ * @param canRevoke whether there is an address for status lists
+ * @param canUndo false if the executor lacks the compensating command
+ */
+record DecisionContext(
+    ZonedDateTime now,
+    List<ClockStep.LaterDay> laterDays,
+    Approval.@Nullable State approval,
+    boolean killSwitch,
+    @Nullable String noPermit,
+    boolean canRevoke,
+    boolean canUndo) {
+  static DecisionContext recorded(LedgerRow row, ZoneId zone, List<ClockStep.LaterDay> laterDays) {
+    return new DecisionContext(
+        row.createdAt().atZone(zone),
+        laterDays,
+        row.has("resumes_audit_id")
+            ? Approval.State.GRANTED
+            : row.optional("approval_state")
+                .map(code -> EnumCodes.constant(Approval.State.class, code))
+                .orElse(null),
+        row.has("kill_switch"),
+        row.optional("no_permit").orElse(null),
+        row.has("can_revoke"),
+        !row.has("no_undo"));
+  }
+
+  boolean approved() {
+    return approval == Approval.State.GRANTED;
+  }
+
+  Map<String, @Nullable Object> json() {
+    return JsonValues.members(
+        "approval_state",
+        approval == null ? null : approval.code(),
+        "kill_switch",
+        killSwitch ? true : null,
+        "no_permit",
+        noPermit,
+        "can_revoke",
+        canRevoke ? true : null,
+        "no_undo",
+        canUndo ? null : true);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.boundpermit.decider.internal.engine;
+
+import dev.boundpermit.decider.internal.store.DeciderFailure;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Bounds how fast each caller can fill the database: a token bucket of bytes for each, in this
+ * node's memory. A transaction that is run again is charged again. Thread-safe.
+ */
+public final class RateLimit {
+  public static final long DEFAULT_BYTES_PER_MINUTE = 1024 * 1024;
+
+  /** A caller may use this many minutes' allowance at once. */
+  private static final int BURST_MINUTES = 16;
+
+  private static final int FEWEST_TO_PRUNE = 1024;
+
+  private record Bucket(double used, Instant at) {}
+
+  private final double bytesPerSecond;
+  private final double burst;
+  private final Map<String, Bucket> buckets = new HashMap<>();
+  private int pruneAt = FEWEST_TO_PRUNE;
+
+  public RateLimit(long bytesPerMinute) {
+    bytesPerSecond = bytesPerMinute / 60.0;
+    burst = (double) bytesPerMinute * BURST_MINUTES;
+  }
+
+  /** Charges a caller, or throws if the bytes do not fit. An empty bucket takes any one call. */
+  public synchronized void require(CallerIdentity caller, long bytes, Instant now) {
+    double excess = used(caller.name(), now) + Math.min((double) bytes, burst) - burst;
+    if (excess > 0) {
+      throw DeciderFailure.rateLimited(
+          Duration.ofSeconds((long) Math.ceil(excess / bytesPerSecond)));
+    }
+    charge(caller, bytes, now);
+  }
+
+  /** Charges a caller for something that must be stored even past the limit. */
+  synchronized void charge(CallerIdentity caller, long bytes, Instant now) {
+    buckets.put(caller.name(), new Bucket(used(caller.name(), now) + bytes, now));
+    if (buckets.size() >= pruneAt) {
+      buckets.values().removeIf(bucket -> drained(bucket, now) == 0);
+      pruneAt = Math.max(FEWEST_TO_PRUNE, 2 * buckets.size());
+    }
+  }
+
+  /** Dates the bucket anew, so that it goes on draining after the clock has stepped back. */
+  private double used(String caller, Instant now) {
+    Bucket bucket =
+        buckets.computeIfPresent(caller, (name, known) -> new Bucket(drained(known, now), now));
+    return bucket == null ? 0 : bucket.used();
+  }
+
+  private double drained(Bucket bucket, Instant now) {
+    double seconds = Math.max(0, Duration.between(bucket.at(), now).toMillis()) / 1000.0;
+    return Math.max(0, bucket.used() - seconds * bytesPerSecond);
+  }
+}

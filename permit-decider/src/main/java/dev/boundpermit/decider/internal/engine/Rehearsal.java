@@ -1,0 +1,86 @@
+package dev.boundpermit.decider.internal.engine;
+
+import dev.boundpermit.decider.Reason;
+import dev.boundpermit.decider.internal.ledger.CallerText;
+import dev.boundpermit.decider.internal.ledger.InMemorySpending;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import dev.boundpermit.decider.internal.ledger.ReservedAmount;
+import dev.boundpermit.decider.internal.ledger.ZoneChange;
+import dev.boundpermit.decider.internal.policy.Rules;
+import dev.boundpermit.decider.internal.store.ClockStep;
+import dev.boundpermit.decider.internal.store.LedgerReader;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** The ledger's requests, decided again in memory. Approvals and reports stay as they were. */
+public final class Rehearsal {
+  private final Rules rules;
+  private final BiConsumer<LedgerRow, Reason> otherwise;
+  private final Consumer<DecisionAnswer> notReplayed;
+  private final InMemorySpending totals = new InMemorySpending();
+
+  /** Holds are kept only for intents that a later row releases. */
+  private final Map<Long, List<ReservedAmount>> toRelease = new HashMap<>();
+
+  private ZoneId zone = ZoneOffset.UTC;
+  private List<ClockStep.LaterDay> laterDays = List.of();
+  private long decisions;
+
+  public Rehearsal(
+      Rules rules, BiConsumer<LedgerRow, Reason> otherwise, Consumer<DecisionAnswer> notReplayed) {
+    this.rules = rules;
+    this.otherwise = otherwise;
+    this.notReplayed = notReplayed;
+  }
+
+  /** Returns how many decisions were replayed. */
+  public long run(LedgerReader pages) {
+    pages
+        .rows(LedgerRow.Kind.RESERVATION_RELEASED)
+        .forEach(row -> toRelease.put(row.number("parent_id"), List.of()));
+    try {
+      for (LedgerRow row : pages.rows(null)) {
+        follow(row);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException("totals in memory cannot fail", e);
+    }
+    return decisions;
+  }
+
+  private void follow(LedgerRow row) throws SQLException {
+    if (row.is(LedgerRow.Kind.RESERVATION_RELEASED)) {
+      totals.release(
+          Objects.requireNonNullElse(toRelease.remove(row.number("parent_id")), List.of()));
+    } else if (row.is(LedgerRow.Kind.ZONE)) {
+      ZoneChange change = ZoneChange.recorded(row, zone);
+      change.carry(totals);
+      toRelease.replaceAll((intent, holds) -> change.moved(holds));
+      zone = change.to();
+    } else if (row.is(LedgerRow.Kind.CLOCK_STEP)) {
+      laterDays = ClockStep.laterDays(row);
+    } else if (row.isDecision() && !CallerText.canReplay(row)) {
+      notReplayed.accept(DecisionAnswer.first(row, null, null));
+    } else if (row.isDecision()) {
+      decisions++;
+      PolicyResult result =
+          PolicyEvaluator.evaluate(
+              ActionAssessment.of(rules, RequestedAction.askedAgain(row, 0)),
+              DecisionContext.recorded(row, zone, laterDays),
+              totals);
+      totals.reserve(result.holds());
+      toRelease.replace(row.seq(), result.holds());
+      if (result.reason() != row.reason()) {
+        otherwise.accept(row, result.reason());
+      }
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.boundpermit.decider.internal.engine;
+
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.store.ClockStep;
+import dev.boundpermit.decider.internal.store.DeciderFailure;
+import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.RequestTable;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Checks that a caller may undo an action. */
+public record UndoCheck(DeciderTransaction transaction) {
+  /** An action that is dated further ahead of the clock than this cannot be undone. */
+  private static final Duration MOST_AHEAD = Duration.ofHours(1);
+
+  /** Returns an intent that this caller may undo now. An undo in doubt counts as done. */
+  public LedgerRow undoable(long seq, String caller) throws SQLException {
+    LedgerRow intent =
+        transaction
+            .find(seq)
+            .filter(row -> row.is(LedgerRow.Kind.EXEC_INTENT) && row.caller().equals(caller))
+            .orElseThrow(
+                () -> DeciderFailure.notFound("this caller was permitted no action " + seq));
+    RequestTable requests = new RequestTable(transaction);
+    RequestTable.KnownRequest seen = requests.of(intent);
+    Instant until =
+        intent
+            .optional("undo_until")
+            .map(Instant::parse)
+            .orElseThrow(
+                () ->
+                    DeciderFailure.conflict(
+                        "only an action at tier 1 that needed no approval can be undone"));
+    if (!ClockStep.latestSince(transaction, intent).isBefore(until)) {
+      throw DeciderFailure.conflict("the time to undo it ended at " + until);
+    } else if (intent.createdAt().isAfter(transaction.now().plus(MOST_AHEAD))) {
+      throw DeciderFailure.conflict(
+          "it is dated " + intent.createdAt() + ", ahead of the clock, so its age is unknown");
+    } else if (!requests.succeeded(seen)) {
+      throw DeciderFailure.conflict("the action is not reported as a success");
+    } else if (seen.undo() != 0 && requests.of(transaction.row(seen.undo())).release() == 0) {
+      throw DeciderFailure.conflict(
+          requests.succeeded(requests.of(transaction.row(seen.undo())))
+              ? "it was undone already, by action " + seen.undo()
+              : "action " + seen.undo() + " may have undone it already: its outcome is in doubt");
+    }
+    return intent;
+  }
+}

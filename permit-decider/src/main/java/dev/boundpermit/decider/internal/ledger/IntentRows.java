@@ -1,0 +1,28 @@
+package dev.boundpermit.decider.internal.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.internal.http.Digests;
+import java.time.Duration;
+
+/**
+ * What the writer and the checker of a ledger must agree on about an intent, which is the row of a
+ * permitted action.
+ */
+public final class IntentRows {
+  /** How long a caller has to report the outcome of a permitted action. */
+  public static final Duration REPORT_TIMEOUT = Duration.ofHours(1);
+
+  /**
+   * The permits of this many of the latest rows count as out whatever the clock says, so that a
+   * reading far ahead neither spares them from a revocation nor forgets one.
+   */
+  public static final int RECENT_ROWS = 10_000;
+
+  private IntentRows() {}
+
+  /** Returns the digest by which an intent's row names its permit. */
+  public static String permitDigest(String permit) {
+    return Digests.of(permit.getBytes(UTF_8));
+  }
+}

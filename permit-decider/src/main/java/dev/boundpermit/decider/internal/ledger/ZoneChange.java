@@ -1,0 +1,61 @@
+package dev.boundpermit.decider.internal.ledger;
+
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A move to another zone. It may be another day there, and that must not reopen a cap, so today's
+ * and this month's totals move along.
+ *
+ * @param copies true for a row of format version 1, which left the totals in the old day too
+ */
+public record ZoneChange(Instant at, ZoneId from, ZoneId to, boolean copies) {
+  public static ZoneChange recorded(LedgerRow row, ZoneId from) {
+    return new ZoneChange(
+        row.createdAt(), from, ZoneId.of(row.string("zone")), row.isFirstFormat());
+  }
+
+  /** Adds each counter's total to the new day and month, which may have totals already. */
+  public void carry(Spending spending) throws SQLException {
+    for (String name : spending.names()) {
+      for (Map.Entry<String, String> period : periods().entrySet()) {
+        BigDecimal spent = spending.total(name, period.getKey());
+        if (spent.signum() > 0) {
+          spending.set(name, period.getValue(), spending.total(name, period.getValue()).add(spent));
+          spending.set(name, period.getKey(), copies ? spent : BigDecimal.ZERO);
+        }
+      }
+    }
+  }
+
+  public List<ReservedAmount> moved(List<ReservedAmount> holds) {
+    Map<String, String> periods = copies ? Map.of() : periods();
+    return holds.stream()
+        .map(
+            hold ->
+                new ReservedAmount(
+                    hold.name(),
+                    periods.getOrDefault(hold.period(), hold.period()),
+                    hold.amount(),
+                    hold.isMoney()))
+        .toList();
+  }
+
+  /** Maps today and this month to their names in the new zone, where those differ. */
+  private Map<String, String> periods() {
+    LocalDate before = LocalDate.ofInstant(at, from);
+    LocalDate after = LocalDate.ofInstant(at, to);
+    Map<String, String> periods = new HashMap<>();
+    periods.put(before.toString(), after.toString());
+    periods.put(YearMonth.from(before).toString(), YearMonth.from(after).toString());
+    periods.entrySet().removeIf(period -> period.getKey().equals(period.getValue()));
+    return periods;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.boundpermit.decider.internal.policy;
+
+import dev.boundpermit.core.internal.json.Setting;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.function.Function;
+
+/** Reads the kinds of value that a policy has. */
+final class PolicyValues {
+  private static final int LONGEST_NAME = 500;
+
+  private PolicyValues() {}
+
+  static String name(Setting setting) {
+    return name(setting.string(), setting);
+  }
+
+  static String name(String name, Setting place) {
+    if (name.isEmpty()
+        || name.length() > LONGEST_NAME
+        || name.chars().anyMatch(Character::isISOControl)) {
+      throw place.expected("a name of 1 to " + LONGEST_NAME + " characters, on one line");
+    }
+    return name;
+  }
+
+  static BigDecimal amount(Setting setting) {
+    return Amounts.of(setting.scalar())
+        .filter(amount -> Amounts.of(Amounts.text(amount)).isPresent())
+        .orElseThrow(() -> setting.expected("an amount such as 500.00"));
+  }
+
+  static int whole(Setting setting, int most) {
+    return Amounts.of(setting.scalar())
+        .filter(
+            amount ->
+                amount.signum() >= 0
+                    && amount.stripTrailingZeros().scale() <= 0
+                    && amount.compareTo(BigDecimal.valueOf(most)) <= 0)
+        .orElseThrow(() -> setting.expected("a whole number from 0 to " + most))
+        .intValue();
+  }
+
+  static int tier(Setting setting) {
+    return whole(setting, Rule.CONFIRM);
+  }
+
+  /** YAML may have a space in place of the T, and another before the zone. */
+  static Instant instant(Setting setting) {
+    try {
+      return OffsetDateTime.parse(
+              setting.string().replaceFirst("^(\\S{10}) ", "$1T").replace(" ", ""))
+          .toInstant();
+    } catch (DateTimeParseException e) {
+      throw setting.expected("a time with its zone, such as 2030-01-01T00:00:00Z");
+    }
+  }
+
+  /** As in onedoor, it may be in quotes. */
+  static boolean flag(Setting setting) {
+    return (setting.scalar() instanceof String text && text.matches("(?i)true|false"))
+        ? Boolean.parseBoolean(text)
+        : setting.flag();
+  }
+
+  /** Hands a string to a parser, whose complaint gets the line. */
+  static <T> Function<Setting, T> parsed(Function<String, T> parser) {
+    return setting -> {
+      String text = setting.string();
+      return setting.blame(() -> parser.apply(text));
+    };
+  }
+}

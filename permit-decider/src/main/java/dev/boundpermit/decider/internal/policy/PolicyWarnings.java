@@ -1,0 +1,110 @@
+package dev.boundpermit.decider.internal.policy;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.internal.json.Setting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds the rules that are valid, and will not behave as their author may think. */
+final class PolicyWarnings {
+  private final Rules rules;
+  private final List<String> found = new ArrayList<>();
+
+  private PolicyWarnings(Rules rules) {
+    this.rules = rules;
+  }
+
+  static List<String> of(Rules rules, Map<String, Setting> places, Setting file) {
+    PolicyWarnings warnings = new PolicyWarnings(rules);
+    warnings.when(
+        places.isEmpty(), file, "policies", "there is no policy, so every action is denied");
+    places.forEach((type, entry) -> warnings.rule(rules.rule(type).orElseThrow(), entry));
+    Set<String> used =
+        rules.byType.values().stream()
+            .flatMap(rule -> rule.possibleEffects().stream())
+            .collect(Collectors.toSet());
+    for (String name : rules.effects.keySet()) {
+      warnings.when(
+          !used.contains(name), file.required("effects"), name, "no policy has this effect");
+    }
+    return List.copyOf(warnings.found);
+  }
+
+  private void rule(Rule rule, Setting entry) {
+    List<Cap> caps =
+        Stream.concat(
+                rule.caps().stream(),
+                rules.declared(rule.possibleEffects()).stream()
+                    .flatMap(effect -> effect.caps().stream()))
+            .toList();
+    if (rule.tier() == Rule.OBSERVE) {
+      when(
+          !caps.isEmpty()
+              || !rule.possibleEffects().isEmpty()
+              || !rule.bounds().numeric().isEmpty()
+              || !rule.bounds().choices().isEmpty()
+              || rule.permitSettings().audience() != null,
+          entry,
+          "tier",
+          "at tier 0 an action is only recorded: no bound, cap, effect or permit applies");
+      return;
+    }
+    when(
+        entry.member("dry_run").isEmpty(),
+        entry,
+        "dry_run",
+        "dry_run is left out, which means true: nothing is permitted");
+    when(
+        rule.dryRun() && rule.dryRunUntil() != null,
+        entry,
+        "dry_run_until",
+        "the dry run will not end then, unless dry_run is false");
+    boolean capsMoney = caps.stream().anyMatch(Cap::isMoney);
+    when(
+        capsMoney && rule.costParam() == null,
+        entry,
+        "caps",
+        "there is no cost_param, so wherever a euro cap applies the action is denied as cost_unknown");
+    when(
+        rule.tier() == Rule.CAPPED && caps.isEmpty(),
+        entry,
+        "tier",
+        "it is automatic within caps, and has none");
+    when(
+        rule.undoCommand() != null && rules.rule(rule.undoCommand()).isEmpty(),
+        entry,
+        "compensating_command",
+        "no policy declares it, so an undo would be denied");
+    for (Parameter unlisted : rule.bounds().unlisted()) {
+      when(
+          true,
+          entry,
+          "bounds",
+          quote(unlisted.name())
+              + " is under neither required nor optional, so its bound applies only to an action that has it");
+    }
+    PermitSettings permitSettings = rule.permitSettings();
+    when(
+        permitSettings.permitType() != null && permitSettings.audience() == null,
+        entry,
+        "bound_permit_action_type",
+        "there is no present_bound for the permit's audience, so every action is denied");
+    when(
+        permitSettings.permitType() != null && capsMoney && permitSettings.confirmedBy().isEmpty(),
+        entry,
+        "bound_permit_action_type",
+        "there is no confirmed_by, so only an admin can release the money of a permit that was not used");
+  }
+
+  private void when(boolean holds, Setting owner, String setting, String warning) {
+    if (holds) {
+      found.add(Objects.toString(owner.member(setting).orElse(owner).fault(warning).getMessage()));
+    }
+  }
+}

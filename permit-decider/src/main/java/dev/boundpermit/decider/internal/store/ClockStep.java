@@ -1,0 +1,80 @@
+package dev.boundpermit.decider.internal.store;
+
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Records that the clock has stepped back.
+ *
+ * <p>Nobody can tell whether the clock is wrong now or was wrong before, so the decider allows only
+ * what both readings allow. Whatever had expired by the later reading stays expired, and spending
+ * counts under the later day too, for as long as that day had left. The later reading never takes
+ * the clock's place: one reading far in the future would then stop time for good.
+ */
+public final class ClockStep {
+  /** The clocks of two nodes may differ by this much with no row written. */
+  private static final Duration TOLERANCE = Duration.ofSeconds(5);
+
+  private static final Duration LONGEST_DAY = Duration.ofHours(25);
+
+  /** A day that the clock had reached, which may be the real day until the given time. */
+  public record LaterDay(LocalDate date, Instant until) {}
+
+  private ClockStep() {}
+
+  /** Adds a row for a step that is large, or that crosses midnight. */
+  static void record(DeciderTransaction transaction, Instant from) throws SQLException {
+    LocalDate reached = LocalDate.ofInstant(from, transaction.zone());
+    boolean crossesMidnight =
+        reached.isAfter(LocalDate.ofInstant(transaction.now(), transaction.zone()));
+    Instant limit = transaction.now().plus(LONGEST_DAY);
+    List<LaterDay> days = new ArrayList<>();
+    for (LaterDay day : transaction.laterDays()) {
+      if (day.until().isAfter(transaction.now())) {
+        days.add(new LaterDay(day.date(), Collections.min(List.of(day.until(), limit))));
+      }
+    }
+    boolean wasKnown = days.removeIf(day -> crossesMidnight && day.date().equals(reached));
+    if (!from.isAfter(transaction.now().plus(TOLERANCE)) && (wasKnown || !crossesMidnight)) {
+      return;
+    }
+    if (crossesMidnight) {
+      Duration left =
+          Duration.between(from, reached.plusDays(1).atStartOfDay(transaction.zone()).toInstant());
+      days.add(new LaterDay(reached, transaction.now().plus(left)));
+    }
+    transaction.append(
+        LedgerRow.Kind.CLOCK_STEP,
+        JsonValues.members(
+            "from",
+            from.toString(),
+            "later_days",
+            days.stream()
+                .map(day -> Map.of("date", day.date().toString(), "until", day.until().toString()))
+                .toList()));
+  }
+
+  public static List<LaterDay> laterDays(LedgerRow step) {
+    return step.objects("later_days").stream()
+        .map(day -> new LaterDay(LocalDate.parse(day.string("date")), day.instant("until")))
+        .toList();
+  }
+
+  /** Returns the latest time that the clock has shown since a row was written. */
+  public static Instant latestSince(DeciderTransaction transaction, LedgerRow row)
+      throws SQLException {
+    List<Instant> times = new ArrayList<>(List.of(transaction.latest()));
+    transaction
+        .rowsAfter(row.seq(), LedgerRow.Kind.CLOCK_STEP)
+        .forEach(step -> times.add(step.fields().instant("from")));
+    return Collections.max(times);
+  }
+}

@@ -1,0 +1,199 @@
+package dev.boundpermit.decider.internal.store;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.internal.ledger.SignerNames;
+import dev.boundpermit.decider.internal.policy.Rules;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the database for one call at a time. */
+public final class DeciderStore {
+  private static final int SETTLED_PER_CALL = 8;
+
+  /** What one call does. It may be run again, so it changes nothing but the book. */
+  public interface Work<T> {
+    T run(DeciderTransaction transaction) throws SQLException;
+  }
+
+  private final @Nullable SigningKey key;
+  final @Nullable String signer;
+  private final Clock clock;
+  final ClockReadings readings = new ClockReadings();
+  private final LedgerLossGuard losses = new LedgerLossGuard();
+  private final DeciderDatabase database;
+  private final Runnable upgrade;
+  private final Function<DeciderFailure, RuntimeException> toPublic;
+  private volatile boolean isUpgraded;
+  private volatile Rules rules = Rules.NONE;
+
+  private DeciderStore(
+      DeciderDatabase database,
+      Runnable upgrade,
+      @Nullable SigningKey key,
+      Clock clock,
+      Function<DeciderFailure, RuntimeException> toPublic) {
+    this.database = database;
+    this.upgrade = upgrade;
+    this.key = key;
+    this.signer = key == null ? null : SignerNames.name(key.verificationKey());
+    this.clock = clock;
+    this.toPublic = toPublic;
+  }
+
+  /**
+   * Opens a store. A database in an older format is upgraded before the first write.
+   *
+   * @param database opens the database; given {@code true}, it also creates or upgrades the tables
+   * @param create whether to create or upgrade the tables now
+   * @param key signs the ledger's rows, or is null for an unsigned ledger
+   * @param toPublic makes the exception that a user sees. Every failure leaves through this class,
+   *     so this is the only place that converts one.
+   */
+  public static DeciderStore open(
+      Function<Boolean, DeciderDatabase> database,
+      boolean create,
+      @Nullable SigningKey key,
+      Clock clock,
+      Function<DeciderFailure, RuntimeException> toPublic) {
+    try {
+      return new DeciderStore(
+          database.apply(create), () -> database.apply(true).close(), key, clock, toPublic);
+    } catch (DeciderFailure e) {
+      throw toPublic.apply(e);
+    }
+  }
+
+  public @Nullable SigningKey key() {
+    return key;
+  }
+
+  public Clock clock() {
+    return clock;
+  }
+
+  /** Returns the rules that were in force at this node's last call. */
+  public Rules lastRules() {
+    return rules;
+  }
+
+  /** Returns the rules of a version, which are read once while they are in force. */
+  Rules inForce(DeciderTransaction transaction, String version) throws SQLException {
+    Rules known = rules;
+    if (!known.version().equals(version)) {
+      known = new PolicyVersionTable(transaction).load(version);
+      rules = known;
+    }
+    return known;
+  }
+
+  public <T> T read(Work<T> work) {
+    try {
+      return database.read(sql -> work.run(new DeciderTransaction(this, sql)));
+    } catch (DeciderFailure e) {
+      throw toPublic.apply(e);
+    }
+  }
+
+  @CanIgnoreReturnValue
+  public <T> T write(Work<T> work) {
+    try {
+      if (!isUpgraded) {
+        upgradeIfOlder();
+      }
+      return commit(work);
+    } catch (DeciderFailure e) {
+      throw toPublic.apply(e);
+    }
+  }
+
+  private <T> T commit(Work<T> work) {
+    return database
+        .<Supplier<T>>write(
+            sql -> {
+              ChainHead known = losses.committed();
+              DeciderTransaction transaction = new DeciderTransaction(this, sql);
+              boolean lost = LedgerLossGuard.lacks(transaction, known);
+              if (lost) {
+                LedgerLossGuard.stopDeciding(transaction, known);
+              }
+              if (transaction.mayAppend()) {
+                catchUp(transaction);
+              }
+              Supplier<T> outcome = attempt(work, transaction);
+              ChainHead end = transaction.head();
+              return () -> {
+                losses.advance(known, lost, end);
+                return outcome.get();
+              };
+            })
+        .get();
+  }
+
+  /** Lets a node that is idle act on a loss now, and not after an admin has dealt with it. */
+  public void noticeLoss() {
+    ChainHead known = losses.committed();
+    if (read(transaction -> LedgerLossGuard.lacks(transaction, known))) {
+      write(transaction -> true);
+    }
+  }
+
+  private static <T> Supplier<T> attempt(Work<T> work, DeciderTransaction transaction)
+      throws SQLException {
+    int changes = transaction.changes();
+    try {
+      T result = work.run(transaction);
+      return () -> result;
+    } catch (DeciderFailure e) {
+      if (transaction.changes() != changes) {
+        throw e;
+      }
+      // Nothing need be rolled back, so the calls that share the transaction need not run again.
+      return () -> {
+        throw e;
+      };
+    }
+  }
+
+  /** Records up to so many overdue reports, and as many expired proposals. */
+  public static void settleOverdue(DeciderTransaction transaction, int most) throws SQLException {
+    new IntentTable(transaction).settleOverdue(most);
+    new ProposalTable(transaction).expire(most);
+  }
+
+  private static void catchUp(DeciderTransaction transaction) throws SQLException {
+    Instant latest = transaction.latest();
+    if (latest.isAfter(transaction.now())) {
+      // All of them, since the next call will no longer see the later time.
+      settleOverdue(transaction, Integer.MAX_VALUE);
+      ClockStep.record(transaction, latest);
+    } else if (transaction.hasOverdue()) {
+      settleOverdue(transaction, SETTLED_PER_CALL);
+    }
+  }
+
+  private void upgradeIfOlder() {
+    boolean isOlder =
+        read(
+            transaction -> {
+              // A write that will be refused must not stop the nodes of the older release.
+              if (transaction.formatVersion() < Migrations.LATEST) {
+                transaction.requireKey();
+              }
+              return transaction.formatVersion() < Migrations.LATEST;
+            });
+    if (isOlder) {
+      upgrade.run();
+    }
+    isUpgraded = true;
+  }
+
+  public void close() {
+    database.close();
+  }
+}

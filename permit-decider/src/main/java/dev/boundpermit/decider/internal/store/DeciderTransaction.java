@@ -1,0 +1,277 @@
+package dev.boundpermit.decider.internal.store;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
+import dev.boundpermit.core.internal.sql.Sql;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.decider.internal.ledger.EnumCodes;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.policy.Rules;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The database as one call sees it: its state, its time, and the end of its ledger. */
+public final class DeciderTransaction {
+  private static final String STATE =
+      """
+      SELECT format_version, zone, kill_switch, seq, hash, signed,
+        (SELECT version FROM boundpermit_version ORDER BY seq DESC LIMIT 1),
+        (SELECT min(deadline) FROM boundpermit_intent),
+        (SELECT min(expires_at) FROM boundpermit_approval),
+        CASE WHEN format_version > 1 THEN
+          (SELECT max(seq) FROM boundpermit_ledger WHERE kind = 'clock_step') END
+      FROM boundpermit_decider
+      LEFT JOIN boundpermit_ledger ON seq = (SELECT max(seq) FROM boundpermit_ledger)""";
+
+  private record State(
+      int formatVersion,
+      String zone,
+      boolean killSwitch,
+      ChainHead head,
+      boolean signed,
+      @Nullable String version,
+      long firstDeadline,
+      long lastClockStep) {}
+
+  private final Sql sql;
+  private final int formatVersion;
+  private final Instant now;
+  private final ZoneId zone;
+  private boolean killSwitch;
+  private final boolean hasOverdue;
+  private final boolean signed;
+  private final @Nullable String version;
+
+  private final DeciderStore store;
+  private ChainHead head;
+  private int changes;
+  private long lastClockStep;
+
+  /** The latest time that this node has read, now included. */
+  private final Instant latestReading;
+
+  private @Nullable Instant latest;
+
+  DeciderTransaction(DeciderStore store, Sql sql) throws SQLException {
+    this.store = store;
+    this.sql = sql;
+    ClockReadings.Latest earlier = store.readings.latest();
+    // First, so that what is read is at least as new as this.
+    now = store.clock().instant().truncatedTo(ChronoUnit.MILLIS);
+    State state =
+        sql.first(STATE, DeciderTransaction::state)
+            .orElseThrow(() -> new SQLException("the decider's own row is missing"));
+    lastClockStep = state.lastClockStep();
+    latestReading = earlier.step() == lastClockStep ? later(earlier.at(), now) : now;
+    store.readings.add(lastClockStep, now);
+    formatVersion = state.formatVersion();
+    zone = ZoneId.of(state.zone());
+    killSwitch = state.killSwitch();
+    head = state.head();
+    signed = state.signed();
+    version = state.version();
+    hasOverdue = state.firstDeadline() <= now.toEpochMilli();
+  }
+
+  public Sql sql() {
+    return sql;
+  }
+
+  int formatVersion() {
+    return formatVersion;
+  }
+
+  /** Returns the time of this call, which every row that it writes carries. */
+  public Instant now() {
+    return now;
+  }
+
+  public ZoneId zone() {
+    return zone;
+  }
+
+  public boolean killSwitch() {
+    return killSwitch;
+  }
+
+  /**
+   * Tells whether a report is overdue or a proposal has expired, with no row written for it yet.
+   */
+  public boolean hasOverdue() {
+    return hasOverdue;
+  }
+
+  /** Tells whether the ledger's last row was signed when this call began. */
+  public boolean signed() {
+    return signed;
+  }
+
+  /**
+   * Returns the policy version in force when this call began, or null before the first
+   * ratification.
+   */
+  public @Nullable String version() {
+    return version;
+  }
+
+  /** Lets the rest of this call see a change that it has made to the kill switch. */
+  void killSwitchChanged(boolean on) {
+    killSwitch = on;
+  }
+
+  /** Returns the random value that was made with this database. It is never exported. */
+  public String salt() throws SQLException {
+    return sql.first("SELECT salt FROM boundpermit_decider", row -> row.getString(1)).orElseThrow();
+  }
+
+  private static State state(ResultSet row) throws SQLException {
+    Migrations.require(row.getInt(1));
+    String hash = row.getString(5);
+    return new State(
+        row.getInt(1),
+        row.getString(2),
+        row.getInt(3) != 0,
+        hash == null ? ChainHead.EMPTY : new ChainHead(row.getLong(4), hash),
+        row.getInt(6) != 0,
+        row.getString(7),
+        Math.min(deadline(row, 8), deadline(row, 9)),
+        row.getLong(10));
+  }
+
+  private static long deadline(ResultSet row, int column) throws SQLException {
+    return row.getObject(column) == null ? Long.MAX_VALUE : row.getLong(column);
+  }
+
+  private static Instant later(Instant one, Instant other) {
+    return one.isAfter(other) ? one : other;
+  }
+
+  /**
+   * Returns the time by which things expire. It is after {@link #now} if the clock has stepped back
+   * since the last row, or since this node last read it.
+   */
+  public Instant latest() throws SQLException {
+    if (latest == null) {
+      Instant written = store.readings.timeOfRow(head.hash()).orElse(null);
+      if (written == null) {
+        written = head.count() == 0 ? now : row(head.count()).createdAt();
+        store.readings.remember(head.hash(), written);
+      }
+      latest = later(latestReading, written);
+    }
+    return latest;
+  }
+
+  /** Returns the days that the clock had reached before it last stepped back. */
+  public List<ClockStep.LaterDay> laterDays() throws SQLException {
+    return lastClockStep == 0 ? List.of() : ClockStep.laterDays(row(lastClockStep));
+  }
+
+  /** Returns the later rows of a kind that has an index. The kind is spelled out for that index. */
+  List<LedgerRow> rowsAfter(long seq, LedgerRow.Kind kind) throws SQLException {
+    return sql.list(
+        "SELECT seq, line FROM boundpermit_ledger WHERE kind = '"
+            + EnumCodes.code(kind)
+            + "' AND seq > ? ORDER BY seq",
+        row -> new LedgerRow(row.getLong(1), row.getString(2)),
+        seq);
+  }
+
+  public Rules rules() throws SQLException {
+    return version == null ? Rules.NONE : store.inForce(this, version);
+  }
+
+  public ChainHead head() {
+    return head;
+  }
+
+  public long nextSeq() {
+    return head.count() + 1;
+  }
+
+  public Optional<LedgerRow> find(long seq) throws SQLException {
+    return sql.first(
+        "SELECT line FROM boundpermit_ledger WHERE seq = ?",
+        row -> new LedgerRow(seq, row.getString(1)),
+        seq);
+  }
+
+  public LedgerRow row(long seq) throws SQLException {
+    return find(seq).orElseThrow(() -> new SQLException("the ledger's row " + seq + " is missing"));
+  }
+
+  /** Once a ledger is signed it stays so, or one forgotten key would leave a hole for good. */
+  boolean mayAppend() {
+    return store.key() != null || !signed;
+  }
+
+  public void requireKey() {
+    if (!mayAppend()) {
+      throw DeciderFailure.conflict(
+          "this ledger is signed, so writing to it takes a key (--key): the issuer's, or one of your own");
+    }
+  }
+
+  /** Adds a row. Members that are null are left out. */
+  @CanIgnoreReturnValue
+  public LedgerRow append(LedgerRow.Kind kind, Map<String, @Nullable Object> given)
+      throws SQLException {
+    requireKey();
+    SigningKey key = store.key();
+    Map<String, @Nullable Object> members = new HashMap<>(given);
+    members.put("format", LedgerRow.FORMAT);
+    members.put("id", nextSeq());
+    members.put("kind", EnumCodes.code(kind));
+    members.put("created_at", now.toString());
+    members.put("signer", store.signer);
+    members.values().removeIf(Objects::isNull);
+    members.replaceAll(
+        (name, value) ->
+            value instanceof Number whole ? BigInteger.valueOf(whole.longValue()) : value);
+    UnsealedRecord.Sealed linked;
+    try {
+      linked = new UnsealedRecord(members, LedgerRow.MAX_BYTES).after(head);
+    } catch (FormatException e) {
+      throw new DeciderFailure(
+          DeciderException.Kind.INVALID, "it cannot be recorded: " + e.getMessage(), e);
+    }
+    linked = key == null ? linked : linked.signedBy(key);
+    head = linked.head();
+    store.readings.remember(head.hash(), now);
+    lastClockStep = kind == LedgerRow.Kind.CLOCK_STEP ? head.count() : lastClockStep;
+    change(
+        "INSERT INTO boundpermit_ledger VALUES (?, ?, ?, ?, ?, ?)",
+        head.count(),
+        EnumCodes.code(kind),
+        head.hash(),
+        key == null ? 0 : 1,
+        linked.line().length(),
+        linked.line());
+    return new LedgerRow(head.count(), linked.line());
+  }
+
+  /** Every write goes through here. Returns how many rows it changed. */
+  @CanIgnoreReturnValue
+  public int change(String statement, Object... values) throws SQLException {
+    int rows = sql.update(statement, values);
+    changes += rows;
+    return rows;
+  }
+
+  public int changes() {
+    return changes;
+  }
+}

@@ -1,0 +1,136 @@
+package dev.boundpermit.decider.internal.store;
+
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.Decision;
+import dev.boundpermit.decider.Report;
+import dev.boundpermit.decider.internal.ledger.IntentRows;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.ReservedAmount;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Actions that were permitted: how they wait for their report, and how their money is given back.
+ */
+public record IntentTable(DeciderTransaction transaction) {
+
+  public void open(LedgerRow intent, @Nullable String permit) throws SQLException {
+    transaction.change(
+        "INSERT INTO boundpermit_intent VALUES (?, ?, ?)",
+        intent.seq(),
+        transaction.now().plus(IntentRows.REPORT_TIMEOUT).toEpochMilli(),
+        Objects.requireNonNullElse(permit, ""));
+  }
+
+  /** Returns the permit of an intent that is pending; the empty text if it has none. */
+  public Optional<String> pending(long seq) throws SQLException {
+    return transaction
+        .sql()
+        .first(
+            "SELECT permit FROM boundpermit_intent WHERE seq = ? AND deadline > ?",
+            row -> row.getString(1),
+            seq,
+            transaction.latest().toEpochMilli());
+  }
+
+  /** Returns the permit of an intent that is overdue, or whose report left its outcome in doubt. */
+  public Optional<String> unconfirmed(long seq) throws SQLException {
+    return transaction
+        .sql()
+        .first(
+            "SELECT permit FROM boundpermit_unconfirmed WHERE seq = ? UNION ALL SELECT permit FROM boundpermit_intent WHERE seq = ? AND permit <> ''",
+            row -> row.getString(1),
+            seq,
+            seq);
+  }
+
+  /** Keeps a pending intent's permit, against which a later confirmation is checked. */
+  public void awaitConfirmation(long seq) throws SQLException {
+    transaction.change(
+        "INSERT INTO boundpermit_unconfirmed SELECT seq, permit FROM boundpermit_intent WHERE seq = ? AND permit <> ''",
+        seq);
+  }
+
+  public void confirmed(long seq) throws SQLException {
+    transaction.change("DELETE FROM boundpermit_unconfirmed WHERE seq = ?", seq);
+  }
+
+  public long countPending() throws SQLException {
+    return transaction
+        .sql()
+        .first(
+            "SELECT count(*) FROM boundpermit_intent WHERE deadline > ?",
+            row -> row.getLong(1),
+            transaction.latest().toEpochMilli())
+        .orElseThrow();
+  }
+
+  /** Records the result. The money stays counted, which is all that settling takes. */
+  public LedgerRow close(
+      LedgerRow intent, Report.Outcome outcome, String detail, Map<String, @Nullable Object> more)
+      throws SQLException {
+    Map<String, @Nullable Object> members = about(intent, detail);
+    members.put(
+        "decision",
+        (outcome == Report.Outcome.SUCCESS ? Decision.Kind.EXECUTED : Decision.Kind.FAILED).code());
+    members.put("outcome", outcome.code());
+    members.putAll(more);
+    LedgerRow result = transaction.append(LedgerRow.Kind.EXEC_RESULT, members);
+    forget(intent.seq());
+    new RequestTable(transaction).reported(intent, result);
+    return result;
+  }
+
+  public void release(LedgerRow intent, String by, String detail) throws SQLException {
+    List<ReservedAmount> holds = ZoneSetting.holdsNow(transaction, intent);
+    Map<String, @Nullable Object> members = about(intent, detail);
+    members.put("by", by);
+    members.put(
+        "released",
+        holds.stream().filter(ReservedAmount::isMoney).map(ReservedAmount::json).toList());
+    new RequestTable(transaction)
+        .released(intent, transaction.append(LedgerRow.Kind.RESERVATION_RELEASED, members));
+    new CounterTable(transaction).release(holds);
+    new RevocationTable(transaction).revoke(intent.seq());
+    confirmed(intent.seq());
+  }
+
+  /** The money stays spent, because the action may have happened. */
+  public void settleOverdue(int most) throws SQLException {
+    List<Long> overdue =
+        transaction
+            .sql()
+            .list(
+                "SELECT seq FROM boundpermit_intent WHERE deadline <= ? ORDER BY deadline LIMIT ?",
+                row -> row.getLong(1),
+                transaction.latest().toEpochMilli(),
+                most);
+    for (long seq : overdue) {
+      transaction.append(
+          LedgerRow.Kind.RESERVATION_SETTLED,
+          about(transaction.row(seq), "it was not reported within an hour"));
+      awaitConfirmation(seq);
+      forget(seq);
+    }
+  }
+
+  private void forget(long seq) throws SQLException {
+    transaction.change("DELETE FROM boundpermit_intent WHERE seq = ?", seq);
+  }
+
+  private static Map<String, @Nullable Object> about(LedgerRow intent, String detail) {
+    return JsonValues.members(
+        "parent_id",
+        intent.seq(),
+        "request_id",
+        intent.requestId(),
+        "action_type",
+        intent.string("action_type"),
+        "detail",
+        detail);
+  }
+}

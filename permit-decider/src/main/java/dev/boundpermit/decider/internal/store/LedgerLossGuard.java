@@ -1,0 +1,64 @@
+package dev.boundpermit.decider.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.chain.ChainHead;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * Notices that the database has lost rows which this node saw committed, as after a failover to a
+ * replica that lagged. Spent budgets and used grants would be free again, and nothing can say what
+ * was lost, so the kill switch is turned on for an admin to look, and open approvals end.
+ * Thread-safe.
+ */
+public final class LedgerLossGuard {
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
+  private final AtomicReference<ChainHead> committed = new AtomicReference<>(ChainHead.EMPTY);
+
+  /** Returns the latest end of the ledger that is known to have been committed. */
+  ChainHead committed() {
+    return requireNonNull(committed.get());
+  }
+
+  /** Tells whether the ledger lacks a row that was committed before this call began. */
+  static boolean lacks(DeciderTransaction transaction, ChainHead known) throws SQLException {
+    return known.count() > 0
+        && !known.equals(transaction.head())
+        && !transaction
+            .sql()
+            .query(
+                "SELECT 1 FROM boundpermit_ledger WHERE seq = ? AND hash = ?",
+                ResultSet::next,
+                known.count(),
+                known.hash());
+  }
+
+  static void stopDeciding(DeciderTransaction transaction, ChainHead lost) throws SQLException {
+    String cause =
+        "the database has lost the ledger's row "
+            + lost.count()
+            + ", and perhaps others, so spent budgets and used grants may be free again";
+    LOG.log(
+        System.Logger.Level.ERROR, cause + "; the kill switch is on until an admin turns it off");
+    markRestored(transaction, "the decider", cause);
+  }
+
+  /** Any grant may have been used, and any proposal answered, in the rows that are gone. */
+  @CanIgnoreReturnValue
+  public static int markRestored(DeciderTransaction transaction, String by, String cause)
+      throws SQLException {
+    KillSwitch.set(transaction, true, by, cause);
+    return new ProposalTable(transaction)
+        .denyAll(by, "the decider lost records, so this action may have been carried out already");
+  }
+
+  /** Takes the ledger's end after a commit. After a loss it may be earlier than the known one. */
+  void advance(ChainHead known, boolean wasLost, ChainHead now) {
+    committed.updateAndGet(
+        latest -> (wasLost && latest.equals(known)) || now.count() > latest.count() ? now : latest);
+  }
+}

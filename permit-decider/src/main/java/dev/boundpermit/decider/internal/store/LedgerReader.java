@@ -1,0 +1,82 @@
+package dev.boundpermit.decider.internal.store;
+
+import dev.boundpermit.decider.internal.ledger.EnumCodes;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** The ledger as it was at one moment, read a little at a time so that no writer waits. */
+public final class LedgerReader {
+  private static final int MOST_ROWS = 1000;
+  private static final int MOST_BYTES = 1024 * 1024;
+
+  private final DeciderStore store;
+  private final long last;
+
+  public LedgerReader(DeciderStore store) {
+    this(store, store.read(DeciderTransaction::head).count());
+  }
+
+  /** Ends with the row that has this number. */
+  public LedgerReader(DeciderStore store, long last) {
+    this.store = store;
+    this.last = last;
+  }
+
+  /** Returns the rows of one kind, or of all. */
+  public Iterable<LedgerRow> rows(LedgerRow.@Nullable Kind kind) {
+    String pattern = kind == null ? "%" : EnumCodes.code(kind);
+    return () ->
+        new Iterator<>() {
+          private Iterator<LedgerRow> page = Collections.emptyIterator();
+          private long read;
+
+          @Override
+          public boolean hasNext() {
+            while (!page.hasNext() && read < last) {
+              long from = read;
+              read = store.read(transaction -> endOfPage(transaction, from));
+              page =
+                  store
+                      .read(
+                          transaction ->
+                              transaction
+                                  .sql()
+                                  .list(
+                                      "SELECT seq, line FROM boundpermit_ledger WHERE seq > ? AND seq <= ? AND kind LIKE ? ORDER BY seq",
+                                      row -> new LedgerRow(row.getLong(1), row.getString(2)),
+                                      from,
+                                      read,
+                                      pattern))
+                      .iterator();
+            }
+            return page.hasNext();
+          }
+
+          @Override
+          public LedgerRow next() {
+            var unusedFill = hasNext();
+            return page.next();
+          }
+        };
+  }
+
+  private long endOfPage(DeciderTransaction transaction, long from) throws SQLException {
+    return transaction
+        .sql()
+        .query(
+            "SELECT seq, bytes FROM boundpermit_ledger WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
+            rows -> {
+              long end = last;
+              for (long bytes = 0; bytes < MOST_BYTES && rows.next(); bytes += rows.getInt(2)) {
+                end = rows.getLong(1);
+              }
+              return end;
+            },
+            from,
+            last,
+            MOST_ROWS);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.boundpermit.decider.internal.store;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.policy.PolicyChanges;
+import dev.boundpermit.decider.internal.policy.PolicyReader;
+import dev.boundpermit.decider.internal.policy.Rules;
+import java.sql.SQLException;
+import java.util.List;
+
+/** The table of policy versions. Ratifying a version stores its snapshot and puts it in force. */
+public record PolicyVersionTable(DeciderTransaction transaction) {
+  public Rules load(String version) throws SQLException {
+    String snapshot =
+        transaction
+            .sql()
+            .first(
+                "SELECT snapshot FROM boundpermit_version WHERE version = ? LIMIT 1",
+                row -> row.getString(1),
+                version)
+            .orElseThrow(
+                () -> DeciderFailure.notFound("no version " + quote(version) + " was ratified"));
+    return PolicyReader.readSnapshot(snapshot)
+        .filter(read -> read.version().equals(version))
+        .orElseThrow(
+            () -> new SQLException("the stored snapshot is not that of version " + version));
+  }
+
+  /** Returns the ledger row of every ratification, the oldest first. */
+  public List<LedgerRow> ratifications() throws SQLException {
+    return transaction
+        .sql()
+        .list(
+            "SELECT seq, line FROM boundpermit_version JOIN boundpermit_ledger USING (seq) ORDER BY seq",
+            row -> new LedgerRow(row.getLong(1), row.getString(2)));
+  }
+
+  /** Returns the rules in force, unless they may not decide. */
+  public Rules usable() throws SQLException {
+    Rules rules = transaction.rules();
+    if (rules.unusable().isPresent()) {
+      throw new DeciderFailure(
+          DeciderException.Kind.NOT_RATIFIED,
+          rules.unusable().get() + ". It is the version in force, so ratify corrected policies",
+          null);
+    }
+    return rules;
+  }
+
+  @CanIgnoreReturnValue
+  public LedgerRow ratify(Rules rules, String by) throws SQLException {
+    if (rules.version().equals(transaction.version())) {
+      throw DeciderFailure.conflict("version " + transaction.version() + " is in force already");
+    }
+    if (rules.unusable().isPresent()) {
+      throw new DeciderFailure(DeciderException.Kind.INVALID, rules.unusable().get(), null);
+    }
+    PolicyChanges changes = new PolicyChanges(transaction.rules(), rules);
+    LedgerRow row =
+        transaction.append(
+            LedgerRow.Kind.RATIFICATION,
+            JsonValues.members(
+                "policy_version",
+                rules.version(),
+                "replaces",
+                transaction.version(),
+                "by",
+                by,
+                "kill_switch",
+                transaction.killSwitch(),
+                "changes",
+                changes.sentences(),
+                "changed_types",
+                changes.touchedTypes(),
+                "revoked",
+                new RevocationTable(transaction).revokeTypes(changes.touchedTypes())));
+    transaction.change(
+        "INSERT INTO boundpermit_version VALUES (?, ?, ?)",
+        row.seq(),
+        rules.version(),
+        rules.snapshot());
+    return row;
+  }
+}

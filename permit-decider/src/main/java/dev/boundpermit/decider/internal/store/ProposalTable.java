@@ -1,0 +1,196 @@
+package dev.boundpermit.decider.internal.store;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.Approval.State;
+import dev.boundpermit.decider.internal.ledger.CallerText;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.Proposal;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens, answers and ends proposals. Each has the number of its row. Its state is read from the
+ * ledger, so no change to another table can grant it.
+ */
+public record ProposalTable(DeciderTransaction transaction) {
+
+  public void open(LedgerRow proposal) throws SQLException {
+    transaction.change(
+        "INSERT INTO boundpermit_approval VALUES (?, 0, ?)",
+        proposal.seq(),
+        transaction.now().plus(Proposal.LIFETIME).toEpochMilli());
+  }
+
+  /** The id of a decision that repeated a pending proposal finds that proposal. */
+  public Optional<Proposal> find(long id) throws SQLException {
+    LedgerRow row = transaction.find(id).orElse(null);
+    if (row != null && row.has("approval_id")) {
+      row = transaction.row(row.number("approval_id"));
+    }
+    if (row == null || !Proposal.isOpenedBy(row)) {
+      return Optional.empty();
+    }
+    List<LedgerRow> events = ApprovalEventTable.of(transaction, row.seq());
+    State state = State.PENDING;
+    for (LedgerRow event : events) {
+      state = Proposal.isFinal(state) ? state : Proposal.stateAfter(event);
+    }
+    return Optional.of(
+        new Proposal(row, Proposal.isFinal(state) || isLive(row) ? state : State.EXPIRED, events));
+  }
+
+  /** To anyone but its proposer, a proposal does not exist. */
+  public Proposal of(String proposer, long id) throws SQLException {
+    return find(id)
+        .filter(proposal -> proposal.row().caller().equals(proposer))
+        .orElseThrow(() -> DeciderFailure.notFound("this caller has no approval " + id));
+  }
+
+  /** Returns the proposal that a request names, if it is for the same caller and action. */
+  public Optional<Proposal> resumedBy(RequestedAction request, String fingerprint)
+      throws SQLException {
+    return request.approval() == 0
+        ? Optional.empty()
+        : find(request.approval())
+            .filter(proposal -> CallerText.fingerprint(proposal.row()).equals(fingerprint));
+  }
+
+  @CanIgnoreReturnValue
+  public LedgerRow grant(long id, String by, @Nullable String comment) throws SQLException {
+    Proposal proposal = unended(id);
+    if (proposal.state() != State.PENDING) {
+      throw notPending(proposal);
+    } else if (proposal.row().caller().equals(by)) {
+      throw DeciderFailure.conflict("whoever proposed an action cannot approve it");
+    }
+    record(proposal.row(), State.GRANTED, by, comment);
+    transaction.change("UPDATE boundpermit_approval SET granted = 1 WHERE seq = ?", proposal.id());
+    return proposal.row();
+  }
+
+  /** Denies or cancels a proposal that is pending, or whose grant is not used yet. */
+  @CanIgnoreReturnValue
+  public LedgerRow end(long id, State how, String by, @Nullable String comment)
+      throws SQLException {
+    LedgerRow proposal = unended(id).row();
+    record(proposal, how, by, comment);
+    unlist(proposal.seq());
+    return proposal;
+  }
+
+  /** Denies every proposal that is pending or granted, and returns how many there were. */
+  int denyAll(String by, String comment) throws SQLException {
+    int denied = 0;
+    for (long id :
+        transaction
+            .sql()
+            .list("SELECT seq FROM boundpermit_approval ORDER BY seq", row -> row.getLong(1))) {
+      if (find(id).filter(proposal -> !Proposal.isFinal(proposal.state())).isPresent()) {
+        end(id, State.DENIED, by, comment);
+        denied++;
+      }
+    }
+    return denied;
+  }
+
+  public void use(Proposal granted, LedgerRow decision) throws SQLException {
+    ApprovalEventTable.add(transaction, decision);
+    unlist(granted.id());
+  }
+
+  /** Writes down which have expired, so that they stay expired whatever the clock does. */
+  void expire(int most) throws SQLException {
+    for (long id :
+        transaction
+            .sql()
+            .list(
+                "SELECT seq FROM boundpermit_approval WHERE expires_at <= ? OR expires_at > ? ORDER BY expires_at LIMIT ?",
+                row -> row.getLong(1),
+                transaction.latest().toEpochMilli(),
+                latestExpiry().toEpochMilli(),
+                most)) {
+      Optional<Proposal> proposal = find(id).filter(found -> found.id() == id);
+      if (proposal.isPresent()
+          && proposal.get().events().stream()
+              .noneMatch(event -> Proposal.isFinal(Proposal.stateAfter(event)))) {
+        record(proposal.get().row(), State.EXPIRED, null, null);
+      }
+      unlist(id);
+    }
+  }
+
+  /** Returns the ids of those that are pending, the newest first. */
+  public List<Long> pending(long from, long before, int most) throws SQLException {
+    return transaction
+        .sql()
+        .list(
+            "SELECT seq FROM boundpermit_approval WHERE seq >= ? AND seq < ? AND granted = 0 AND expires_at > ? AND expires_at <= ? ORDER BY seq DESC LIMIT ?",
+            row -> row.getLong(1),
+            from,
+            before,
+            transaction.latest().toEpochMilli(),
+            latestExpiry().toEpochMilli(),
+            most);
+  }
+
+  /** Format version 1 took an expired proposal off the list without writing a row. */
+  private boolean isLive(LedgerRow proposal) throws SQLException {
+    Instant expiry = proposal.createdAt().plus(Proposal.LIFETIME);
+    return expiry.isAfter(transaction.latest())
+        && !expiry.isAfter(latestExpiry())
+        && transaction
+            .sql()
+            .query(
+                "SELECT 1 FROM boundpermit_approval WHERE seq = ?",
+                ResultSet::next,
+                proposal.seq());
+  }
+
+  /** A proposal that is dated more than an hour ahead of the clock would otherwise never expire. */
+  private Instant latestExpiry() {
+    return transaction.now().plus(Proposal.LIFETIME).plus(Proposal.LIFETIME);
+  }
+
+  private Proposal unended(long id) throws SQLException {
+    Proposal proposal =
+        find(id)
+            .orElseThrow(
+                () ->
+                    DeciderFailure.conflict(
+                        "approval " + id + " is not pending: there is no such proposal"));
+    if (Proposal.isFinal(proposal.state())) {
+      throw notPending(proposal);
+    }
+    return proposal;
+  }
+
+  private static DeciderFailure notPending(Proposal proposal) {
+    return DeciderFailure.conflict(
+        "approval " + proposal.id() + " is not pending: it is " + proposal.state().code());
+  }
+
+  private void record(
+      LedgerRow proposal, State state, @Nullable String by, @Nullable String comment)
+      throws SQLException {
+    ApprovalEventTable.add(
+        transaction,
+        transaction.append(
+            LedgerRow.Kind.APPROVAL,
+            JsonValues.members(
+                "parent_id", proposal.seq(),
+                "request_id", proposal.requestId(),
+                "answer", state.code(),
+                "by", by,
+                "comment", comment)));
+  }
+
+  private void unlist(long id) throws SQLException {
+    transaction.change("DELETE FROM boundpermit_approval WHERE seq = ?", id);
+  }
+}

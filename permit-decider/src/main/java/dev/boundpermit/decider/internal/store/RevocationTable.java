@@ -1,0 +1,89 @@
+package dev.boundpermit.decider.internal.store;
+
+import dev.boundpermit.core.internal.jws.StatusList;
+import dev.boundpermit.decider.internal.ledger.IntentRows;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The status-checked permits that are out. */
+public record RevocationTable(DeciderTransaction transaction) {
+  public static final int LIST_SIZE = 1 << 17;
+
+  /** Far longer than any recipient's clock may lag. */
+  private static final Duration KEPT = Duration.ofHours(1);
+
+  /**
+   * A recipient may take a permit this long after it has expired: its skew, and its clock's lag.
+   */
+  public static final Duration GRACE = Duration.ofMinutes(2);
+
+  private static final String REVOKE =
+      "UPDATE boundpermit_status SET revoked = 1 WHERE revoked = 0";
+
+  public void enter(long seq, String type, Instant expiresAt) throws SQLException {
+    transaction.change(
+        "DELETE FROM boundpermit_status WHERE seq IN (SELECT seq FROM boundpermit_status WHERE expires_at < ? AND seq < ? LIMIT 8)",
+        transaction.now().minus(KEPT).toEpochMilli(),
+        firstRecent());
+    transaction.change(
+        "INSERT INTO boundpermit_status VALUES (?, ?, ?, 0)", seq, type, expiresAt.toEpochMilli());
+  }
+
+  int revokeAll() throws SQLException {
+    return revokeWhere("revoked = ?", 0);
+  }
+
+  int revokeTypes(List<String> types) throws SQLException {
+    int revoked = 0;
+    for (String type : types) {
+      revoked += revokeWhere("action_type = ?", type);
+    }
+    return revoked;
+  }
+
+  void revoke(long seq) throws SQLException {
+    transaction.change(REVOKE + " AND seq = ?", seq);
+  }
+
+  public boolean isRevoked(long seq) throws SQLException {
+    return transaction
+        .sql()
+        .query(
+            "SELECT 1 FROM boundpermit_status WHERE seq = ? AND revoked = 1", ResultSet::next, seq);
+  }
+
+  public Optional<StatusList> list(long number) throws SQLException {
+    if (number < 0 || number > transaction.head().count() / LIST_SIZE) {
+      return Optional.empty();
+    }
+    StatusList list = new StatusList(1, new byte[LIST_SIZE / Byte.SIZE]);
+    transaction
+        .sql()
+        .list(
+            "SELECT seq FROM boundpermit_status WHERE seq >= ? AND seq < ? AND revoked = 1",
+            row -> row.getLong(1),
+            number * LIST_SIZE,
+            (number + 1) * LIST_SIZE)
+        .forEach(seq -> list.mark((int) (seq % LIST_SIZE), StatusList.REVOKED));
+    return Optional.of(list);
+  }
+
+  /** Returns how many of the revoked permits have not expired by the clock. */
+  private int revokeWhere(String condition, Object value) throws SQLException {
+    int live =
+        transaction.change(
+            REVOKE + " AND expires_at >= ? AND " + condition,
+            transaction.now().minus(GRACE).toEpochMilli(),
+            value);
+    transaction.change(REVOKE + " AND seq >= ? AND " + condition, firstRecent(), value);
+    return live;
+  }
+
+  private long firstRecent() {
+    return transaction.head().count() - IntentRows.RECENT_ROWS;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.boundpermit.decider.internal.store;
+
+import dev.boundpermit.core.internal.sql.SqlOperation;
+import dev.boundpermit.core.internal.sql.SqliteFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The decider in a file, which the processes of one machine can share. */
+public final class SqliteDeciderDatabase implements DeciderDatabase {
+  private final SqliteFile file;
+
+  public SqliteDeciderDatabase(Path path, boolean create) {
+    if (!create && !Files.exists(path)) {
+      throw DeciderFailure.notFound(path + ": there is no such database");
+    }
+    file =
+        SqliteFile.open(
+            path,
+            TIMEOUT,
+            DeciderFailure::unavailable,
+            sql ->
+                Migrations.apply(
+                    sql,
+                    "sqlite",
+                    "SELECT 1 FROM sqlite_master WHERE name = 'boundpermit_decider'",
+                    create));
+  }
+
+  @Override
+  public <T> T write(SqlOperation<T> work) {
+    return file.transaction(work);
+  }
+
+  @Override
+  public <T> T read(SqlOperation<T> work) {
+    return file.read(work);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.boundpermit.decider.internal.store;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.ReservedAmount;
+import dev.boundpermit.decider.internal.ledger.ZoneChange;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+
+/** Changes the time zone in which days and months are counted, for every node. */
+public final class ZoneSetting {
+  private ZoneSetting() {}
+
+  @CanIgnoreReturnValue
+  public static LedgerRow set(DeciderTransaction transaction, ZoneId zone, String by)
+      throws SQLException {
+    LedgerRow row =
+        transaction.append(
+            LedgerRow.Kind.ZONE,
+            JsonValues.members(
+                "zone", zone.getId(), "replaces", transaction.zone().getId(), "by", by));
+    transaction.change("UPDATE boundpermit_decider SET zone = ?", zone.getId());
+    ZoneChange.recorded(row, transaction.zone()).carry(new CounterTable(transaction));
+    return row;
+  }
+
+  /** Returns an intent's holds under the days and months in which they are counted now. */
+  static List<ReservedAmount> holdsNow(DeciderTransaction transaction, LedgerRow intent)
+      throws SQLException {
+    List<ReservedAmount> holds = ReservedAmount.of(intent, "held");
+    for (LedgerRow row : transaction.rowsAfter(intent.seq(), LedgerRow.Kind.ZONE)) {
+      if (!row.isFirstFormat()) {
+        holds = ZoneChange.recorded(row, ZoneId.of(row.string("replaces"))).moved(holds);
+      }
+    }
+    return holds;
+  }
+}
