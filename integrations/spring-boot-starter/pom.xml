@@ -75,6 +75,19 @@
           </annotationProcessorPaths>
         </configuration>
       </plugin>
+      <!-- The starter has no descriptor on purpose. Java loads an automatic module whenever it loads
+           Spring's, but it would silently leave out an explicit module that the application forgot
+           to require, and the application would then run unprotected. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.boundpermit.spring</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

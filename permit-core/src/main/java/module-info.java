@@ -45,6 +45,7 @@ module dev.boundpermit.core {
       dev.boundpermit.decider,
       dev.boundpermit.redis,
       dev.boundpermit.servlet,
+      dev.boundpermit.spring,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
 }
