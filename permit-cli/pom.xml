@@ -118,6 +118,26 @@
   </build>
 
   <profiles>
+    <!-- The command is published as the jar that holds all its dependencies, so its POM lists none. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <projectType>application</projectType>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <configuration>
+              <pomElements>
+                <dependencies>remove</dependencies>
+              </pomElements>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- It is here because this module sees every parser, that of saved requests too. -->
     <profile>
       <id>fuzz</id>
