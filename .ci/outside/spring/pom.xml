@@ -1,0 +1,75 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>com.example</groupId>
+  <artifactId>shop</artifactId>
+  <version>1</version>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+  </properties>
+
+  <repositories>
+    <repository>
+      <id>staged</id>
+      <url>file://${staged}</url>
+      <releases>
+        <checksumPolicy>fail</checksumPolicy>
+      </releases>
+    </repository>
+  </repositories>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-bom</artifactId>
+        <version>${boundpermit.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-dependencies</artifactId>
+        <version>${spring-boot.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-spring-test</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-store-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-store-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-decider</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-web</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>
