@@ -2,7 +2,7 @@ package dev.boundpermit.issuer;
 
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.jws.ConfirmationFormat;
-import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.jws.JwsHeader;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The claims of a confirmation whose shape is right. Nobody is known to have signed them. */
@@ -19,11 +20,11 @@ record ConfirmationClaims(Map<String, @Nullable Object> members) {
 
   /** Throws {@link FormatException} if the token is no confirmation. */
   static ConfirmationClaims of(CompactJws token) {
-    Map<String, @Nullable Object> header = token.header();
-    if (!ConfirmationFormat.TYPE.equals(header.get("typ")) || header.containsKey("crit")) {
+    Set<JwsHeader.Defect> defects = JwsHeader.defects(token.header(), ConfirmationFormat.TYPE);
+    if (defects.contains(JwsHeader.Defect.TYPE) || defects.contains(JwsHeader.Defect.CRITICAL)) {
       throw new FormatException("typ must be " + ConfirmationFormat.TYPE + ", with no crit");
     }
-    if (!(header.get("alg") instanceof String alg && PermitFormat.ALGORITHMS.contains(alg))) {
+    if (!defects.isEmpty()) {
       throw new FormatException("alg must be EdDSA");
     }
     ConfirmationClaims claims = new ConfirmationClaims(token.claims());

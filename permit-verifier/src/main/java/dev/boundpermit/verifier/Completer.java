@@ -77,7 +77,9 @@ final class Completer {
     try {
       requireUnconcluded();
       Completion whole = signer.confirm(said);
-      calls.store().completeIn(transaction, reservation.key(), Responses.toStore(whole, maxBytes));
+      calls
+          .store()
+          .completeIn(transaction, reservation.key(), ConfirmedResponses.toStore(whole, maxBytes));
       inTransaction = whole;
       auditor.completedInTransaction(reservation, said);
       return new Conclusion(whole, null);
@@ -118,7 +120,7 @@ final class Completer {
 
   /** The store drops the body of a result whose permit has long expired, as this one's may have. */
   private boolean isStored(Completion whole) {
-    Completion stored = Responses.toStore(whole, maxBytes);
+    Completion stored = ConfirmedResponses.toStore(whole, maxBytes);
     return calls
         .call(store -> store.find(reservation.key()))
         .flatMap(StoredReservation::completion)
@@ -127,7 +129,7 @@ final class Completer {
   }
 
   private boolean complete(Completion whole) {
-    Completion stored = Responses.toStore(whole, maxBytes);
+    Completion stored = ConfirmedResponses.toStore(whole, maxBytes);
     return calls.call(store -> store.complete(reservation.key(), stored));
   }
 

@@ -23,7 +23,7 @@ public final class Conclusion {
 
   /** Returns the answer for the caller: the whole response that you gave, with its confirmation. */
   public Response response() {
-    return Responses.confirmed(whole.response(), whole.confirmation().orElse(null));
+    return ConfirmedResponses.confirmed(whole.response(), whole.confirmation().orElse(null));
   }
 
   /**

@@ -64,7 +64,7 @@ public final class CouldNotCheck implements Verdict {
 
   /** Returns the answer for the caller: 503 with {@code Retry-After}, naming the dependency. */
   public Response response() {
-    return Responses.confirmed(ProblemResponses.of(this), confirmation);
+    return ConfirmedResponses.confirmed(ProblemResponses.of(this), confirmation);
   }
 
   @Override

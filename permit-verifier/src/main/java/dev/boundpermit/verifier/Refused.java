@@ -63,7 +63,7 @@ public final class Refused implements Verdict {
    * Past step 8 it has a confirmation, if the verifier has a key.
    */
   public Response response() {
-    return Responses.confirmed(ProblemResponses.of(this), confirmation);
+    return ConfirmedResponses.confirmed(ProblemResponses.of(this), confirmation);
   }
 
   @Override

@@ -28,7 +28,7 @@ public final class Repeat implements Verdict {
    * AADP-Body-Omitted} says so.
    */
   public Response response() {
-    return Responses.repeating(completion);
+    return ConfirmedResponses.repeating(completion);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.boundpermit.redis;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.verifier.internal.store.DurableStore;
+import dev.boundpermit.verifier.internal.store.DurableStoreSettings;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
@@ -74,15 +74,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
   @Override
   @CanIgnoreReturnValue
   public long purge(Instant now) {
-    long total = 0;
-    int removed;
-    do {
-      removed =
-          Integer.parseInt(script.run("purge", "", now.getEpochSecond(), PURGED_PER_CALL).get(0));
-      total += removed;
-    } while (removed == PURGED_PER_CALL);
-    durable.dropBodies(now);
-    return total;
+    return durable.purge(now, PURGED_PER_CALL);
   }
 
   @Override
@@ -99,13 +91,10 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
 
   /** Collects a store's settings. A wrong one is an {@code IllegalArgumentException}. */
   public static final class Builder {
-    private Duration retention = Duration.ofDays(1);
+    private final DurableStoreSettings settings = new DurableStoreSettings();
     private String name = "boundpermit";
     private boolean assumeDurable;
     private boolean create = true;
-    private boolean assumeFirstStart;
-    private boolean forOperator;
-    private Clock clock = Clock.systemUTC();
 
     private Builder() {}
 
@@ -115,8 +104,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder retention(Duration retention) {
-      this.retention =
-          PermitFormat.wholeSeconds("the retention", retention, 0, Duration.ofDays(36_500));
+      settings.retention(retention);
       return this;
     }
 
@@ -159,7 +147,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder assumeFirstStart(boolean assumeFirstStart) {
-      this.assumeFirstStart = assumeFirstStart;
+      settings.assumeFirstStart = assumeFirstStart;
       return this;
     }
 
@@ -169,7 +157,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder forOperator(boolean forOperator) {
-      this.forOperator = forOperator;
+      settings.forOperator = forOperator;
       return this;
     }
 
@@ -179,7 +167,7 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder clock(Clock clock) {
-      this.clock = Objects.requireNonNull(clock, "clock");
+      settings.clock = Objects.requireNonNull(clock, "clock");
       return this;
     }
 
@@ -195,21 +183,14 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
       StoreScript script = new StoreScript(new RedisConnection(url, assumeDurable), name);
       try {
         boolean isNew = false;
-        if (forOperator) {
+        if (settings.forOperator) {
           var unused = script.run("find", "");
         } else {
-          isNew = !script.run("open", "", create, clock.instant().getEpochSecond()).isEmpty();
+          isNew =
+              !script.run("open", "", create, settings.clock.instant().getEpochSecond()).isEmpty();
         }
-        DurableStore durable =
-            new DurableStore(
-                new RedisRecords(script, create && !forOperator),
-                retention,
-                clock,
-                assumeFirstStart && isNew);
-        if (!forOperator) {
-          durable.startMaintenance();
-        }
-        return new RedisConsumeStore(script, durable);
+        RedisRecords records = new RedisRecords(script, create && !settings.forOperator);
+        return new RedisConsumeStore(script, settings.open(records, isNew));
       } catch (RuntimeException e) {
         script.close();
         throw e;

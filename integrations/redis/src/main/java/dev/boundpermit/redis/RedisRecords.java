@@ -8,6 +8,7 @@ import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -58,6 +59,11 @@ final class RedisRecords implements DurableRecords {
             .completion()
             .<ReserveResult>map(done -> new ReserveResult.Completed(fingerprint, done))
             .orElse(new ReserveResult.Open(fingerprint)));
+  }
+
+  @Override
+  public int purge(Instant now, int most) {
+    return Integer.parseInt(script.run("purge", "", now.getEpochSecond(), most).get(0));
   }
 
   @Override

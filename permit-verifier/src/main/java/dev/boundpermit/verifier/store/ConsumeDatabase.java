@@ -3,7 +3,6 @@ package dev.boundpermit.verifier.store;
 import dev.boundpermit.verifier.internal.store.DurableRecords;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Instant;
 
 /** What differs between the databases of {@link JdbcConsumeStore}. */
 interface ConsumeDatabase extends DurableRecords {
@@ -17,9 +16,6 @@ interface ConsumeDatabase extends DurableRecords {
 
   /** Does what {@link ConsumeStore#complete} says. */
   boolean complete(String key, Completion completion);
-
-  /** Removes at most this many records that are due, and returns how many it did. */
-  int purge(Instant now, int most);
 
   /** Runs one statement durably. */
   <T> T run(Work<T> work);

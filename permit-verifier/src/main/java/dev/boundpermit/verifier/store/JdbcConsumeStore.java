@@ -1,8 +1,8 @@
 package dev.boundpermit.verifier.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.verifier.internal.store.DurableStore;
+import dev.boundpermit.verifier.internal.store.DurableStoreSettings;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Clock;
@@ -28,17 +28,9 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   private final ConsumeDatabase database;
   private final DurableStore durable;
 
-  private JdbcConsumeStore(ConsumeDatabase database, Builder settings) {
+  private JdbcConsumeStore(ConsumeDatabase database, DurableStoreSettings settings) {
     this.database = database;
-    durable =
-        new DurableStore(
-            database,
-            settings.retention,
-            settings.clock,
-            settings.assumeFirstStart && database.wasCreated());
-    if (!settings.forOperator) {
-      durable.startMaintenance();
-    }
+    durable = settings.open(database, database.wasCreated());
   }
 
   /** Does what {@link Builder#sqlite} does, with the default settings. */
@@ -89,14 +81,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   @Override
   @CanIgnoreReturnValue
   public long purge(Instant now) {
-    long total = 0;
-    int removed;
-    do {
-      removed = database.purge(now, PURGED_PER_TRANSACTION);
-      total += removed;
-    } while (removed == PURGED_PER_TRANSACTION);
-    durable.dropBodies(now);
-    return total;
+    return durable.purge(now, PURGED_PER_TRANSACTION);
   }
 
   @Override
@@ -115,11 +100,9 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   /** Collects a store's settings. A wrong one is an {@code IllegalArgumentException}. */
   public static final class Builder {
-    private Duration retention = Duration.ofDays(1);
+    private final DurableStoreSettings settings = new DurableStoreSettings();
     private Duration timeout = Duration.ofSeconds(5);
-    private boolean assumeFirstStart;
-    private boolean forOperator;
-    private Clock clock = Clock.systemUTC();
+
     private boolean createTables = true;
 
     private Builder() {}
@@ -130,8 +113,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder retention(Duration retention) {
-      this.retention =
-          PermitFormat.wholeSeconds("the retention", retention, 0, Duration.ofDays(36_500));
+      settings.retention(retention);
       return this;
     }
 
@@ -168,7 +150,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder assumeFirstStart(boolean assumeFirstStart) {
-      this.assumeFirstStart = assumeFirstStart;
+      settings.assumeFirstStart = assumeFirstStart;
       return this;
     }
 
@@ -178,7 +160,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder forOperator(boolean forOperator) {
-      this.forOperator = forOperator;
+      settings.forOperator = forOperator;
       return this;
     }
 
@@ -188,7 +170,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      */
     @CanIgnoreReturnValue
     public Builder clock(Clock clock) {
-      this.clock = Objects.requireNonNull(clock, "clock");
+      settings.clock = Objects.requireNonNull(clock, "clock");
       return this;
     }
 
@@ -199,7 +181,8 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      * @throws ConsumeStoreException if it cannot be reached, or a later release wrote it
      */
     public JdbcConsumeStore postgres(DataSource source) {
-      return new JdbcConsumeStore(new PostgresConsumeDatabase(source, timeout, opening()), this);
+      return new JdbcConsumeStore(
+          new PostgresConsumeDatabase(source, timeout, opening()), settings);
     }
 
     /**
@@ -209,11 +192,11 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      * @throws ConsumeStoreException if it cannot be opened, or a later release wrote it
      */
     public JdbcConsumeStore sqlite(Path file) {
-      return new JdbcConsumeStore(new SqliteConsumeDatabase(file, timeout, opening()), this);
+      return new JdbcConsumeStore(new SqliteConsumeDatabase(file, timeout, opening()), settings);
     }
 
     private SchemaSetup opening() {
-      return new SchemaSetup(createTables, forOperator, clock);
+      return new SchemaSetup(createTables, settings.forOperator, settings.clock);
     }
   }
 }

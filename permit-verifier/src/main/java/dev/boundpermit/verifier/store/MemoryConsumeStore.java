@@ -63,7 +63,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
     maintenance.follow(reservation);
     enter();
     try {
-      purgeSome(reservation.reservedAt());
+      purgeSome(reservation.reservedAt(), PURGED_AT_ONCE);
       if (!reservation.expiresAt().isAfter(purgedThrough)) {
         return new ReserveResult.Purged();
       }
@@ -121,21 +121,20 @@ public final class MemoryConsumeStore implements ConsumeStore {
   @Override
   @CanIgnoreReturnValue
   public long purge(Instant now) {
-    long total = 0;
-    int removed;
-    do {
-      lock.lock();
-      try {
-        removed = purgeSome(now);
-      } finally {
-        lock.unlock();
-      }
-      total += removed;
-    } while (removed > 0);
+    long total = Maintenance.purgeInBatches(PURGED_AT_ONCE, most -> purgeBatch(now, most));
     while (dropOneBody(now)) {
       // Requests get the lock in between.
     }
     return total;
+  }
+
+  private int purgeBatch(Instant now, int most) {
+    lock.lock();
+    try {
+      return purgeSome(now, most);
+    } finally {
+      lock.unlock();
+    }
   }
 
   private boolean dropOneBody(Instant now) {
@@ -164,9 +163,9 @@ public final class MemoryConsumeStore implements ConsumeStore {
   }
 
   @CanIgnoreReturnValue
-  private int purgeSome(Instant now) {
+  private int purgeSome(Instant now, int most) {
     int removed = 0;
-    while (removed < PURGED_AT_ONCE && isDue(settled, now)) {
+    while (removed < most && isDue(settled, now)) {
       Reservation due = settled.remove();
       // A record that was completed late may be older than those purged before it.
       if (due.expiresAt().isAfter(purgedThrough)) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.http.Digests;
-import dev.boundpermit.verifier.internal.store.Maintenance;
+import dev.boundpermit.core.internal.jws.PermitFormat;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -93,7 +93,7 @@ public final class Reservation {
 
   /** Returns the last second through which every store keeps the record: 60 s after the expiry. */
   public Instant keepUntil() {
-    return expiresAt.plus(Maintenance.MAX_SKEW);
+    return expiresAt.plus(PermitFormat.MAX_CLOCK_SKEW);
   }
 
   /** Returns the permit's {@code sub}. */

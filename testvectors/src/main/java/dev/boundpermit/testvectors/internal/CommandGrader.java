@@ -24,7 +24,7 @@ public record CommandGrader(String command, Duration limit) {
   /**
    * A command that has never answered is given up after 30 tries, of which a silence counts ten.
    */
-  private static final int PATIENCE = 30;
+  private static final int MAX_TRIES_WITHOUT_AN_ANSWER = 30;
 
   private static final int SILENCE = 10;
 
@@ -32,7 +32,7 @@ public record CommandGrader(String command, Duration limit) {
     List<Grade> grades = new ArrayList<>();
     int tries = 0;
     boolean hasAnswered = false;
-    while (grades.size() < cases.size() && (hasAnswered || tries < PATIENCE)) {
+    while (grades.size() < cases.size() && (hasAnswered || tries < MAX_TRIES_WITHOUT_AN_ANSWER)) {
       List<Case> rest = cases.subList(grades.size(), cases.size());
       try (GradedCommand candidate =
           GradedCommand.start(command, rest.stream().map(Case::question).toList())) {

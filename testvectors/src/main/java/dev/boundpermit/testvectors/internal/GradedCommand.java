@@ -3,6 +3,7 @@ package dev.boundpermit.testvectors.internal;
 import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import java.io.File;
@@ -30,12 +31,7 @@ final class GradedCommand implements AutoCloseable {
   private final Process process;
   private final InputStream answers;
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "boundpermit-candidate");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newCachedThreadPool(DaemonThreads.named("candidate"));
   private final Future<String> lastComplaint;
 
   private GradedCommand(Process process, List<String> questions) {

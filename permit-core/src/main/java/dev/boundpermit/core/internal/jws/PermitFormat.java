@@ -20,6 +20,9 @@ public final class PermitFormat {
   /** The most that an action type may raise the lifetime to. */
   public static final Duration HIGHEST_LIFETIME = Duration.ofHours(1);
 
+  /** No recipient accepts a permit, or a repeat of it, for longer than this after its expiry. */
+  public static final Duration MAX_CLOCK_SKEW = Duration.ofMinutes(1);
+
   private PermitFormat() {}
 
   /** Returns {@code cnf.jkt}, if it is a non-empty string. */

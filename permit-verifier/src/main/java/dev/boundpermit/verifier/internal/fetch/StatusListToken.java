@@ -3,7 +3,7 @@ package dev.boundpermit.verifier.internal.fetch;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.CompactJws;
-import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.jws.JwsHeader;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
@@ -23,11 +23,7 @@ record StatusListToken(VerificationKey signer, long issuedAt, long expiresAt, St
   /** Checks the signature before anything is inflated. */
   static StatusListToken read(byte[] body, String url, TrustedIssuer issuer, IssuerKeys keys) {
     CompactJws jws = CompactJws.parse(SavedFiles.text(body).strip(), JsonLimits.DEFAULT);
-    Map<String, @Nullable Object> header = jws.header();
-    if (!StatusList.TYPE.equals(header.get("typ"))
-        || !(header.get("alg") instanceof String algorithm
-            && PermitFormat.ALGORITHMS.contains(algorithm))
-        || header.containsKey("crit")) {
+    if (!JwsHeader.defects(jws.header(), StatusList.TYPE).isEmpty()) {
       throw new FormatException(
           "the list's header needs the typ " + StatusList.TYPE + ", the alg EdDSA, and no crit");
     }

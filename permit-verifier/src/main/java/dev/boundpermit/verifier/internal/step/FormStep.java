@@ -4,6 +4,7 @@ import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.CompactJws;
+import dev.boundpermit.core.internal.jws.JwsHeader;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.verifier.Reason;
@@ -13,6 +14,7 @@ import dev.boundpermit.verifier.internal.context.RequestLimits;
 import dev.boundpermit.verifier.internal.context.StepFailure;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Step 1: the request has one permit, and it has exactly one reading. */
@@ -46,7 +48,9 @@ public final class FormStep {
         throw malformed("the permit has no " + name + " claim");
       }
     }
-    requireOneOf(claims, "verdict", List.of("permit"));
+    if (!"permit".equals(claims.get("verdict"))) {
+      throw wrong(claims, "verdict", "permit");
+    }
     PermitToken token =
         new PermitToken(jws, text(claims, "iss"), text(claims, "sub"), text(claims, "jti"));
     if (claims.containsKey("parent")) {
@@ -78,31 +82,27 @@ public final class FormStep {
   }
 
   private static void requireHeader(Map<String, @Nullable Object> header) throws StepFailure {
-    requireOneOf(header, "typ", List.of(PermitFormat.TYPE));
-    requireOneOf(header, "alg", PermitFormat.ALGORITHMS);
-    if (header.containsKey("crit")) {
+    Set<JwsHeader.Defect> defects = JwsHeader.defects(header, PermitFormat.TYPE);
+    if (defects.contains(JwsHeader.Defect.TYPE)) {
+      throw wrong(header, "typ", PermitFormat.TYPE);
+    } else if (defects.contains(JwsHeader.Defect.ALGORITHM)) {
+      throw wrong(header, "alg", String.join(" or ", PermitFormat.ALGORITHMS));
+    } else if (!defects.isEmpty()) {
       throw malformed("the permit's header has crit, and no extension is understood");
     }
   }
 
-  private static void requireOneOf(
-      Map<String, @Nullable Object> members, String name, List<String> allowed) throws StepFailure {
-    if (!(members.get(name) instanceof String value && allowed.contains(value))) {
-      throw malformed(
-          "the permit's " + name + " is wrong",
-          String.join(" or ", allowed),
-          JsonWriter.brief(members.get(name)));
-    }
+  private static StepFailure wrong(
+      Map<String, @Nullable Object> members, String name, String expected) {
+    return malformed(
+        "the permit's " + name + " is wrong", expected, JsonWriter.brief(members.get(name)));
   }
 
   private static String text(Map<String, @Nullable Object> claims, String name) throws StepFailure {
     if (claims.get(name) instanceof String value && !value.isEmpty()) {
       return value;
     }
-    throw malformed(
-        "the permit's " + name + " is wrong",
-        "a non-empty string",
-        JsonWriter.brief(claims.get(name)));
+    throw wrong(claims, name, "a non-empty string");
   }
 
   private static StepFailure malformed(String detail) {

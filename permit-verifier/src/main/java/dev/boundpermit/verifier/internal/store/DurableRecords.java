@@ -2,6 +2,7 @@ package dev.boundpermit.verifier.internal.store;
 
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Instant;
 import java.util.Optional;
 
 /** What {@link LossGuard} needs of a database. Times are Unix seconds. */
@@ -51,6 +52,9 @@ public interface DurableRecords {
   Optional<ReserveResult> reserve(Reservation reservation, long keepUntil, Conditions conditions);
 
   Marks marks(LastGrant last);
+
+  /** Removes at most this many records that are due, and returns how many it removed. */
+  int purge(Instant now, int most);
 
   /** Records a loss, and takes this history for the store's own. The time never goes back. */
   void markLost(long at, String loss, String history);

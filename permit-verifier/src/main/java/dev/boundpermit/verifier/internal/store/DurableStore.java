@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier.internal.store;
 
+import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Reservation;
@@ -19,8 +20,7 @@ public final class DurableStore {
   /**
    * @param isFirstStart whether the user vouches that no store came before this one
    */
-  public DurableStore(
-      DurableRecords records, Duration retention, Clock clock, boolean isFirstStart) {
+  DurableStore(DurableRecords records, Duration retention, Clock clock, boolean isFirstStart) {
     this.records = records;
     this.retention = retention;
     guard = new LossGuard(records, clock, isFirstStart);
@@ -37,7 +37,7 @@ public final class DurableStore {
   }
 
   /** Looks for a loss now, and from now on in the background, where it also drops bodies. */
-  public void startMaintenance() {
+  void startMaintenance() {
     try {
       guard.check();
     } catch (ConsumeStoreException notYet) {
@@ -65,9 +65,16 @@ public final class DurableStore {
     guard.markRestored();
   }
 
+  /** Does what {@code ConsumeStore.purge} says, this many records at a time. */
+  public long purge(Instant now, int batchSize) {
+    long removed = Maintenance.purgeInBatches(batchSize, most -> records.purge(now, most));
+    dropBodies(now);
+    return removed;
+  }
+
   /** Drops the body of every response that no repeat can fetch at this time. */
-  public void dropBodies(Instant now) {
-    long expiredBefore = now.minus(Maintenance.MAX_SKEW).getEpochSecond();
+  private void dropBodies(Instant now) {
+    long expiredBefore = now.minus(PermitFormat.MAX_CLOCK_SKEW).getEpochSecond();
     while (records.dropBodies(expiredBefore)) {
       // A few at a time, so that no request waits long behind them.
     }

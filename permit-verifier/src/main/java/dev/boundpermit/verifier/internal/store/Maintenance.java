@@ -10,14 +10,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Runs a store's chores every few seconds, so that they are done even while no request comes. It
  * ends when it is stopped, or when its store has been garbage-collected.
  */
 public final class Maintenance {
-  /** No recipient accepts a permit, or a repeat of it, for longer than this after its expiry. */
-  public static final Duration MAX_SKEW = Duration.ofMinutes(1);
 
   private static final Duration MAX_STORE_DEADLINE = Duration.ofMinutes(1);
   private static final Duration INTERVAL = Duration.ofSeconds(5);
@@ -49,6 +48,22 @@ public final class Maintenance {
   /** Returns what is kept of a result once no repeat can fetch it. */
   public static Completion afterExpiry(Completion completion) {
     return completion.response().bodyLength() == 0 ? completion : completion.withoutBody();
+  }
+
+  /**
+   * Purges in batches, so that requests get the store in between, until a batch is not full.
+   *
+   * @param batch removes at most the given number of records, and returns how many it removed
+   * @return how many were removed in all
+   */
+  public static long purgeInBatches(int size, IntUnaryOperator batch) {
+    long total = 0;
+    int removed;
+    do {
+      removed = batch.applyAsInt(size);
+      total += removed;
+    } while (removed == size);
+    return total;
   }
 
   public void start() {

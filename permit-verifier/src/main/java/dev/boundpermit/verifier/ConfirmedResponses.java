@@ -8,10 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that the verifier adds to a response, and those that it never stores. */
-final class Responses {
+final class ConfirmedResponses {
   private static final String BODY_OMITTED = "AADP-Body-Omitted";
 
-  private Responses() {}
+  private ConfirmedResponses() {}
 
   static Response confirmed(Response response, @Nullable String confirmation) {
     Response plain = response.withoutHeader(ConfirmationFormat.FIELD);
