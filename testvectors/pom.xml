@@ -43,6 +43,12 @@
       <classifier>${corretto.platform}</classifier>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-signed-requests</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -78,9 +84,13 @@
   </build>
 
   <profiles>
-    <!-- Mutates permit-verifier. It runs here because most of the verifier's tests are vectors. -->
+    <!-- Mutates permit-verifier. It runs here, the first module built that has both the vectors and
+         the verifier's own tests. -Dmutation.classes=GLOB narrows it to some classes. -->
     <profile>
       <id>mutation</id>
+      <properties>
+        <mutation.classes>dev.boundpermit.verifier.*</mutation.classes>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -97,7 +107,7 @@
             <configuration>
               <crossModule>true</crossModule>
               <targetClasses>
-                <param>dev.boundpermit.verifier.*</param>
+                <param>${mutation.classes}</param>
               </targetClasses>
               <!-- Its tests need a server, and are in another module. -->
               <excludedClasses>
@@ -106,6 +116,10 @@
               <targetTests>
                 <param>dev.boundpermit.*Test</param>
               </targetTests>
+              <!-- It reads the classes, and runs none of them. -->
+              <excludedTestClasses>
+                <param>*.VerifierArchitectureTest*</param>
+              </excludedTestClasses>
               <excludedGroups>
                 <group>slow</group>
               </excludedGroups>

@@ -31,12 +31,14 @@ final class TrustWatcher {
   private final String name;
   private final CountDownLatch stopped = new CountDownLatch(1);
   private Reading handled;
+  private Reading previous;
   private volatile @Nullable String failure;
 
   TrustWatcher(Path file) throws IOException {
     this.file = file;
     this.name = Text.printable(file.toString());
     this.handled = new Reading(text(file), false);
+    this.previous = handled;
   }
 
   Trust first() {
@@ -55,16 +57,20 @@ final class TrustWatcher {
     return Optional.ofNullable(failure);
   }
 
+  /** Reads the file once, and applies it if it is new and is the same as at the last reading. */
+  void poll(Consumer<Trust> replace) {
+    Reading current = read();
+    if (current.equals(previous) && !current.equals(handled)) {
+      handled = current;
+      apply(current, replace);
+    }
+    previous = current;
+  }
+
   private void watch(Consumer<Trust> replace) {
-    Reading previous = handled;
     try {
       while (!stopped.await(1, TimeUnit.SECONDS)) {
-        Reading current = read();
-        if (current.equals(previous) && !current.equals(handled)) {
-          handled = current;
-          apply(current, replace);
-        }
-        previous = current;
+        poll(replace);
       }
     } catch (InterruptedException e) {
       fail(name + ": the watching was interrupted");

@@ -1,11 +1,13 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Setup.BODY;
-import static dev.boundpermit.testvectors.Setup.NOTE;
+import static dev.boundpermit.signedrequests.Baseline.BODY;
+import static dev.boundpermit.signedrequests.Baseline.NOTE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.RequestDraft;
 import java.util.Arrays;
 
 /**
@@ -108,7 +110,7 @@ final class BodyVectors {
   }
 
   private static void encodings(Expect verified, Expect mismatch) {
-    byte[] member = Bytes.gzip(BODY);
+    byte[] member = Encodings.gzip(BODY);
     byte[] damaged = member.clone();
     damaged[damaged.length - 5] ^= 1;
     mismatch
@@ -124,11 +126,11 @@ final class BodyVectors {
         .when(
             "action-gzip-second-member",
             "A second member follows.",
-            d -> gzip(d, Bytes.join(member, Bytes.gzip(" "))))
+            d -> gzip(d, Encodings.join(member, Encodings.gzip(" "))))
         .when(
             "action-gzip-trailing-byte",
             "A zero byte follows the member.",
-            d -> gzip(d, Bytes.join(member, new byte[1])))
+            d -> gzip(d, Encodings.join(member, new byte[1])))
         .when(
             "action-gzip-cut",
             "The member lacks its last byte.",
@@ -137,7 +139,7 @@ final class BodyVectors {
         .when(
             "limit-inflated-over",
             "The body inflates to a byte more than 1 MiB.",
-            d -> gzip(d, Bytes.gzip(BODY, MIB + 1)));
+            d -> gzip(d, Encodings.gzip(BODY, MIB + 1)));
     verified
         .when(
             "action-encoding-identity",
@@ -150,7 +152,7 @@ final class BodyVectors {
         .when(
             "limit-inflated-at",
             "The body inflates to exactly 1 MiB.",
-            d -> gzip(d, Bytes.gzip(BODY, MIB)));
+            d -> gzip(d, Encodings.gzip(BODY, MIB)));
   }
 
   private static void json(Expect verified, Expect mismatch) {
@@ -288,26 +290,26 @@ final class BodyVectors {
   }
 
   @CanIgnoreReturnValue
-  private static Draft value(Draft draft, String sent, String canonical) {
+  private static RequestDraft value(RequestDraft draft, String sent, String canonical) {
     return draft.note("{\"a\":" + sent + '}', "{\"a\":" + canonical + '}');
   }
 
-  private static void nested(Draft draft, int arrays) {
+  private static void nested(RequestDraft draft, int arrays) {
     String text = "[".repeat(arrays) + "]".repeat(arrays);
     value(draft, text, text);
   }
 
-  private static void strings(Draft draft, String sent, String canonical) {
+  private static void strings(RequestDraft draft, String sent, String canonical) {
     value(draft, sent, canonical).type(NOTE, "decimals", "strings");
   }
 
   @CanIgnoreReturnValue
-  static Draft form(Draft draft, String sent, String canonical) {
+  static RequestDraft form(RequestDraft draft, String sent, String canonical) {
     return draft.note(sent, canonical).type(NOTE, "body", "form").field(TYPE, FORM);
   }
 
   @CanIgnoreReturnValue
-  private static Draft gzip(Draft draft, byte[] sent) {
+  private static RequestDraft gzip(RequestDraft draft, byte[] sent) {
     return draft.body(sent).field(ENCODING, "gzip");
   }
 }

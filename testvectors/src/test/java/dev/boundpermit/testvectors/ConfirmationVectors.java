@@ -1,12 +1,18 @@
 package dev.boundpermit.testvectors;
 
+import dev.boundpermit.signedrequests.Baseline;
+import dev.boundpermit.signedrequests.ConfirmationDraft;
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.JsonTrees;
+import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.signedrequests.TestKey;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
 /** What a presenter makes of a confirmation. */
 final class ConfirmationVectors {
-  private static final String OTHER = Bytes.digest(Bytes.utf8("something else"));
+  private static final String OTHER = Encodings.digest(Encodings.utf8("something else"));
 
   private final Vectors vectors;
 
@@ -33,7 +39,7 @@ final class ConfirmationVectors {
         "effected",
         "further-member",
         "An unknown member is ignored.",
-        c -> c.claim("note", Json.array(1)));
+        c -> c.claim("note", JsonTrees.array(1)));
     confirmed(
         "refused",
         "refused-policy",
@@ -69,7 +75,7 @@ final class ConfirmationVectors {
     add(
         "confirmation-nothing-done",
         "Only this refusal shows that the permit had no effect.",
-        Json.object("status", "confirmed", "outcome", "refused", "no_effect", true),
+        JsonTrees.object("status", "confirmed", "outcome", "refused", "no_effect", true),
         c -> c.refused(13, "local-policy"));
   }
 
@@ -79,9 +85,11 @@ final class ConfirmationVectors {
         "A permit's type is no confirmation's.",
         c -> c.header.put("typ", "aadp-permit+jwt"));
     malformed("alg", "The algorithm is not Ed25519.", c -> c.header.put("alg", "HS256"));
-    malformed("crit", "No extension is understood.", c -> c.header.put("crit", Json.array("b64")));
+    malformed(
+        "crit", "No extension is understood.", c -> c.header.put("crit", JsonTrees.array("b64")));
     malformed("outcome", "The outcome is none of the three.", c -> c.outcome("done"));
-    malformed("iat", "The time has a fraction.", c -> c.claim("iat", Json.raw(Setup.NOW + ".5")));
+    malformed(
+        "iat", "The time has a fraction.", c -> c.claim("iat", JsonTrees.raw(Baseline.NOW + ".5")));
     for (String member :
         List.of(
             "iss",
@@ -139,27 +147,27 @@ final class ConfirmationVectors {
     add(
         "confirmation-key-unlisted",
         "No key is listed for this recipient.",
-        Json.object("status", "could-not-check", "dependency", "recipient-keys"),
-        c -> c.recipients.put("https://other.example", c.recipients.remove(Setup.AUDIENCE)));
+        JsonTrees.object("status", "could-not-check", "dependency", "recipient-keys"),
+        c -> c.recipients.put("https://other.example", c.recipients.remove(Baseline.AUDIENCE)));
     rejected(
         "signature-invalid",
         "key-forged",
         "A stranger signs under the recipient's kid.",
-        c -> c.signer = Party.STRANGER);
+        c -> c.signer = TestKey.UNTRUSTED);
     rejected(
         "signature-invalid",
         "key-of-another",
         "The key is listed, for another recipient.",
         c -> {
-          c.recipients.put("https://other.example", Json.array(Party.STRANGER.jwk()));
-          c.signer = Party.STRANGER;
-          c.header.put("kid", Party.STRANGER.thumbprint());
+          c.recipients.put("https://other.example", JsonTrees.array(TestKey.UNTRUSTED.jwk()));
+          c.signer = TestKey.UNTRUSTED;
+          c.header.put("kid", TestKey.UNTRUSTED.thumbprint());
         });
     confirmed(
         "effected",
         "key-second",
         "A recipient may have several keys.",
-        c -> Json.set(c.recipients, Setup.AUDIENCE + " 0", Party.STRANGER.jwk()));
+        c -> JsonTrees.set(c.recipients, Baseline.AUDIENCE + " 0", TestKey.UNTRUSTED.jwk()));
     rejected(
         "recipient-mismatch",
         "other-recipient",
@@ -167,7 +175,7 @@ final class ConfirmationVectors {
         c ->
             c.claim("iss", "https://other.example")
                 .recipients
-                .put("https://other.example", Json.array(Party.RECIPIENT.jwk())));
+                .put("https://other.example", JsonTrees.array(TestKey.RECIPIENT.jwk())));
   }
 
   private void subject() {
@@ -186,7 +194,7 @@ final class ConfirmationVectors {
     add(
         "V22",
         "The confirmation names another request.",
-        Json.object("status", "rejected", "reason", "request-mismatch"),
+        JsonTrees.object("status", "rejected", "reason", "request-mismatch"),
         c -> c.claim("request content_digest", OTHER));
     rejected(
         "request-mismatch",
@@ -203,30 +211,30 @@ final class ConfirmationVectors {
         "request-repeat",
         "A repeat carries the first attempt's confirmation.",
         c -> {
-          c.request.at(Setup.NOW + 90);
+          c.request.at(Baseline.NOW + 90);
           c.send();
         });
     confirmed(
         "effected",
         "time-last-second",
         "It is 60 s after the attempt.",
-        c -> c.claim("iat", Setup.NOW + 60));
+        c -> c.claim("iat", Baseline.NOW + 60));
     rejected(
         "time-mismatch",
         "time-late",
         "It is 61 s after the attempt.",
-        c -> c.claim("iat", Setup.NOW + 61));
+        c -> c.claim("iat", Baseline.NOW + 61));
     rejected(
         "time-mismatch",
         "time-early",
         "It is 61 s before the attempt.",
-        c -> c.claim("iat", Setup.NOW - 61));
+        c -> c.claim("iat", Baseline.NOW - 61));
     rejected(
         "time-mismatch",
         "time-other-attempt",
         "Its digests are one attempt's, and its time another's.",
         c -> {
-          c.claim("iat", Setup.NOW + 90).request.at(Setup.NOW + 90);
+          c.claim("iat", Baseline.NOW + 90).request.at(Baseline.NOW + 90);
           c.send();
         });
     rejected(
@@ -241,7 +249,7 @@ final class ConfirmationVectors {
     add(
         "confirmation-" + id,
         about,
-        Json.object("status", "confirmed", "outcome", outcome, "no_effect", false),
+        JsonTrees.object("status", "confirmed", "outcome", outcome, "no_effect", false),
         change);
   }
 
@@ -251,21 +259,25 @@ final class ConfirmationVectors {
 
   private void rejected(
       String reason, String id, String about, Consumer<ConfirmationDraft> change) {
-    add("confirmation-" + id, about, Json.object("status", "rejected", "reason", reason), change);
+    add(
+        "confirmation-" + id,
+        about,
+        JsonTrees.object("status", "rejected", "reason", reason),
+        change);
   }
 
   private void add(
       String id, String about, Map<String, Object> expect, Consumer<ConfirmationDraft> change) {
-    ConfirmationDraft draft = new ConfirmationDraft(new Draft(id));
+    ConfirmationDraft draft = new ConfirmationDraft(new RequestDraft(id));
     change.accept(draft);
-    Map<String, Object> check = Json.object("token", draft.token(), "sent", draft.sent);
+    Map<String, Object> check = JsonTrees.object("token", draft.token(), "sent", draft.sent);
     if (draft.reported != null) {
       check.put("reported", draft.reported);
     }
     check.put("expect", expect);
     vectors.add(
         id,
-        Json.object(
+        JsonTrees.object(
             "id",
             id,
             "about",

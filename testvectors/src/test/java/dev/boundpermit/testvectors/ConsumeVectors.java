@@ -1,11 +1,15 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.array;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Setup.CANONICAL;
-import static dev.boundpermit.testvectors.Setup.EXP;
-import static dev.boundpermit.testvectors.Setup.NOTE;
-import static dev.boundpermit.testvectors.Setup.NOW;
+import static dev.boundpermit.signedrequests.Baseline.CANONICAL;
+import static dev.boundpermit.signedrequests.Baseline.EXP;
+import static dev.boundpermit.signedrequests.Baseline.NOTE;
+import static dev.boundpermit.signedrequests.Baseline.NOW;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
+
+import dev.boundpermit.signedrequests.Baseline;
+import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.signedrequests.TestKey;
 
 /** Step 13. */
 final class ConsumeVectors {
@@ -61,13 +65,13 @@ final class ConsumeVectors {
     v.add(
         "consume-other-permit",
         "An issuer repeats an id: the second agent does not get the first one's result.",
-        v.verified().on(d -> d.trust("presenter_keys 1", Party.STRANGER.jwk())),
+        v.verified().on(d -> d.trust("presenter_keys 1", TestKey.UNTRUSTED.jwk())),
         other.on(
             d ->
-                d.claim("cnf jkt", Party.STRANGER.thumbprint())
-                        .parameter("keyid", Party.STRANGER.thumbprint())
+                d.claim("cnf jkt", TestKey.UNTRUSTED.thumbprint())
+                        .parameter("keyid", TestKey.UNTRUSTED.thumbprint())
                         .presenter =
-                    Party.STRANGER));
+                    TestKey.UNTRUSTED));
     v.add(
         "consume-id-new",
         "Another id is another permit.",
@@ -81,12 +85,13 @@ final class ConsumeVectors {
                 d ->
                     d.claim("jti", "/b1")
                         .trust(
-                            "issuers 1", Setup.issuer(Setup.ISSUER + "/b", Party.SECOND_ISSUER))),
+                            "issuers 1",
+                            Baseline.issuer(Baseline.ISSUER + "/b", TestKey.SECOND_ISSUER))),
         v.verified()
             .on(
                 d ->
-                    d.claim("iss", Setup.ISSUER + "/b").claim("jti", "1").issuer =
-                        Party.SECOND_ISSUER),
+                    d.claim("iss", Baseline.ISSUER + "/b").claim("jti", "1").issuer =
+                        TestKey.SECOND_ISSUER),
         v.verified().on(d -> d.claim("jti", "1")));
     String longId = "7".repeat(5000);
     v.add(
@@ -123,14 +128,14 @@ final class ConsumeVectors {
         v.conflict(true).asIs());
   }
 
-  private static void memo(Draft draft, String spelling) {
+  private static void memo(RequestDraft draft, String spelling) {
     draft
         .note("", "{\"memo\":\"a b\"}")
         .type(NOTE, "query", array("memo"))
         .target("/v1/notes?memo=" + spelling);
   }
 
-  private static void twoMethods(Draft draft, String method) {
+  private static void twoMethods(RequestDraft draft, String method) {
     draft
         .type(NOTE, "route", "PUT /v1/transfers")
         .claim("authorization_details 1", object("type", NOTE))

@@ -1,12 +1,15 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.ABSENT;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Setup.MANDATE;
-import static dev.boundpermit.testvectors.Setup.NOTE;
-import static dev.boundpermit.testvectors.Setup.TRANSFER;
+import static dev.boundpermit.signedrequests.Baseline.MANDATE;
+import static dev.boundpermit.signedrequests.Baseline.NOTE;
+import static dev.boundpermit.signedrequests.Baseline.TRANSFER;
+import static dev.boundpermit.signedrequests.JsonTrees.ABSENT;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.signedrequests.Baseline;
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.RequestDraft;
 
 /** Steps 10 to 12. */
 final class DecisionVectors {
@@ -39,7 +42,7 @@ final class DecisionVectors {
             "A mandate that is null is present, even where none is needed.",
             d -> d.claim("mandate", null).type(TRANSFER, "mandate_optional", true));
     v.refused(11, "mandate-unavailable")
-        .when("mandate-evaluator-none", "Nothing evaluates the mandate.", Draft::mandate)
+        .when("mandate-evaluator-none", "Nothing evaluates the mandate.", RequestDraft::mandate)
         .when(
             "mandate-optional-not-all",
             "One of the two types granted needs an evaluator.",
@@ -63,7 +66,7 @@ final class DecisionVectors {
         .when(
             "mandate-digest-first",
             "The digest is compared before the verdict is read.",
-            d -> ruled(d, "deny").claim("mandate digest", Bytes.digest(new byte[0])));
+            d -> ruled(d, "deny").claim("mandate digest", Encodings.digest(new byte[0])));
     v.refused(11, "mandate-denied")
         .when("mandate-verdict-deny", "The mandate denies.", d -> ruled(d, "deny"))
         .when(
@@ -75,7 +78,7 @@ final class DecisionVectors {
             "policy-fails",
             "The recipient's policy throws.",
             d -> d.world("local_policy", "error"));
-    long secondsLeft = Setup.EXP + 60 - Setup.NOW;
+    long secondsLeft = Baseline.EXP + 60 - Baseline.NOW;
     v.refused(13, "expired")
         .when(
             "policy-slow-past-expiry",
@@ -98,15 +101,7 @@ final class DecisionVectors {
   }
 
   @CanIgnoreReturnValue
-  static Draft statusChecked(Draft draft) {
-    return draft
-        .claim("currentness", "status-checked")
-        .claim("status", object("status_list", object("idx", 3, "uri", Setup.ISSUER + "/status/1")))
-        .trusted("status_uri_prefix", Setup.ISSUER + "/status/");
-  }
-
-  @CanIgnoreReturnValue
-  static Draft ruled(Draft draft, String verdict) {
+  static RequestDraft ruled(RequestDraft draft, String verdict) {
     return draft.mandate().world("mandate", object("verdict", verdict, "digest", MANDATE));
   }
 }

@@ -1,13 +1,17 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.array;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Setup.AUDIENCE;
-import static dev.boundpermit.testvectors.Setup.BODY;
-import static dev.boundpermit.testvectors.Setup.CANONICAL;
-import static dev.boundpermit.testvectors.Setup.EXP;
-import static dev.boundpermit.testvectors.Setup.IAT;
-import static dev.boundpermit.testvectors.Setup.REFUND;
+import static dev.boundpermit.signedrequests.Baseline.AUDIENCE;
+import static dev.boundpermit.signedrequests.Baseline.BODY;
+import static dev.boundpermit.signedrequests.Baseline.CANONICAL;
+import static dev.boundpermit.signedrequests.Baseline.EXP;
+import static dev.boundpermit.signedrequests.Baseline.IAT;
+import static dev.boundpermit.signedrequests.Baseline.REFUND;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
+
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.signedrequests.TestKey;
 
 /**
  * The draft's numbered vectors. V17 stands with the status lists, and V22 with the confirmations.
@@ -21,11 +25,11 @@ final class DraftVectors {
         .unburnedWhen(
             "V01",
             "The body was changed after signing.",
-            d -> d.sent(w -> w.body = Bytes.utf8(more)))
+            d -> d.sent(w -> w.body = Encodings.utf8(more)))
         .unburnedWhen(
             "V12",
             "The body was respelled after signing: the same JSON, other bytes.",
-            d -> d.sent(w -> w.body = Bytes.utf8(CANONICAL)));
+            d -> d.sent(w -> w.body = Encodings.utf8(CANONICAL)));
     v.refused(8, "request-signature-invalid")
         .unburnedWhen(
             "V02",
@@ -64,9 +68,9 @@ final class DraftVectors {
             "V09",
             "Another known agent signs with its own key.",
             d -> {
-              d.presenter = Party.STRANGER;
-              d.parameter("keyid", Party.STRANGER.thumbprint())
-                  .trust("presenter_keys 1", Party.STRANGER.jwk());
+              d.presenter = TestKey.UNTRUSTED;
+              d.parameter("keyid", TestKey.UNTRUSTED.thumbprint())
+                  .trust("presenter_keys 1", TestKey.UNTRUSTED.jwk());
             });
     v.refused(8, "request-signature-missing")
         .unburnedWhen(
@@ -101,7 +105,7 @@ final class DraftVectors {
                     .body(BODY.replace("40.", "5000."))
                     .decided(CANONICAL.replace("40.", "5000.")));
     v.couldNotCheck("status")
-        .when("V18", "The permit's status list is unreachable.", DecisionVectors::statusChecked);
+        .when("V18", "The permit's status list is unreachable.", RequestDraft::statusChecked);
     v.refused(11, "mandate-mismatch")
         .when(
             "V19",
@@ -114,7 +118,7 @@ final class DraftVectors {
                             "verdict",
                             "permit",
                             "digest",
-                            Bytes.digest(Bytes.utf8("another mandate")))));
+                            Encodings.digest(Encodings.utf8("another mandate")))));
     v.refused(11, "mandate-pending")
         .when("V20", "The mandate is pending.", d -> DecisionVectors.ruled(d, "pending"));
     v.refused(1, "chained-permit-unsupported")

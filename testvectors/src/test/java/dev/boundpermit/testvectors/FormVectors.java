@@ -1,12 +1,14 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.ABSENT;
-import static dev.boundpermit.testvectors.Json.array;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Json.raw;
+import static dev.boundpermit.signedrequests.JsonTrees.ABSENT;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
+import static dev.boundpermit.signedrequests.JsonTrees.raw;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.RequestDraft;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -179,12 +181,12 @@ final class FormVectors {
             d -> d.claim("extra", raw("[".repeat(63) + "]".repeat(63))));
   }
 
-  private static void payload(Draft draft, UnaryOperator<String> edit) {
-    draft.payloadBytes = text -> Bytes.utf8(edit.apply(text));
+  private static void payload(RequestDraft draft, UnaryOperator<String> edit) {
+    draft.payloadBytes = text -> Encodings.utf8(edit.apply(text));
   }
 
   /** Base64 skips every fourth length, so the header is padded too where the payload cannot do. */
-  private static void padTo(Draft draft, int length) {
+  private static void padTo(RequestDraft draft, int length) {
     for (String spare : List.of("", "x", "xx")) {
       int missing = length - draft.header("pad", spare).claim("pad", "").token().length();
       for (int size = missing * 3 / 4 - 1; size <= missing * 3 / 4 + 1; size++) {

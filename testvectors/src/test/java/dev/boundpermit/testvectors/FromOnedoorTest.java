@@ -7,6 +7,9 @@ import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.signedrequests.Baseline;
+import dev.boundpermit.signedrequests.JsonTrees;
+import dev.boundpermit.testvectors.internal.Results;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
@@ -23,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -46,11 +50,11 @@ class FromOnedoorTest {
   void start(@TempDir Path folder) throws IOException {
     agent = new OnedoorScript("agent.py", folder.toString());
     Map<String, Object> keys = agent.read();
-    Map<String, Object> trust = Setup.trust();
-    Json.set(trust, "issuers 0 keys", List.of(keys.get("issuer")));
-    Json.set(trust, "presenter_keys", List.of(keys.get("agent")));
-    Json.set(trust, "action_types " + Setup.TRANSFER + " query", List.of("memo"));
-    Json.set(trust, "action_types " + Setup.TRANSFER + " decimals", "strings");
+    Map<String, Object> trust = Baseline.trust();
+    JsonTrees.set(trust, "issuers 0 keys", List.of(keys.get("issuer")));
+    JsonTrees.set(trust, "presenter_keys", List.of(keys.get("agent")));
+    JsonTrees.set(trust, "action_types " + Baseline.TRANSFER + " query", List.of("memo"));
+    JsonTrees.set(trust, "action_types " + Baseline.TRANSFER + " decimals", "strings");
     store = JdbcConsumeStore.sqlite(folder.resolve("permits.db"));
     PermitVerifier verifier =
         PermitVerifier.builder()
@@ -71,12 +75,12 @@ class FromOnedoorTest {
 
   @Test
   void aPermitIsRefusedForAnotherAmountThenVerifiedThenRepeated() throws IOException {
-    String permit = decide(Setup.BODY);
+    String permit = decide(Baseline.BODY);
 
-    assertThat(send(permit, "/v1/transfers", Setup.BODY.replace("40.00", "900.00")))
+    assertThat(send(permit, "/v1/transfers", Baseline.BODY.replace("40.00", "900.00")))
         .startsWith("403");
-    assertThat(send(permit, "/v1/transfers", Setup.BODY)).isEqualTo("201 \"t-1\"");
-    assertThat(send(permit, "/v1/transfers", Setup.BODY)).isEqualTo("201 \"t-1\"");
+    assertThat(send(permit, "/v1/transfers", Baseline.BODY)).isEqualTo("201 \"t-1\"");
+    assertThat(send(permit, "/v1/transfers", Baseline.BODY)).isEqualTo("201 \"t-1\"");
 
     assertThat(verdicts).containsExactly("refused 9 action-mismatch", "verified", "repeat");
     assertThat(transfers).hasValue(1);
@@ -94,10 +98,10 @@ class FromOnedoorTest {
 
   @Test
   void whatOnedoorPermitsIsStillHeldToOurLimitsAndRoutes() throws IOException {
-    String large = Setup.BODY.replace("40.00", "1000.01");
+    String large = Baseline.BODY.replace("40.00", "1000.01");
 
     assertThat(send(decide(large), "/v1/transfers", large)).startsWith("403");
-    assertThat(send(decide(Setup.BODY), "/v1/refunds", Setup.BODY)).startsWith("403");
+    assertThat(send(decide(Baseline.BODY), "/v1/refunds", Baseline.BODY)).startsWith("403");
 
     assertThat(verdicts)
         .containsExactly("refused 6 issuer-out-of-scope", "refused 9 action-mismatch");
@@ -110,7 +114,7 @@ class FromOnedoorTest {
   private String send(String permit, String target, String body) throws IOException {
     String url = "http://localhost:" + server.getAddress().getPort() + target;
     Map<String, Object> answer =
-        agent.ask(Json.write(Json.object("permit", permit, "url", url, "body", body)));
+        agent.ask(JsonTrees.write(JsonTrees.object("permit", permit, "url", url, "body", body)));
     return answer.get("status") + " " + answer.get("body");
   }
 
@@ -125,8 +129,12 @@ class FromOnedoorTest {
                   .headers(exchange.getRequestHeaders())
                   .body(exchange.getRequestBody().readAllBytes())
                   .build());
-      verdicts.add(Recipient.brief(verdict));
-      System.out.println("A permit from onedoor, checked by us: " + Recipient.brief(verdict));
+      String brief =
+          Results.of(verdict).values().stream()
+              .map(String::valueOf)
+              .collect(Collectors.joining(" "));
+      verdicts.add(brief);
+      System.out.println("A permit from onedoor, checked by us: " + brief);
       Response response =
           verdict.fold(
               this::transfer, Repeat::response, Refused::response, CouldNotCheck::response);
@@ -137,6 +145,6 @@ class FromOnedoorTest {
 
   private Response transfer(Verified verified) {
     String id = "t-" + transfers.incrementAndGet();
-    return verified.effected(id, Response.json(201, Json.write(id))).response();
+    return verified.effected(id, Response.json(201, JsonTrees.write(id))).response();
   }
 }

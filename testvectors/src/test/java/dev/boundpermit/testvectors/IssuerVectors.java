@@ -1,10 +1,14 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.ABSENT;
-import static dev.boundpermit.testvectors.Json.array;
-import static dev.boundpermit.testvectors.Setup.AUDIENCE;
-import static dev.boundpermit.testvectors.Setup.NOW;
+import static dev.boundpermit.signedrequests.Baseline.AUDIENCE;
+import static dev.boundpermit.signedrequests.Baseline.NOW;
+import static dev.boundpermit.signedrequests.JsonTrees.ABSENT;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
 
+import dev.boundpermit.signedrequests.Baseline;
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.signedrequests.TestKey;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.Arrays;
@@ -27,7 +31,7 @@ final class IssuerVectors {
         .when(
             "issuer-unlisted-spelling",
             "Names compare exactly: this one ends in a slash.",
-            d -> d.claim("iss", Setup.ISSUER + '/'))
+            d -> d.claim("iss", Baseline.ISSUER + '/'))
         .when(
             "issuer-not-after-passed",
             "The trust ended a second ago, and gets no skew.",
@@ -36,14 +40,16 @@ final class IssuerVectors {
         .when(
             "issuer-key-other",
             "A stranger signed under the issuer's kid.",
-            d -> d.issuer = Party.STRANGER)
+            d -> d.issuer = TestKey.UNTRUSTED)
         .when(
             "issuer-key-of-another-issuer",
             "Another trusted issuer signed in this one's name.",
             d ->
-                d.trust("issuers 1", Setup.issuer("https://second.example", Party.SECOND_ISSUER))
+                d.trust(
+                            "issuers 1",
+                            Baseline.issuer("https://second.example", TestKey.SECOND_ISSUER))
                         .issuer =
-                    Party.SECOND_ISSUER)
+                    TestKey.SECOND_ISSUER)
         .when(
             "issuer-key-altered-payload",
             "The payload was changed after signing.",
@@ -63,19 +69,19 @@ final class IssuerVectors {
         .when(
             "issuer-kid-names-other",
             "The kid names one listed key, and another signed.",
-            d -> d.trusted("keys 1", Party.SECOND_ISSUER.jwk("k2")).header("kid", "k2"))
+            d -> d.trusted("keys 1", TestKey.SECOND_ISSUER.jwk("k2")).header("kid", "k2"))
         .when(
             "issuer-kid-no-fallback",
             "The kid is listed, so the key without one is not tried.",
-            d -> d.trusted("keys 1", Party.SECOND_ISSUER.jwk()).issuer = Party.SECOND_ISSUER)
+            d -> d.trusted("keys 1", TestKey.SECOND_ISSUER.jwk()).issuer = TestKey.SECOND_ISSUER)
         .when(
             "issuer-embedded-jwk",
             "The token brings the key that signed it.",
-            d -> d.header("jwk", Party.STRANGER.jwk("k1")).issuer = Party.STRANGER)
+            d -> d.header("jwk", TestKey.UNTRUSTED.jwk("k1")).issuer = TestKey.UNTRUSTED)
         .when(
             "issuer-embedded-jku",
             "The token says where its key is.",
-            d -> d.header("jku", "https://keys.invalid/set").issuer = Party.STRANGER)
+            d -> d.header("jku", "https://keys.invalid/set").issuer = TestKey.UNTRUSTED)
         .when(
             "issuer-signature-empty",
             "The signature is empty.",
@@ -102,20 +108,20 @@ final class IssuerVectors {
             "issuer-kid-second",
             "The kid picks the second key.",
             d ->
-                d.trusted("keys 1", Party.SECOND_ISSUER.jwk("k2")).header("kid", "k2").issuer =
-                    Party.SECOND_ISSUER)
+                d.trusted("keys 1", TestKey.SECOND_ISSUER.jwk("k2")).header("kid", "k2").issuer =
+                    TestKey.SECOND_ISSUER)
         .when(
             "issuer-kid-fallback",
             "The kid is not listed, so each key without one is tried.",
-            d -> d.trusted("keys", array(Party.SECOND_ISSUER.jwk(), Party.ISSUER.jwk())))
+            d -> d.trusted("keys", array(TestKey.SECOND_ISSUER.jwk(), TestKey.ISSUER.jwk())))
         .when(
             "issuer-kid-none-at-all",
             "Neither the permit nor the key has a kid.",
-            d -> d.trusted("keys", array(Party.ISSUER.jwk())).header("kid", ABSENT))
+            d -> d.trusted("keys", array(TestKey.ISSUER.jwk())).header("kid", ABSENT))
         .when(
             "issuer-embedded-ignored",
             "Keys in the token are ignored, and the listed one signed.",
-            d -> d.header("jwk", Party.STRANGER.jwk("k1")).header("x5c", array("AAAA")));
+            d -> d.header("jwk", TestKey.UNTRUSTED.jwk("k1")).header("x5c", array("AAAA")));
     v.refused(3, "audience-mismatch")
         .when(
             "audience-array-of-one",
@@ -143,12 +149,12 @@ final class IssuerVectors {
     return result;
   }
 
-  private static void signature(Draft draft, UnaryOperator<byte[]> edit) {
+  private static void signature(RequestDraft draft, UnaryOperator<byte[]> edit) {
     draft.tokenEdit =
         token -> {
           int start = token.lastIndexOf('.') + 1;
           return token.substring(0, start)
-              + Bytes.url64(edit.apply(Base64.getUrlDecoder().decode(token.substring(start))));
+              + Encodings.url64(edit.apply(Base64.getUrlDecoder().decode(token.substring(start))));
         };
   }
 }

@@ -1,12 +1,12 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Json.raw;
-import static dev.boundpermit.testvectors.Setup.EXP;
-import static dev.boundpermit.testvectors.Setup.IAT;
-import static dev.boundpermit.testvectors.Setup.NOTE;
-import static dev.boundpermit.testvectors.Setup.NOW;
-import static dev.boundpermit.testvectors.Setup.TRANSFER;
+import static dev.boundpermit.signedrequests.Baseline.EXP;
+import static dev.boundpermit.signedrequests.Baseline.IAT;
+import static dev.boundpermit.signedrequests.Baseline.NOTE;
+import static dev.boundpermit.signedrequests.Baseline.NOW;
+import static dev.boundpermit.signedrequests.Baseline.TRANSFER;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
+import static dev.boundpermit.signedrequests.JsonTrees.raw;
 
 import java.math.BigInteger;
 

@@ -1,11 +1,12 @@
 package dev.boundpermit.testvectors;
 
+import static dev.boundpermit.signedrequests.Baseline.NOTE;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
 import static dev.boundpermit.testvectors.BodyVectors.form;
-import static dev.boundpermit.testvectors.Json.array;
 import static dev.boundpermit.testvectors.RouteVectors.query;
-import static dev.boundpermit.testvectors.Setup.NOTE;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.signedrequests.RequestDraft;
 import java.util.List;
 import java.util.Locale;
 
@@ -170,7 +171,7 @@ final class MeaningVectors {
   }
 
   @CanIgnoreReturnValue
-  private static Draft orders(Draft draft, String method, String body) {
+  private static RequestDraft orders(RequestDraft draft, String method, String body) {
     return draft
         .note(body, DRAFTS)
         .type(NOTE, "route", method + " /orders")

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.signedrequests.Encodings;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ final class OnedoorScript implements AutoCloseable {
   }
 
   Map<String, Object> ask(String line) throws IOException {
-    process.getOutputStream().write(Bytes.utf8(line + '\n'));
+    process.getOutputStream().write(Encodings.utf8(line + '\n'));
     process.getOutputStream().flush();
     return read();
   }

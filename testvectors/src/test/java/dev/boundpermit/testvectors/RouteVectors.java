@@ -1,13 +1,15 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.array;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Setup.BODY;
-import static dev.boundpermit.testvectors.Setup.CANONICAL;
-import static dev.boundpermit.testvectors.Setup.NOTE;
-import static dev.boundpermit.testvectors.Setup.TRANSFER;
+import static dev.boundpermit.signedrequests.Baseline.BODY;
+import static dev.boundpermit.signedrequests.Baseline.CANONICAL;
+import static dev.boundpermit.signedrequests.Baseline.NOTE;
+import static dev.boundpermit.signedrequests.Baseline.TRANSFER;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.RequestDraft;
 import java.util.List;
 import java.util.Locale;
 
@@ -53,7 +55,7 @@ final class RouteVectors {
         .when(
             "action-digest-no-prefix",
             "The digest leaves out the prefix.",
-            d -> d.claim("action_digest", Bytes.digest(Bytes.utf8(CANONICAL))))
+            d -> d.claim("action_digest", Encodings.digest(Encodings.utf8(CANONICAL))))
         .when(
             "action-digest-extra-member",
             "The body has a member more than was decided.",
@@ -172,14 +174,14 @@ final class RouteVectors {
   }
 
   @CanIgnoreReturnValue
-  private static Draft path(Draft draft, String segment, String decided) {
+  private static RequestDraft path(RequestDraft draft, String segment, String decided) {
     return draft
         .note("", "{\"account\":\"" + decided + "\"}")
         .type(NOTE, "route", "POST /v1/accounts/{account}/notes")
         .target("/v1/accounts/" + segment + "/notes");
   }
 
-  static void query(Draft draft, String query, String body, String canonical) {
+  static void query(RequestDraft draft, String query, String body, String canonical) {
     draft.note(body, canonical).type(NOTE, "query", array("memo")).target("/v1/notes?" + query);
   }
 }

@@ -8,6 +8,9 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.boundpermit.signedrequests.Baseline;
+import dev.boundpermit.signedrequests.JsonTrees;
+import dev.boundpermit.signedrequests.RequestDraft;
 import dev.boundpermit.verifier.Reason;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
@@ -59,8 +62,8 @@ class SchemaTest {
   @Test
   void theTrustSchemaAndTheLoaderAgree() {
     List<Object> values =
-        Json.array(
-            Json.ABSENT,
+        JsonTrees.array(
+            JsonTrees.ABSENT,
             null,
             true,
             -1,
@@ -84,11 +87,11 @@ class SchemaTest {
             "http://127.0.0.1:1/x",
             "2030-01-01T00:00:00Z",
             "PUT /x",
-            Json.array(),
-            Json.array("a"),
-            Json.object());
-    String type = "action_types " + Setup.NOTE + ' ';
-    String limit = "issuers 0 may_grant " + Setup.TRANSFER + " 0 ";
+            JsonTrees.array(),
+            JsonTrees.array("a"),
+            JsonTrees.object());
+    String type = "action_types " + Baseline.NOTE + ' ';
+    String limit = "issuers 0 may_grant " + Baseline.TRANSFER + " 0 ";
     List<String> paths =
         new ArrayList<>(
             List.of(
@@ -129,17 +132,17 @@ class SchemaTest {
             "mode",
             "limits",
             "other",
-            "limits " + Setup.TRANSFER,
-            "limits " + Setup.TRANSFER + " 0 action_at")
+            "limits " + Baseline.TRANSFER,
+            "limits " + Baseline.TRANSFER + " 0 action_at")
         .forEach(name -> paths.add("rules 0 " + name));
     List<String> disagreements = new ArrayList<>();
     for (String path : paths) {
       for (Object value : values) {
         String text =
-            Json.write(RulesTest.ruled(new Draft(""), "observe", "1").trust(path, value).trust);
+            JsonTrees.write(new RequestDraft("").capped("observe", "1").trust(path, value).trust);
         if (TRUST.validate(text, InputFormat.JSON).isEmpty()
             != (catchThrowable(() -> Trust.parseJson(text)) == null)) {
-          disagreements.add(path + " = " + Json.write(value));
+          disagreements.add(path + " = " + JsonTrees.write(value));
         }
       }
     }

@@ -1,15 +1,16 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.ABSENT;
-import static dev.boundpermit.testvectors.Json.array;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Json.raw;
-import static dev.boundpermit.testvectors.Setup.BODY;
-import static dev.boundpermit.testvectors.Setup.CANONICAL;
-import static dev.boundpermit.testvectors.Setup.REFUND;
-import static dev.boundpermit.testvectors.Setup.TRANSFER;
+import static dev.boundpermit.signedrequests.Baseline.BODY;
+import static dev.boundpermit.signedrequests.Baseline.CANONICAL;
+import static dev.boundpermit.signedrequests.Baseline.REFUND;
+import static dev.boundpermit.signedrequests.Baseline.TRANSFER;
+import static dev.boundpermit.signedrequests.JsonTrees.ABSENT;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
+import static dev.boundpermit.signedrequests.JsonTrees.raw;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.signedrequests.RequestDraft;
 import java.util.List;
 
 /** Steps 5 and 6, and the same limits at step 9. */
@@ -156,23 +157,23 @@ final class ScopeVectors {
   }
 
   @CanIgnoreReturnValue
-  private static Draft amount(Draft draft, String amount) {
+  private static RequestDraft amount(RequestDraft draft, String amount) {
     return draft
         .entry("amount_eur", amount)
         .body(BODY.replace("40.00", amount))
         .decided(CANONICAL.replace("40.00", amount));
   }
 
-  private static void maxAlone(Draft draft, String max, String amount) {
+  private static void maxAlone(RequestDraft draft, String max, String amount) {
     amount(draft, amount).trusted(LIMITS, array(object("at", "/amount_eur", "max", max)));
   }
 
   @CanIgnoreReturnValue
-  private static Draft payees(Draft draft, String... allowed) {
+  private static RequestDraft payees(RequestDraft draft, String... allowed) {
     return draft.trusted(LIMITS + " 1", object("at", "/payee", "one_of", List.of(allowed)));
   }
 
-  private static void elsewhere(Draft draft, String action) {
+  private static void elsewhere(RequestDraft draft, String action) {
     draft.trusted(LIMITS + " 0 action_at", "/sum/eur").body(action).decided(action);
   }
 }

@@ -1,18 +1,22 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.ABSENT;
-import static dev.boundpermit.testvectors.Json.array;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Json.raw;
-import static dev.boundpermit.testvectors.Setup.BODY;
-import static dev.boundpermit.testvectors.Setup.CANONICAL;
-import static dev.boundpermit.testvectors.Setup.EXP;
-import static dev.boundpermit.testvectors.Setup.IAT;
-import static dev.boundpermit.testvectors.Setup.NOTE;
-import static dev.boundpermit.testvectors.Setup.NOW;
-import static dev.boundpermit.testvectors.Setup.TRANSFER;
+import static dev.boundpermit.signedrequests.Baseline.BODY;
+import static dev.boundpermit.signedrequests.Baseline.CANONICAL;
+import static dev.boundpermit.signedrequests.Baseline.EXP;
+import static dev.boundpermit.signedrequests.Baseline.IAT;
+import static dev.boundpermit.signedrequests.Baseline.NOTE;
+import static dev.boundpermit.signedrequests.Baseline.NOW;
+import static dev.boundpermit.signedrequests.Baseline.TRANSFER;
+import static dev.boundpermit.signedrequests.JsonTrees.ABSENT;
+import static dev.boundpermit.signedrequests.JsonTrees.array;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
+import static dev.boundpermit.signedrequests.JsonTrees.raw;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.MutableRequest;
+import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.signedrequests.TestKey;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
@@ -59,14 +63,14 @@ final class SignatureVectors {
         .when(
             "content-last-member",
             "Of two sha-256 members the last counts, and it is wrong.",
-            d -> d.signed(w -> w.add(DIGEST, Bytes.digest(new byte[1]))))
+            d -> d.signed(w -> w.add(DIGEST, Encodings.digest(new byte[1]))))
         .when(
             "content-of-inflated",
             "The digest is of the inflated body.",
             d ->
-                d.body(Bytes.gzip(BODY))
+                d.body(Encodings.gzip(BODY))
                     .field("Content-Encoding", "gzip")
-                    .field(DIGEST, Bytes.digest(Bytes.utf8(BODY))))
+                    .field(DIGEST, Encodings.digest(Encodings.utf8(BODY))))
         .when(
             "limit-digest-over",
             "Content-Digest is just over 16 KiB.",
@@ -89,7 +93,7 @@ final class SignatureVectors {
         .when(
             "signature-cnf-jwk",
             "The permit's cnf has a key in place of jkt.",
-            d -> d.claim("cnf", object("jwk", Party.AGENT.jwk())))
+            d -> d.claim("cnf", object("jwk", TestKey.AGENT.jwk())))
         .when("signature-cnf-number", "The jkt is a number.", d -> d.claim("cnf jkt", 7))
         .when(
             "signature-cnf-first",
@@ -101,7 +105,7 @@ final class SignatureVectors {
             "signature-covers-parameter",
             "Content-Digest is covered only with a parameter.",
             d ->
-                d.cover("content-digest;sf", Bytes.digest(Bytes.utf8(BODY)))
+                d.cover("content-digest;sf", Encodings.digest(Encodings.utf8(BODY)))
                     .covered
                     .remove("content-digest"))
         .when(
@@ -128,7 +132,7 @@ final class SignatureVectors {
             "signature-idempotency-twice",
             "Idempotency-Key is repeated.",
             d -> d.signed(w -> w.add(KEY, w.get(KEY))));
-    for (String component : Draft.SEVEN) {
+    for (String component : RequestDraft.REQUIRED_COMPONENTS) {
       incomplete.when(
           "signature-covers-no-" + component.replace("@", ""),
           "The signature leaves out " + component + '.',
@@ -153,18 +157,18 @@ final class SignatureVectors {
         .when(
             "signature-key-found-other",
             "The directory answers with a stranger's key, which signed.",
-            d -> directory(d, Party.STRANGER).presenter = Party.STRANGER);
+            d -> directory(d, TestKey.UNTRUSTED).presenter = TestKey.UNTRUSTED);
     v.couldNotCheck("presenter-key-directory")
         .when(
             "signature-key-unknown",
             "The recipient does not have the key.",
-            d -> d.trust("presenter_keys", array(Party.STRANGER.jwk())))
+            d -> d.trust("presenter_keys", array(TestKey.UNTRUSTED.jwk())))
         .when(
             "signature-key-unknown-before-times",
             "The key is looked up before created is judged.",
             d -> d.trust("presenter_keys", array()).parameter("created", 1));
     v.verified()
-        .when("signature-key-found", "The directory has the key.", d -> directory(d, Party.AGENT))
+        .when("signature-key-found", "The directory has the key.", d -> directory(d, TestKey.AGENT))
         .when(
             "signature-idempotency-bare",
             "Idempotency-Key is not quoted.",
@@ -237,7 +241,7 @@ final class SignatureVectors {
         .when(
             "signature-bytes-other-key",
             "A thief signs under the agent's keyid.",
-            d -> d.presenter = Party.STRANGER)
+            d -> d.presenter = TestKey.UNTRUSTED)
         .when(
             "signature-bytes-long",
             "A byte follows the good signature.",
@@ -266,8 +270,8 @@ final class SignatureVectors {
             "signature-changed-body",
             "The body and its digest were both changed after signing.",
             d ->
-                d.sent(w -> w.body = Bytes.utf8(CANONICAL))
-                    .sent(w -> w.set(DIGEST, Bytes.digest(w.body))))
+                d.sent(w -> w.body = Encodings.utf8(CANONICAL))
+                    .sent(w -> w.set(DIGEST, Encodings.digest(w.body))))
         .when(
             "signature-changed-permit",
             "The permit was swapped for another good one with its id.",
@@ -290,7 +294,7 @@ final class SignatureVectors {
             "The first signature with the keyid is bad, and a good one follows.",
             d ->
                 d.sent(w -> w.edit(INPUT, f -> f.replace("sig1=", "sig0=") + ", " + f))
-                    .sent(w -> w.add(SIGNATURE, "sig0=:" + Bytes.base64(new byte[64]) + ":")))
+                    .sent(w -> w.add(SIGNATURE, "sig0=:" + Encodings.base64(new byte[64]) + ":")))
         .when(
             "limit-signature-over", "Signature is just over 16 KiB.", d -> padSignature(d, 16_385));
     v.verified()
@@ -351,8 +355,10 @@ final class SignatureVectors {
             d ->
                 d.field("X-Dict", "a=1,  b=(x  y)")
                     .cover("x-dict;key=\"b\"", "(x y)")
-                    .cover("content-digest;sf", Bytes.digest(Bytes.utf8(BODY)))
-                    .cover("x-dict;bs", ':' + Bytes.base64(Bytes.utf8("a=1,  b=(x  y)")) + ':'))
+                    .cover("content-digest;sf", Encodings.digest(Encodings.utf8(BODY)))
+                    .cover(
+                        "x-dict;bs",
+                        ':' + Encodings.base64(Encodings.utf8("a=1,  b=(x  y)")) + ':'))
         .when(
             "signature-several-proxy-first",
             "A proxy's signature stands first on the line.",
@@ -383,29 +389,29 @@ final class SignatureVectors {
   }
 
   @CanIgnoreReturnValue
-  private static Draft directory(Draft draft, Party answer) {
+  private static RequestDraft directory(RequestDraft draft, TestKey answer) {
     return draft
         .trust("presenter_keys", array())
-        .world("presenter_directory", object(Party.AGENT.thumbprint(), answer.jwk()));
+        .world("presenter_directory", object(TestKey.AGENT.thumbprint(), answer.jwk()));
   }
 
-  private static void bytes(Draft draft, UnaryOperator<byte[]> edit) {
+  private static void bytes(RequestDraft draft, UnaryOperator<byte[]> edit) {
     draft.sent(
         w ->
             w.edit(
                 SIGNATURE,
                 f ->
                     "sig1=:"
-                        + Bytes.base64(
+                        + Encodings.base64(
                             edit.apply(Base64.getDecoder().decode(f.substring(6, f.length() - 1))))
                         + ':'));
   }
 
-  private static void padSignature(Draft draft, int length) {
+  private static void padSignature(RequestDraft draft, int length) {
     draft.sent(w -> pad(w, SIGNATURE, length));
   }
 
-  private static void pad(Wire wire, String field, int length) {
+  private static void pad(MutableRequest wire, String field, int length) {
     wire.edit(field, f -> f + ", pad=" + "x".repeat(length - f.length() - 6));
   }
 }

@@ -2,6 +2,9 @@ package dev.boundpermit.testvectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.boundpermit.signedrequests.JsonTrees;
+import dev.boundpermit.signedrequests.MutableRequest;
+import dev.boundpermit.signedrequests.RequestDraft;
 import dev.boundpermit.verifier.Dependency;
 import dev.boundpermit.verifier.Reason;
 import java.io.IOException;
@@ -89,11 +92,11 @@ class SpecTest {
 
   @Test
   void theWorkedExampleIsTheVectorCalledValid() {
-    Draft valid = new Draft("valid").claim("jti", "p-0001");
-    Wire wire = valid.wire();
+    RequestDraft valid = new RequestDraft("valid").claim("jti", "p-0001");
+    MutableRequest wire = valid.wire();
 
     assertThat(CASES.get("valid")).contains(wire.get("Signature"));
-    assertThat(block("claims.json").replaceAll("\\s", "")).isEqualTo(Json.write(valid.claims));
+    assertThat(block("claims.json").replaceAll("\\s", "")).isEqualTo(JsonTrees.write(valid.claims));
     assertThat(block("base.txt")).isEqualTo(valid.signatureBase(wire));
     assertThat(block("request.http")).contains(valid.token(), wire.get("Signature"));
   }

@@ -1,10 +1,16 @@
 package dev.boundpermit.testvectors;
 
-import static dev.boundpermit.testvectors.Json.ABSENT;
-import static dev.boundpermit.testvectors.Json.object;
-import static dev.boundpermit.testvectors.Setup.ISSUER;
-import static dev.boundpermit.testvectors.Setup.NOW;
+import static dev.boundpermit.signedrequests.Baseline.ISSUER;
+import static dev.boundpermit.signedrequests.Baseline.NOW;
+import static dev.boundpermit.signedrequests.JsonTrees.ABSENT;
+import static dev.boundpermit.signedrequests.JsonTrees.object;
 
+import dev.boundpermit.signedrequests.Baseline;
+import dev.boundpermit.signedrequests.Encodings;
+import dev.boundpermit.signedrequests.JsonTrees;
+import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.signedrequests.StatusListDraft;
+import dev.boundpermit.signedrequests.TestKey;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -49,8 +55,8 @@ final class StatusVectors {
         .when(
             "status-key-second",
             "Another of the issuer's keys signed the list.",
-            list(l -> l.by(Party.SECOND_ISSUER).header("kid", "k2"))
-                .andThen(d -> d.trusted("keys 1", Party.SECOND_ISSUER.jwk("k2"))))
+            list(l -> l.by(TestKey.SECOND_ISSUER).header("kid", "k2"))
+                .andThen(d -> d.trusted("keys 1", TestKey.SECOND_ISSUER.jwk("k2"))))
         .when(
             "status-uri-prefix-no-slash",
             "The prefix need not end in a slash.",
@@ -82,7 +88,7 @@ final class StatusVectors {
     v.add(
         "status-outage-unburned",
         "While the list is unreachable, the permit is not used up.",
-        v.couldNotCheck("status").on(DecisionVectors::statusChecked),
+        v.couldNotCheck("status").on(RequestDraft::statusChecked),
         v.verified().on(list(l -> {})));
     v.add(
         "status-entry-after-use",
@@ -150,17 +156,17 @@ final class StatusVectors {
         .when(
             "status-form-crit",
             "The header has crit.",
-            list(l -> l.header("crit", Json.array("x"))))
-        .when("status-key-other", "A stranger signed the list.", list(l -> l.by(Party.STRANGER)))
+            list(l -> l.header("crit", JsonTrees.array("x"))))
+        .when("status-key-other", "A stranger signed the list.", list(l -> l.by(TestKey.UNTRUSTED)))
         .when(
             "status-key-of-another-issuer",
             "Another trusted issuer signed the list.",
-            list(l -> l.by(Party.SECOND_ISSUER))
+            list(l -> l.by(TestKey.SECOND_ISSUER))
                 .andThen(
                     d ->
                         d.trust(
                             "issuers 1",
-                            Setup.issuer("https://second.example", Party.SECOND_ISSUER))))
+                            Baseline.issuer("https://second.example", TestKey.SECOND_ISSUER))))
         .when(
             "status-sub-other",
             "It is another of the issuer's lists.",
@@ -191,31 +197,31 @@ final class StatusVectors {
             list(
                 l ->
                     l.claim(
-                        "status_list lst", Bytes.url64(Arrays.copyOf(ListDraft.zlib(0, 0), 9)))))
+                        "status_list lst",
+                        Encodings.url64(Arrays.copyOf(StatusListDraft.zlib(0, 0), 9)))))
         .when(
             "status-lst-plain",
             "The list is not compressed.",
             list(l -> l.claim("status_list lst", "AAAAAAAA")));
   }
 
-  static Consumer<Draft> list(Consumer<ListDraft> change) {
+  static Consumer<RequestDraft> list(Consumer<StatusListDraft> change) {
     return draft -> {
-      ListDraft list = new ListDraft();
+      StatusListDraft list = new StatusListDraft();
       change.accept(list);
-      DecisionVectors.statusChecked(draft)
-          .world("status_lists", object(ListDraft.URL, list.token()));
+      draft.statusChecked().world("status_lists", object(StatusListDraft.URL, list.token()));
     };
   }
 
-  private static Consumer<Draft> index(Object index) {
+  private static Consumer<RequestDraft> index(Object index) {
     return list(l -> {}).andThen(d -> d.claim("status status_list idx", index));
   }
 
   /** A good list is there, so only the URI's spelling can stand in the way. */
-  private static Consumer<Draft> at(String url) {
+  private static Consumer<RequestDraft> at(String url) {
     return d ->
-        DecisionVectors.statusChecked(d)
+        d.statusChecked()
             .claim("status status_list uri", url)
-            .world("status_lists", object(url, new ListDraft().claim("sub", url).token()));
+            .world("status_lists", object(url, new StatusListDraft().claim("sub", url).token()));
   }
 }

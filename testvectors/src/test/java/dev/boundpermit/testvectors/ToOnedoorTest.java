@@ -7,6 +7,7 @@ import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.PermitIssuer;
 import dev.boundpermit.issuer.RequestSigner;
+import dev.boundpermit.signedrequests.Baseline;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -43,12 +44,12 @@ class ToOnedoorTest {
 
   @Test
   void aPermitIsRefusedForAnotherAmountThenVerifiedThenRepeated() throws Exception {
-    String permit = mint(Setup.BODY);
+    String permit = mint(Baseline.BODY);
 
-    assertThat(send(signer, permit, "", Setup.BODY.replace("40.00", "900.00")))
+    assertThat(send(signer, permit, "", Baseline.BODY.replace("40.00", "900.00")))
         .isEqualTo("refused 9 action-mismatch");
-    assertThat(send(signer, permit, "", Setup.BODY)).isEqualTo("verified");
-    assertThat(send(signer, permit, "", Setup.BODY)).isEqualTo("repeat");
+    assertThat(send(signer, permit, "", Baseline.BODY)).isEqualTo("verified");
+    assertThat(send(signer, permit, "", Baseline.BODY)).isEqualTo("repeat");
   }
 
   @Test
@@ -69,7 +70,7 @@ class ToOnedoorTest {
 
   @Test
   void withNoQueryItsGuideNeedsTheEmptyForm() throws Exception {
-    assertThat(send(RequestSigner.of(agentKey), mint(Setup.BODY), "", Setup.BODY))
+    assertThat(send(RequestSigner.of(agentKey), mint(Baseline.BODY), "", Baseline.BODY))
         .isEqualTo("refused 8 request-signature-invalid");
   }
 
@@ -77,11 +78,16 @@ class ToOnedoorTest {
     Grant grant =
         Grant.builder()
             .subject("agent-7")
-            .audience(Setup.AUDIENCE)
+            .audience(Baseline.AUDIENCE)
             .presenter(agentKey.verificationKey())
-            .action(Setup.TRANSFER, Action.parse(action))
+            .action(Baseline.TRANSFER, Action.parse(action))
             .build();
-    return PermitIssuer.builder().issuer(Setup.ISSUER).key(issuerKey).build().mint(grant).token();
+    return PermitIssuer.builder()
+        .issuer(Baseline.ISSUER)
+        .key(issuerKey)
+        .build()
+        .mint(grant)
+        .token();
   }
 
   private String send(RequestSigner by, String permit, String query, String body) throws Exception {

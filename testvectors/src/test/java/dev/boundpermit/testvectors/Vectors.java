@@ -3,6 +3,8 @@ package dev.boundpermit.testvectors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.signedrequests.JsonTrees;
+import dev.boundpermit.signedrequests.RequestDraft;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,13 +60,14 @@ final class Vectors {
 
   /** Adds a case. Its trust is that of its first exchange. */
   void add(String id, String about, Expect.Turn... turns) {
-    Map<String, Object> json = Json.object("id", id, "about", about);
+    Map<String, Object> json = JsonTrees.object("id", id, "about", about);
     List<Object> exchanges = new ArrayList<>();
     for (Expect.Turn turn : turns) {
-      Draft draft = new Draft(id);
+      RequestDraft draft = new RequestDraft(id);
       turn.change().accept(draft);
       json.putIfAbsent("trust", draft.trust);
-      Map<String, Object> exchange = Json.object("now", draft.now, "request", draft.wire().json());
+      Map<String, Object> exchange =
+          JsonTrees.object("now", draft.now, "request", draft.wire().json());
       if (!draft.world.isEmpty()) {
         exchange.put("world", draft.world);
       }
@@ -80,13 +83,13 @@ final class Vectors {
 
   void add(String id, Map<String, Object> json) {
     Map<String, Object> marked =
-        Json.object("id", id, "about", json.get("about"), "rules", Marks.of(id).rules());
+        JsonTrees.object("id", id, "about", json.get("about"), "rules", Marks.of(id).rules());
     marked.putAll(json);
     assertThat(files.put(id + ".json", layOut(marked, "") + '\n')).as("an earlier " + id).isNull();
   }
 
   private Expect expect(Object... members) {
-    return new Expect(this, Json.object(members));
+    return new Expect(this, JsonTrees.object(members));
   }
 
   /** Puts what is short, and each header line, on one line. */
