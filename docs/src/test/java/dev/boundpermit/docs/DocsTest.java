@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +19,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 @DisabledOnOs(OS.WINDOWS)
 class DocsTest {
+  private static final String TUTORIAL = "docs/tutorial.md";
+
   @TempDir static Path afterReadme;
 
   @BeforeAll
@@ -30,7 +33,13 @@ class DocsTest {
   }
 
   static Stream<String> laterPages() throws IOException {
-    return pages().stream().filter(name -> !name.equals("README.md"));
+    return pages().stream().filter(name -> !name.equals("README.md") && !name.equals(TUTORIAL));
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void theTutorialWorksInAnEmptyFolder(@TempDir Path folder) throws Exception {
+    new Scratch(folder).followInOneShell(Page.read(TUTORIAL));
   }
 
   @ParameterizedTest

@@ -45,9 +45,12 @@ record Page(String name, String text) {
   }
 
   List<String> anchors() {
-    return matches("(?m)^#+ (.*)")
-        .map(title -> title.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
-        .toList();
+    Stream<String> headings = matches("(?m)^#+ (.*)").map(Page::anchorOf);
+    return Stream.concat(headings, matches("<a id=\"([^\"]+)\">")).toList();
+  }
+
+  private static String anchorOf(String heading) {
+    return heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-');
   }
 
   private Stream<String> matches(String pattern) {

@@ -18,15 +18,18 @@ record Scratch(Path folder) {
   private static final String JAVA =
       "\"$JAVA_HOME/bin/java\" -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED";
   private static final String PLACE = "// EXAMPLE";
+  private static final String NEXT_BLOCK = "NEXT-BLOCK-OF-THE-PAGE";
+
+  /** The list goes through a file because some shells show no jobs to a subshell. */
+  private static final String STOP_SERVERS_AT_EXIT =
+      "trap 'jobs -p > jobs.pid; kill $(cat jobs.pid) 2>/dev/null || true; wait' EXIT";
 
   void follow(Page page) throws Exception {
     if (page.blocks().stream().anyMatch(block -> block.language().equals("js"))) {
       assumeTrue(shell("command -v node || true").contains("node"), "node is not on the path");
     }
-    Files.writeString(
-        folder.resolve("permit"),
-        "#!/bin/sh\nexec " + JAVA + " -XX:+UseSerialGC " + command() + " \"$@\"\n");
-    String output = shell("chmod +x permit");
+    installCommand();
+    String output = "";
     List<String> java = new ArrayList<>();
     for (Page.Block block : page.blocks()) {
       if (block.title() != null) {
@@ -49,6 +52,36 @@ record Scratch(Path folder) {
       Files.writeString(folder.resolve("Example.java"), program(page, java));
       shell(JAVA + " Example.java");
     }
+  }
+
+  /**
+   * Runs all the page's commands in one shell, as a reader does in one terminal, so that variables
+   * and background servers last from one block to the next.
+   */
+  void followInOneShell(Page page) throws Exception {
+    installCommand();
+    List<String> script = new ArrayList<>(List.of(STOP_SERVERS_AT_EXIT));
+    for (Page.Block block : page.blocks()) {
+      if (block.language().equals("sh")) {
+        script.add("echo " + NEXT_BLOCK + "\n" + block.text());
+      }
+    }
+    List<String> outputs = List.of(shell(String.join("\n", script)).split(NEXT_BLOCK, -1));
+    int blocksRun = 0;
+    for (Page.Block block : page.blocks()) {
+      switch (block.language()) {
+        case "sh" -> blocksRun++;
+        case "text" -> assertThat(outputs.get(blocksRun)).contains(block.text().stripTrailing());
+        default -> assertThat(block.language()).isEqualTo("console");
+      }
+    }
+  }
+
+  private void installCommand() throws Exception {
+    Files.writeString(
+        folder.resolve("permit"),
+        "#!/bin/sh\nexec " + JAVA + " -XX:+UseSerialGC " + command() + " \"$@\"\n");
+    shell("chmod +x permit");
   }
 
   /** The merged jar starts much faster, but is this build's only if the build has packaged it. */
