@@ -19,7 +19,10 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, acts and reports in one call, for actions that this process takes itself. Immutable. */
+/**
+ * Asks the decider, runs the action and reports its outcome, all in one call. Use it for actions
+ * that this process takes itself, each through a {@link Connector}. Immutable.
+ */
 public final class ActionExecutor {
   private static final int LONGEST_PAYLOAD = 1024 * 1024;
 
@@ -34,10 +37,10 @@ public final class ActionExecutor {
   }
 
   /**
-   * Starts with no connectors.
+   * Returns an executor that has no connectors yet.
    *
-   * @param timeout how long an action is waited for, up to half an hour; then it is reported as in
-   *     doubt
+   * @param timeout how long to wait for an action, at most half an hour. An action that takes
+   *     longer is reported as {@link Report.Outcome#TIMEOUT}.
    */
   public static ActionExecutor of(Decider decider, Duration timeout) {
     if (timeout.isNegative() || timeout.isZero() || timeout.compareTo(Duration.ofMinutes(30)) > 0) {
@@ -48,8 +51,9 @@ public final class ActionExecutor {
   }
 
   /**
-   * Returns this executor with a connector. An action whose compensating command has none needs a
-   * person.
+   * Returns a copy of this executor with a connector for one type of action. An action needs a
+   * person's approval if there is no connector for its compensating command, which is the action
+   * that undoes it.
    */
   public ActionExecutor with(String actionType, Connector connector) {
     Map<String, Connector> more = new HashMap<>(connectors);
@@ -60,9 +64,9 @@ public final class ActionExecutor {
   }
 
   /**
-   * Acts if the request is permitted. The answer is never {@code PERMITTED}: nothing is left to do.
-   * A policy at tier 0 permits nothing, so a connector for it is not run, and the answer is {@code
-   * FAILED}.
+   * Runs the action if the request is permitted, and returns the decision after the outcome is
+   * reported. The result is therefore never {@code PERMITTED}. A policy at tier 0 only records
+   * requests, so its connector is not run, and the result is {@code FAILED}.
    */
   public Decision execute(Caller caller, ActionRequest request) {
     Decision decision = decider.decide(caller, request, connectors.keySet());
@@ -80,7 +84,10 @@ public final class ActionExecutor {
         : decision;
   }
 
-  /** The action is over, so its outcome is recorded even if its result is past the rate limit. */
+  /**
+   * Reports the outcome. If the action's result would exceed the caller's rate limit, the outcome
+   * is reported without it, because the action has already run.
+   */
   private Decision report(Caller caller, Report report) {
     try {
       return decider.report(caller, report);
@@ -96,9 +103,9 @@ public final class ActionExecutor {
   }
 
   /**
-   * Executes the compensating command of a successful action, with its parameters, under that
-   * command's own policy. If that proposes it, have it granted and call {@link #undo(Caller, long,
-   * long)}.
+   * Undoes a successful action, by executing its compensating command with the same parameters.
+   * That command is decided under its own policy. If the result is {@code PROPOSED}, have an
+   * approver grant it, and then call {@link #undo(Caller, long, long)}.
    *
    * @throws DeciderException if it is past {@link Decision#undoUntil}, or was undone already
    */
@@ -106,7 +113,7 @@ public final class ActionExecutor {
     return undo(caller, decisionId, 0);
   }
 
-  /** Undoes with an approval. */
+  /** Undoes an action, using an approval that was granted for the undo. */
   public Decision undo(Caller caller, long decisionId, long approvalId) {
     LedgerRow intent =
         decider.store.read(
@@ -130,12 +137,12 @@ public final class ActionExecutor {
                   ? "there is no connector for it"
                   : "it may only be presented to " + decision.audience().orElseThrow());
     }
-    FutureTask<Report> acting = new FutureTask<>(() -> success(decision, connector.act(request)));
-    DaemonThreads.start("action", acting);
+    FutureTask<Report> task = new FutureTask<>(() -> success(decision, connector.act(request)));
+    DaemonThreads.start("action", task);
     try {
-      return Uninterruptibles.uninterruptibly(acting, timeout);
+      return Uninterruptibles.uninterruptibly(task, timeout);
     } catch (TimeoutException e) {
-      acting.cancel(true);
+      task.cancel(true);
       return Report.of(decision.id(), Report.Outcome.TIMEOUT)
           .withError("it did not end within " + timeout.toMillis() + " ms");
     } catch (ExecutionException e) {
@@ -144,7 +151,7 @@ public final class ActionExecutor {
     }
   }
 
-  /** The action is done, whatever is wrong with its result. */
+  /** Reports a success even if the action's result cannot be stored. */
   private static Report success(
       Decision decision, @Nullable Map<String, ? extends @Nullable Object> payload) {
     Report done = Report.of(decision.id(), Report.Outcome.SUCCESS);

@@ -25,8 +25,8 @@ public final class ActionRequest {
   }
 
   /**
-   * Starts a request for a policy's {@code action_type}. A wrong value is an {@code
-   * IllegalArgumentException}.
+   * Starts a request for the action that a policy names as its {@code action_type}. This method and
+   * the builder throw {@code IllegalArgumentException} for an invalid value.
    */
   public static Builder builder(String actionType) {
     return new Builder(ArgumentChecks.text("action_type", actionType));
@@ -49,7 +49,7 @@ public final class ActionRequest {
     return data.params();
   }
 
-  /** Leaves the parameters out. */
+  /** Returns the type and the id. The parameters are left out, because they may be confidential. */
   @Override
   public String toString() {
     return "ActionRequest[" + quote(actionType()) + ' ' + id() + ']';
@@ -82,14 +82,19 @@ public final class ActionRequest {
       return this;
     }
 
-    /** Sets the id, by which a repeat is known. Default: a random one. */
+    /**
+     * Sets the request's id. A retry with the same id is not decided again, and spends nothing.
+     * Default: a random id.
+     */
     @CanIgnoreReturnValue
     public Builder id(UUID id) {
       this.id = requireNonNull(id, "id");
       return this;
     }
 
-    /** Sets why, for an approver and for the ledger. */
+    /**
+     * Sets why the caller wants the action. An approver reads this, and it goes into the ledger.
+     */
     @CanIgnoreReturnValue
     public Builder rationale(String rationale) {
       this.rationale = ArgumentChecks.text("rationale", rationale);
@@ -97,7 +102,8 @@ public final class ActionRequest {
     }
 
     /**
-     * Sets what asked: llm (the default), ui, rule, scheduler, system or undo. It decides nothing.
+     * Sets where the request came from: llm (the default), ui, rule, scheduler, system or undo. It
+     * is recorded, and does not affect the decision.
      */
     @CanIgnoreReturnValue
     public Builder source(String source) {
@@ -108,7 +114,10 @@ public final class ActionRequest {
       return this;
     }
 
-    /** Resumes an approval. One that is for another caller or another action counts as none. */
+    /**
+     * Sets the approval that this request uses. An approval for another caller or another action is
+     * ignored.
+     */
     @CanIgnoreReturnValue
     public Builder approval(long approvalId) {
       approval = approvalId;
@@ -116,7 +125,8 @@ public final class ActionRequest {
     }
 
     /**
-     * Sets to whom the action will be presented, which must be the policy's {@code present_bound}.
+     * Sets the recipient that the action will be sent to. It must equal the policy's {@code
+     * present_bound}.
      */
     @CanIgnoreReturnValue
     public Builder audience(String audience) {
@@ -125,8 +135,9 @@ public final class ActionRequest {
     }
 
     /**
-     * Sets the permit's subject, which only a {@linkplain Caller#asGateway gateway} may choose.
-     * Default: the presenter that the caller is tied to, or else the caller's name.
+     * Sets the presenter, which is the agent that will show the permit to the recipient. Only a
+     * {@linkplain Caller#asGateway gateway} may choose it. Default: the presenter that the caller
+     * is tied to, or else the caller's name.
      */
     @CanIgnoreReturnValue
     public Builder presenterId(String presenterId) {
@@ -134,7 +145,10 @@ public final class ActionRequest {
       return this;
     }
 
-    /** Sets the key that the permit is bound to. Default: the one that the caller is tied to. */
+    /**
+     * Sets the thumbprint of the presenter's key, to which the permit is bound. Default: the key
+     * that the caller is tied to.
+     */
     @CanIgnoreReturnValue
     public Builder presenterThumbprint(String thumbprint) {
       this.thumbprint = ArgumentChecks.thumbprint(thumbprint);

@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A proposal for a person to answer, as it stood when it was read. Immutable. Its text is an
- * agent's: escape it when you show it.
+ * A proposal, which is an action that waits for a person to grant or deny it, and its state when it
+ * was read. Immutable. An agent wrote its text, so escape the text when you show it.
  */
 public final class Approval {
-  /** What has become of a proposal. */
+  /** The state of a proposal. */
   public enum State {
     /** It waits for an answer. */
     PENDING,
@@ -77,7 +77,7 @@ public final class Approval {
     return row.seq();
   }
 
-  /** Returns what has become of it. */
+  /** Returns its state. */
   public State state() {
     return details.proposal().state();
   }
@@ -87,15 +87,16 @@ public final class Approval {
     return details.proposal().answers().stream().map(Answer::new).toList();
   }
 
-  /** Returns the decision that used the grant, as a repeat would get it now, but with no permit. */
+  /** Returns the decision that used the grant, in its current state and without its permit. */
   public Optional<Decision> usedBy() {
     return Optional.ofNullable(details.usedBy()).map(Decision::new);
   }
 
   /**
-   * Returns the approval of the same action that the proposer brought with this one, and that was
-   * used, expired or cancelled. Show it to the approver: the action may have been taken already.
-   * Its own earlier approval is not loaded until you {@linkplain Approvals#get(long) get} it.
+   * Returns an earlier approval of the same action, if the proposer's request named one that was
+   * already used, expired or cancelled. Show it to the approver, because the action may have been
+   * taken already. To see the approval before that one, {@linkplain Approvals#get(long) get} the
+   * earlier one by its id.
    */
   public Optional<Approval> earlier() {
     return Optional.ofNullable(details.earlier()).map(Approval::new);
@@ -111,7 +112,7 @@ public final class Approval {
     return row.caller();
   }
 
-  /** Returns why they want it. */
+  /** Returns the proposer's reason for wanting the action. */
   public String rationale() {
     return row.string("rationale");
   }
@@ -121,7 +122,7 @@ public final class Approval {
     return row.reason();
   }
 
-  /** Returns when it ends, granted or not. */
+  /** Returns when it expires. A grant that is not used by then expires too. */
   public Instant expiresAt() {
     return row.createdAt().plus(Proposal.LIFETIME);
   }

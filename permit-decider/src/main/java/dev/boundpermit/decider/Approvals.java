@@ -15,8 +15,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Proposals, and people's answers to them. An answer takes the approver's name for the ledger, and
- * is a {@link DeciderException} if the proposal has ended. A comment has at most 2,000 characters.
+ * Lists and answers proposals, which are the actions that wait for a person's approval.
+ *
+ * <p>Each method that answers takes the approver's name, which goes into the ledger, and throws
+ * {@link DeciderException} if the proposal has already ended. A comment has at most 2,000
+ * characters.
  */
 public final class Approvals {
 
@@ -32,12 +35,15 @@ public final class Approvals {
     this.watcher = new ApprovalWatcher<>(store);
   }
 
-  /** Returns the newest that are pending: up to 1,000, or 4 MiB. */
+  /**
+   * Returns the first page of pending approvals, the newest first. A page ends at 1,000 approvals,
+   * or at about 4 MiB.
+   */
   public List<Approval> pending() {
     return pendingBefore(Long.MAX_VALUE);
   }
 
-  /** Returns the page that follows the one that ended with this id. The last is empty. */
+  /** Returns the next page, given the last id of the page before. An empty page marks the end. */
   public List<Approval> pendingBefore(long id) {
     return store.read(transaction -> reader(transaction).pendingBefore(id)).stream()
         .map(Approval::new)
@@ -49,16 +55,17 @@ public final class Approvals {
     return new Approval(store.read(transaction -> reader(transaction).get(id)));
   }
 
-  /** Returns an approval to its proposer. For any other caller it is not found. */
+  /** Returns an approval if this caller proposed it. For any other caller it is not found. */
   public Approval get(Caller proposer, long id) {
     return new Approval(
         store.read(transaction -> reader(transaction).get(proposer.identity.name(), id)));
   }
 
   /**
-   * Completes with the approval once it is no longer pending, or as it is when the timeout has
-   * passed. It sees answers that are given on any node, and holds no thread while it waits. One
-   * thread completes all of these futures, so do slow work in an async stage.
+   * Returns a future that completes when the approval is no longer pending, or when the timeout has
+   * passed. It sees answers that are given through any decider on the same database, and blocks no
+   * thread while it waits. One thread completes all of these futures, so do slow work in an async
+   * stage.
    */
   public CompletableFuture<Approval> whenAnswered(Approval approval, Duration timeout) {
     return approval.state() == Approval.State.PENDING
@@ -66,7 +73,10 @@ public final class Approvals {
         : CompletableFuture.completedFuture(approval);
   }
 
-  /** Lets the proposer ask again with {@link ActionRequest.Builder#approval}, once. */
+  /**
+   * Grants a proposal. The proposer can then use the grant once, by asking again with {@link
+   * ActionRequest.Builder#approval}.
+   */
   public void grant(long id, String by) {
     grant(id, by, "");
   }
@@ -78,7 +88,7 @@ public final class Approvals {
     store.write(transaction -> new ProposalTable(transaction).grant(id, name, text));
   }
 
-  /** Ends the proposal. It also takes back a grant that is not used yet. */
+  /** Denies a proposal. This also takes back a grant that has not been used yet. */
   public void deny(long id, String by) {
     deny(id, by, "");
   }
@@ -104,7 +114,10 @@ public final class Approvals {
         });
   }
 
-  /** Grants, and decides at once under a new request id. It is still the proposer who reports. */
+  /**
+   * Grants a proposal, and at once decides its action again under a new request id. The proposer
+   * must still report the outcome.
+   */
   public Decision approve(long id, String by) {
     return approve(id, by, "");
   }

@@ -2,15 +2,21 @@ package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.text.Text;
 
-/** What a check of a row rests on, from the worst to the best. */
+/** How far a row of the ledger can be trusted after a check, from the worst level to the best. */
 public enum Assurance {
   /** The row, or the chain up to it, is broken. */
   FAILED,
-  /** No signature was produced. The hashes agree, but anyone could have made them. */
+  /** The row is not signed. Its hashes are correct, but anyone could have computed them. */
   ABSENT,
-  /** It is signed by the key that it names itself, which anyone could have put there. */
+  /**
+   * The row is signed, but only by a key that the row itself names. Anyone could have put that key
+   * there.
+   */
   SELF_CONSISTENT,
-  /** It is signed by a key from outside or, if none was passed in, lies under such a checkpoint. */
+  /**
+   * The row is signed by a key that you gave to the verifier. If you gave no keys, it is covered by
+   * a checkpoint that you gave.
+   */
   VERIFIED;
 
   /** Returns its name in output, such as {@code self_consistent}. */

@@ -5,7 +5,7 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import java.math.BigDecimal;
 import java.time.Instant;
 
-/** The cap that an action would have passed. Immutable. */
+/** The cap that an action would have exceeded, and how much of it is used. Immutable. */
 public final class Budget {
   private final Fields fields;
 
@@ -28,12 +28,12 @@ public final class Budget {
     return fields.string("window");
   }
 
-  /** Returns the cap. */
+  /** Returns the most that the cap allows. */
   public BigDecimal limit() {
     return new BigDecimal(fields.string("limit"));
   }
 
-  /** Returns what is settled or held in this window. */
+  /** Returns how much is spent or reserved in this day or month. */
   public BigDecimal consumed() {
     return new BigDecimal(fields.string("consumed"));
   }
@@ -48,7 +48,7 @@ public final class Budget {
     return fields.instant("window_resets_at");
   }
 
-  /** Returns it as the service sends it. */
+  /** Returns it as JSON, in the form that the decider's HTTP service sends. */
   public String toJson() {
     return JsonWriter.compact(fields.members());
   }

@@ -9,8 +9,8 @@ import java.util.Collection;
 import java.util.stream.Collectors;
 
 /**
- * Who asks, as you have authenticated them. Only they may report, or use their approvals.
- * Immutable.
+ * The party that asks for a decision. Authenticate it yourself before you name it here. Only the
+ * same caller may report the action's outcome, or use an approval that it proposed. Immutable.
  */
 public final class Caller {
   final CallerIdentity identity;
@@ -37,7 +37,10 @@ public final class Caller {
     return new Caller(identity.asGateway());
   }
 
-  /** Returns this caller, with permits for this presenter and these keys alone. */
+  /**
+   * Returns a copy of this caller that can get permits only for one presenter and its keys. The
+   * presenter is the agent that shows the permit to the recipient.
+   */
   public Caller tiedTo(String presenterId, Collection<String> thumbprints) {
     if (thumbprints.isEmpty()) {
       throw new FormatException("a presenter needs at least one thumbprint");

@@ -3,7 +3,7 @@ package dev.boundpermit.decider;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one type of action, in this process. */
+/** Carries out one type of action for an {@link ActionExecutor}, in this process. */
 @FunctionalInterface
 public interface Connector {
   /**

@@ -14,15 +14,15 @@ import dev.boundpermit.decider.internal.engine.RateLimit;
 import dev.boundpermit.decider.internal.engine.ReleaseOperation;
 import dev.boundpermit.decider.internal.engine.ReportOperation;
 import dev.boundpermit.decider.internal.engine.StartupCheck;
-import dev.boundpermit.decider.internal.store.DeciderDatabase;
+import dev.boundpermit.decider.internal.store.DatabaseBackend;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.IntentTable;
 import dev.boundpermit.decider.internal.store.KillSwitch;
 import dev.boundpermit.decider.internal.store.LedgerLossGuard;
-import dev.boundpermit.decider.internal.store.PostgresDeciderDatabase;
+import dev.boundpermit.decider.internal.store.PostgresBackend;
 import dev.boundpermit.decider.internal.store.RevocationTable;
-import dev.boundpermit.decider.internal.store.SqliteDeciderDatabase;
+import dev.boundpermit.decider.internal.store.SqliteBackend;
 import dev.boundpermit.decider.internal.store.ZoneSetting;
 import java.net.URI;
 import java.nio.file.Path;
@@ -38,8 +38,11 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether actions may happen. Thread-safe; any number of them may share a database. Every
- * answer is on the disk before it is given, and any failure is a {@link DeciderException}.
+ * Decides whether an agent may take an action, and mints the permit where a policy asks for one.
+ *
+ * <p>Every answer is committed to the database before it is returned, and any failure is a {@link
+ * DeciderException}. A decider is thread-safe. Any number of deciders may share a database, and
+ * each of them is then called a node.
  */
 public final class Decider implements AutoCloseable {
   private static final int SETTLED_AT_ONCE = 100;
@@ -64,12 +67,18 @@ public final class Decider implements AutoCloseable {
     return new Builder();
   }
 
-  /** Runs the checks, and holds the budget of an action that is permitted. */
+  /**
+   * Checks a request against the policies. If the action is permitted, its cost is reserved under
+   * each cap that applies.
+   */
   public Decision decide(Caller caller, ActionRequest request) {
     return decide(caller, request, null);
   }
 
-  /** The connectors are the executor's, if it is the executor who asks. */
+  /**
+   * Decides for an {@link ActionExecutor}, which passes the types of action that it can run. Other
+   * callers pass null.
+   */
   Decision decide(Caller caller, ActionRequest request, @Nullable Set<String> connectors) {
     return new Decision(
         store
@@ -86,8 +95,9 @@ public final class Decider implements AutoCloseable {
   }
 
   /**
-   * Takes the one report of a permitted action, within an hour, from the caller who was permitted.
-   * While the outcome is in doubt, a report with the recipient's confirmation is taken later too.
+   * Records the outcome of a permitted action. The caller who was permitted reports once, within an
+   * hour. If it is still unknown whether the action had an effect, a later report is accepted too,
+   * provided that it has the recipient's confirmation.
    */
   @CanIgnoreReturnValue
   public Decision report(Caller caller, Report report) {
@@ -101,15 +111,18 @@ public final class Decider implements AutoCloseable {
   }
 
   /**
-   * Gives back the money of an action that an admin has found to have had no effect, reported or
-   * not. It is refused while the action's permit could still be used.
+   * Releases the reserved money of an action that an admin has found to have had no effect, whether
+   * it was reported or not. This is refused while the action's permit could still be used.
    */
   @CanIgnoreReturnValue
   public Decision release(long decisionId, String by) {
     return release(decisionId, by, false);
   }
 
-  /** The same, at once. If the permit is used after all, the caps are passed. */
+  /**
+   * Releases the money even if the permit could still be used. If it is used after all, spending
+   * may exceed the caps.
+   */
   @CanIgnoreReturnValue
   public Decision forceRelease(long decisionId, String by) {
     return release(decisionId, by, true);
@@ -125,20 +138,20 @@ public final class Decider implements AutoCloseable {
             .get());
   }
 
-  /** Returns the zone of days and months. */
+  /** Returns the time zone in which caps count days and months. */
   public ZoneId zone() {
     return store.read(transaction -> transaction.zone());
   }
 
-  /** Changes it for every node. What was spent today and this month stays spent. */
+  /** Changes the time zone for every node. What was spent today and this month still counts. */
   public void setZone(ZoneId zone, String by) {
     String name = ArgumentChecks.name("the admin's name", by);
     store.write(transaction -> ZoneSetting.set(transaction, zone.normalized(), name));
   }
 
   /**
-   * Returns what an operator should hear at the start, such as that a rule can get no permit from
-   * this node.
+   * Returns messages to show an operator at start-up, such as that this node lacks a setting that a
+   * rule's permits need.
    */
   public List<String> notices() {
     List<String> notices =
@@ -150,13 +163,13 @@ public final class Decider implements AutoCloseable {
         .forEach(
             rule ->
                 minter
-                    .lack(rule.permitSettings())
+                    .missingSetting(rule.permitSettings())
                     .ifPresent(
-                        lack ->
+                        missingSetting ->
                             notices.add(
                                 quote(rule.type())
                                     + " is always denied here: its permit needs "
-                                    + lack)));
+                                    + missingSetting)));
     return notices;
   }
 
@@ -166,12 +179,14 @@ public final class Decider implements AutoCloseable {
   }
 
   /**
-   * Records which reports are an hour late, and which proposals have expired. Every write does a
-   * little of this. Like every write, it also turns the kill switch on if the database has lost
-   * rows.
+   * Records every permitted action whose report is overdue, and every proposal that has expired.
+   * The money of an unreported action counts as spent, because the action may have happened.
+   *
+   * <p>Every write does a few of these too. Like every write, this also turns the kill switch on if
+   * the database has lost rows.
    */
   public void settleOverdue() {
-    store.noticeLoss();
+    store.checkForLostRows();
     while (store.read(transaction -> transaction.hasOverdue())) {
       store.write(
           transaction -> {
@@ -187,8 +202,9 @@ public final class Decider implements AutoCloseable {
   }
 
   /**
-   * Sets the kill switch for every node. On, it denies all but tier 0, and revokes the
-   * status-checked permits that are out. Turning it off brings none back.
+   * Turns the kill switch on or off for every node. While it is on, every action is denied, except
+   * that requests at tier 0 are still recorded. Turning it on revokes the outstanding
+   * status-checked permits, and turning it off does not restore them.
    *
    * @return how many permits were revoked
    */
@@ -213,7 +229,10 @@ public final class Decider implements AutoCloseable {
                 transaction, name, "the database was restored from a backup"));
   }
 
-  /** Signs a status list as it is now. Serve it as {@code application/statuslist+jwt}, uncached. */
+  /**
+   * Returns the signed status list with this number, which tells recipients which permits are
+   * revoked. Serve it as {@code application/statuslist+jwt}, uncached.
+   */
   public Optional<String> statusList(long number) {
     Instant before = store.clock().instant();
     return minter.canRevoke()
@@ -224,20 +243,20 @@ public final class Decider implements AutoCloseable {
   }
 
   /**
-   * Returns a name for whoever holds a secret: the same on every node, and no help in guessing it
-   * from an export.
+   * Derives a caller's name from a secret, such as an API key. The name is the same on every node.
+   * It is salted, so an export of the ledger does not help anyone to guess the secret.
    */
   public String nameOfKey(String secret) {
     String salt = store.read(DeciderTransaction::salt);
     return "key:" + Digests.ofTuple(salt, secret).substring(0, 2 * FINGERPRINT_BYTES);
   }
 
-  /** Returns the proposals. */
+  /** Returns the means to list and answer proposals. */
   public Approvals approvals() {
     return approvals;
   }
 
-  /** Returns the policies' versions. */
+  /** Returns the means to read and change the policies. */
   public Versions versions() {
     return new Versions(store);
   }
@@ -266,8 +285,9 @@ public final class Decider implements AutoCloseable {
     private Builder() {}
 
     /**
-     * Sets the first version of a new database. For any other they must be the ones in force: only
-     * a ratification changes those. Without this, the database must be there already.
+     * Sets the policies. A new database stores them as its first version. An existing database must
+     * already have them in force, because only {@link Versions#ratify(PolicySet, String)} changes
+     * policies. If you set none, the database must exist already.
      */
     @CanIgnoreReturnValue
     public Builder policies(PolicySet policies) {
@@ -275,7 +295,10 @@ public final class Decider implements AutoCloseable {
       return this;
     }
 
-    /** Sets the name in decision references and, with a key, in permits. */
+    /**
+     * Sets the issuer's name, which goes into permits and into references to decisions. Permits
+     * also need a {@link #key}.
+     */
     @CanIgnoreReturnValue
     public Builder issuer(String issuer) {
       this.issuer = ArgumentChecks.name("the issuer", issuer);
@@ -283,8 +306,8 @@ public final class Decider implements AutoCloseable {
     }
 
     /**
-     * Sets the key that signs the ledger and, with an issuer name, permits. A ledger once signed
-     * always needs one.
+     * Sets the key that signs the ledger's rows. It also signs permits, if there is an issuer name.
+     * Once a ledger is signed, every decider that writes to it needs a key.
      */
     @CanIgnoreReturnValue
     public Builder key(SigningKey key) {
@@ -300,7 +323,8 @@ public final class Decider implements AutoCloseable {
     }
 
     /**
-     * Sets a new database's zone of days and months; any other must have it already. Default: UTC.
+     * Sets the time zone in which a new database counts days and months. An existing database must
+     * already have this zone. Default: UTC.
      */
     @CanIgnoreReturnValue
     public Builder zone(ZoneId zone) {
@@ -334,15 +358,15 @@ public final class Decider implements AutoCloseable {
      * add.
      */
     public Decider sqlite(Path file) {
-      return open(create -> new SqliteDeciderDatabase(file, create));
+      return open(create -> new SqliteBackend(file, create));
     }
 
-    /** Opens the decider in PostgreSQL. Give it a pool. */
+    /** Opens the decider in PostgreSQL. The data source should be a connection pool. */
     public Decider postgres(DataSource source) {
-      return open(create -> new PostgresDeciderDatabase(source, create));
+      return open(create -> new PostgresBackend(source, create));
     }
 
-    private Decider open(Function<Boolean, DeciderDatabase> database) {
+    private Decider open(Function<Boolean, DatabaseBackend> database) {
       DeciderStore store =
           DeciderStore.open(database, policies != null, key, clock, DeciderException::new);
       try {

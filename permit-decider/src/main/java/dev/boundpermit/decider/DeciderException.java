@@ -10,17 +10,20 @@ import org.jspecify.annotations.Nullable;
 public final class DeciderException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  /** Why. There may be more in a later release. */
+  /** Why a call failed. A later release may add kinds. */
   public enum Kind {
-    /** There is no such intent or version, or it is not this caller's to report. */
+    /** There is no such action, approval or policy version, or it belongs to another caller. */
     NOT_FOUND,
-    /** It clashes with what has happened, as a request id that was used for another action does. */
+    /**
+     * The call conflicts with an earlier one. For example, its request id was used for another
+     * action.
+     */
     CONFLICT,
-    /** What was brought does not hold, such as a confirmation. */
+    /** Something that was passed in is not valid, such as a confirmation. */
     INVALID,
     /**
-     * A ratification is needed first: the policies that it was opened with are not those in force,
-     * or those in force have a rule that would have no effect.
+     * Policies must be ratified first. Either the decider was opened with other policies than those
+     * in force, or those in force have a rule that would have no effect.
      */
     NOT_RATIFIED,
     /**
@@ -42,7 +45,7 @@ public final class DeciderException extends RuntimeException {
     Arrays.stream(failure.getSuppressed()).forEach(this::addSuppressed);
   }
 
-  /** Returns why. */
+  /** Returns why the call failed. */
   public Kind kind() {
     return kind;
   }

@@ -18,17 +18,23 @@ import org.jspecify.annotations.Nullable;
 public final class Decision {
   /** What was decided. Act on {@link #PERMITTED} alone. */
   public enum Kind {
-    /** Take the action, once, and report it. No request id is answered so twice. */
+    /**
+     * Take the action once, and then report it. A retry of the request never gets this answer
+     * again.
+     */
     PERMITTED,
-    /** Do not. */
+    /** Do not take the action. */
     DENIED,
     /** A person must approve first. */
     PROPOSED,
-    /** It would have gone on to the caps, but the policy only rehearses. */
+    /**
+     * The action passed the checks that come before the caps, but its policy is in dry run. Nothing
+     * is permitted or spent.
+     */
     DRY_RUN,
     /** It is reported as done, or it is at tier 0, where it is only recorded. */
     EXECUTED,
-    /** It is reported as not done, or as in doubt. */
+    /** The action is reported as not done, or its outcome is unknown. */
     FAILED,
     /** It was permitted before, and is not reported yet. */
     PENDING,
@@ -52,13 +58,13 @@ public final class Decision {
     return answer.kind();
   }
 
-  /** Returns why. */
+  /** Returns the reason for the decision. */
   public Reason reason() {
     return answer.reason();
   }
 
   /**
-   * Returns a sentence for people, or nothing. Its wording may change. For {@link
+   * Returns an explanation for people, which may be empty. Its wording may change. For {@link
    * Reason#APPROVAL_DENIED} it is the approver's comment, if there is one.
    */
   public String detail() {
@@ -76,8 +82,8 @@ public final class Decision {
   }
 
   /**
-   * Returns the number of the decision's row in the ledger. A report, an approval and an undo name
-   * it.
+   * Returns the number of the decision's row in the ledger. Pass it to report, approve or undo the
+   * action.
    */
   public long id() {
     return answer.decided().seq();
@@ -103,19 +109,19 @@ public final class Decision {
     return answer.decided().optional("undo_until").map(Instant::parse);
   }
 
-  /** Returns the cap that denied it. */
+  /** Returns the cap that the action would have exceeded, if that is why it was denied. */
   public Optional<Budget> budget() {
     return answer.decided().object("budget").map(Budget::new);
   }
 
-  /** Returns to whom a permitted action must be presented. */
+  /** Returns the recipient that a permitted action must be sent to, if the policy names one. */
   public Optional<String> audience() {
     return answer.decided().optional("present_bound");
   }
 
   /**
-   * Returns the permit, where the policy mints one. A repeat that is {@link Kind#PENDING} has it
-   * too, unless it is revoked or the kill switch is on.
+   * Returns the permit, if the policy mints one. A retry that is answered {@link Kind#PENDING} gets
+   * the same permit, unless it is revoked or the kill switch is on.
    */
   public Optional<String> permit() {
     return Optional.ofNullable(answer.permit());

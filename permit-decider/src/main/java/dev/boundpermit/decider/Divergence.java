@@ -6,7 +6,10 @@ import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import java.time.Instant;
 
-/** A past decision that other policies would have made otherwise. Immutable. */
+/**
+ * A past decision that would have been different under other policies. {@link Versions} finds these
+ * in a rehearsal. Immutable.
+ */
 public final class Divergence {
   private final LedgerRow row;
   private final Reason would;
@@ -26,7 +29,7 @@ public final class Divergence {
     return new ActionRequest(RequestedAction.recorded(row));
   }
 
-  /** Returns when. */
+  /** Returns when it was decided. */
   public Instant at() {
     return row.createdAt();
   }
@@ -36,7 +39,7 @@ public final class Divergence {
     return DecisionKinds.of(would);
   }
 
-  /** Returns why. */
+  /** Returns the reason that the other policies would have given. */
   public Reason wouldBeReason() {
     return would;
   }

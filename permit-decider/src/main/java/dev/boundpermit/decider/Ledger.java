@@ -11,7 +11,10 @@ import dev.boundpermit.decider.internal.store.LedgerReader;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** The chain of every decision, result, release, approval and ratification. */
+/**
+ * The append-only record of every decision, result, release, approval and policy change. Each row
+ * holds the hash of the row before it, so that {@link LedgerVerifier} can detect a change.
+ */
 public final class Ledger {
   final DeciderStore store;
 
@@ -20,8 +23,8 @@ public final class Ledger {
   }
 
   /**
-   * Writes the rows as JSON Lines, for its owner alone to read, and {@code FILE.sha256} beside
-   * them. It replaces an earlier export, and no other file.
+   * Writes the rows as JSON Lines to a file that only its owner can read, and writes {@code
+   * FILE.sha256} beside it. It replaces an earlier export, but refuses to replace any other file.
    *
    * @return how many rows there are
    */
@@ -31,7 +34,8 @@ public final class Ledger {
   }
 
   /**
-   * Signs the ledger's count and head, for you to keep elsewhere: only that shows a cut tail.
+   * Signs the number of rows and the hash of the last one. Keep the checkpoint somewhere else:
+   * without one, nobody can tell that rows were removed from the end.
    *
    * @throws IllegalStateException if the decider has no key
    */
@@ -44,8 +48,8 @@ public final class Ledger {
   }
 
   /**
-   * Tells whether new rows must be signed. They must from the first one that is, and a decider with
-   * no key can then decide nothing.
+   * Tells whether the ledger is signed. After the first signed row, every row must be signed, so a
+   * decider with no key can no longer decide.
    */
   public boolean isSigned() {
     return store.read(transaction -> transaction.signed());

@@ -20,7 +20,7 @@ public final class LedgerReport {
     fault = findings.fault();
   }
 
-  /** Returns the worst that any row has. */
+  /** Returns the lowest level of assurance that any row has. */
   public Assurance assurance() {
     return fault != null
         ? Assurance.FAILED
@@ -30,12 +30,17 @@ public final class LedgerReport {
             .orElse(Assurance.ABSENT);
   }
 
-  /** Returns how many rows have a state. A check stops at the first that fails. */
+  /**
+   * Returns how many rows have this level of assurance. A check stops at the first row that fails.
+   */
   public long rows(Assurance state) {
     return state == Assurance.FAILED && fault != null ? 1 : rows.getOrDefault(state, 0L);
   }
 
-  /** Returns the last row that a checkpoint covers, or 0. A cut after it would not show. */
+  /**
+   * Returns the last row that a checkpoint covers, or 0. Rows after it could have been removed from
+   * the end unnoticed.
+   */
   public long checkpointed() {
     return checkpointed;
   }

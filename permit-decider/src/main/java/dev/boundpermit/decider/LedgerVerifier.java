@@ -24,7 +24,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a ledger, an export or a receipt, and says what the answer rests on. Immutable. */
+/**
+ * Checks a ledger, an export or a receipt for tampering, and says how far the result can be
+ * trusted. Immutable.
+ */
 public final class LedgerVerifier {
   private final List<VerificationKey> keys;
   private final List<Checkpoint> checkpoints;
@@ -38,16 +41,17 @@ public final class LedgerVerifier {
   }
 
   /**
-   * Takes the public keys that you know to be the writers'. With none, no signature counts as
-   * verified.
+   * Returns a verifier that trusts these public keys, which you know to belong to your deciders.
+   * With no keys, no signature counts as verified.
    */
   public static LedgerVerifier of(List<VerificationKey> keys) {
     return new LedgerVerifier(keys, List.of(), null);
   }
 
   /**
-   * Returns this verifier with checkpoints. If it has keys, one of them must have signed each, and
-   * a row is still verified only by its own signature.
+   * Returns a copy of this verifier that also compares the ledger with checkpoints. If the verifier
+   * has keys, each checkpoint must be signed by one of them, and a row still needs its own
+   * signature to count as verified.
    */
   public LedgerVerifier against(List<Checkpoint> checkpoints) {
     return new LedgerVerifier(keys, checkpoints, unsignedUntil);
@@ -103,7 +107,8 @@ public final class LedgerVerifier {
   }
 
   /**
-   * Checks that a receipt is whole, and that it ratified these policies. Checkpoints play no part.
+   * Checks that a receipt is unchanged, and that it is for these policies. Checkpoints are not
+   * used.
    */
   public LedgerReport verify(Receipt receipt, PolicySet snapshot) {
     byte[] line = receipt.toJson().getBytes(UTF_8);

@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** What a policy file comes to. Each message names its line. Immutable. */
+/**
+ * The result of checking a policy file: its errors, its warnings and, if it has no errors, its
+ * policies. Each message names its line. Immutable.
+ */
 public final class PolicyCheck {
   private final PolicyReader.Result result;
 
@@ -30,12 +33,15 @@ public final class PolicyCheck {
     return SavedFiles.parseText(file, Rules.MAX_SIZE, PolicyCheck::of);
   }
 
-  /** Returns what keeps the file from being used. */
+  /** Returns the errors that keep the file from being used. */
   public List<String> refusals() {
     return result.refusals();
   }
 
-  /** Returns how its rules may surprise you. There are none until nothing is refused. */
+  /**
+   * Returns warnings about rules that are valid but may not do what you expect. A file with errors
+   * gets no warnings.
+   */
   public List<String> warnings() {
     return result.warnings();
   }

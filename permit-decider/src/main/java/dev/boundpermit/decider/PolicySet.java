@@ -19,8 +19,9 @@ public final class PolicySet {
   }
 
   /**
-   * Reads a policy file or a snapshot. The snapshot of an earlier version is read even if it has a
-   * rule that would have no effect, so that its receipt can be checked. It cannot be put in force.
+   * Reads a policy file, or a {@linkplain #snapshot snapshot}. The snapshot of an earlier version
+   * is read even if it has a rule that would have no effect, so that its receipt can be checked.
+   * Such a version cannot be put in force.
    *
    * @throws IllegalArgumentException naming the first line that is refused; {@link PolicyCheck}
    *     lists them all
@@ -47,7 +48,10 @@ public final class PolicySet {
     return rules.version();
   }
 
-  /** Returns the canonical form: one line of JSON, which no comment, layout or spelling changes. */
+  /**
+   * Returns the policies in canonical form, as one line of JSON. Files that differ only in
+   * comments, layout or the way that values are written have the same snapshot.
+   */
   public String snapshot() {
     return rules.snapshot();
   }

@@ -2,9 +2,9 @@ package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.text.Text;
 
-/** Why a decision went as it did. There may be more in a later release. */
+/** The reason for a decision. A later release may add reasons. */
 public enum Reason {
-  /** A parameter that a URL rule looks at is no URL. */
+  /** A parameter that the policy checks as a URL is not a valid URL. */
   MALFORMED,
   /** No policy declares the type. */
   DEFAULT_DENY,
@@ -14,13 +14,16 @@ public enum Reason {
   OBSERVE,
   /** The parameters are outside the bounds. */
   BOUNDS,
-  /** The audience is another, or a permit is due and cannot be minted. */
+  /**
+   * The request names another recipient than the policy does, or the policy needs a permit that
+   * cannot be minted.
+   */
   PRESENT_BOUND,
   /** The request brings an approval that a person has denied. */
   APPROVAL_DENIED,
-  /** The policy wants a person's approval. */
+  /** The policy requires a person's approval. */
   TIER_CONFIRM,
-  /** An effect wants a person's approval. */
+  /** One of the action's effects requires a person's approval. */
   EFFECT_FLOOR,
   /** The executor could not undo the action, so a person must approve. */
   NO_COMPENSATING_COMMAND,
@@ -30,9 +33,9 @@ public enum Reason {
   COST_UNKNOWN,
   /** A cap on calls is reached. */
   RATE_EXHAUSTED,
-  /** A cap on money would be passed. */
+  /** A cap on money would be exceeded. */
   BUDGET_EXHAUSTED,
-  /** Every check held. */
+  /** Every check passed. */
   PASSED;
 
   /** Returns its name on the wire, such as {@code budget_exhausted}. */

@@ -12,7 +12,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** The sealed record of a ratification, which is also its row in the ledger. Immutable. */
+/**
+ * The record of a ratification, which is the act of putting a version of the policies in force. It
+ * is a copy of that row of the ledger. Immutable.
+ */
 public final class Receipt {
   private final LedgerRow row;
 
@@ -21,10 +24,10 @@ public final class Receipt {
   }
 
   /**
-   * Reads a receipt. Nothing in it is checked until {@link LedgerVerifier#verify(Receipt,
-   * PolicySet)}.
+   * Reads a receipt. Its hash and signature are not checked until you call {@link
+   * LedgerVerifier#verify(Receipt, PolicySet)}.
    *
-   * @throws IllegalArgumentException if it is none
+   * @throws IllegalArgumentException if the text is not a receipt
    */
   public static Receipt parse(String json) {
     try {
@@ -56,17 +59,17 @@ public final class Receipt {
     return row.string("policy_version");
   }
 
-  /** Returns the one before it, unless it was the first. */
+  /** Returns the version that was in force before, unless this was the first. */
   public Optional<String> replaces() {
     return row.optional("replaces");
   }
 
-  /** Returns when. */
+  /** Returns when the version came into force. */
   public Instant at() {
     return row.createdAt();
   }
 
-  /** Returns the name that was given. Nothing authenticates it. */
+  /** Returns the name that the ratifier gave. The decider does not authenticate it. */
   public String name() {
     return row.string("by");
   }

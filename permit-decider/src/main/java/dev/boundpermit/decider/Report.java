@@ -8,20 +8,20 @@ import dev.boundpermit.decider.internal.engine.ReportedOutcome;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What came of a permitted action. Immutable. */
+/** The outcome of a permitted action, as its caller reports it. Immutable. */
 public final class Report {
   /**
-   * The money that is held stays spent, unless it is known that nothing happened. If a permit was
-   * handed out, only the recipient's confirmation shows that.
+   * What happened. The reserved money counts as spent unless it is known that the action had no
+   * effect. If a permit was handed out, only the recipient's confirmation can show that.
    */
   public enum Outcome {
     /** It was done. */
     SUCCESS,
     /** It failed, perhaps after it had an effect. */
     FAILURE,
-    /** Nobody knows. */
+    /** No answer came in time, so it is unknown whether it had an effect. */
     TIMEOUT,
-    /** It was never tried. With no permit, that releases its money. */
+    /** It was never tried. This releases its money, unless a permit was handed out. */
     NOT_ATTEMPTED;
 
     /** Returns its name on the wire, such as {@code not_attempted}. */
@@ -48,8 +48,8 @@ public final class Report {
   }
 
   /**
-   * Returns this report, saying that a failure had no effect. With no permit, that releases its
-   * money.
+   * Returns this report, saying that the failure had no effect. This releases its money, unless a
+   * permit was handed out.
    */
   public Report withNoEffect() {
     return new Report(

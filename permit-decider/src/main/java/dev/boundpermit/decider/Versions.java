@@ -13,7 +13,10 @@ import dev.boundpermit.decider.internal.store.PolicyVersionTable;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The policies in force, those before them, and how they are changed. */
+/**
+ * Reads the current and earlier versions of the policies, tries out new ones, and ratifies them. To
+ * ratify a version is to put it in force.
+ */
 public final class Versions {
   private final DeciderStore store;
 
@@ -40,8 +43,8 @@ public final class Versions {
   }
 
   /**
-   * Decides every past request again under other policies, with the caps counted afresh, and hands
-   * over those that go otherwise. It changes nothing.
+   * Decides every past request again under other policies, counting the caps from zero, and passes
+   * each decision that would differ to {@code otherwise}. It changes nothing.
    *
    * @return how many decisions were made again
    */
@@ -51,8 +54,9 @@ public final class Versions {
   }
 
   /**
-   * Does the same, and also hands over the decisions that cannot be made again: denials and dry
-   * runs of requests so long that the ledger kept only their start.
+   * Rehearses as {@link #rehearse(PolicySet, Consumer)} does, and passes to {@code notReplayed}
+   * each decision that cannot be made again. Those are denials and dry runs of requests so long
+   * that the ledger kept only their start.
    */
   @CanIgnoreReturnValue
   public long rehearse(
@@ -79,7 +83,8 @@ public final class Versions {
   }
 
   /**
-   * Does the same, unless another version than the one that you compared with has come into force.
+   * Puts policies in force only if the version in force is still {@code replaces}. Use it to be
+   * sure that nobody has changed the policies since you compared them.
    */
   @CanIgnoreReturnValue
   public Receipt ratify(PolicySet policies, String name, String replaces) {

@@ -29,7 +29,7 @@ class ApprovalsTest {
   private final long id = fixture.decide(fixture.request(40).id(requestId)).id();
 
   @AfterEach
-  void theLedgerBearsItOut() {
+  void theTablesAgreeWithTheLedger() {
     fixture.assertConsistent();
   }
 

@@ -163,7 +163,7 @@ public final class DeciderFixture implements AutoCloseable {
     return kinds;
   }
 
-  /** Holds every decision and every table to the ledger's rows. */
+  /** Checks that every decision and every table agrees with the ledger's rows. */
   public void assertConsistent() {
     assertThat(LedgerVerifier.of(List.of()).verify(decider.ledger()).fault()).isEmpty();
   }

@@ -18,8 +18,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What the rules say of an action, whenever and by whomever it is asked for. Patterns take time, so
- * this is worked out before the transaction.
+ * The part of a decision that depends only on the rules and the request. Matching patterns takes
+ * time, so this is computed before the transaction begins.
+ *
+ * @param rule the rule for the action's type, if there is one
+ * @param badUrl why a parameter that must be a URL is not one
+ * @param outOfBounds why the parameters are outside the rule's bounds
+ * @param effects the names of the effects that the action has
+ * @param opaque whether a URL is a short link, whose destination is unknown
  */
 public record ActionAssessment(
     Rules rules,
@@ -57,11 +63,15 @@ public record ActionAssessment(
         opaque);
   }
 
+  /** Returns this assessment, or a new one if the rules have changed since it was made. */
   ActionAssessment under(Rules inForce) {
     return inForce.version().equals(rules.version()) ? this : of(inForce, request);
   }
 
-  /** Returns the tier that the effects demand. Nobody can tell where a short link leads. */
+  /**
+   * Returns the lowest tier that the action's effects allow. A short link always needs approval,
+   * because it may lead anywhere.
+   */
   int floor() {
     return opaque
         ? Rule.CONFIRM

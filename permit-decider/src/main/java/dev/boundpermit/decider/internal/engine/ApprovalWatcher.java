@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongFunction;
 
 /**
- * Waits for answers to proposals. They may be given by another process, so it asks the database,
- * with one query for all who wait, and only while somebody does. Thread-safe.
+ * Waits for proposals to be answered. Another process may give the answer, so this polls the
+ * database. One query serves all waiters, and polling stops when there are none. Thread-safe.
  */
 public final class ApprovalWatcher<T> {
   private static final Duration INTERVAL = Duration.ofMillis(100);

@@ -24,8 +24,10 @@ public record ApproveOperation(DeciderTransaction transaction, PermitMinter mint
   }
 
   /**
-   * A presenter who could not have had a permit then gets none now, under rules that have come to
-   * mint one. The row's presenter was checked when it was proposed, except in format version 1.
+   * Rebuilds the caller from the proposal's row. If it could not have had a permit when it
+   * proposed, it gets none now, even if the rules have since begun to mint one. Otherwise it may
+   * name the row's presenter, which was checked when the row was written. Format version 1 did not
+   * check that.
    */
   private static CallerIdentity proposer(LedgerRow proposal) {
     CallerIdentity caller = CallerIdentity.named(proposal.caller());

@@ -10,7 +10,9 @@ import dev.boundpermit.issuer.Grant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a caller's values in, so that whatever is accepted can be recorded and read again. */
+/**
+ * Checks the arguments of the public API, so that whatever is accepted can be stored and read back.
+ */
 public final class ArgumentChecks {
   private static final int LONGEST_NAME = 500;
 
@@ -42,7 +44,7 @@ public final class ArgumentChecks {
   }
 
   public static String thumbprint(String thumbprint) {
-    // It checks the form.
+    // The builder throws if the thumbprint is malformed.
     Grant.builder().presenterThumbprint(thumbprint);
     return thumbprint;
   }

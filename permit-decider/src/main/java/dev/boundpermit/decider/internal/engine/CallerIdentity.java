@@ -21,7 +21,10 @@ public record CallerIdentity(
     return new CallerIdentity(name, null, Set.of(), true);
   }
 
-  /** Returns this caller, tied to a presenter who has no key. */
+  /**
+   * Returns a copy of this caller that can get no permit, because it is tied to a presenter with no
+   * keys.
+   */
   CallerIdentity withNoPermits() {
     return new CallerIdentity(name, name, Set.of(), false);
   }

@@ -30,7 +30,10 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One request, from its id to its row: the order's ruling, and all that it changes. */
+/**
+ * Decides one request. It answers a retry from the earlier decision. Otherwise it asks {@link
+ * PolicyEvaluator}, mints the permit, appends the ledger row and updates the tables.
+ */
 public final class DecideOperation {
   /** About what a decision stores besides the caller's text. */
   private static final int FIXED_BYTES = 2048;
@@ -71,13 +74,16 @@ public final class DecideOperation {
     shortened = whole.shortened(fingerprint);
   }
 
-  /** The answer is put together later, so that other writers do not wait for that. */
+  /**
+   * Decides inside a transaction. The returned supplier builds the answer after the commit, so that
+   * other writers do not wait for that.
+   */
   public Supplier<DecisionAnswer> run(DeciderTransaction transaction) throws SQLException {
     RequestTable requests = new RequestTable(transaction);
-    Optional<RequestTable.KnownRequest> seen = requests.find(request.id().toString());
-    if (seen.isPresent()) {
+    Optional<RequestTable.KnownRequest> known = requests.find(request.id().toString());
+    if (known.isPresent()) {
       return new RepeatedRequests(transaction, minter.issuer())
-          .answer(request, fingerprint, seen.get());
+          .answer(request, fingerprint, known.get());
     }
     ProposalTable proposals = new ProposalTable(transaction);
     Proposal resumed = proposals.resumedBy(request, fingerprint).orElse(null);
@@ -91,19 +97,21 @@ public final class DecideOperation {
         undoOf == 0 ? null : new UndoCheck(transaction).undoable(undoOf, caller.name());
 
     ActionAssessment action = expected.under(new PolicyVersionTable(transaction).usable());
-    DecisionContext given = circumstances(transaction, action, resumed);
+    DecisionContext context = circumstances(transaction, action, resumed);
     CounterTable counters = new CounterTable(transaction);
-    PolicyResult result = PolicyEvaluator.evaluate(action, given, counters);
+    PolicyResult result = PolicyEvaluator.evaluate(action, context, counters);
     boolean passed = result.reason() == Reason.PASSED;
     boolean proposes =
         DecisionKinds.of(result.reason()) == Decision.Kind.PROPOSED
-            && given.approval() != Approval.State.PENDING;
-    // At tier 0 the record is the whole purpose of the call.
+            && context.approval() != Approval.State.PENDING;
+    // A denial or a dry run stores only the start of long text. Tier 0 stores all of it, because
+    // its only purpose is to record the request.
     CallerText text = passed || proposes || result.reason() == Reason.OBSERVE ? whole : shortened;
     if (rateLimit != null) {
       rateLimit.require(caller, FIXED_BYTES + text.bytes(), transaction.now());
     }
-    // The executor presents no permit. With none minted, its own report may release the money.
+    // The executor shows no permit to anyone, so none is minted for it. Its own report can then
+    // release the money.
     MintedPermit minted =
         passed
                 && connectors == null
@@ -114,7 +122,7 @@ public final class DecideOperation {
 
     Map<String, @Nullable Object> members = members(action, result);
     members.putAll(text.members());
-    members.putAll(given.json());
+    members.putAll(context.json());
     members.put("undo_of", undone == null ? null : undone.seq());
     if (resumed != null) {
       members.putAll(ofResumed(resumed, result));
@@ -125,8 +133,8 @@ public final class DecideOperation {
               + "the approval_ref names no approval of this caller for this action, so this is a new one");
     }
     if (passed) {
-      members.putAll(ofHolds(transaction, result.holds(), counters));
-      members.putAll(ofIntent(action.rule().orElseThrow(), result, given, minted));
+      members.putAll(ofReserved(transaction, result.reserved(), counters));
+      members.putAll(ofIntent(action.rule().orElseThrow(), result, context, minted));
     }
     LedgerRow row =
         transaction.append(passed ? LedgerRow.Kind.EXEC_INTENT : LedgerRow.Kind.DECISION, members);
@@ -135,10 +143,10 @@ public final class DecideOperation {
       proposals.use(granted, row);
     }
     if (passed) {
-      counters.reserve(result.holds());
+      counters.reserve(result.reserved());
       new IntentTable(transaction).open(row, permit);
       if (minted != null && action.rule().orElseThrow().permitSettings().statusChecked()) {
-        new RevocationTable(transaction).enter(row.seq(), request.type(), minted.expiresAt());
+        new RevocationTable(transaction).add(row.seq(), request.type(), minted.expiresAt());
       }
       if (undone != null) {
         requests.undone(undone, row);
@@ -157,7 +165,7 @@ public final class DecideOperation {
         transaction.laterDays(),
         resumed == null ? null : resumed.state(),
         transaction.killSwitch(),
-        presenter.obstacle(),
+        presenter.whyNoPermit(),
         minter.canRevoke(),
         connectors == null
             || action.rule().map(Rule::undoCommand).map(connectors::contains).orElse(true));
@@ -173,7 +181,8 @@ public final class DecideOperation {
         "presenter_key_thumbprint", presenter.thumbprint(),
         "policy_version", action.rules().version(),
         "effects", action.effects(),
-        // In onedoor's rows, and so in a reference, a permission is called executed.
+        // onedoor stores a permitted action as "executed", and decision references must match its
+        // rows.
         "decision", (kind == Decision.Kind.PERMITTED ? Decision.Kind.EXECUTED : kind).code(),
         "reason_code", result.reason().code(),
         "detail", result.detail(),
@@ -198,27 +207,30 @@ public final class DecideOperation {
     };
   }
 
-  /** The row says what the counters and the zone were, so that a verifier can hold it to them. */
-  private static Map<String, @Nullable Object> ofHolds(
-      DeciderTransaction transaction, List<ReservedAmount> holds, CounterTable counters)
+  /**
+   * Returns the members that record what was reserved, and the counters and time zone at that
+   * moment. A ledger check compares these with the earlier rows.
+   */
+  private static Map<String, @Nullable Object> ofReserved(
+      DeciderTransaction transaction, List<ReservedAmount> reserved, CounterTable counters)
       throws SQLException {
     List<String> consumed = new ArrayList<>();
-    for (ReservedAmount hold : holds) {
-      consumed.add(Amounts.text(counters.total(hold.name(), hold.period())));
+    for (ReservedAmount amount : reserved) {
+      consumed.add(Amounts.text(counters.total(amount.name(), amount.period())));
     }
     return JsonValues.members(
-        "held", holds.stream().map(ReservedAmount::json).toList(),
+        "held", reserved.stream().map(ReservedAmount::json).toList(),
         "consumed", consumed,
         "zone", transaction.zone().getId());
   }
 
   private Map<String, @Nullable Object> ofIntent(
-      Rule rule, PolicyResult result, DecisionContext given, @Nullable MintedPermit permit) {
-    boolean undoable = result.tier() == Rule.AUTOMATIC && !given.approved();
+      Rule rule, PolicyResult result, DecisionContext context, @Nullable MintedPermit permit) {
+    boolean undoable = result.tier() == Rule.AUTOMATIC && !context.approved();
     Map<String, @Nullable Object> members =
         JsonValues.members(
             "undo_until",
-            undoable ? given.now().toInstant().plusSeconds(rule.undoSeconds()).toString() : null,
+            undoable ? context.now().toInstant().plusSeconds(rule.undoSeconds()).toString() : null,
             "compensating_command",
             rule.undoCommand(),
             "present_bound",

@@ -48,7 +48,9 @@ public record DecisionAnswer(
         issuer);
   }
 
-  /** Returns this decision with what has become of it since its row was written. */
+  /**
+   * Returns a copy with another kind and detail, for what has happened since the row was written.
+   */
   public DecisionAnswer as(Decision.Kind now, String why) {
     return new DecisionAnswer(now, reason, why, decided, latest, permit, issuer);
   }

@@ -12,14 +12,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All else that a decision depends on, but for spending. The ledger records them, so it can be
- * rehearsed.
+ * What a decision depends on besides the rules, the request and the amounts spent. The decision's
+ * row records it, so that a rehearsal can decide the request again.
  *
- * @param laterDays the days that the clock had reached before it last stepped back
- * @param approval the state of the approval that the request brings, if that is for this action
- * @param noPermit why no permit could be minted, if one were due
+ * @param laterDays the days that the clock had reached before it last went backwards
+ * @param approval the state of the approval that the request names, if that is for this action
+ * @param noPermit why no permit could be minted for this request, or null if one could
  * @param canRevoke whether there is an address for status lists
- * @param canUndo false if the executor lacks the compensating command
+ * @param canUndo false if the executor has no connector for the compensating command
  */
 record DecisionContext(
     ZonedDateTime now,

@@ -29,25 +29,34 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The issuer's part: permits, and the lists that say which are revoked. */
+/**
+ * Mints permits, and signs the status lists that say which permits are revoked.
+ *
+ * @param permits null unless there is both an issuer name and a key
+ */
 public record PermitMinter(
     @Nullable String issuer,
     @Nullable SigningKey key,
     @Nullable URI statusBase,
     @Nullable PermitIssuer permits) {
-  /** Values past this size are in the action's digest alone, so that a permit fits a header. */
+  /**
+   * A parameter larger than this is left out of the permit, so that the permit fits in an HTTP
+   * header. The action's digest still covers it.
+   */
   private static final int LARGEST_MEMBER = 1024;
 
   /**
-   * Whom a permit would be for, or why for nobody.
+   * The agent that a permit would be minted for.
    *
-   * @param claimed the presenter that the request named, if the caller may name only itself
+   * @param claimed the presenter that the request named, if that was ignored because the caller may
+   *     name only itself
+   * @param whyNoPermit why no permit can be minted, or null if one can
    */
   record Presenter(
       String id,
       @Nullable String claimed,
       @Nullable String thumbprint,
-      @Nullable String obstacle) {}
+      @Nullable String whyNoPermit) {}
 
   public static PermitMinter of(
       @Nullable String issuer, @Nullable SigningKey key, @Nullable URI statusBase, Clock clock) {
@@ -68,37 +77,38 @@ public record PermitMinter(
         request.thumbprint() == null && caller.thumbprints().size() == 1
             ? caller.thumbprints().iterator().next()
             : request.thumbprint();
-    String obstacle = null;
+    String whyNoPermit = null;
     if (permits == null) {
-      obstacle = "there is no issuer name and key";
+      whyNoPermit = "there is no issuer name and key";
     } else if (thumbprint == null) {
-      obstacle = "there is no presenter_key_thumbprint";
+      whyNoPermit = "there is no presenter_key_thumbprint";
     } else if (caller.presenterId() != null
         && !(caller.presenterId().equals(id) && caller.thumbprints().contains(thumbprint))) {
-      obstacle = "this caller is tied to another presenter";
+      whyNoPermit = "this caller is tied to another presenter";
     }
-    return new Presenter(id, id.equals(named) ? null : named, thumbprint, obstacle);
+    return new Presenter(id, id.equals(named) ? null : named, thumbprint, whyNoPermit);
   }
 
   /**
-   * Mints the permit for the book's next row, whose number is also its place in the status lists.
+   * Mints the permit for the ledger's next row. That row's number is also the permit's position in
+   * the status lists.
    */
   MintedPermit mint(
       DeciderTransaction transaction, ActionAssessment action, int tier, Presenter presenter) {
     Rule rule = action.rule().orElseThrow();
-    PermitSettings due = rule.permitSettings();
+    PermitSettings settings = rule.permitSettings();
     try {
       Grant.Builder grant =
           Grant.builder()
               .subject(presenter.id())
-              .audience(requireNonNull(due.audience()))
+              .audience(requireNonNull(settings.audience()))
               .presenterThumbprint(requireNonNull(presenter.thumbprint()))
-              .action(requireNonNull(due.permitType()), Action.of(action.request().params()))
+              .action(requireNonNull(settings.permitType()), Action.of(action.request().params()))
               .omitLargerThan(LARGEST_MEMBER)
               .lifetime(PermitFormat.DEFAULT_MAX_LIFETIME)
               .tier(rule.tier(), tier)
               .policyVersion(action.rules().version());
-      if (due.statusChecked()) {
+      if (settings.statusChecked()) {
         grant.statusChecked(
             URI.create(listAddress(transaction.nextSeq() / RevocationTable.LIST_SIZE)),
             transaction.nextSeq() % RevocationTable.LIST_SIZE);
@@ -112,12 +122,12 @@ public record PermitMinter(
     }
   }
 
-  /** Says what this node lacks for a rule's permits, if anything. */
-  public Optional<String> lack(PermitSettings due) {
-    if (due.permitType() != null && permits == null) {
+  /** Returns the setting that this node would need to mint a rule's permits, if one is missing. */
+  public Optional<String> missingSetting(PermitSettings settings) {
+    if (settings.permitType() != null && permits == null) {
       return Optional.of("an issuer name and a key");
     }
-    return due.statusChecked() && !canRevoke()
+    return settings.statusChecked() && !canRevoke()
         ? Optional.of("a public address for status lists")
         : Optional.empty();
   }

@@ -25,13 +25,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The checks, in the order of the manual's table. The first that applies decides. It changes
- * nothing.
+ * Runs the checks on one request, in the order that the manual lists them. The first check that
+ * applies gives the result. It changes nothing, so a rehearsal can use it too.
  */
 final class PolicyEvaluator {
   private PolicyEvaluator() {}
 
-  static PolicyResult evaluate(ActionAssessment action, DecisionContext given, Spending spent)
+  static PolicyResult evaluate(ActionAssessment action, DecisionContext context, Spending spent)
       throws SQLException {
     if (action.badUrl().isPresent()) {
       return new PolicyResult(Reason.MALFORMED, CONFIRM, action.badUrl().get());
@@ -41,36 +41,37 @@ final class PolicyEvaluator {
           Reason.DEFAULT_DENY, CONFIRM, "no policy declares " + quote(action.request().type()));
     }
     Rule rule = action.rule().get();
-    if (given.approved() && given.killSwitch()) {
+    if (context.approved() && context.killSwitch()) {
       return new PolicyResult(
           Reason.KILL_SWITCH, CONFIRM, "the kill switch is on, and the approval is used up");
     }
     if (rule.tier() == Rule.OBSERVE) {
       return new PolicyResult(Reason.OBSERVE, Rule.OBSERVE, "");
     }
-    int tier = effectiveTier(rule, action, given);
+    int tier = effectiveTier(rule, action, context);
     if (action.outOfBounds().isPresent()) {
       return new PolicyResult(Reason.BOUNDS, tier, action.outOfBounds().get());
     }
-    String unpresentable = unpresentable(rule.permitSettings(), action.request(), given);
-    if (unpresentable != null) {
-      return new PolicyResult(Reason.PRESENT_BOUND, tier, unpresentable);
+    String presentationFault = presentationFault(rule.permitSettings(), action.request(), context);
+    if (presentationFault != null) {
+      return new PolicyResult(Reason.PRESENT_BOUND, tier, presentationFault);
     }
-    if (given.killSwitch()) {
+    if (context.killSwitch()) {
       return new PolicyResult(Reason.KILL_SWITCH, tier, "the kill switch is on");
     }
-    if (given.approval() == Approval.State.DENIED) {
+    if (context.approval() == Approval.State.DENIED) {
       return new PolicyResult(Reason.APPROVAL_DENIED, CONFIRM, "");
     }
-    if (given.approval() == Approval.State.PENDING) {
-      // Even if it needs no person any more: a later grant would permit it a second time.
+    if (context.approval() == Approval.State.PENDING) {
+      // The request keeps waiting even if the rules no longer require approval. Otherwise it would
+      // be permitted now, and again when the approval is granted.
       Reason reason = tier == CONFIRM ? proposal(rule, action).reason() : Reason.TIER_CONFIRM;
       return new PolicyResult(reason, CONFIRM, "the approval is still pending");
     }
     if (tier == CONFIRM) {
       return proposal(rule, action);
     }
-    if (rule.isDryRunAt(given.now().toInstant())) {
+    if (rule.isDryRunAt(context.now().toInstant())) {
       return new PolicyResult(
           Reason.DRY_RUN, tier, "the policy is in dry run, so nothing is permitted or spent");
     }
@@ -82,61 +83,63 @@ final class PolicyEvaluator {
           tier,
           "a euro cap applies, and no cost_param gives an amount of 0 or more");
     }
-    List<ReservedAmount> holds = new ArrayList<>();
+    List<ReservedAmount> reserved = new ArrayList<>();
     for (Cap cap : caps) {
-      for (Map.Entry<String, Instant> period : periods(cap, given).entrySet()) {
-        ReservedAmount hold =
+      for (Map.Entry<String, Instant> period : periods(cap, context).entrySet()) {
+        ReservedAmount amount =
             new ReservedAmount(
                 cap.name(),
                 period.getKey(),
                 cap.isMoney() ? cost.orElseThrow() : BigDecimal.ONE,
                 cap.isMoney());
-        BigDecimal consumed = spent.total(hold.name(), hold.period());
-        if (consumed.add(hold.amount()).compareTo(cap.limit()) > 0) {
+        BigDecimal consumed = spent.total(amount.name(), amount.period());
+        if (consumed.add(amount.amount()).compareTo(cap.limit()) > 0) {
           return exhausted(tier, new ExceededCap(cap, consumed, period.getValue()));
         }
-        holds.add(hold);
+        reserved.add(amount);
       }
     }
-    return new PolicyResult(Reason.PASSED, tier, "", null, holds);
+    return new PolicyResult(Reason.PASSED, tier, "", null, reserved);
   }
 
   /**
    * Returns the days or months under which a cap counts now, each with its end. There is more than
    * one only after the clock has stepped back.
    */
-  private static Map<String, Instant> periods(Cap cap, DecisionContext given) {
-    LocalDate today = given.now().toLocalDate();
+  private static Map<String, Instant> periods(Cap cap, DecisionContext context) {
+    LocalDate today = context.now().toLocalDate();
     Map<String, Instant> periods = new LinkedHashMap<>();
     periods.put(
-        cap.period(today), cap.nextPeriod(today).atStartOfDay(given.now().getZone()).toInstant());
-    for (ClockStep.LaterDay day : given.laterDays()) {
-      if (day.date().isAfter(today) && day.until().isAfter(given.now().toInstant())) {
+        cap.period(today), cap.nextPeriod(today).atStartOfDay(context.now().getZone()).toInstant());
+    for (ClockStep.LaterDay day : context.laterDays()) {
+      if (day.date().isAfter(today) && day.until().isAfter(context.now().toInstant())) {
         periods.putIfAbsent(cap.period(day.date()), day.until());
       }
     }
     return periods;
   }
 
-  private static int effectiveTier(Rule rule, ActionAssessment action, DecisionContext given) {
-    if (given.approved()) {
+  private static int effectiveTier(Rule rule, ActionAssessment action, DecisionContext context) {
+    if (context.approved()) {
       return AUTOMATIC;
     }
-    return given.killSwitch() || !given.canUndo() ? CONFIRM : Math.max(rule.tier(), action.floor());
+    return context.killSwitch() || !context.canUndo()
+        ? CONFIRM
+        : Math.max(rule.tier(), action.floor());
   }
 
-  private static @Nullable String unpresentable(
-      PermitSettings due, RequestedAction request, DecisionContext given) {
-    if (due.audience() != null && !due.audience().equals(request.audience())) {
-      return "presented_audience must be " + quote(due.audience());
-    } else if (due.permitType() == null) {
+  private static @Nullable String presentationFault(
+      PermitSettings settings, RequestedAction request, DecisionContext context) {
+    if (settings.audience() != null && !settings.audience().equals(request.audience())) {
+      return "presented_audience must be " + quote(settings.audience());
+    } else if (settings.permitType() == null) {
       return null;
-    } else if (due.audience() == null) {
+    } else if (settings.audience() == null) {
       return "a permit is due, and the policy has no present_bound";
-    } else if (given.noPermit() != null) {
-      return "a permit is due, and " + given.noPermit();
+    } else if (context.noPermit() != null) {
+      return "a permit is due, and " + context.noPermit();
     }
-    return due.statusChecked() && !given.canRevoke()
+    return settings.statusChecked() && !context.canRevoke()
         ? "a status-checked permit is due, and the status lists have no public address"
         : null;
   }

@@ -5,13 +5,19 @@ import dev.boundpermit.decider.internal.ledger.ReservedAmount;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the order comes to. Only a pass has holds. */
+/**
+ * The result of {@link PolicyEvaluator}.
+ *
+ * @param tier the effective tier
+ * @param exceeded the cap that denied the action, if one did
+ * @param reserved what to reserve under each cap; empty unless the action is permitted
+ */
 public record PolicyResult(
     Reason reason,
     int tier,
     String detail,
     @Nullable ExceededCap exceeded,
-    List<ReservedAmount> holds) {
+    List<ReservedAmount> reserved) {
   PolicyResult(Reason reason, int tier, String detail) {
     this(reason, tier, detail, null, List.of());
   }

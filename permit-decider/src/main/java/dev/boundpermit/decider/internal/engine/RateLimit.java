@@ -7,8 +7,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Bounds how fast each caller can fill the database: a token bucket of bytes for each, in this
- * node's memory. A transaction that is run again is charged again. Thread-safe.
+ * Limits how fast each caller can fill the database. Each caller has a token bucket of bytes in
+ * this node's memory. A transaction that is retried is charged again. Thread-safe.
  */
 public final class RateLimit {
   public static final long DEFAULT_BYTES_PER_MINUTE = 1024 * 1024;
@@ -30,7 +30,10 @@ public final class RateLimit {
     burst = (double) bytesPerMinute * BURST_MINUTES;
   }
 
-  /** Charges a caller, or throws if the bytes do not fit. An empty bucket takes any one call. */
+  /**
+   * Charges a caller, or throws if that would exceed its limit. A caller that has used nothing may
+   * make one call of any size.
+   */
   public synchronized void require(CallerIdentity caller, long bytes, Instant now) {
     double excess = used(caller.name(), now) + Math.min((double) bytes, burst) - burst;
     if (excess > 0) {
@@ -49,7 +52,10 @@ public final class RateLimit {
     }
   }
 
-  /** Dates the bucket anew, so that it goes on draining after the clock has stepped back. */
+  /**
+   * Returns how much a caller has used. It also sets the bucket's time to now, so that the bucket
+   * keeps draining after the clock has gone backwards.
+   */
   private double used(String caller, Instant now) {
     Bucket bucket =
         buckets.computeIfPresent(caller, (name, known) -> new Bucket(drained(known, now), now));

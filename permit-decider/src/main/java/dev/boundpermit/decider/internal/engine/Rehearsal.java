@@ -20,14 +20,20 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** The ledger's requests, decided again in memory. Approvals and reports stay as they were. */
+/**
+ * Decides the ledger's requests again under other rules, in memory. Approvals and reports are taken
+ * as they were recorded.
+ */
 public final class Rehearsal {
   private final Rules rules;
   private final BiConsumer<LedgerRow, Reason> otherwise;
   private final Consumer<DecisionAnswer> notReplayed;
   private final InMemorySpending totals = new InMemorySpending();
 
-  /** Holds are kept only for intents that a later row releases. */
+  /**
+   * What each intent has reserved. To save memory, it has only the intents that a later row
+   * releases.
+   */
   private final Map<Long, List<ReservedAmount>> toRelease = new HashMap<>();
 
   private ZoneId zone = ZoneOffset.UTC;
@@ -63,7 +69,7 @@ public final class Rehearsal {
     } else if (row.is(LedgerRow.Kind.ZONE)) {
       ZoneChange change = ZoneChange.recorded(row, zone);
       change.carry(totals);
-      toRelease.replaceAll((intent, holds) -> change.moved(holds));
+      toRelease.replaceAll((intent, reserved) -> change.moved(reserved));
       zone = change.to();
     } else if (row.is(LedgerRow.Kind.CLOCK_STEP)) {
       laterDays = ClockStep.laterDays(row);
@@ -76,8 +82,8 @@ public final class Rehearsal {
               ActionAssessment.of(rules, RequestedAction.askedAgain(row, 0)),
               DecisionContext.recorded(row, zone, laterDays),
               totals);
-      totals.reserve(result.holds());
-      toRelease.replace(row.seq(), result.holds());
+      totals.reserve(result.reserved());
+      toRelease.replace(row.seq(), result.reserved());
       if (result.reason() != row.reason()) {
         otherwise.accept(row, result.reason());
       }

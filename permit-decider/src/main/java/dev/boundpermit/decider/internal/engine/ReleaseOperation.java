@@ -24,10 +24,10 @@ public record ReleaseOperation(DeciderTransaction transaction, @Nullable String 
             .filter(row -> row.is(LedgerRow.Kind.EXEC_INTENT))
             .orElseThrow(() -> DeciderFailure.notFound("there is no intent " + id));
     RequestTable requests = new RequestTable(transaction);
-    RequestTable.KnownRequest seen = requests.of(intent);
-    if (seen.release() != 0) {
+    RequestTable.KnownRequest known = requests.of(intent);
+    if (known.release() != 0) {
       throw DeciderFailure.conflict("its money was released already");
-    } else if (requests.succeeded(seen)) {
+    } else if (requests.succeeded(known)) {
       throw DeciderFailure.conflict("nothing is released: the action is reported as a success");
     }
     Instant safe =
@@ -39,8 +39,8 @@ public record ReleaseOperation(DeciderTransaction transaction, @Nullable String 
     IntentTable intents = new IntentTable(transaction);
     intents.release(intent, by, "an admin has found that it had no effect");
     LedgerRow result =
-        seen.result() != 0
-            ? transaction.row(seen.result())
+        known.result() != 0
+            ? transaction.row(known.result())
             : intents.close(
                 intent,
                 Report.Outcome.FAILURE,

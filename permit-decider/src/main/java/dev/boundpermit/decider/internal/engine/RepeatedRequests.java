@@ -16,31 +16,39 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Says how a request that was decided earlier stands now. It changes nothing. */
+/**
+ * Answers a retry, which is a request whose id was decided before, with the current state of that
+ * decision. It changes nothing.
+ */
 record RepeatedRequests(DeciderTransaction transaction, @Nullable String issuer) {
-  /** Answers a request whose id was seen before. Rows are parsed later, after the transaction. */
+  /**
+   * Returns a supplier of the answer, so that the rows are parsed after the transaction has ended.
+   */
   Supplier<DecisionAnswer> answer(
-      RequestedAction request, String fingerprint, RequestTable.KnownRequest seen)
+      RequestedAction request, String fingerprint, RequestTable.KnownRequest known)
       throws SQLException {
-    if (!seen.fingerprint().equals(fingerprint)) {
+    if (!known.fingerprint().equals(fingerprint)) {
       throw DeciderFailure.conflict(
           "the request id " + request.id() + " was used for another action, or by another caller");
     }
-    LedgerRow decided = transaction.row(seen.decision());
+    LedgerRow decided = transaction.row(known.decision());
     Optional<Proposal> resumed = new ProposalTable(transaction).resumedBy(request, fingerprint);
-    Supplier<DecisionAnswer> standing = standing(decided, seen, true);
-    return () -> resumed.map(proposal -> withNews(standing.get(), proposal)).orElseGet(standing);
+    Supplier<DecisionAnswer> currentAnswer = currentAnswer(decided, known, true);
+    return () ->
+        resumed
+            .map(proposal -> withApprovalState(currentAnswer.get(), proposal))
+            .orElseGet(currentAnswer);
   }
 
   DecisionAnswer withoutPermit(LedgerRow decided) throws SQLException {
-    return standing(decided, new RequestTable(transaction).of(decided), false).get();
+    return currentAnswer(decided, new RequestTable(transaction).of(decided), false).get();
   }
 
-  private Supplier<DecisionAnswer> standing(
-      LedgerRow decided, RequestTable.KnownRequest seen, boolean mayHavePermit)
+  private Supplier<DecisionAnswer> currentAnswer(
+      LedgerRow decided, RequestTable.KnownRequest known, boolean mayHavePermit)
       throws SQLException {
-    if (seen.result() != 0) {
-      LedgerRow result = transaction.row(seen.result());
+    if (known.result() != 0) {
+      LedgerRow result = transaction.row(known.result());
       return () -> DecisionAnswer.later(decided, result, issuer);
     }
     String permit = new IntentTable(transaction).pending(decided.seq()).orElse(null);
@@ -65,8 +73,11 @@ record RepeatedRequests(DeciderTransaction transaction, @Nullable String issuer)
     return new RevocationTable(transaction).isRevoked(intent) ? "; its permit is revoked" : "";
   }
 
-  /** A proposer who resumes under the old request id would otherwise wait for ever. */
-  private static DecisionAnswer withNews(DecisionAnswer first, Proposal proposal) {
+  /**
+   * Adds the approval's current state to the answer. Without it, a proposer that retries with the
+   * old request id would wait for ever.
+   */
+  private static DecisionAnswer withApprovalState(DecisionAnswer first, Proposal proposal) {
     if (first.approvalId().orElse(0) != proposal.id()) {
       return first;
     }

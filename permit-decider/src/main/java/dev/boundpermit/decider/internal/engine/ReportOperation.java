@@ -14,12 +14,18 @@ import java.sql.SQLException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Settles or releases the money of one intent. */
+/**
+ * Records the outcome of a permitted action, and releases its reserved money if it is known to have
+ * had no effect.
+ */
 public record ReportOperation(DeciderTransaction transaction, @Nullable String issuer) {
   /** About what a report stores besides the caller's text. */
   private static final int FIXED_BYTES = 1024;
 
-  /** A report with no more text is never refused for its rate, so no outcome need be lost. */
+  /**
+   * A report with at most this much text is never refused by the rate limit, so a caller can always
+   * report an outcome.
+   */
   private static final int SHORT_REPORT_BYTES = 2048;
 
   public Supplier<DecisionAnswer> run(
@@ -34,8 +40,10 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
     if (permit == null || intent == null || !intent.caller().equals(caller.name())) {
       throw notPending(report);
     }
-    Confirmation confirmation = new ConfirmationCheck(transaction).verify(report, intent, permit);
-    // Whoever holds a permit could use it and report otherwise, so their word releases nothing.
+    Confirmation confirmation =
+        new ReportedConfirmationCheck(transaction).verify(report, intent, permit);
+    // A caller with a permit could use it and then report that it did not. So if there is a permit,
+    // only the recipient's confirmation releases the money.
     boolean release =
         intent.has("permit_id")
             ? confirmation != null && confirmation.showsNoEffect()
@@ -80,13 +88,16 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
 
   private void requireUnsettled(LedgerRow intent, ReportedOutcome report) throws SQLException {
     RequestTable requests = new RequestTable(transaction);
-    RequestTable.KnownRequest seen = requests.of(intent);
-    if (seen.release() != 0 || requests.succeeded(seen)) {
+    RequestTable.KnownRequest known = requests.of(intent);
+    if (known.release() != 0 || requests.succeeded(known)) {
       throw notPending(report);
     }
   }
 
-  /** Only a confirmation that ends the doubt is taken after the first report, or after the hour. */
+  /**
+   * A second or overdue report is accepted only with a confirmation that shows whether the action
+   * happened.
+   */
   private static void requireConclusive(
       @Nullable Confirmation confirmation, ReportedOutcome report) {
     if (confirmation == null) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param zone null if none was given
  */
 public record StartupCheck(@Nullable Rules policies, @Nullable ZoneId zone) {
-  /** Returns whether the database is new. */
+  /** Applies or checks the settings, and returns whether the database is new. */
   public boolean run(DeciderTransaction transaction) throws SQLException {
     transaction.requireKey();
     if (policies != null) {

@@ -14,7 +14,10 @@ public record UndoCheck(DeciderTransaction transaction) {
   /** An action that is dated further ahead of the clock than this cannot be undone. */
   private static final Duration MOST_AHEAD = Duration.ofHours(1);
 
-  /** Returns an intent that this caller may undo now. An undo in doubt counts as done. */
+  /**
+   * Returns the action's row if this caller may undo it now, and throws otherwise. An earlier undo
+   * whose outcome is unknown counts as done.
+   */
   public LedgerRow undoable(long seq, String caller) throws SQLException {
     LedgerRow intent =
         transaction
@@ -23,7 +26,7 @@ public record UndoCheck(DeciderTransaction transaction) {
             .orElseThrow(
                 () -> DeciderFailure.notFound("this caller was permitted no action " + seq));
     RequestTable requests = new RequestTable(transaction);
-    RequestTable.KnownRequest seen = requests.of(intent);
+    RequestTable.KnownRequest known = requests.of(intent);
     Instant until =
         intent
             .optional("undo_until")
@@ -37,13 +40,13 @@ public record UndoCheck(DeciderTransaction transaction) {
     } else if (intent.createdAt().isAfter(transaction.now().plus(MOST_AHEAD))) {
       throw DeciderFailure.conflict(
           "it is dated " + intent.createdAt() + ", ahead of the clock, so its age is unknown");
-    } else if (!requests.succeeded(seen)) {
+    } else if (!requests.succeeded(known)) {
       throw DeciderFailure.conflict("the action is not reported as a success");
-    } else if (seen.undo() != 0 && requests.of(transaction.row(seen.undo())).release() == 0) {
+    } else if (known.undo() != 0 && requests.of(transaction.row(known.undo())).release() == 0) {
       throw DeciderFailure.conflict(
-          requests.succeeded(requests.of(transaction.row(seen.undo())))
-              ? "it was undone already, by action " + seen.undo()
-              : "action " + seen.undo() + " may have undone it already: its outcome is in doubt");
+          requests.succeeded(requests.of(transaction.row(known.undo())))
+              ? "it was undone already, by action " + known.undo()
+              : "action " + known.undo() + " may have undone it already: its outcome is in doubt");
     }
     return intent;
   }

@@ -13,7 +13,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The members of a decision's row whose length the caller chooses.
+ * The members of a decision's row whose length the caller controls, such as the parameters and the
+ * rationale.
  *
  * @param bytes how much of the row they take, with their escapes
  */
@@ -21,7 +22,7 @@ public record CallerText(Map<String, @Nullable Object> members, long bytes) {
   private static final String CUT = "cut";
   private static final int ESCAPE_BYTES = 6;
 
-  /** How many bytes of each member a row keeps if nothing can follow from its decision. */
+  /** How many bytes of each member are stored for a decision that permits and proposes nothing. */
   private static final Map<String, Integer> KEPT =
       Map.of(
           "params_json", 16 * 1024,
@@ -51,7 +52,10 @@ public record CallerText(Map<String, @Nullable Object> members, long bytes) {
             .sum());
   }
 
-  /** Keeps the start of each long member, and puts the size and digest of all of it under cut. */
+  /**
+   * Returns a copy that keeps only the start of each long member. The size and digest of the full
+   * text go into the member {@code cut}.
+   */
   public CallerText shortened(String fingerprint) {
     Map<String, @Nullable Object> kept = new HashMap<>(members);
     Map<String, Object> cut = new TreeMap<>();

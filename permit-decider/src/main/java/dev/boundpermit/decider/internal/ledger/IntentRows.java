@@ -14,8 +14,9 @@ public final class IntentRows {
   public static final Duration REPORT_TIMEOUT = Duration.ofHours(1);
 
   /**
-   * The permits of this many of the latest rows count as out whatever the clock says, so that a
-   * reading far ahead neither spares them from a revocation nor forgets one.
+   * The permits in this many of the latest rows count as outstanding, whatever the clock says. A
+   * clock that jumps far ahead then cannot make a revocation skip them, or delete the record of
+   * one.
    */
   public static final int RECENT_ROWS = 10_000;
 

@@ -28,12 +28,18 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One pass along a ledger. Rows are checked in batches, on all cores. */
+/**
+ * Checks a ledger's rows in one pass: their hashes, their signatures, the checkpoints, and their
+ * consistency with each other. Signatures are checked in batches, on all cores.
+ */
 public final class LedgerChecker {
   private static final int BATCH_BYTES = 1024 * 1024;
   private static final int MOST_KEYS_KEPT = 1000;
 
-  /** The row is null if its line is no record. */
+  /**
+   * One line after its hash and signature were checked. The row is null if the line could not be
+   * parsed.
+   */
   private record Checked(ChainLink link, Assurance assurance, @Nullable LedgerRow row) {}
 
   private final LedgerReplay replay = new LedgerReplay();
@@ -80,7 +86,7 @@ public final class LedgerChecker {
     return replay;
   }
 
-  /** Returns whether to go on. */
+  /** Adds the next line. Returns false once a fault has been found. */
   public boolean add(byte[] line) {
     batch.add(line);
     batchBytes += line.length;
@@ -90,7 +96,7 @@ public final class LedgerChecker {
     return fault == null;
   }
 
-  /** Fails the row that would come next, unless an earlier one does. */
+  /** Records a fault in the next row, unless an earlier row has one. */
   public void fail(String why) {
     checkBatch();
     if (fault == null) {
@@ -151,7 +157,8 @@ public final class LedgerChecker {
       rows.clear();
       rows.put(Assurance.VERIFIED, head.count());
     }
-    // A checkpoint signs whatever head the database holds, so it is no proof of who wrote a row.
+    // A checkpoint signs whatever the database ends with, so it does not prove who wrote a row. It
+    // verifies rows only if no keys were given.
     if (trusted.isEmpty() && checkpointed == head.count()) {
       rows.clear();
       rows.put(Assurance.VERIFIED, checkpointed);

@@ -21,18 +21,19 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Works out the decider's state from the ledger alone, and holds each decision to the rows before
- * it. A signature shows only that the decider wrote a row; this shows a row that it wrote because
- * one of its other tables had been changed.
+ * Rebuilds the decider's state from the ledger alone, and checks that each decision is consistent
+ * with the rows before it. A signature shows only that the decider wrote a row. This check also
+ * finds a row that the decider wrote because someone had tampered with its other tables.
  */
 public final class LedgerReplay {
   /**
    * A proposal that no row has ended.
    *
-   * @param mayBeUnlisted format version 1 dropped an expired proposal without writing a row
+   * @param mayBeMissingFromTable true in format version 1, which removed an expired proposal from
+   *     its table without writing a row
    */
   public record OpenProposal(
-      String fingerprint, Instant expiry, boolean granted, boolean mayBeUnlisted) {}
+      String fingerprint, Instant expiry, boolean granted, boolean mayBeMissingFromTable) {}
 
   /** An intent with no result. Its digest is empty if it has no permit. */
   public record OpenIntent(Instant deadline, String permitDigest) {}
@@ -63,9 +64,9 @@ public final class LedgerReplay {
   private Instant latest = Instant.MIN;
 
   /**
-   * Takes the next row.
+   * Applies the next row.
    *
-   * @throws FormatException if the rows before it do not bear it out
+   * @throws FormatException if it is not consistent with the rows before it
    */
   void follow(LedgerRow row) {
     Instant at = row.createdAt();
@@ -171,14 +172,14 @@ public final class LedgerReplay {
   }
 
   private void permission(LedgerRow row) throws SQLException {
-    List<ReservedAmount> holds = ReservedAmount.of(row, "held");
+    List<ReservedAmount> reserved = ReservedAmount.of(row, "held");
     if (!row.isFirstFormat()) {
-      requireCounters(row, holds);
+      requireCounters(row, reserved);
     }
     if (row.has("undo_of")) {
       undo(row);
     }
-    totals.reserve(holds);
+    totals.reserve(reserved);
     held.set(Math.toIntExact(row.seq()));
     intents.put(
         row.seq(),
@@ -190,7 +191,7 @@ public final class LedgerReplay {
     }
   }
 
-  private void requireCounters(LedgerRow row, List<ReservedAmount> holds) {
+  private void requireCounters(LedgerRow row, List<ReservedAmount> reserved) {
     if (!row.string("zone").equals(zone.getId())) {
       throw new FormatException(
           "it was decided in the zone "
@@ -199,15 +200,15 @@ public final class LedgerReplay {
               + quote(zone.getId()));
     }
     List<String> consumed = row.fields().strings("consumed");
-    if (consumed.size() != holds.size()) {
+    if (consumed.size() != reserved.size()) {
       throw row.fields().wrong("consumed", "as long as held");
     }
-    for (int i = 0; i < holds.size(); i++) {
-      BigDecimal total = totals.total(holds.get(i).name(), holds.get(i).period());
+    for (int i = 0; i < reserved.size(); i++) {
+      BigDecimal total = totals.total(reserved.get(i).name(), reserved.get(i).period());
       if (!Amounts.text(total).equals(consumed.get(i))) {
         throw new FormatException(
             "it was decided with the counter "
-                + quote(holds.get(i).name())
+                + quote(reserved.get(i).name())
                 + " at "
                 + quote(consumed.get(i))
                 + ", and the rows before it add up to "
@@ -252,14 +253,18 @@ public final class LedgerReplay {
     statuses.computeIfPresent(intent, (seq, status) -> new Status(status.type(), true));
   }
 
-  /** An answer to a proposal that has ended changes nothing, so it cannot cover a later use. */
+  /**
+   * Applies an answer. One to a proposal that has ended is ignored, so that it cannot justify a
+   * later use.
+   */
   private void answer(LedgerRow row) {
     boolean grants = Proposal.stateAfter(row) == Approval.State.GRANTED;
     proposals.computeIfPresent(
         row.number("parent_id"),
         (id, open) ->
             grants
-                ? new OpenProposal(open.fingerprint(), open.expiry(), true, open.mayBeUnlisted())
+                ? new OpenProposal(
+                    open.fingerprint(), open.expiry(), true, open.mayBeMissingFromTable())
                 : null);
   }
 

@@ -21,10 +21,13 @@ public final class LedgerRow {
   /** A ledger keeps the rows that earlier releases wrote. */
   public static final List<String> FORMATS = List.of(FIRST_FORMAT, FORMAT);
 
-  /** A body of 1 MiB fits even if every character needs its escape escaped. */
+  /**
+   * The largest row. A request body of 1 MiB fits even if every character is escaped twice, as JSON
+   * inside a JSON string.
+   */
   public static final int MAX_BYTES = 8 * 1024 * 1024;
 
-  /** The kinds of row. Where onedoor has the same, it has its name. */
+  /** The kinds of row. A kind that onedoor also has carries onedoor's name for it. */
   public enum Kind {
     DECISION,
     EXEC_INTENT,
@@ -102,7 +105,7 @@ public final class LedgerRow {
     return fields().optionalString(name);
   }
 
-  /** Returns 0 for one that is absent. */
+  /** Returns a member that is a whole number, or 0 if it is absent. */
   public long number(String name) {
     return fields().has(name) ? fields().count(name) : 0;
   }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A proposal, and what the ledger says has become of it.
+ * An action that was proposed for a person's approval, and its state according to the ledger.
  *
  * @param events the rows that answer, end or use it, the oldest first
  */
@@ -19,7 +19,10 @@ public record Proposal(LedgerRow row, Approval.State state, List<LedgerRow> even
     return state != Approval.State.PENDING && state != Approval.State.GRANTED;
   }
 
-  /** A row that repeats a pending proposal says proposed too, but opens none. */
+  /**
+   * Tells whether a row opens a proposal. A request that names a pending proposal is also answered
+   * "proposed", but opens no new one.
+   */
   public static boolean isOpenedBy(LedgerRow row) {
     return row.is(LedgerRow.Kind.DECISION)
         && row.string("decision").equals(Decision.Kind.PROPOSED.code())

@@ -55,8 +55,8 @@ public record RequestedAction(
   }
 
   /**
-   * Is the same for the same caller and action, whatever the order of names or the spelling of
-   * numbers.
+   * Returns a digest of the caller and the action. The order of the parameters and the way that
+   * numbers are written do not change it.
    */
   public String fingerprint(String caller) {
     return Digests.ofTuple(caller, type, JsonWriter.compact(normal(params)));

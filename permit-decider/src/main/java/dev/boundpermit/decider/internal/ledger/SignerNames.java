@@ -6,7 +6,8 @@ import dev.boundpermit.core.key.VerificationKey;
 import java.util.Map;
 
 /**
- * How a row names the key that signed it: by the key itself, so that an export needs nothing else.
+ * Converts between a public key and the name by which a row identifies its signer. The name is the
+ * key itself, so that an export can be checked with nothing else.
  */
 public final class SignerNames {
   private SignerNames() {}

@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;
 
-/** What has been settled or is held under each cap. */
+/** The counters of what is spent or reserved under each cap, for each day or month. */
 public interface Spending {
 
   BigDecimal total(String name, String period) throws SQLException;
@@ -14,17 +14,26 @@ public interface Spending {
   /** Returns the name of every counter. */
   List<String> names() throws SQLException;
 
-  default void reserve(List<ReservedAmount> holds) throws SQLException {
-    for (ReservedAmount hold : holds) {
-      set(hold.name(), hold.period(), total(hold.name(), hold.period()).add(hold.amount()));
+  default void reserve(List<ReservedAmount> reserved) throws SQLException {
+    for (ReservedAmount amount : reserved) {
+      set(
+          amount.name(),
+          amount.period(),
+          total(amount.name(), amount.period()).add(amount.amount()));
     }
   }
 
-  /** Gives money back to the day and the month that it was taken from. A call stays counted. */
-  default void release(List<ReservedAmount> holds) throws SQLException {
-    for (ReservedAmount hold : holds) {
-      if (hold.isMoney()) {
-        set(hold.name(), hold.period(), total(hold.name(), hold.period()).subtract(hold.amount()));
+  /**
+   * Takes money off the day and month in which it was reserved. A request still counts against
+   * {@code daily_rate}.
+   */
+  default void release(List<ReservedAmount> reserved) throws SQLException {
+    for (ReservedAmount amount : reserved) {
+      if (amount.isMoney()) {
+        set(
+            amount.name(),
+            amount.period(),
+            total(amount.name(), amount.period()).subtract(amount.amount()));
       }
     }
   }

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A move to another zone. It may be another day there, and that must not reopen a cap, so today's
- * and this month's totals move along.
+ * A change of the time zone in which days and months are counted. The date may differ in the new
+ * zone. That must not reset a cap, so today's and this month's totals move to the new date.
  *
  * @param copies true for a row of format version 1, which left the totals in the old day too
  */
@@ -35,16 +35,16 @@ public record ZoneChange(Instant at, ZoneId from, ZoneId to, boolean copies) {
     }
   }
 
-  public List<ReservedAmount> moved(List<ReservedAmount> holds) {
+  public List<ReservedAmount> moved(List<ReservedAmount> reserved) {
     Map<String, String> periods = copies ? Map.of() : periods();
-    return holds.stream()
+    return reserved.stream()
         .map(
-            hold ->
+            amount ->
                 new ReservedAmount(
-                    hold.name(),
-                    periods.getOrDefault(hold.period(), hold.period()),
-                    hold.amount(),
-                    hold.isMoney()))
+                    amount.name(),
+                    periods.getOrDefault(amount.period(), amount.period()),
+                    amount.amount(),
+                    amount.isMoney()))
         .toList();
   }
 

@@ -22,7 +22,7 @@ public final class Amounts {
     return JsonNumbers.amount(value, JsonLimits.DEFAULT.numberSize());
   }
 
-  /** Spells equal amounts alike. */
+  /** Writes an amount so that equal amounts give the same text. */
   public static String text(BigDecimal amount) {
     return amount.stripTrailingZeros().toPlainString();
   }

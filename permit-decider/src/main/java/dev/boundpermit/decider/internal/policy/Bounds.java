@@ -44,7 +44,10 @@ public record Bounds(
     }
   }
 
-  /** Says why parameters are outside the bounds, if they are. Their shape is checked apart. */
+  /**
+   * Says why parameters are outside the bounds, if they are. {@link ParameterTree} checks their
+   * shape.
+   */
   Optional<String> fault(Map<String, @Nullable Object> params) {
     for (Parameter parameter : required) {
       if (parameter.valueIn(params) == null) {
@@ -68,7 +71,10 @@ public record Bounds(
     return Optional.empty();
   }
 
-  /** Returns those with a numeric bound that are listed as neither required nor optional. */
+  /**
+   * Returns the parameters that have a numeric bound but are listed as neither required nor
+   * optional.
+   */
   List<Parameter> unlisted() {
     Set<List<String>> listed =
         Stream.concat(required.stream(), optional.stream())
@@ -77,7 +83,7 @@ public record Bounds(
     return numeric.keySet().stream().filter(bounded -> !listed.contains(bounded.path())).toList();
   }
 
-  /** Returns a required parameter with no bound, for which this one's bound may be meant. */
+  /** Returns a required parameter with no bound, of which {@code unlisted} may be a misspelling. */
   Optional<Parameter> meantBy(Parameter unlisted) {
     return required.stream()
         .filter(unlisted::resembles)

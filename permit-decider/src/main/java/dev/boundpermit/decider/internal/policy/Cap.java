@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 
 /** One limit on spending. Its name is that of its counter. */
 public record Cap(String name, Kind kind, BigDecimal limit) {
-  /** In the order in which they are checked. */
+  /** The kinds of cap, in the order in which they are checked. */
   public enum Kind {
     CALLS("daily_rate", "rate"),
     DAY("eur_day", "eur_day"),

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What holds for every action that has an effect. */
+/**
+ * A label that several types of action can share, such as "money", with the lowest tier and the
+ * caps that apply to all of them.
+ */
 public record Effect(int minTier, List<Cap> caps) {
   /** Starts the names of an effect's counters. */
   static final String PREFIX = "effect:";

@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A host in the one form that all its spellings share.
+ * A host name or address in canonical form, so that every way of writing the same host compares
+ * equal.
  *
  * @param address null if it is a name
  */

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Effects that an action has when one of its parameters matches. */
 public record ParamEffect(Parameter param, Condition condition, List<String> effects) {
-  /** How a value stands to a condition. */
+  /** Whether a value matches a condition. */
   public enum Match {
     NO,
     YES,
@@ -16,7 +16,7 @@ public record ParamEffect(Parameter param, Condition condition, List<String> eff
 
   /** A pattern or a URL rule. */
   public sealed interface Condition permits ValuePattern, UrlRule {
-    /** Throws a {@code FormatException} if a URL is due and the value is none. */
+    /** Throws a {@code FormatException} if the condition needs a URL and the value is not one. */
     Match match(Object value);
 
     /** Returns the name and the value of its setting. */
@@ -24,9 +24,10 @@ public record ParamEffect(Parameter param, Condition condition, List<String> eff
   }
 
   /**
-   * Matches a value of the rule's parameter. Where the rule reads it as an amount, so does a
-   * pattern: the caller chooses between 5000 and "5000.00", and both pay the same. What cannot be
-   * read, such as "5e3", matches, since a recipient may read it.
+   * Matches a value of the rule's parameter. If the rule treats the parameter as an amount, a
+   * pattern is also tried on that amount, because 5000 and "5000.00" pay the same. A value that
+   * cannot be read as an amount, such as "5e3", counts as a match, because a recipient might still
+   * read it.
    */
   public Match match(Object value, Rule rule) {
     Match asSent = condition.match(value);

@@ -57,8 +57,8 @@ public record Parameter(String name, List<String> path) implements Comparable<Pa
   }
 
   /**
-   * Tells whether this could be a slip for another: a twin of it, one typo away from it, or the
-   * same name at another depth.
+   * Tells whether this name could be a mistake for another: a service might read the two as the
+   * same name, they are one typo apart, or they are the same name at different depths.
    */
   boolean resembles(Parameter other) {
     String mine = String.join("/", path);
@@ -89,7 +89,7 @@ public record Parameter(String name, List<String> path) implements Comparable<Pa
             && one.charAt(start + 1) == other.charAt(start));
   }
 
-  /** Returns its value, which is null if it is absent too. */
+  /** Returns its value, or null if it is absent. */
   public @Nullable Object valueIn(Map<String, @Nullable Object> params) {
     return follow(params, path);
   }

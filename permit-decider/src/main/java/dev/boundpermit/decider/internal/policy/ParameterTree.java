@@ -13,8 +13,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shape that a rule expects of its parameters. A value in any other shape, or under a twin of
- * its name, would be passed over by the rule and might still be read by the service.
+ * The shape that a rule expects its parameters to have. A value in another shape, or under a name
+ * that a service might read as the expected one, would escape the rule and might still be used by
+ * the service.
  */
 final class ParameterTree {
   private final List<String> path;
@@ -26,8 +27,11 @@ final class ParameterTree {
   }
 
   /**
-   * @param bounded those that the bounds name
-   * @param matched those that only decide an effect, and so are not let through by that alone
+   * Builds the shape from the parameters that a rule names.
+   *
+   * @param bounded the parameters that the bounds name
+   * @param matched the parameters that only select an effect, which is not enough for {@code
+   *     strict_params} to allow them
    */
   static ParameterTree of(Collection<Parameter> bounded, Collection<Parameter> matched) {
     ParameterTree root = new ParameterTree(List.of());
@@ -91,7 +95,10 @@ final class ParameterTree {
                         "could be read as " + quote(twin) + ", and must be spelled that way"));
   }
 
-  /** An object is closed at the top level, and wherever the bounds name one of its members. */
+  /**
+   * Tells whether {@code strict_params} forbids a member. It applies at the top level, and in any
+   * object of which the bounds name a member.
+   */
   private boolean excludes(String name) {
     ParameterTree child = children.get(name);
     return (child == null || !child.inBounds)

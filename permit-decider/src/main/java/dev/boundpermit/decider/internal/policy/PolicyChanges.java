@@ -34,8 +34,8 @@ public record PolicyChanges(Rules before, Rules after) {
     return sentences;
   }
 
-  /** Returns the types whose rule changed or went, or has an effect that did. */
-  public List<String> touchedTypes() {
+  /** Returns the action types whose rule was changed or removed, or has an effect that was. */
+  public List<String> changedTypes() {
     return before.byType.keySet().stream()
         .filter(type -> !governing(before, type).equals(governing(after, type)))
         .toList();

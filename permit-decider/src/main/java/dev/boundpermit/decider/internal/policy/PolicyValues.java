@@ -47,7 +47,7 @@ final class PolicyValues {
     return whole(setting, Rule.CONFIRM);
   }
 
-  /** YAML may have a space in place of the T, and another before the zone. */
+  /** Reads a timestamp. YAML allows a space in place of the T, and another before the zone. */
   static Instant instant(Setting setting) {
     try {
       return OffsetDateTime.parse(
@@ -58,14 +58,14 @@ final class PolicyValues {
     }
   }
 
-  /** As in onedoor, it may be in quotes. */
+  /** Reads true or false. As in onedoor, the word may be in quotes. */
   static boolean flag(Setting setting) {
     return (setting.scalar() instanceof String text && text.matches("(?i)true|false"))
         ? Boolean.parseBoolean(text)
         : setting.flag();
   }
 
-  /** Hands a string to a parser, whose complaint gets the line. */
+  /** Returns a reader that parses a string setting, and adds the setting's line to any error. */
   static <T> Function<Setting, T> parsed(Function<String, T> parser) {
     return setting -> {
       String text = setting.string();

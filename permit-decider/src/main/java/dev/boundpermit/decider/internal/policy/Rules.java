@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 
 /** One version of the policies. Immutable. */
 public final class Rules {
-  /** The most that a file or a snapshot may have. */
+  /** The largest size of a policy file or a snapshot. */
   public static final int MAX_SIZE = 3 * 1024 * 1024;
 
   public static final Rules NONE = new Rules(Map.of(), Map.of(), List.of());
@@ -51,7 +51,10 @@ public final class Rules {
     version = HexFormat.of().formatHex(Digests.sha256(snapshot.getBytes(US_ASCII)));
   }
 
-  /** Returns the rules of a stored version that would have no effect. A new one has none. */
+  /**
+   * Returns a message for each rule of a stored version that would have no effect. A newly read
+   * file has none.
+   */
   List<String> refusals() {
     return refusals;
   }
@@ -68,7 +71,10 @@ public final class Rules {
                 + (refusals.size() > 1 ? " (and " + (refusals.size() - 1) + " more)" : ""));
   }
 
-  /** A snapshot is one sorted line, so a place in it would not be found in the user's file. */
+  /**
+   * Replaces a position in the snapshot with the policy's action type. The snapshot is one sorted
+   * line, so its positions do not match the user's file.
+   */
   private String withType(String refusal) {
     return PLACE
         .matcher(refusal)
@@ -97,7 +103,7 @@ public final class Rules {
     return Optional.ofNullable(byType.get(type));
   }
 
-  /** Returns those of some effects that are declared, in the order given. */
+  /** Returns the declared effects that have these names, in the order given. */
   public List<Effect> declared(Collection<String> names) {
     return names.stream()
         .filter(effects::containsKey)

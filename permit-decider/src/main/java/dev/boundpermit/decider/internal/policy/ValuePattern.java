@@ -104,7 +104,10 @@ final class ValuePattern implements ParamEffect.Condition {
         : Optional.empty();
   }
 
-  /** Each way through the alternatives counts alone, and {@code (^|\.)a$} has one that is so. */
+  /**
+   * Tells whether any one path through the pattern's alternatives has an anchor at only one end, as
+   * in {@code (^|\.)a$}.
+   */
   private boolean isAnchoredAtOneEnd() {
     Set<Integer> ways = anchors(TOKEN.matcher(source + ')'), 0);
     return ways.contains(START) || ways.contains(END);
@@ -147,7 +150,10 @@ final class ValuePattern implements ParamEffect.Condition {
     return token.endsWith("]") && !token.startsWith("\\");
   }
 
-  /** A permit for 5e2 pays 500, so no spelling of a value may evade what another would match. */
+  /**
+   * Returns the ways in which a value can be written. A permit for 5e2 pays 500, so a pattern that
+   * matches one form must match them all.
+   */
   private Stream<String> spellings(Object value) {
     if (value instanceof Boolean flag) {
       return Stream.of(flag ? "True" : "False");
@@ -177,7 +183,10 @@ final class ValuePattern implements ParamEffect.Condition {
     return Map.entry("pattern", source);
   }
 
-  /** Also counts the steps of the program, since RE2/J would try to build one of any size. */
+  /**
+   * Translates a pattern from Python's syntax to RE2's. It also limits the size of the compiled
+   * program, because RE2/J would try to build one of any size.
+   */
   private static String translated(String source) {
     StringBuilder out = new StringBuilder();
     Deque<Long> stepsBeforeGroups = new ArrayDeque<>();

@@ -6,7 +6,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Finds the rows of the ledger that answer, end or use an approval. */
+/**
+ * An index from each approval to its events, which are the ledger rows that answer, end or use it.
+ */
 final class ApprovalEventTable {
   private static final String ADD = "INSERT INTO boundpermit_approval_event VALUES (?, ?)";
   private static final int ROWS_PER_SCAN = 1000;
@@ -24,7 +26,10 @@ final class ApprovalEventTable {
     transaction.change(ADD, event.seq(), approvalOf(event));
   }
 
-  /** The index only says where to look: a row counts only if it names the approval itself. */
+  /**
+   * Returns an approval's events, the oldest first. The index is not trusted: a row counts only if
+   * it names the approval itself.
+   */
   static List<LedgerRow> of(DeciderTransaction transaction, long approval) throws SQLException {
     List<Long> seqs =
         transaction.formatVersion() == 1

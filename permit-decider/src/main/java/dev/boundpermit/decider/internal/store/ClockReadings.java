@@ -6,9 +6,15 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** The times that one node has seen, by which it notices that the clock steps back. Thread-safe. */
+/**
+ * Remembers the latest times that one node has seen, so that it notices when the clock goes
+ * backwards. Thread-safe.
+ */
 final class ClockReadings {
-  /** The latest reading since the ledger's row {@code step} recorded a step back. */
+  /**
+   * The latest time that was read since the ledger's last {@link ClockStep}, whose row number is
+   * {@code step}.
+   */
   record Latest(long step, Instant at) {}
 
   private record Written(String hash, Instant at) {}
@@ -20,7 +26,10 @@ final class ClockReadings {
     return requireNonNull(latest.get());
   }
 
-  /** Calls that write nothing count too: what one of them saw expire must stay expired. */
+  /**
+   * Notes a reading of the clock. Calls that only read are noted too, because anything that they
+   * saw as expired must stay expired.
+   */
   void add(long step, Instant reading) {
     latest.updateAndGet(
         known ->
@@ -29,7 +38,7 @@ final class ClockReadings {
                 : new Latest(step, reading));
   }
 
-  /** Saves reading the ledger's last row again, which may be large. */
+  /** Caches the time of the ledger's last row, which may be too large to read on every call. */
   void remember(String hash, Instant createdAt) {
     lastRow = new Written(hash, createdAt);
   }

@@ -12,12 +12,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Records that the clock has stepped back.
+ * Records in the ledger that the clock has stepped back, that is, gone backwards.
  *
- * <p>Nobody can tell whether the clock is wrong now or was wrong before, so the decider allows only
- * what both readings allow. Whatever had expired by the later reading stays expired, and spending
- * counts under the later day too, for as long as that day had left. The later reading never takes
- * the clock's place: one reading far in the future would then stop time for good.
+ * <p>The decider cannot tell whether the clock is wrong now or was wrong before, so it allows only
+ * what both times allow. Whatever had expired by the later time stays expired. Spending also counts
+ * against the later day, for as long as that day had left to run. The later time is never used as
+ * the current time, because one reading far in the future would then freeze the decider's time for
+ * good.
  */
 public final class ClockStep {
   /** The clocks of two nodes may differ by this much with no row written. */

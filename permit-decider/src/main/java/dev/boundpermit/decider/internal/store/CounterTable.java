@@ -8,7 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Spending as the database has it, for one call. */
+/**
+ * The table of what is spent or reserved under each cap. An instance caches what it reads, so use
+ * it within one transaction.
+ */
 public final class CounterTable implements Spending {
   private final DeciderTransaction transaction;
   private final Map<List<String>, BigDecimal> read = new HashMap<>();

@@ -12,11 +12,15 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Opens the database for one call at a time. */
+/**
+ * Runs each call against the database, in a {@link DeciderTransaction}. Before a write it upgrades
+ * an older database, checks for lost rows, and records overdue reports and expired proposals.
+ * Thread-safe.
+ */
 public final class DeciderStore {
-  private static final int SETTLED_PER_CALL = 8;
+  private static final int OVERDUE_PER_WRITE = 8;
 
-  /** What one call does. It may be run again, so it changes nothing but the book. */
+  /** What one call does. It may be retried, so it must change nothing outside the transaction. */
   public interface Work<T> {
     T run(DeciderTransaction transaction) throws SQLException;
   }
@@ -25,15 +29,15 @@ public final class DeciderStore {
   final @Nullable String signer;
   private final Clock clock;
   final ClockReadings readings = new ClockReadings();
-  private final LedgerLossGuard losses = new LedgerLossGuard();
-  private final DeciderDatabase database;
+  private final LedgerLossGuard lossGuard = new LedgerLossGuard();
+  private final DatabaseBackend database;
   private final Runnable upgrade;
   private final Function<DeciderFailure, RuntimeException> toPublic;
   private volatile boolean isUpgraded;
   private volatile Rules rules = Rules.NONE;
 
   private DeciderStore(
-      DeciderDatabase database,
+      DatabaseBackend database,
       Runnable upgrade,
       @Nullable SigningKey key,
       Clock clock,
@@ -56,7 +60,7 @@ public final class DeciderStore {
    *     so this is the only place that converts one.
    */
   public static DeciderStore open(
-      Function<Boolean, DeciderDatabase> database,
+      Function<Boolean, DatabaseBackend> database,
       boolean create,
       @Nullable SigningKey key,
       Clock clock,
@@ -82,7 +86,10 @@ public final class DeciderStore {
     return rules;
   }
 
-  /** Returns the rules of a version, which are read once while they are in force. */
+  /**
+   * Returns the rules of the version in force. They are cached until another version comes into
+   * force.
+   */
   Rules inForce(DeciderTransaction transaction, String version) throws SQLException {
     Rules known = rules;
     if (!known.version().equals(version)) {
@@ -92,6 +99,7 @@ public final class DeciderStore {
     return known;
   }
 
+  /** Runs work that only reads. */
   public <T> T read(Work<T> work) {
     try {
       return database.read(sql -> work.run(new DeciderTransaction(this, sql)));
@@ -100,6 +108,7 @@ public final class DeciderStore {
     }
   }
 
+  /** Runs work with no other writer on any node, and returns once it is committed. */
   @CanIgnoreReturnValue
   public <T> T write(Work<T> work) {
     try {
@@ -116,9 +125,9 @@ public final class DeciderStore {
     return database
         .<Supplier<T>>write(
             sql -> {
-              ChainHead known = losses.committed();
+              ChainHead known = lossGuard.committed();
               DeciderTransaction transaction = new DeciderTransaction(this, sql);
-              boolean lost = LedgerLossGuard.lacks(transaction, known);
+              boolean lost = LedgerLossGuard.isMissing(transaction, known);
               if (lost) {
                 LedgerLossGuard.stopDeciding(transaction, known);
               }
@@ -128,17 +137,20 @@ public final class DeciderStore {
               Supplier<T> outcome = attempt(work, transaction);
               ChainHead end = transaction.head();
               return () -> {
-                losses.advance(known, lost, end);
+                lossGuard.advance(known, lost, end);
                 return outcome.get();
               };
             })
         .get();
   }
 
-  /** Lets a node that is idle act on a loss now, and not after an admin has dealt with it. */
-  public void noticeLoss() {
-    ChainHead known = losses.committed();
-    if (read(transaction -> LedgerLossGuard.lacks(transaction, known))) {
+  /**
+   * Turns the kill switch on if the database has lost rows. An idle node would otherwise notice
+   * only at its next write, perhaps after an admin has already dealt with the loss.
+   */
+  public void checkForLostRows() {
+    ChainHead known = lossGuard.committed();
+    if (read(transaction -> LedgerLossGuard.isMissing(transaction, known))) {
       write(transaction -> true);
     }
   }
@@ -160,7 +172,7 @@ public final class DeciderStore {
     }
   }
 
-  /** Records up to so many overdue reports, and as many expired proposals. */
+  /** Records at most {@code most} overdue reports, and at most as many expired proposals. */
   public static void settleOverdue(DeciderTransaction transaction, int most) throws SQLException {
     new IntentTable(transaction).settleOverdue(most);
     new ProposalTable(transaction).expire(most);
@@ -169,11 +181,12 @@ public final class DeciderStore {
   private static void catchUp(DeciderTransaction transaction) throws SQLException {
     Instant latest = transaction.latest();
     if (latest.isAfter(transaction.now())) {
-      // All of them, since the next call will no longer see the later time.
+      // The clock has gone backwards. Record everything that was overdue by the later time, because
+      // the next call will no longer know that time.
       settleOverdue(transaction, Integer.MAX_VALUE);
       ClockStep.record(transaction, latest);
     } else if (transaction.hasOverdue()) {
-      settleOverdue(transaction, SETTLED_PER_CALL);
+      settleOverdue(transaction, OVERDUE_PER_WRITE);
     }
   }
 
@@ -181,7 +194,8 @@ public final class DeciderStore {
     boolean isOlder =
         read(
             transaction -> {
-              // A write that will be refused must not stop the nodes of the older release.
+              // Check for the key first. Upgrading locks out the nodes of the older release, which
+              // must not happen for a write that is then refused.
               if (transaction.formatVersion() < Migrations.LATEST) {
                 transaction.requireKey();
               }

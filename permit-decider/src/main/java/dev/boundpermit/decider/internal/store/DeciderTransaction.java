@@ -23,7 +23,11 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The database as one call sees it: its state, its time, and the end of its ledger. */
+/**
+ * One call's access to the database. It reads the time, the decider's settings and the end of the
+ * ledger when the call begins, and every write goes through it. A call that only reads takes no
+ * lock, so each of its statements may see a later state.
+ */
 public final class DeciderTransaction {
   private static final String STATE =
       """
@@ -69,7 +73,7 @@ public final class DeciderTransaction {
     this.store = store;
     this.sql = sql;
     ClockReadings.Latest earlier = store.readings.latest();
-    // First, so that what is read is at least as new as this.
+    // The clock is read before the database, so that the state is at least as new as this time.
     now = store.clock().instant().truncatedTo(ChronoUnit.MILLIS);
     State state =
         sql.first(STATE, DeciderTransaction::state)
@@ -160,8 +164,9 @@ public final class DeciderTransaction {
   }
 
   /**
-   * Returns the time by which things expire. It is after {@link #now} if the clock has stepped back
-   * since the last row, or since this node last read it.
+   * Returns the time against which deadlines are compared. It is later than {@link #now()} if the
+   * clock has gone backwards since the last row was written, or since this node last read the
+   * clock.
    */
   public Instant latest() throws SQLException {
     if (latest == null) {
@@ -180,7 +185,10 @@ public final class DeciderTransaction {
     return lastClockStep == 0 ? List.of() : ClockStep.laterDays(row(lastClockStep));
   }
 
-  /** Returns the later rows of a kind that has an index. The kind is spelled out for that index. */
+  /**
+   * Returns the rows of one kind after a given row. Use it only for a kind that has a partial
+   * index. The kind is a literal in the SQL so that the database can use that index.
+   */
   List<LedgerRow> rowsAfter(long seq, LedgerRow.Kind kind) throws SQLException {
     return sql.list(
         "SELECT seq, line FROM boundpermit_ledger WHERE kind = '"
@@ -213,7 +221,10 @@ public final class DeciderTransaction {
     return find(seq).orElseThrow(() -> new SQLException("the ledger's row " + seq + " is missing"));
   }
 
-  /** Once a ledger is signed it stays so, or one forgotten key would leave a hole for good. */
+  /**
+   * Tells whether this node may add rows. A signed ledger accepts no unsigned row, because one such
+   * row would make it fail every later check.
+   */
   boolean mayAppend() {
     return store.key() != null || !signed;
   }
@@ -263,7 +274,11 @@ public final class DeciderTransaction {
     return new LedgerRow(head.count(), linked.line());
   }
 
-  /** Every write goes through here. Returns how many rows it changed. */
+  /**
+   * Runs a statement that writes, and returns how many rows it changed. Every write must use this,
+   * because {@link DeciderStore} relies on the count to know whether a failed call needs a
+   * rollback.
+   */
   @CanIgnoreReturnValue
   public int change(String statement, Object... values) throws SQLException {
     int rows = sql.update(statement, values);
@@ -271,7 +286,7 @@ public final class DeciderTransaction {
     return rows;
   }
 
-  public int changes() {
+  int changes() {
     return changes;
   }
 }

@@ -12,34 +12,38 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the two tables that grow with the ledger, those of request ids and of approvals' events, to
- * its rows. It reads them a batch at a time, so they may already point past the last row checked.
+ * Checks that the tables of request ids and of approval events agree with the ledger's rows. These
+ * two grow with the ledger, so they are read in batches. Other nodes may write meanwhile, so an
+ * entry may point past the last row that is checked.
  */
 public final class IndexCheck {
   private static final int BATCH_ROWS = 500;
 
-  /** What can follow a permission, and is noted beside its request id. */
-  private enum Sequel {
+  /**
+   * The kinds of row that can follow an intent. The table of request ids points to the latest of
+   * each kind.
+   */
+  private enum FollowUp {
     RESULT,
     RELEASE,
     UNDO
   }
 
-  private record Note(long intent, Sequel sequel) {}
+  private record Pointer(long intent, FollowUp followUp) {}
 
   /** What the tables must have for one row. */
   private record Expected(
       long seq,
       @Nullable String requestId,
       @Nullable String fingerprint,
-      @Nullable Note note,
+      @Nullable Pointer pointer,
       long approval) {}
 
   private final DeciderStore store;
   private final List<Expected> batch = new ArrayList<>();
 
-  /** The rows that the table of requests points to, and that have not come yet. */
-  private final Map<Note, Long> awaited = new HashMap<>();
+  /** The rows that the table of request ids points to, and that the check has not reached yet. */
+  private final Map<Pointer, Long> awaited = new HashMap<>();
 
   private long decisions;
   private long checked;
@@ -57,7 +61,7 @@ public final class IndexCheck {
             row.seq(),
             isDecision ? row.requestId() : null,
             isDecision ? CallerText.fingerprint(row) : null,
-            note(row),
+            pointerTo(row),
             ApprovalEventTable.approvalOf(row)));
     if (batch.size() == BATCH_ROWS) {
       checkBatch();
@@ -71,11 +75,11 @@ public final class IndexCheck {
   /** Says what differs, once every row has been added. */
   public Optional<String> fault() {
     checkBatch();
-    for (Map.Entry<Note, Long> pointer : awaited.entrySet()) {
-      Optional<Note> named =
-          store.read(transaction -> transaction.find(pointer.getValue())).map(IndexCheck::note);
-      if (!named.equals(Optional.of(pointer.getKey()))) {
-        wrongRequest(pointer.getKey().intent());
+    for (Map.Entry<Pointer, Long> entry : awaited.entrySet()) {
+      Optional<Pointer> named =
+          store.read(transaction -> transaction.find(entry.getValue())).map(IndexCheck::pointerTo);
+      if (!named.equals(Optional.of(entry.getKey()))) {
+        wrongRequest(entry.getKey().intent());
       }
     }
     return Optional.ofNullable(fault);
@@ -100,30 +104,30 @@ public final class IndexCheck {
 
   private void checkRequest(Expected row, Map<String, RequestTable.KnownRequest> requests) {
     if (row.requestId() != null) {
-      RequestTable.KnownRequest seen = requests.get(row.requestId());
-      if (seen == null
-          || seen.decision() != row.seq()
-          || !seen.fingerprint().equals(row.fingerprint())) {
+      RequestTable.KnownRequest known = requests.get(row.requestId());
+      if (known == null
+          || known.decision() != row.seq()
+          || !known.fingerprint().equals(row.fingerprint())) {
         wrongRequest(row.seq());
         return;
       }
-      await(new Note(row.seq(), Sequel.RESULT), seen.result());
-      await(new Note(row.seq(), Sequel.RELEASE), seen.release());
-      await(new Note(row.seq(), Sequel.UNDO), seen.undo());
+      await(new Pointer(row.seq(), FollowUp.RESULT), known.result());
+      await(new Pointer(row.seq(), FollowUp.RELEASE), known.release());
+      await(new Pointer(row.seq(), FollowUp.UNDO), known.undo());
     }
-    Note note = row.note();
-    if (note != null && !awaited.remove(note, row.seq())) {
-      // A late confirmation replaces a result, and an undo one that had no effect. Nothing
-      // replaces a release.
-      if (note.sequel() == Sequel.RELEASE || awaited.getOrDefault(note, 0L) < row.seq()) {
-        wrongRequest(note.intent());
+    Pointer pointer = row.pointer();
+    if (pointer != null && !awaited.remove(pointer, row.seq())) {
+      // The table may point to a later row: a late confirmation replaces a result, and a new undo
+      // replaces one that had no effect. Nothing replaces a release.
+      if (pointer.followUp() == FollowUp.RELEASE || awaited.getOrDefault(pointer, 0L) < row.seq()) {
+        wrongRequest(pointer.intent());
       }
     }
   }
 
-  private void await(Note note, long seq) {
+  private void await(Pointer pointer, long seq) {
     if (seq != 0) {
-      awaited.put(note, seq);
+      awaited.put(pointer, seq);
     }
   }
 
@@ -158,14 +162,14 @@ public final class IndexCheck {
     }
   }
 
-  private static @Nullable Note note(LedgerRow row) {
+  private static @Nullable Pointer pointerTo(LedgerRow row) {
     if (row.is(LedgerRow.Kind.EXEC_RESULT)) {
-      return new Note(row.number("parent_id"), Sequel.RESULT);
+      return new Pointer(row.number("parent_id"), FollowUp.RESULT);
     } else if (row.is(LedgerRow.Kind.RESERVATION_RELEASED)) {
-      return new Note(row.number("parent_id"), Sequel.RELEASE);
+      return new Pointer(row.number("parent_id"), FollowUp.RELEASE);
     }
     return row.is(LedgerRow.Kind.EXEC_INTENT) && row.has("undo_of")
-        ? new Note(row.number("undo_of"), Sequel.UNDO)
+        ? new Pointer(row.number("undo_of"), FollowUp.UNDO)
         : null;
   }
 }

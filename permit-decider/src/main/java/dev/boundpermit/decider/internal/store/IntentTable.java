@@ -14,7 +14,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Actions that were permitted: how they wait for their report, and how their money is given back.
+ * The table of pending intents, which are the permitted actions that wait for their report. A
+ * second table keeps the permit of an action whose outcome is unknown, so that a later confirmation
+ * can be checked.
  */
 public record IntentTable(DeciderTransaction transaction) {
 
@@ -26,7 +28,10 @@ public record IntentTable(DeciderTransaction transaction) {
         Objects.requireNonNullElse(permit, ""));
   }
 
-  /** Returns the permit of an intent that is pending; the empty text if it has none. */
+  /**
+   * Returns the permit of a pending intent, or an empty string if it has no permit. The result is
+   * absent if the intent is not pending.
+   */
   public Optional<String> pending(long seq) throws SQLException {
     return transaction
         .sql()
@@ -69,7 +74,10 @@ public record IntentTable(DeciderTransaction transaction) {
         .orElseThrow();
   }
 
-  /** Records the result. The money stays counted, which is all that settling takes. */
+  /**
+   * Records the action's result. The counters do not change, because reserved money already counts
+   * as spent.
+   */
   public LedgerRow close(
       LedgerRow intent, Report.Outcome outcome, String detail, Map<String, @Nullable Object> more)
       throws SQLException {
@@ -80,26 +88,33 @@ public record IntentTable(DeciderTransaction transaction) {
     members.put("outcome", outcome.code());
     members.putAll(more);
     LedgerRow result = transaction.append(LedgerRow.Kind.EXEC_RESULT, members);
-    forget(intent.seq());
+    remove(intent.seq());
     new RequestTable(transaction).reported(intent, result);
     return result;
   }
 
+  /**
+   * Takes an intent's reserved money off the counters, and revokes its permit if that is
+   * status-checked.
+   */
   public void release(LedgerRow intent, String by, String detail) throws SQLException {
-    List<ReservedAmount> holds = ZoneSetting.holdsNow(transaction, intent);
+    List<ReservedAmount> reserved = ZoneSetting.reservedNow(transaction, intent);
     Map<String, @Nullable Object> members = about(intent, detail);
     members.put("by", by);
     members.put(
         "released",
-        holds.stream().filter(ReservedAmount::isMoney).map(ReservedAmount::json).toList());
+        reserved.stream().filter(ReservedAmount::isMoney).map(ReservedAmount::json).toList());
     new RequestTable(transaction)
         .released(intent, transaction.append(LedgerRow.Kind.RESERVATION_RELEASED, members));
-    new CounterTable(transaction).release(holds);
+    new CounterTable(transaction).release(reserved);
     new RevocationTable(transaction).revoke(intent.seq());
     confirmed(intent.seq());
   }
 
-  /** The money stays spent, because the action may have happened. */
+  /**
+   * Records the intents whose report is overdue. Their money counts as spent, because the action
+   * may have happened.
+   */
   public void settleOverdue(int most) throws SQLException {
     List<Long> overdue =
         transaction
@@ -114,11 +129,11 @@ public record IntentTable(DeciderTransaction transaction) {
           LedgerRow.Kind.RESERVATION_SETTLED,
           about(transaction.row(seq), "it was not reported within an hour"));
       awaitConfirmation(seq);
-      forget(seq);
+      remove(seq);
     }
   }
 
-  private void forget(long seq) throws SQLException {
+  private void remove(long seq) throws SQLException {
     transaction.change("DELETE FROM boundpermit_intent WHERE seq = ?", seq);
   }
 

@@ -9,10 +9,10 @@ import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * Notices that the database has lost rows which this node saw committed, as after a failover to a
- * replica that lagged. Spent budgets and used grants would be free again, and nothing can say what
- * was lost, so the kill switch is turned on for an admin to look, and open approvals end.
- * Thread-safe.
+ * Notices when the database has lost rows that this node saw committed, as after a failover to a
+ * replica that lagged. Money that was spent, and grants that were used, could then be used again.
+ * Nobody can tell what was lost, so this turns the kill switch on until an admin has looked, and
+ * denies every open approval. Thread-safe.
  */
 public final class LedgerLossGuard {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
@@ -25,7 +25,7 @@ public final class LedgerLossGuard {
   }
 
   /** Tells whether the ledger lacks a row that was committed before this call began. */
-  static boolean lacks(DeciderTransaction transaction, ChainHead known) throws SQLException {
+  static boolean isMissing(DeciderTransaction transaction, ChainHead known) throws SQLException {
     return known.count() > 0
         && !known.equals(transaction.head())
         && !transaction
@@ -47,7 +47,10 @@ public final class LedgerLossGuard {
     markRestored(transaction, "the decider", cause);
   }
 
-  /** Any grant may have been used, and any proposal answered, in the rows that are gone. */
+  /**
+   * Turns the kill switch on and denies every open approval, because the lost rows may have used or
+   * answered any of them. Returns how many it denied.
+   */
   @CanIgnoreReturnValue
   public static int markRestored(DeciderTransaction transaction, String by, String cause)
       throws SQLException {
@@ -56,7 +59,7 @@ public final class LedgerLossGuard {
         .denyAll(by, "the decider lost records, so this action may have been carried out already");
   }
 
-  /** Takes the ledger's end after a commit. After a loss it may be earlier than the known one. */
+  /** Remembers the end of the ledger after a commit. It moves backwards only after a loss. */
   void advance(ChainHead known, boolean wasLost, ChainHead now) {
     committed.updateAndGet(
         latest -> (wasLost && latest.equals(known)) || now.count() > latest.count() ? now : latest);

@@ -7,7 +7,10 @@ import java.util.Collections;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** The ledger as it was at one moment, read a little at a time so that no writer waits. */
+/**
+ * Reads the rows that the ledger had at one moment. It reads them in small pages, so that no writer
+ * has to wait.
+ */
 public final class LedgerReader {
   private static final int MOST_ROWS = 1000;
   private static final int MOST_BYTES = 1024 * 1024;
@@ -19,13 +22,13 @@ public final class LedgerReader {
     this(store, store.read(DeciderTransaction::head).count());
   }
 
-  /** Ends with the row that has this number. */
+  /** Reads up to and including the row with the number {@code last}. */
   public LedgerReader(DeciderStore store, long last) {
     this.store = store;
     this.last = last;
   }
 
-  /** Returns the rows of one kind, or of all. */
+  /** Returns the rows of one kind, or all rows if the kind is null. */
   public Iterable<LedgerRow> rows(LedgerRow.@Nullable Kind kind) {
     String pattern = kind == null ? "%" : EnumCodes.code(kind);
     return () ->

@@ -10,7 +10,8 @@ import java.util.HexFormat;
 import java.util.List;
 
 /**
- * Brings a database to this release's format. Version N is made by tables-N.sql and DIALECT-N.sql.
+ * Creates the tables, or upgrades them to this release's format. The scripts tables-N.sql and
+ * DIALECT-N.sql upgrade a database to format version N.
  */
 final class Migrations {
   static final int LATEST = 2;
@@ -66,7 +67,8 @@ final class Migrations {
     if (found == 1) {
       ApprovalEventTable.index(sql);
     }
-    // Last, since a publication allows no update until the table has its key.
+    // This comes last because PostgreSQL refuses to update a table that is published for logical
+    // replication until the scripts have given it a primary key.
     sql.update("UPDATE boundpermit_decider SET format_version = ?", LATEST);
   }
 

@@ -75,9 +75,9 @@ public record PolicyVersionTable(DeciderTransaction transaction) {
                 "changes",
                 changes.sentences(),
                 "changed_types",
-                changes.touchedTypes(),
+                changes.changedTypes(),
                 "revoked",
-                new RevocationTable(transaction).revokeTypes(changes.touchedTypes())));
+                new RevocationTable(transaction).revokeTypes(changes.changedTypes())));
     transaction.change(
         "INSERT INTO boundpermit_version VALUES (?, ?, ?)",
         row.seq(),

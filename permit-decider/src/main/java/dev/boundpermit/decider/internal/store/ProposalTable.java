@@ -15,8 +15,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens, answers and ends proposals. Each has the number of its row. Its state is read from the
- * ledger, so no change to another table can grant it.
+ * Opens, answers and ends proposals. A proposal's id is the number of its ledger row. The table
+ * only lists the open proposals. Their state is read from the ledger, so that tampering with the
+ * table cannot grant one.
  */
 public record ProposalTable(DeciderTransaction transaction) {
 
@@ -27,7 +28,7 @@ public record ProposalTable(DeciderTransaction transaction) {
         transaction.now().plus(Proposal.LIFETIME).toEpochMilli());
   }
 
-  /** The id of a decision that repeated a pending proposal finds that proposal. */
+  /** Finds a proposal by its id, or by the id of a later decision that found it still pending. */
   public Optional<Proposal> find(long id) throws SQLException {
     LedgerRow row = transaction.find(id).orElse(null);
     if (row != null && row.has("approval_id")) {
@@ -45,7 +46,9 @@ public record ProposalTable(DeciderTransaction transaction) {
         new Proposal(row, Proposal.isFinal(state) || isLive(row) ? state : State.EXPIRED, events));
   }
 
-  /** To anyone but its proposer, a proposal does not exist. */
+  /**
+   * Returns a proposal that this caller made. Another caller's proposal is reported as not found.
+   */
   public Proposal of(String proposer, long id) throws SQLException {
     return find(id)
         .filter(proposal -> proposal.row().caller().equals(proposer))
@@ -63,7 +66,7 @@ public record ProposalTable(DeciderTransaction transaction) {
 
   @CanIgnoreReturnValue
   public LedgerRow grant(long id, String by, @Nullable String comment) throws SQLException {
-    Proposal proposal = unended(id);
+    Proposal proposal = stillOpen(id);
     if (proposal.state() != State.PENDING) {
       throw notPending(proposal);
     } else if (proposal.row().caller().equals(by)) {
@@ -78,9 +81,9 @@ public record ProposalTable(DeciderTransaction transaction) {
   @CanIgnoreReturnValue
   public LedgerRow end(long id, State how, String by, @Nullable String comment)
       throws SQLException {
-    LedgerRow proposal = unended(id).row();
+    LedgerRow proposal = stillOpen(id).row();
     record(proposal, how, by, comment);
-    unlist(proposal.seq());
+    remove(proposal.seq());
     return proposal;
   }
 
@@ -101,10 +104,13 @@ public record ProposalTable(DeciderTransaction transaction) {
 
   public void use(Proposal granted, LedgerRow decision) throws SQLException {
     ApprovalEventTable.add(transaction, decision);
-    unlist(granted.id());
+    remove(granted.id());
   }
 
-  /** Writes down which have expired, so that they stay expired whatever the clock does. */
+  /**
+   * Writes a row for each expired proposal, so that it stays expired even if the clock goes
+   * backwards.
+   */
   void expire(int most) throws SQLException {
     for (long id :
         transaction
@@ -121,7 +127,7 @@ public record ProposalTable(DeciderTransaction transaction) {
               .noneMatch(event -> Proposal.isFinal(Proposal.stateAfter(event)))) {
         record(proposal.get().row(), State.EXPIRED, null, null);
       }
-      unlist(id);
+      remove(id);
     }
   }
 
@@ -139,7 +145,10 @@ public record ProposalTable(DeciderTransaction transaction) {
             most);
   }
 
-  /** Format version 1 took an expired proposal off the list without writing a row. */
+  /**
+   * Tells whether a proposal has not expired. It must also be in the table, because format version
+   * 1 removed an expired proposal without writing a row.
+   */
   private boolean isLive(LedgerRow proposal) throws SQLException {
     Instant expiry = proposal.createdAt().plus(Proposal.LIFETIME);
     return expiry.isAfter(transaction.latest())
@@ -152,12 +161,15 @@ public record ProposalTable(DeciderTransaction transaction) {
                 proposal.seq());
   }
 
-  /** A proposal that is dated more than an hour ahead of the clock would otherwise never expire. */
+  /**
+   * Returns the latest expiry that is believed. A proposal dated more than an hour ahead of the
+   * clock counts as expired, because it could otherwise stay open for years.
+   */
   private Instant latestExpiry() {
     return transaction.now().plus(Proposal.LIFETIME).plus(Proposal.LIFETIME);
   }
 
-  private Proposal unended(long id) throws SQLException {
+  private Proposal stillOpen(long id) throws SQLException {
     Proposal proposal =
         find(id)
             .orElseThrow(
@@ -190,7 +202,7 @@ public record ProposalTable(DeciderTransaction transaction) {
                 "comment", comment)));
   }
 
-  private void unlist(long id) throws SQLException {
+  private void remove(long id) throws SQLException {
     transaction.change("DELETE FROM boundpermit_approval WHERE seq = ?", id);
   }
 }

@@ -10,9 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Every request id that was decided, and what has followed from it. */
+/** The table of every request id that was decided. It is how a retry is recognized. */
 public record RequestTable(DeciderTransaction transaction) {
-  /** The numbers are rows of the ledger, or 0. */
+  /**
+   * A request that was decided. Each number is that of the ledger row with its decision, result,
+   * release or undo, or 0 if there is none.
+   */
   public record KnownRequest(
       String fingerprint, long decision, long result, long release, long undo) {}
 
@@ -20,7 +23,7 @@ public record RequestTable(DeciderTransaction transaction) {
       "SELECT fingerprint, seq, result_seq, release_seq, undo_seq, request_id FROM boundpermit_request WHERE request_id ";
 
   public Optional<KnownRequest> find(String id) throws SQLException {
-    return transaction.sql().first(SELECT + "= ?", RequestTable::seen, id);
+    return transaction.sql().first(SELECT + "= ?", RequestTable::read, id);
   }
 
   /** Returns those of the ids that were seen. */
@@ -30,13 +33,13 @@ public record RequestTable(DeciderTransaction transaction) {
         .sql()
         .list(
             SELECT + "IN (" + String.join(",", Collections.nCopies(ids.size(), "?")) + ')',
-            row -> Map.entry(row.getString(6), seen(row)),
+            row -> Map.entry(row.getString(6), read(row)),
             ids.toArray())
         .forEach(request -> found.put(request.getKey(), request.getValue()));
     return found;
   }
 
-  private static KnownRequest seen(ResultSet row) throws SQLException {
+  private static KnownRequest read(ResultSet row) throws SQLException {
     return new KnownRequest(
         row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5));
   }
@@ -76,8 +79,8 @@ public record RequestTable(DeciderTransaction transaction) {
         intent.requestId());
   }
 
-  public boolean succeeded(KnownRequest seen) throws SQLException {
-    return seen.result() != 0
-        && transaction.row(seen.result()).string("outcome").equals(Report.Outcome.SUCCESS.code());
+  public boolean succeeded(KnownRequest known) throws SQLException {
+    return known.result() != 0
+        && transaction.row(known.result()).string("outcome").equals(Report.Outcome.SUCCESS.code());
   }
 }

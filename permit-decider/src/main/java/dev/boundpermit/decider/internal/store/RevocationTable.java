@@ -9,25 +9,32 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** The status-checked permits that are out. */
+/**
+ * The table of outstanding status-checked permits, which are those that a recipient looks up in a
+ * status list. It says which are revoked.
+ */
 public record RevocationTable(DeciderTransaction transaction) {
   public static final int LIST_SIZE = 1 << 17;
 
-  /** Far longer than any recipient's clock may lag. */
-  private static final Duration KEPT = Duration.ofHours(1);
+  /**
+   * How long an entry is kept after its permit expires. This is far longer than any recipient's
+   * clock may lag.
+   */
+  private static final Duration RETENTION = Duration.ofHours(1);
 
   /**
-   * A recipient may take a permit this long after it has expired: its skew, and its clock's lag.
+   * A recipient may still accept a permit this long after it has expired, because it allows for
+   * clock skew and its own clock may lag.
    */
   public static final Duration GRACE = Duration.ofMinutes(2);
 
   private static final String REVOKE =
       "UPDATE boundpermit_status SET revoked = 1 WHERE revoked = 0";
 
-  public void enter(long seq, String type, Instant expiresAt) throws SQLException {
+  public void add(long seq, String type, Instant expiresAt) throws SQLException {
     transaction.change(
         "DELETE FROM boundpermit_status WHERE seq IN (SELECT seq FROM boundpermit_status WHERE expires_at < ? AND seq < ? LIMIT 8)",
-        transaction.now().minus(KEPT).toEpochMilli(),
+        transaction.now().minus(RETENTION).toEpochMilli(),
         firstRecent());
     transaction.change(
         "INSERT INTO boundpermit_status VALUES (?, ?, ?, 0)", seq, type, expiresAt.toEpochMilli());
@@ -72,7 +79,7 @@ public record RevocationTable(DeciderTransaction transaction) {
     return Optional.of(list);
   }
 
-  /** Returns how many of the revoked permits have not expired by the clock. */
+  /** Revokes the matching permits, and returns how many of them had not expired. */
   private int revokeWhere(String condition, Object value) throws SQLException {
     int live =
         transaction.change(

@@ -18,8 +18,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Holds the tables that decisions depend on to what the ledger's rows add up to. The tables are
- * read in one statement, together with the ledger's length, so nodes may go on writing meanwhile.
+ * Checks that the tables on which decisions depend agree with the ledger's rows. The tables and the
+ * ledger's length are read in one statement, so nodes may keep writing during the check.
  */
 public final class TableCheck {
   private static final String TABLES =
@@ -39,13 +39,13 @@ public final class TableCheck {
       UNION ALL SELECT 'kind', CAST(seq AS TEXT), '', kind FROM boundpermit_ledger WHERE kind = 'clock_step'""";
 
   /** Names one stored value. */
-  private record Place(String what, String key, String part) {
-    static Place of(String what) {
-      return new Place(what, "", "");
+  private record Cell(String what, String key, String part) {
+    static Cell of(String what) {
+      return new Cell(what, "", "");
     }
 
-    static Place ofRow(String what, long seq) {
-      return new Place(what, Long.toString(seq), "");
+    static Cell ofRow(String what, long seq) {
+      return new Cell(what, Long.toString(seq), "");
     }
 
     String inWords() {
@@ -63,7 +63,7 @@ public final class TableCheck {
     }
   }
 
-  private final Map<Place, String> stored = new HashMap<>();
+  private final Map<Cell, String> stored = new HashMap<>();
   private final DeciderStore store;
   private final long rows;
 
@@ -77,12 +77,12 @@ public final class TableCheck {
                     .list(
                         TABLES,
                         row -> {
-                          Place place =
-                              new Place(row.getString(1), row.getString(2), row.getString(3));
-                          return Map.entry(place, comparable(place, row.getString(4)));
+                          Cell cell =
+                              new Cell(row.getString(1), row.getString(2), row.getString(3));
+                          return Map.entry(cell, comparable(cell, row.getString(4)));
                         }))
         .forEach(value -> stored.put(value.getKey(), value.getValue()));
-    rows = Long.parseLong(Objects.requireNonNull(stored.remove(Place.of("rows"))));
+    rows = Long.parseLong(Objects.requireNonNull(stored.remove(Cell.of("rows"))));
   }
 
   /** Returns how many rows the ledger had when the tables were read. */
@@ -90,21 +90,24 @@ public final class TableCheck {
     return rows;
   }
 
-  /** Says what differs, given a replay of exactly those rows, of which so many are decisions. */
+  /**
+   * Says what differs, if anything. The replay must cover exactly the first {@link #rows()} rows,
+   * and {@code decisions} is how many of those are decisions.
+   */
   public Optional<String> fault(LedgerReplay replay, long decisions) {
-    Map<Place, String> expected = expected(replay);
-    expected.put(Place.of("requests"), Long.toString(decisions));
+    Map<Cell, String> expected = expected(replay);
+    expected.put(Cell.of("requests"), Long.toString(decisions));
     Map<String, String> faults = new TreeMap<>();
-    for (Map<Place, String> side : List.of(stored, expected)) {
-      for (Place place : side.keySet()) {
-        String absent = place.what().equals("counter") ? "0" : "absent";
-        String inTable = stored.getOrDefault(place, absent);
-        String inLedger = expected.getOrDefault(place, absent);
+    for (Map<Cell, String> side : List.of(stored, expected)) {
+      for (Cell cell : side.keySet()) {
+        String absent = cell.what().equals("counter") ? "0" : "absent";
+        String inTable = stored.getOrDefault(cell, absent);
+        String inLedger = expected.getOrDefault(cell, absent);
         // The ledger does not say which of the older permits are status-checked.
-        boolean isKnown = !place.what().equals("revoked") || expected.containsKey(place);
+        boolean isKnown = !cell.what().equals("revoked") || expected.containsKey(cell);
         if (isKnown && !inTable.equals(inLedger)) {
           faults.put(
-              place.inWords(),
+              cell.inWords(),
               " is " + quote(inTable) + " in its table, and " + quote(inLedger) + " by the rows");
         }
       }
@@ -119,36 +122,36 @@ public final class TableCheck {
         .or(() -> store.read(transaction -> snapshotFault(transaction, replay)));
   }
 
-  private Map<Place, String> expected(LedgerReplay replay) {
-    Map<Place, String> values = new HashMap<>();
-    values.put(Place.of("zone"), replay.zone().getId());
-    values.put(Place.of("kill switch"), flag(replay.killSwitch()));
+  private Map<Cell, String> expected(LedgerReplay replay) {
+    Map<Cell, String> values = new HashMap<>();
+    values.put(Cell.of("zone"), replay.zone().getId());
+    values.put(Cell.of("kill switch"), flag(replay.killSwitch()));
     replay
         .totals()
         .all()
         .forEach(
             (key, total) ->
-                values.put(new Place("counter", key.name(), key.period()), Amounts.text(total)));
-    replay.versions().forEach((seq, version) -> values.put(Place.ofRow("version", seq), version));
-    replay.indexedKinds().forEach((seq, kind) -> values.put(Place.ofRow("kind", seq), kind));
+                values.put(new Cell("counter", key.name(), key.period()), Amounts.text(total)));
+    replay.versions().forEach((seq, version) -> values.put(Cell.ofRow("version", seq), version));
+    replay.indexedKinds().forEach((seq, kind) -> values.put(Cell.ofRow("kind", seq), kind));
     replay
         .intents()
         .forEach(
             (seq, intent) -> {
               values.put(
-                  Place.ofRow("deadline", seq), Long.toString(intent.deadline().toEpochMilli()));
-              values.put(Place.ofRow("permit", seq), intent.permitDigest());
+                  Cell.ofRow("deadline", seq), Long.toString(intent.deadline().toEpochMilli()));
+              values.put(Cell.ofRow("permit", seq), intent.permitDigest());
             });
     replay
         .proposals()
         .forEach(
             (seq, proposal) -> {
-              if (!proposal.mayBeUnlisted()
+              if (!proposal.mayBeMissingFromTable()
                   || proposal.expiry().isAfter(replay.latest())
-                  || stored.containsKey(Place.ofRow("granted", seq))) {
-                values.put(Place.ofRow("granted", seq), flag(proposal.granted()));
+                  || stored.containsKey(Cell.ofRow("granted", seq))) {
+                values.put(Cell.ofRow("granted", seq), flag(proposal.granted()));
                 values.put(
-                    Place.ofRow("expiry", seq), Long.toString(proposal.expiry().toEpochMilli()));
+                    Cell.ofRow("expiry", seq), Long.toString(proposal.expiry().toEpochMilli()));
               }
             });
     replay
@@ -156,7 +159,7 @@ public final class TableCheck {
         .forEach(
             (seq, status) ->
                 values.put(
-                    new Place("revoked", seq.toString(), status.type()), flag(status.revoked())));
+                    new Cell("revoked", seq.toString(), status.type()), flag(status.revoked())));
     return values;
   }
 
@@ -177,8 +180,8 @@ public final class TableCheck {
     return Optional.empty();
   }
 
-  private static String comparable(Place place, String value) {
-    return place.what().equals("permit") && !value.isEmpty()
+  private static String comparable(Cell cell, String value) {
+    return cell.what().equals("permit") && !value.isEmpty()
         ? IntentRows.permitDigest(value)
         : value;
   }

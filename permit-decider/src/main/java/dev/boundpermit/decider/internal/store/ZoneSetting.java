@@ -26,15 +26,18 @@ public final class ZoneSetting {
     return row;
   }
 
-  /** Returns an intent's holds under the days and months in which they are counted now. */
-  static List<ReservedAmount> holdsNow(DeciderTransaction transaction, LedgerRow intent)
+  /**
+   * Returns what an intent reserved, under the days and months to which later changes of zone have
+   * moved it.
+   */
+  static List<ReservedAmount> reservedNow(DeciderTransaction transaction, LedgerRow intent)
       throws SQLException {
-    List<ReservedAmount> holds = ReservedAmount.of(intent, "held");
+    List<ReservedAmount> reserved = ReservedAmount.of(intent, "held");
     for (LedgerRow row : transaction.rowsAfter(intent.seq(), LedgerRow.Kind.ZONE)) {
       if (!row.isFirstFormat()) {
-        holds = ZoneChange.recorded(row, ZoneId.of(row.string("replaces"))).moved(holds);
+        reserved = ZoneChange.recorded(row, ZoneId.of(row.string("replaces"))).moved(reserved);
       }
     }
-    return holds;
+    return reserved;
   }
 }

@@ -90,7 +90,7 @@ class DecideOperationTest {
     "FAILURE,true,0",
     "NOT_ATTEMPTED,false,0"
   })
-  void onlyAKnownNothingReleasesMoneyAndNeverTheCall(
+  void onlyAReportOfNoEffectReleasesMoneyAndTheCallStaysCounted(
       Report.Outcome outcome, boolean noEffect, String left) {
     Report report = Report.of(fixture.pay("40").id(), outcome);
     refuses(NOT_FOUND, "no pending intent", () -> decider.report(Caller.named("other"), report));
@@ -102,7 +102,7 @@ class DecideOperationTest {
   }
 
   @Test
-  void silenceSettlesAndOnlyAnAdminThenReleases() {
+  void aMissingReportCountsAsSpentUntilAnAdminReleasesIt() {
     Decision silent = fixture.pay(40);
     fixture.now = fixture.now.plusSeconds(3599);
     assertThat(decider.pendingIntents()).isOne();

@@ -90,10 +90,10 @@ class DeciderPropertiesTest {
             new InMemorySpending());
     assertThat(result.reason())
         .isEqualTo(ROWS.get(rows.stream().min(Comparator.naturalOrder()).orElse(12) - 1));
-    assertThat(result.holds().isEmpty()).isEqualTo(!rows.isEmpty());
+    assertThat(result.reserved().isEmpty()).isEqualTo(!rows.isEmpty());
   }
 
-  /** The test keeps its own account from the answers alone. */
+  /** The test adds up the spending itself, from the answers alone. */
   @Property(seed = "8", tries = 25)
   void onlyAPermissionSpendsAndMoneyNeverPassesACap(@ForAll long seed) throws IOException {
     Random random = new Random(seed);
@@ -149,7 +149,10 @@ class DeciderPropertiesTest {
     }
   }
 
-  /** Whatever is refused along the way, nothing that the decider itself does is a false alarm. */
+  /**
+   * Whichever calls are refused, a ledger that only the decider has written always passes its
+   * check.
+   */
   @Property(seed = "8", tries = 25)
   void theTablesAndARehearsalAlwaysAgreeWithTheRows(@ForAll long seed) throws IOException {
     Random random = new Random(seed);

@@ -138,7 +138,7 @@ class ParamEffectsTest {
 
   /** An engine that backtracks would never end. */
   @Test
-  void aHostilePairEnds() {
+  void aPatternThatWouldBacktrackForEverEnds() {
     assertThat(match("pattern: '(a+)+b'", "a".repeat(50_000))).isEqualTo("false");
   }
 

@@ -350,7 +350,7 @@ class PermitsTest {
   }
 
   @Test
-  void aReportThatItsConfirmationDoesNotBearOutIsRejectedAndMayBeMadeAgain() {
+  void aReportThatContradictsItsConfirmationIsRejectedAndMayBeMadeAgain() {
     Decision paid = fixture.pay(40);
     Response effected = ((Verified) present(paid)).effected("t-1", EMPTY).response();
     Response forged =

@@ -71,7 +71,7 @@ class LedgerTest {
   }
 
   @Test
-  void aCheckSaysWhatItRestsOn() {
+  void aCheckReportsItsLevelOfAssurance() {
     try (Decider unsigned =
             Decider.builder()
                 .policies(PolicySet.parse(DeciderFixture.POLICIES))
@@ -219,7 +219,7 @@ class LedgerTest {
   }
 
   @Test
-  void aStrangersCheckpointDoesNotPassForTheKeyHolders() throws IOException {
+  void aCheckpointSignedByAnUnknownKeyIsRefused() throws IOException {
     try (DeciderFixture stranger = new DeciderFixture(DeciderFixture.POLICIES)) {
       assertThat(
               outside
@@ -248,7 +248,7 @@ class LedgerTest {
   }
 
   @Test
-  void aCheckpointDoesNotVouchForAStrangersRow() {
+  void aCheckpointDoesNotVerifyARowSignedByAnUnknownKey() {
     try (Decider stranger = fixture.node().key(fixture.presenter).sqlite(fixture.file())) {
       stranger.setKillSwitch(false, "admin");
     }

@@ -37,7 +37,7 @@ class ClockStepTest {
   private final Instant start = fixture.now;
 
   @AfterEach
-  void theLedgerBearsItOut() {
+  void theTablesAgreeWithTheLedger() {
     fixture.assertConsistent();
   }
 

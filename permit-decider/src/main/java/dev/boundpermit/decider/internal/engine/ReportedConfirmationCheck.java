@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Checks the confirmation in a report: a key that the policy lists signed it, it is about this
  * permit, and it agrees with the report.
  */
-record ConfirmationCheck(DeciderTransaction transaction) {
+record ReportedConfirmationCheck(DeciderTransaction transaction) {
   /** Returns the report's confirmation, checked; null if it has none, or no key can check it. */
   @Nullable Confirmation verify(ReportedOutcome report, LedgerRow intent, String permit)
       throws SQLException {
@@ -37,8 +37,9 @@ record ConfirmationCheck(DeciderTransaction transaction) {
   }
 
   /**
-   * Today's keys count, since one may have been withdrawn. With none today, those of the decision
-   * do.
+   * Returns the keys that may sign this action's confirmation. The current policy's keys apply,
+   * because a key may have been withdrawn since the decision. If the current policy lists none,
+   * those of the policy that made the decision apply.
    */
   private List<VerificationKey> confirmationKeys(LedgerRow intent) throws SQLException {
     Function<Rules, List<VerificationKey>> listed =
@@ -46,7 +47,7 @@ record ConfirmationCheck(DeciderTransaction transaction) {
             rules
                 .rule(intent.string("action_type"))
                 .map(Rule::permitSettings)
-                .filter(due -> intent.string("present_bound").equals(due.audience()))
+                .filter(settings -> intent.string("present_bound").equals(settings.audience()))
                 .map(PermitSettings::confirmedBy)
                 .orElse(List.of());
     List<VerificationKey> today = listed.apply(transaction.rules());
@@ -72,7 +73,7 @@ record ConfirmationCheck(DeciderTransaction transaction) {
       confirmation = verifier.verifyForPermit(token, permit);
     } catch (ConfirmationException e) {
       throw new DeciderFailure(
-          DeciderException.Kind.INVALID, "the confirmation does not hold: " + e.getMessage(), e);
+          DeciderException.Kind.INVALID, "the confirmation is not valid: " + e.getMessage(), e);
     }
     boolean agrees =
         switch (confirmation.outcome()) {

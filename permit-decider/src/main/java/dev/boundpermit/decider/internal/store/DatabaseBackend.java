@@ -4,9 +4,10 @@ import dev.boundpermit.core.internal.sql.SqlOperation;
 import java.time.Duration;
 
 /**
- * What differs between SQLite and PostgreSQL. Any failure of theirs is a {@link DeciderFailure}.
+ * The operations that differ between SQLite and PostgreSQL. A database error is thrown as a {@link
+ * DeciderFailure}.
  */
-public interface DeciderDatabase {
+public interface DatabaseBackend {
   /** How long a call waits for other writers. */
   Duration TIMEOUT = Duration.ofSeconds(20);
 

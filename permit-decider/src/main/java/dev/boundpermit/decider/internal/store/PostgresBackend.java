@@ -10,10 +10,14 @@ import java.time.Duration;
 import java.util.Objects;
 import javax.sql.DataSource;
 
-/** The decider in PostgreSQL. Writers take turns, since the ledger is one chain. */
-public final class PostgresDeciderDatabase implements DeciderDatabase {
+/**
+ * The decider's database in PostgreSQL. Writers take one lock in turn, because each ledger row
+ * depends on the row before it.
+ */
+public final class PostgresBackend implements DatabaseBackend {
   /**
-   * Whatever the pool's defaults. A node that freezes in its turn loses it, and holds no other up.
+   * Begins a transaction with these settings, whatever the pool's defaults are. The timeouts take
+   * the lock away from a node that freezes, so that it cannot block the others.
    */
   private static final String BEGIN =
       """
@@ -24,7 +28,7 @@ public final class PostgresDeciderDatabase implements DeciderDatabase {
       """
           .formatted(PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
-  /** A silent connection holds up every write of this node, so it is given up soon. */
+  /** A connection that does not answer blocks every write of this node, so its timeout is short. */
   private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(10);
 
   /** Long enough to migrate or search a large ledger. */
@@ -43,10 +47,10 @@ public final class PostgresDeciderDatabase implements DeciderDatabase {
           TIMEOUT);
   private volatile boolean closed;
 
-  public PostgresDeciderDatabase(DataSource source, boolean create) {
+  public PostgresBackend(DataSource source, boolean create) {
     connections = new PostgresConnections(source);
     try {
-      needsPrimary = create || !connected(SLOW_TIMEOUT, PostgresDeciderDatabase::isReadOnly);
+      needsPrimary = create || !connected(SLOW_TIMEOUT, PostgresBackend::isReadOnly);
       commit(
           SLOW_TIMEOUT,
           "SELECT pg_advisory_xact_lock(hashtext('boundpermit'))",
@@ -76,7 +80,7 @@ public final class PostgresDeciderDatabase implements DeciderDatabase {
       return connected(
           SLOW_TIMEOUT,
           sql -> {
-            // A server that a failover left behind would say for ever that nothing was revoked.
+            // After a failover, a stale standby would keep answering that no permit is revoked.
             if (needsPrimary && isReadOnly(sql)) {
               throw new SQLException(
                   "the server is read-only, as a standby is", PostgresConnections.READ_ONLY);
@@ -93,7 +97,10 @@ public final class PostgresDeciderDatabase implements DeciderDatabase {
     closed = true;
   }
 
-  /** Waits for the lock in parts that are shorter than the timeout of a silent connection. */
+  /**
+   * Takes the lock, runs the work and commits. It waits for the lock in several attempts, each
+   * shorter than the connection's timeout.
+   */
   private void commit(Duration timeout, String lock, SqlOperation<?> work) throws SQLException {
     long start = System.nanoTime();
     while (true) {

@@ -5,11 +5,11 @@ import dev.boundpermit.core.internal.sql.SqliteFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The decider in a file, which the processes of one machine can share. */
-public final class SqliteDeciderDatabase implements DeciderDatabase {
+/** The decider's database in a SQLite file, which the processes of one machine can share. */
+public final class SqliteBackend implements DatabaseBackend {
   private final SqliteFile file;
 
-  public SqliteDeciderDatabase(Path path, boolean create) {
+  public SqliteBackend(Path path, boolean create) {
     if (!create && !Files.exists(path)) {
       throw DeciderFailure.notFound(path + ": there is no such database");
     }
