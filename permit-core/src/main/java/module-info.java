@@ -6,6 +6,7 @@ module dev.boundpermit.core {
   requires java.net.http;
   requires java.sql;
   requires org.bouncycastle.provider;
+  requires org.yaml.snakeyaml;
   requires static transitive com.google.errorprone.annotations;
   requires static transitive org.jspecify;
 
@@ -13,6 +14,9 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core.audit;
   exports dev.boundpermit.core.decision;
   exports dev.boundpermit.core.key;
+  exports dev.boundpermit.core.internal.yaml to
+      dev.boundpermit.decider,
+      dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.chain to
       dev.boundpermit.decider;
   exports dev.boundpermit.core.internal.io to

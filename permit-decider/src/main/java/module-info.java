@@ -5,7 +5,6 @@ module dev.boundpermit.decider {
   requires transitive java.sql;
   requires dev.boundpermit.issuer;
   requires inet.ipaddr;
-  requires org.yaml.snakeyaml;
   requires re2j;
 
   exports dev.boundpermit.decider;

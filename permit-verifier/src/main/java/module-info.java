@@ -3,7 +3,6 @@
 module dev.boundpermit.verifier {
   requires transitive dev.boundpermit.core;
   requires com.fasterxml.jackson.core;
-  requires com.fasterxml.jackson.dataformat.yaml;
   requires com.github.benmanes.caffeine;
   requires transitive java.net.http;
   requires transitive java.sql;

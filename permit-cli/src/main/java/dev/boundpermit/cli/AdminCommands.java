@@ -4,7 +4,10 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Approval;
-import dev.boundpermit.server.decider.ResponseBodies;
+import dev.boundpermit.decider.Decision;
+import dev.boundpermit.server.decider.ApprovalBody;
+import dev.boundpermit.server.decider.DecisionBody;
+import dev.boundpermit.server.decider.ResponseJson;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
@@ -74,11 +77,11 @@ final class AdminCommands {
       if (chosen != null) {
         Approval approval = database.with(decider -> decider.approvals().get(chosen));
         if (json) {
-          terminal.json(ResponseBodies.approval(approval));
+          terminal.line(ResponseJson.write(ApprovalBody.of(approval)));
         } else {
           new ApprovalView(terminal).print(approval);
         }
-        return Exit.HOLDS;
+        return Exit.OK;
       }
       List<Approval> all =
           database.with(
@@ -90,13 +93,13 @@ final class AdminCommands {
                       .flatMap(List::stream)
                       .toList());
       if (json) {
-        terminal.json(all.stream().map(ResponseBodies::approval).toList());
+        terminal.line(ResponseJson.write(all.stream().map(ApprovalBody::of).toList()));
       } else if (all.isEmpty()) {
         terminal.line("No proposal is pending.");
       } else {
         all.forEach(new ApprovalView(terminal)::print);
       }
-      return Exit.HOLDS;
+      return Exit.OK;
     }
   }
 
@@ -155,12 +158,15 @@ final class AdminCommands {
 
     @Override
     public Integer call() throws Exception {
-      return say(
-          ResponseBodies.decision(
-              writer.with(
-                  terminal,
-                  decider -> force ? decider.forceRelease(id, name) : decider.release(id, name))),
-          "The money of intent " + id + " is released.");
+      Decision released =
+          writer.with(
+              terminal,
+              decider -> force ? decider.forceRelease(id, name) : decider.release(id, name));
+      terminal.line(
+          json
+              ? ResponseJson.write(DecisionBody.of(released))
+              : "The money of intent " + id + " is released.");
+      return Exit.OK;
     }
   }
 

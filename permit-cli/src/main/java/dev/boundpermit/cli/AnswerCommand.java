@@ -29,7 +29,7 @@ final class AnswerCommand extends Subcommand {
   @Override
   public Integer call() throws IOException {
     InputStream in = new BufferedInputStream(terminal.in());
-    int exit = Exit.HOLDS;
+    int exit = Exit.OK;
     int number = 0;
     for (byte[] line = Lines.next(in, CaseFiles.MAX_BYTES);
         line.length > 0;

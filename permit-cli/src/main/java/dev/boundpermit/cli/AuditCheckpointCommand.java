@@ -34,6 +34,6 @@ final class AuditCheckpointCommand extends Subcommand {
       return Exit.REFUSED;
     }
     terminal.line(report.checkpoint(writer).toJson());
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 }

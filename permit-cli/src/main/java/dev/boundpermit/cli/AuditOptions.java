@@ -48,7 +48,7 @@ final class AuditOptions {
       names = "--audit-strangers",
       paramLabel = "N",
       description = "How many requests a minute that do not pass step 8 get an event. Default: 60.")
-  private @Nullable Integer strangers;
+  private @Nullable Integer unauthenticatedPerMinute;
 
   @Option(
       names = "--record",
@@ -68,13 +68,13 @@ final class AuditOptions {
       PermitVerifier.Builder verifier, @Nullable Path key, Terminal terminal) throws IOException {
     boolean hasFileOptions = ownKey != null || checkpoints != null || rollOverAt != null;
     if (log == null) {
-      if (hasFileOptions || goOn || strangers != null) {
+      if (hasFileOptions || goOn || unauthenticatedPerMinute != null) {
         throw new FormatException("the options of the log need --audit FILE");
       }
       return null;
     }
     verifier.onAuditFailure(goOn ? AuditFailure.CONTINUE : AuditFailure.STOP);
-    Optional.ofNullable(strangers).ifPresent(verifier::auditedStrangersPerMinute);
+    Optional.ofNullable(unauthenticatedPerMinute).ifPresent(verifier::auditedStrangersPerMinute);
     if (log.toString().equals("-")) {
       if (hasFileOptions) {
         throw new FormatException("--audit - is not signed, and has no checkpoints or rollover");

@@ -99,7 +99,7 @@ final class AuditStatsCommand extends Subcommand {
     } else {
       print(rows, counts);
     }
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 
   private void count(Path file, AuditCounts counts) throws IOException {

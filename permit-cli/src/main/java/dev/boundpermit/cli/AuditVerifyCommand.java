@@ -49,7 +49,7 @@ final class AuditVerifyCommand extends Subcommand {
       terminal.line(report.ok() ? "ok: " + report : report.toString());
       restsOn.forEach(terminal::line);
     }
-    return report.ok() ? Exit.HOLDS : Exit.REFUSED;
+    return report.ok() ? Exit.OK : Exit.REFUSED;
   }
 
   private List<String> restsOn(AuditReport report, VerificationKey writer) throws IOException {

@@ -88,7 +88,7 @@ final class ConfirmationCommand extends Subcommand {
     }
     ConfirmationVerifier verifier = verifier();
     List<Confirmation> held = new ArrayList<>();
-    int exit = Exit.HOLDS;
+    int exit = Exit.OK;
     for (Path file : files) {
       String token = terminal.read(file, MAX_FILE_BYTES, ConfirmationCommand::token);
       try {

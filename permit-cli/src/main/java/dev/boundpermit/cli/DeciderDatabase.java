@@ -1,6 +1,7 @@
 package dev.boundpermit.cli;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.boundpermit.core.internal.text.DatabaseUrls;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Decider;
 import java.nio.file.Path;
@@ -31,13 +32,13 @@ final class DeciderDatabase {
 
   <T> T with(Decider.Builder settings, Use<T> use) throws Exception {
     String place = given == null ? System.getenv().getOrDefault("PERMIT_DB", "") : given;
-    if (place.startsWith("jdbc:postgresql:")) {
+    if (DatabaseUrls.isPostgres(place)) {
       try (HikariDataSource pool = PostgresPool.of("--db", place);
           Decider decider = settings.postgres(pool)) {
         return use.of(decider);
       }
     }
-    String file = place.replaceFirst("^jdbc:sqlite:(?!file:|:)(?=[^?]*$)", "");
+    String file = DatabaseUrls.sqliteFile(place).map(Path::toString).orElse(place);
     if (file.isEmpty()
         || file.matches("(?s)jdbc:.*|\\w+://.*|.*\\b(host|dbname|user|password)=.*")) {
       throw new FormatException("--db takes " + KINDS);
@@ -53,6 +54,6 @@ final class DeciderDatabase {
 
   /** Spells the option for a command that is suggested, with no password in it. */
   String spelled() {
-    return given == null ? "" : " --db " + (given.startsWith("jdbc:postgresql:") ? "URL" : given);
+    return given == null ? "" : " --db " + (DatabaseUrls.isPostgres(given) ? "URL" : given);
   }
 }

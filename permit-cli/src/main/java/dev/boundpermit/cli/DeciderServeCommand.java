@@ -86,7 +86,7 @@ final class DeciderServeCommand extends Subcommand {
 
   @Override
   public Integer call() throws Exception {
-    // Now, so that a wrong key makes no database.
+    // The keys are checked first, so that a wrong one creates no database.
     var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
     PolicySet first = policies();
     Decider.Builder settings = Decider.builder().policies(first);
@@ -118,7 +118,7 @@ final class DeciderServeCommand extends Subcommand {
             server.start(decider, bearerKeys(decider::nameOfKey), published, terminal::warn);
             announce(url);
             server.join();
-            return Exit.HOLDS;
+            return Exit.OK;
           });
     } catch (DeciderException e) {
       if (e.kind() != DeciderException.Kind.NOT_RATIFIED) {

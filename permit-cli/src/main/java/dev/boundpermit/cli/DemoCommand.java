@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "demo",
     description =
-        "Plays the whole story on loopback: a policy, permits, a payments API and both logs.")
+        "Runs a whole payment on loopback: a policy, permits, a payments API and both logs.")
 final class DemoCommand extends Subcommand {
   DemoCommand(Terminal terminal) {
     super(terminal);
@@ -20,9 +20,9 @@ final class DemoCommand extends Subcommand {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("permit-demo");
-    DemoScenario story = new DemoScenario(folder);
-    try (DemoApi api = story.api()) {
-      return report(api.url(), story.play(api));
+    DemoScenario scenario = new DemoScenario(folder);
+    try (DemoApi api = scenario.api()) {
+      return report(api.url(), scenario.run(api));
     } finally {
       try (Stream<Path> files = Files.list(folder)) {
         for (Path file : files.toList()) {
@@ -33,37 +33,37 @@ final class DemoCommand extends Subcommand {
     }
   }
 
-  int report(URI url, List<DemoScenario.Scene> scenes) {
-    boolean ok = scenes.stream().allMatch(DemoScenario.Scene::ok);
+  int report(URI url, List<DemoScenario.DemoStep> steps) {
+    boolean ok = steps.stream().allMatch(DemoScenario.DemoStep::ok);
     if (json) {
       terminal.json(
           members(
               "ok",
               ok,
               "scenes",
-              scenes.stream()
+              steps.stream()
                   .map(
-                      scene ->
+                      step ->
                           members(
                               "about",
-                              scene.about(),
+                              step.about(),
                               "result",
-                              scene.result(),
+                              step.result(),
                               "transfers",
-                              scene.transfers(),
+                              step.transfers(),
                               "ok",
-                              scene.ok()))
+                              step.ok()))
                   .toList()));
     } else {
       terminal.line("A decider, an agent, and a payments API at " + url + '.');
       terminal.line("");
-      for (DemoScenario.Scene scene : scenes) {
-        terminal.line((scene.ok() ? "ok      " : "FAILED  ") + scene.about());
-        terminal.line("          " + scene.result());
+      for (DemoScenario.DemoStep step : steps) {
+        terminal.line((step.ok() ? "ok      " : "FAILED  ") + step.about());
+        terminal.line("          " + step.result());
       }
       terminal.line("");
       terminal.line(ok ? "Each permit paid once, and nothing else paid." : "The demo failed.");
     }
-    return ok ? Exit.HOLDS : Exit.REFUSED;
+    return ok ? Exit.OK : Exit.REFUSED;
   }
 }

@@ -27,7 +27,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** From a policy to two checked logs. Each scene has the result that it must come to. */
+/**
+ * The demo's steps, from a policy to two verified logs. Each step has the result that it must have.
+ */
 final class DemoScenario {
   private static final String ISSUER = "https://issuer.example";
   private static final String AUDIENCE = "https://payments.example";
@@ -50,7 +52,7 @@ final class DemoScenario {
           confirmed_by: [%s]
       """;
 
-  record Scene(String about, String result, int transfers, boolean ok) {}
+  record DemoStep(String about, String result, int transfers, boolean ok) {}
 
   private final SigningKey issuer = SigningKey.generate();
   private final SigningKey recipient = SigningKey.generate();
@@ -80,7 +82,7 @@ final class DemoScenario {
         folder);
   }
 
-  List<Scene> play(DemoApi api) throws IOException, InterruptedException {
+  List<DemoStep> run(DemoApi api) throws IOException, InterruptedException {
     PolicySet policies =
         PolicySet.parse(
             POLICIES.formatted(AUDIENCE, TRANSFER, recipient.verificationKey().toJwk()));
@@ -167,7 +169,7 @@ final class DemoScenario {
           "And the API's log.",
           (log.ok() ? "verified: " : "failed: ") + log.count() + " records",
           "verified: 8 records");
-      return stage.scenes();
+      return stage.steps();
     }
   }
 
@@ -200,11 +202,11 @@ final class DemoScenario {
         + "\"}";
   }
 
-  /** Keeps the scenes. A transfer's id counts the transfers, so none can be made unseen. */
+  /** Collects the steps. A transfer's id counts the transfers, so none can be made unseen. */
   private final class Stage {
     private final DemoApi api;
     private final Decider decider;
-    private final List<Scene> scenes = new ArrayList<>();
+    private final List<DemoStep> steps = new ArrayList<>();
 
     Stage(DemoApi api, Decider decider) {
       this.api = api;
@@ -241,11 +243,11 @@ final class DemoScenario {
     }
 
     void add(String about, String result, String due) {
-      scenes.add(new Scene(about, result, api.transfers(), result.equals(due)));
+      steps.add(new DemoStep(about, result, api.transfers(), result.equals(due)));
     }
 
-    List<Scene> scenes() {
-      return List.copyOf(scenes);
+    List<DemoStep> steps() {
+      return List.copyOf(steps);
     }
   }
 }

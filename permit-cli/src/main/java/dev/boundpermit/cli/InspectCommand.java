@@ -41,7 +41,7 @@ final class InspectCommand extends Subcommand {
             : argument.getBytes(UTF_8);
     try {
       print(savedToken(saved));
-      return Exit.HOLDS;
+      return Exit.OK;
     } catch (FormatException e) {
       terminal.warn((isFile ? argument + ": " : "") + e.getMessage());
       return Exit.REFUSED;

@@ -48,6 +48,6 @@ final class KeygenCommand extends Subcommand {
       throw new IOException(out + ": the file exists, and a key is never overwritten", e);
     }
     terminal.line(key.verificationKey().toJwk());
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 }

@@ -83,7 +83,7 @@ final class LedgerCommands {
           database.with(
               Decider.builder().key(SigningKey.load(key)),
               decider -> decider.ledger().checkpoint().toJson()));
-      return Exit.HOLDS;
+      return Exit.OK;
     }
   }
 

@@ -73,7 +73,7 @@ final class LedgerKeys {
       return Exit.REFUSED;
     }
     return (files.isEmpty() && !hasCheckpoints) || assurance == Assurance.VERIFIED
-        ? Exit.HOLDS
+        ? Exit.OK
         : Exit.COULD_NOT_CHECK;
   }
 

@@ -33,7 +33,7 @@ final class ListCommand extends Subcommand {
         terminal.line(count + " unsettled");
       }
     }
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 
   private void print(Map<String, @Nullable Object> summary) {

@@ -13,7 +13,6 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
@@ -60,10 +59,6 @@ public final class Main {
                     .anyMatch("decision-ref"::equals)
                 ? DecisionRefCommand.WRONG_CALL
                 : code;
-    if (Arrays.stream(args).anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
-      terminal.warn("an argument could not be decoded; use a UTF-8 locale, such as LC_ALL=C.UTF-8");
-      return failed.applyAsInt(Exit.WRONG_CALL);
-    }
     // The shell may have split a key, and a message could then show a part that is not recognized.
     if (PrivateKeyText.isIn(String.join(" ", args))) {
       terminal.warn(PrivateKeyText.REFUSAL);

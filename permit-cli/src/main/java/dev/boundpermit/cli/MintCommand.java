@@ -142,7 +142,7 @@ final class MintCommand extends Subcommand {
     } else {
       terminal.line(permit.token());
     }
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 
   private MintedPermit mint(PermitIssuer.Builder minter, Grant.Builder grant) throws IOException {

@@ -67,7 +67,7 @@ final class PolicyCommands {
         check.warnings().forEach(warning -> terminal.line("warning: " + warning));
         terminal.line(version.map("ok: version "::concat).orElse("The file cannot be used."));
       }
-      return version.isPresent() ? Exit.HOLDS : Exit.REFUSED;
+      return version.isPresent() ? Exit.OK : Exit.REFUSED;
     }
   }
 
@@ -103,7 +103,7 @@ final class PolicyCommands {
           decider -> {
             PolicySet current = decider.versions().current();
             show(current, draft, decider.versions().rehearse(draft, this::keep, this::skip));
-            return Exit.HOLDS;
+            return Exit.OK;
           });
     }
 
@@ -243,7 +243,7 @@ final class PolicyCommands {
                 + receipt.revoked()
                 + '.');
       }
-      return Exit.HOLDS;
+      return Exit.OK;
     }
   }
 }

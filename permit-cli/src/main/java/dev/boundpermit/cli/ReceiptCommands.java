@@ -36,7 +36,7 @@ final class ReceiptCommands {
       receipts.stream()
           .skip(all ? 0 : Math.max(0, receipts.size() - 1))
           .forEach(receipt -> terminal.line(receipt.toJson()));
-      return Exit.HOLDS;
+      return Exit.OK;
     }
   }
 
@@ -61,7 +61,7 @@ final class ReceiptCommands {
                   version == null ? decider.versions().current() : decider.versions().get(version));
       // It is printable ASCII. A line ending would change its hash.
       terminal.out().print(policies.snapshot() + (terminal.isWatched() ? "\n" : ""));
-      return Exit.HOLDS;
+      return Exit.OK;
     }
   }
 

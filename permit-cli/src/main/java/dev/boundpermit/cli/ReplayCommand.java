@@ -72,7 +72,7 @@ final class ReplayCommand extends Subcommand {
     } else if (replay.changed() > 0) {
       return Exit.REFUSED;
     }
-    return replay.undecided() > 0 ? Exit.COULD_NOT_CHECK : Exit.HOLDS;
+    return replay.undecided() > 0 ? Exit.COULD_NOT_CHECK : Exit.OK;
   }
 
   private void print(Replay.Change change) {

@@ -144,6 +144,6 @@ final class ResolveCommand extends Subcommand {
     if (key != null && record.reservation().evidence().isEmpty()) {
       terminal.warn("no confirmation was signed: the verifier that made the record had no key");
     }
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 }

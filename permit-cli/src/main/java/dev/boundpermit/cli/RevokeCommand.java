@@ -66,14 +66,14 @@ final class RevokeCommand extends Subcommand {
       terminal.line(
           "nothing was revoked: the registry has no such permit; only one minted with this --status can be revoked");
     }
-    return found > 0 ? Exit.HOLDS : Exit.REFUSED;
+    return found > 0 ? Exit.OK : Exit.REFUSED;
   }
 
   private long revoke(StatusRegistry open) throws IOException {
     if (which.id != null) {
       return open.revokePermit(which.id);
     } else if (which.permit != null) {
-      // By its entry, since another permit may have its id.
+      // The permit is revoked by its entry in the list, since another permit may have its id.
       return terminal
                       .read(which.permit, MAX_FILE_BYTES, Subcommand::savedToken)
                       .claims()

@@ -83,7 +83,7 @@ final class RunCommand extends Subcommand {
     if (junit != null) {
       Files.writeString(junit, JunitReport.of(grades));
     }
-    return grades.failures().isEmpty() ? Exit.HOLDS : Exit.REFUSED;
+    return grades.failures().isEmpty() ? Exit.OK : Exit.REFUSED;
   }
 
   private List<Case> cases() throws IOException {

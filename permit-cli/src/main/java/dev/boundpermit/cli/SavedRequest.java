@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.sf.Syntax;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.util.ArrayList;
@@ -18,9 +19,6 @@ import java.util.regex.Pattern;
  * taken byte for byte.
  */
 final class SavedRequest {
-  /** As it reads with one character for each byte. */
-  static final String UTF8_BOM = "\u00EF\u00BB\u00BF";
-
   private static final int MAX_LINES = 1000;
   private static final Pattern START =
       Pattern.compile("(\\S++) ++(\\S++)(?: ++HTTP/[0-9.]++)?[ \\t]*+");
@@ -32,8 +30,7 @@ final class SavedRequest {
   private int lineNumber;
 
   private SavedRequest(byte[] saved) {
-    text = new String(saved, ISO_8859_1);
-    position = text.startsWith(UTF8_BOM) ? UTF8_BOM.length() : 0;
+    text = new String(ByteOrderMark.strip(saved), ISO_8859_1);
   }
 
   /**
@@ -74,13 +71,10 @@ final class SavedRequest {
       }
       line = nextLine();
     }
-    if (line.indexOf('\0') >= 0) {
-      throw fault("there are zero bytes, as in UTF-16; save the request as UTF-8");
-    }
     Matcher start = START.matcher(line);
     if (!start.matches() || !Syntax.isHttpToken(start.group(1))) {
       // The line is not shown: given the wrong file, it is a private key.
-      throw fault("expected a request line such as POST /v1/transfers HTTP/1.1");
+      throw fault("expected a request line such as POST /v1/transfers HTTP/1.1, saved as UTF-8");
     }
     return start;
   }
@@ -142,8 +136,9 @@ final class SavedRequest {
     String line = text.substring(position, end < 0 ? text.length() : end);
     position = end < 0 ? text.length() : end + 1;
     line = line.endsWith("\r") ? line.substring(0, line.length() - 1) : line;
-    if (line.indexOf('\r') >= 0 && line.indexOf('\0') < 0) {
-      throw fault("there is a carriage return inside the line; line endings must be CRLF or LF");
+    if (line.indexOf('\r') >= 0) {
+      throw fault(
+          "there is a carriage return inside the line; line endings must be CRLF or LF, saved as UTF-8");
     }
     return line;
   }

@@ -107,7 +107,7 @@ final class ServeCommand extends Subcommand {
     } finally {
       closed.countDown();
     }
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 
   private void drain(ProxyServer proxy, CountDownLatch closed) {

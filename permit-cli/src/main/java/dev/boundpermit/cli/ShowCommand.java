@@ -23,7 +23,7 @@ final class ShowCommand extends Subcommand {
     try (StoreConnection open = store.openForOperator()) {
       Optional<StoredReservation> found = name.findIn(Reservations.in(open.store()), terminal);
       found.ifPresent(record -> RecordView.print(record, json, terminal));
-      return found.isPresent() ? Exit.HOLDS : Exit.REFUSED;
+      return found.isPresent() ? Exit.OK : Exit.REFUSED;
     }
   }
 }

@@ -1,13 +1,12 @@
 package dev.boundpermit.cli;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.http.OutgoingRequest;
 import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import java.io.IOException;
@@ -104,7 +103,7 @@ final class SignCommand extends Subcommand {
                 : SignatureBase.AbsentQuery.QUESTION_MARK));
     warnOfRefusal(token, presenter, body);
     print(request, fields);
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 
   /** It signs all the same, so that a recipient's refusals can be tried out. */
@@ -116,7 +115,7 @@ final class SignCommand extends Subcommand {
               + key
               + ", so step 8 will refuse this request");
     }
-    if (new String(body, ISO_8859_1).startsWith(SavedRequest.UTF8_BOM)) {
+    if (ByteOrderMark.starts(body)) {
       terminal.warn(
           "warning: "
               + bodyFile

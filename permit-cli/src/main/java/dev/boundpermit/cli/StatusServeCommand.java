@@ -38,6 +38,6 @@ final class StatusServeCommand extends Subcommand {
       announce(server.start(listening.address()));
       server.join();
     }
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 }

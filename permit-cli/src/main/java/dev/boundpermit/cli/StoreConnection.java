@@ -1,6 +1,7 @@
 package dev.boundpermit.cli;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.boundpermit.core.internal.text.DatabaseUrls;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.redis.RedisConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStore;
@@ -11,15 +12,11 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The store that a URL names. A URL is never shown: it may hold a password. */
 record StoreConnection(ConsumeStore store, Runnable closer) implements AutoCloseable {
   static final String KINDS =
       "jdbc:sqlite:FILE, jdbc:postgresql://HOST/DATABASE?user=NAME or redis://HOST";
-
-  private static final Pattern SQLITE = Pattern.compile("jdbc:sqlite:(?!file:)([^:?][^?]*)");
 
   static final Duration USUAL_RETENTION = Duration.ofDays(1);
 
@@ -42,17 +39,16 @@ record StoreConnection(ConsumeStore store, Runnable closer) implements AutoClose
             .assumeFirstStart(use == Use.SINGLE_CHECK)
             .retention(retention)
             .clock(clock);
-    Matcher sqlite = SQLITE.matcher(url);
-    if (sqlite.matches()) {
-      Path file = Path.of(sqlite.group(1));
+    Path file = DatabaseUrls.sqliteFile(url).orElse(null);
+    if (file != null) {
       if (use == Use.OPERATOR && !Files.exists(file)) {
         throw new NoSuchFileException(file.toString());
       }
       JdbcConsumeStore store = jdbc.sqlite(file);
       return new StoreConnection(store, store::close);
-    } else if (url.startsWith("jdbc:postgresql:")) {
+    } else if (DatabaseUrls.isPostgres(url)) {
       return postgres(url, jdbc);
-    } else if (url.matches("(?s)rediss?://.*")) {
+    } else if (DatabaseUrls.isRedis(url)) {
       RedisConsumeStore store =
           RedisConsumeStore.builder()
               .forOperator(use == Use.OPERATOR)

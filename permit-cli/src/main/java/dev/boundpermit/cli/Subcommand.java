@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 
 /** What every command has: the streams, and a choice of output. */
 abstract class Subcommand implements Callable<Integer> {
-  /** Far more than a permit or an action may have, so that their own limits speak first. */
+  /** Far more than a permit or an action may have, so that the message names their own limits. */
   static final int MAX_FILE_BYTES = 16 * 1024 * 1024;
 
   final Terminal terminal;
@@ -33,16 +33,14 @@ abstract class Subcommand implements Callable<Integer> {
     return CompactJws.parse(SavedFiles.text(saved).strip(), JsonLimits.HIGHEST);
   }
 
-  /**
-   * Prints a result in the form that was asked for, and returns the exit code of one that holds.
-   */
+  /** Prints a result in the form that was asked for, and returns the exit code of success. */
   final int say(Object asJson, String asText) {
     if (json) {
       terminal.json(asJson);
     } else {
       terminal.line(asText);
     }
-    return Exit.HOLDS;
+    return Exit.OK;
   }
 
   /** Says where a server has begun to listen. */

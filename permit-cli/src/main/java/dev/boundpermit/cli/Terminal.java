@@ -73,12 +73,8 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
     if (!file.toString().equals("-")) {
       return SavedFiles.parseBytes(file, maxBytes, parser);
     }
-    byte[] bytes = in.readNBytes(maxBytes + 1);
     try {
-      if (bytes.length > maxBytes) {
-        throw new FormatException("there are more than " + maxBytes + " bytes");
-      }
-      return parser.apply(bytes);
+      return parser.apply(SavedFiles.readAtMost(in, maxBytes, "it"));
     } catch (FormatException e) {
       throw e.at("standard input");
     }

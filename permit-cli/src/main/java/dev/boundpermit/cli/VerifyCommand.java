@@ -73,7 +73,7 @@ final class VerifyCommand extends Subcommand {
       report.lines().forEach(terminal::line);
     }
     return verdict.fold(
-        verified -> Exit.HOLDS,
+        verified -> Exit.OK,
         // Or else "permit verify && pay" would pay again.
         repeat -> Exit.REFUSED,
         refused -> Exit.REFUSED,

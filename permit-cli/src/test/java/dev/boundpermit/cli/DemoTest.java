@@ -23,16 +23,16 @@ class DemoTest {
   @Test
   void anApiThatAnswersOtherwiseFailsIt(@TempDir Path folder) throws Exception {
     PrintStream discarded = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
-    try (DemoApi strangers = new DemoScenario(folder).api()) {
-      List<DemoScenario.Scene> scenes = new DemoScenario(folder).play(strangers);
-      assertThat(scenes)
-          .filteredOn(DemoScenario.Scene::ok)
-          .noneMatch(scene -> scene.result().matches("\\d{3} .*|executed|.* records"));
+    try (DemoApi otherApi = new DemoScenario(folder).api()) {
+      List<DemoScenario.DemoStep> steps = new DemoScenario(folder).run(otherApi);
+      assertThat(steps)
+          .filteredOn(DemoScenario.DemoStep::ok)
+          .noneMatch(step -> step.result().matches("\\d{3} .*|executed|.* records"));
       assertThat(
               new DemoCommand(
                       new Terminal(
                           InputStream.nullInputStream(), discarded, discarded, () -> false))
-                  .report(strangers.url(), scenes))
+                  .report(otherApi.url(), steps))
           .isOne();
     }
   }

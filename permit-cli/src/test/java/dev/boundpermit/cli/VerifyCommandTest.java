@@ -145,7 +145,7 @@ class VerifyCommandTest {
     desk.verify("\n").complains("request.http: there is no request");
     desk.verify(CommandFixture.BODY).complains("line 1: expected a request line");
     desk.verify(request.replace("\r\n", "\r")).complains("line 1", "carriage return");
-    desk.verify(new String(request.getBytes(UTF_16LE), ISO_8859_1)).complains("UTF-16");
+    desk.verify(new String(request.getBytes(UTF_16LE), ISO_8859_1)).complains("saved as UTF-8");
     desk.verify(request.replace("Host", " Host")).complains("line 2: expected a field");
     desk.verify(request.replace("Host", "Ghost")).complains("0 Host fields");
     desk.verify(request.replace("Content-Type", "Host")).complains("2 Host fields");

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a caller's values into an action, refusing whatever two readers could read apart. */
+/**
+ * Takes a caller's values into an action, and refuses any that two parsers could read differently.
+ */
 final class ActionValues {
   private ActionValues() {}
 

@@ -4,8 +4,8 @@ import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.decider.internal.ledger.EnumCodes;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import java.time.Instant;
@@ -31,8 +31,7 @@ public final class Receipt {
    */
   public static Receipt parse(String json) {
     try {
-      Fields fields =
-          new Fields(StrictJson.object(SavedFiles.withoutBom(json), JsonLimits.DEFAULT));
+      Fields fields = new Fields(StrictJson.object(ByteOrderMark.strip(json), JsonLimits.DEFAULT));
       var unusedForm =
           List.of(
               fields.oneOf("format", LedgerRow.FORMATS),

@@ -80,8 +80,8 @@ record Answer(
   }
 
   /**
-   * A recipient signs nothing up to step 8, nor for most dependencies. Anything else unsigned is
-   * not its word.
+   * A recipient signs nothing up to step 8, nor for most dependencies. Any other unsigned answer
+   * may have come from a proxy, so it proves nothing.
    */
   private static Answer unconfirmed(Response response) {
     Map<String, @Nullable Object> problem = problem(response);

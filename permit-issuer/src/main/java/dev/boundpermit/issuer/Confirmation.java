@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
- * A recipient's signed word on a request that you sent. Only a {@link ConfirmationVerifier} makes
- * one. Immutable.
+ * A recipient's signed statement of what it did with a request that you sent. Only a {@link
+ * ConfirmationVerifier} makes one. Immutable.
  */
 public final class Confirmation {
   /** What the recipient says. */

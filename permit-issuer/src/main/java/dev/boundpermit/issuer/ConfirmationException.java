@@ -3,8 +3,8 @@ package dev.boundpermit.issuer;
 import dev.boundpermit.core.internal.text.Text;
 
 /**
- * A token is not known to be the recipient's word on your request. The message is one line, safe to
- * print.
+ * A token could not be shown to be the recipient's confirmation of your request. The message is one
+ * line, safe to print.
  */
 public final class ConfirmationException extends Exception {
   private static final long serialVersionUID = 1L;

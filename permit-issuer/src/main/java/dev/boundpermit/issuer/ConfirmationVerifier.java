@@ -89,8 +89,9 @@ public final class ConfirmationVerifier {
   }
 
   /**
-   * Checks a confirmation as the permit's issuer can, who did not see the request: it is the
-   * audience's word on this permit and its action, about any delivery at any time.
+   * Checks a confirmation as the permit's issuer can, who did not see the request: it must be
+   * signed by the permit's audience and cite this permit and its action, but it may be about any
+   * delivery at any time.
    */
   public Confirmation verifyForPermit(String token, String permit) throws ConfirmationException {
     ConfirmationClaims claims = signed(token);

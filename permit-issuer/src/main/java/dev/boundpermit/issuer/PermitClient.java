@@ -40,8 +40,8 @@ public final class PermitClient {
   }
 
   /**
-   * Returns a client that signs as this presenter, by the signer's clock, and believes these
-   * recipients.
+   * Returns a client that signs as this presenter, by the signer's clock, and accepts the
+   * confirmations of these recipients.
    */
   public static PermitClient of(RequestSigner signer, ConfirmationVerifier confirmations) {
     return new PermitClient(signer, confirmations);

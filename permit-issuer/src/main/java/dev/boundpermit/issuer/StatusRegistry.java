@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * between threads and processes. A method that cannot reach the file throws {@link
  * StatusRegistryException}.
  *
- * <p>A revocation is for good, and covers the permits minted so far: stop minting under a policy
+ * <p>A revocation is permanent, and covers the permits minted so far: stop minting under a policy
  * version or a mandate before you revoke it. Each returns how many permits it found, expired and
  * already revoked ones included. A permit is forgotten a day after it expires.
  */

@@ -3,7 +3,7 @@ package dev.boundpermit.verifier;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.internal.io.DurableFiles;
-import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.verifier.internal.recording.RecordedRequest;
 import java.io.Closeable;
@@ -132,7 +132,7 @@ public final class Recording implements Closeable {
   /** A slip of the hand must not append bodies to an audit log or a trust file. */
   private static void requireRecording(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      String start = new String(JsonLines.withoutBom(in.readNBytes(256)), US_ASCII).stripLeading();
+      String start = new String(ByteOrderMark.strip(in.readNBytes(256)), US_ASCII).stripLeading();
       String expected = "{\"format\":\"boundpermit-recording/";
       if (!start.startsWith(expected) && !expected.startsWith(start)) {
         throw new FileSystemException(

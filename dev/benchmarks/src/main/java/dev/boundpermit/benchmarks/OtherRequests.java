@@ -37,7 +37,7 @@ final class OtherRequests {
     Traffic.Sent sent = traffic.requests.get(0);
     String permit = sent.field("AADP-Permit");
     String header = permit.substring(0, permit.indexOf('.'));
-    Ratio.dearest(
+    Ratio.highest(
             refusal(Step.FORM, sent.with("AADP-Permit", "no permit")),
             refusal(Step.FORM, sent.with("AADP-Permit", permit + '=')),
             refusal(
@@ -47,7 +47,7 @@ final class OtherRequests {
                 sent.with(
                     "AADP-Permit",
                     encoded("{\"alg\":\"none\"}") + permit.substring(header.length()))))
-        .atMost(0.05, "the dearest of four malformed permits, over a verified request");
+        .atMost(0.05, "the most expensive of four malformed permits, over a verified request");
     String[] parts = permit.split("\\.", -1);
     String chained =
         encoded(
@@ -65,13 +65,13 @@ final class OtherRequests {
                     + traffic.requests.get(1).field("AADP-Permit").replaceFirst(".*\\.", ".")))
         .show("a forged permit, over a verified request");
     byte[] deep = ("{\"a\":" + "[".repeat(500) + "]".repeat(500) + '}').getBytes(UTF_8);
-    Ratio.dearest(
+    Ratio.highest(
             refusal(Step.FORM, sent.with("AADP-Permit", permit + "A".repeat(MIB))),
             refusal(
                 Step.FORM, sent.with("AADP-Permit", header + '.' + Base64Url.encode(deep) + ".AA")),
             refusal(Step.CONTENT, new Traffic.Sent(sent.fields(), new byte[8 * MIB])),
             refusal(Step.SIGNATURE, sent.with("Signature-Input", "a".repeat(MIB))))
-        .atMost(1, "the dearest of four inputs past a limit, over a verified request");
+        .atMost(1, "the most expensive of four inputs past a limit, over a verified request");
   }
 
   /** Both sides build their request, unless it is huge: copying that is the server's work. */

@@ -35,7 +35,7 @@ record Ratio(double median, double least, double most) {
     return of(rounds);
   }
 
-  static Ratio dearest(Ratio... ratios) {
+  static Ratio highest(Ratio... ratios) {
     return Collections.max(List.of(ratios), Comparator.comparingDouble(Ratio::median));
   }
 

@@ -48,7 +48,8 @@ class AuditProcessesTest {
           ChildProcess.java(folder, AuditedLoad.class.getName()).awaitOutput("under load")) {
         assertThatThrownBy(() -> AuditFile.open(log(), agent.recipientKey))
             .hasMessageContaining("another writer");
-        Polling.pause(random.nextInt(150));
+        long bytes = Files.size(folder.resolve("effects")) + random.nextInt(2000);
+        Polling.until("it has done more", () -> Files.size(folder.resolve("effects")) >= bytes);
         assertThat(load.output()).doesNotContain("Exception");
       }
     }
@@ -97,7 +98,7 @@ class AuditProcessesTest {
                     "--upstream",
                     "http://127.0.0.1:" + upstream)
                 .awaitOutput("listening on")) {
-      assertThat(new Caller(port).send(before.text()).status()).isEqualTo(201);
+      assertThat(new RetryingClient(port).send(before.text()).status()).isEqualTo(201);
       byte[] earlier = Files.readAllBytes(log());
       limit(proxy, earlier.length + 100);
       assertThat(List.of(agent.order().send(port), during.send(port)))

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** A running decider whose PostgreSQL fails over to a real replica. */
 @NeedsServers
-class DeciderFailoverTest extends LostStore {
+class DeciderFailoverTest extends StoreLossFixture {
   private PostgresServer primary;
   private TcpForwarder name;
   private HikariDataSource pool;

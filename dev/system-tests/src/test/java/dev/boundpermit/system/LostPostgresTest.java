@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 
-class LostPostgresTest extends LostServer<PostgresServer> {
+class LostPostgresTest extends ServerLossTests<PostgresServer> {
   private static final Path SCRIPTS =
       Path.of("../../permit-verifier/src/main/resources/dev/boundpermit/verifier/store");
 

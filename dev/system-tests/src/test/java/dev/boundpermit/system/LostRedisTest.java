@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class LostRedisTest extends LostServer<RedisServer> {
+class LostRedisTest extends ServerLossTests<RedisServer> {
   @Override
   RedisServer startServer() throws IOException {
     return RedisServer.started();

@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What befalls the files of a SQLite store. */
 @DisabledOnOs(OS.WINDOWS)
-class LostSqliteTest extends LostStore {
+class LostSqliteTest extends StoreLossFixture {
   private Path file;
 
   @BeforeEach

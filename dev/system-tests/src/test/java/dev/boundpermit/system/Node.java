@@ -58,7 +58,9 @@ final class Node {
               effects.write(
                   (PermitFilter.verified(request).orElseThrow().permit().id() + ' ' + id + '\n')
                       .getBytes(UTF_8));
-              Polling.pause(Math.max(0, request.getIntHeader("Pause")));
+              String awaited = request.getHeader("Await-File");
+              Polling.until(
+                  "the test goes on", () -> awaited == null || Files.exists(Path.of(awaited)));
               response.setStatus(201);
               response.getWriter().print(id);
             });

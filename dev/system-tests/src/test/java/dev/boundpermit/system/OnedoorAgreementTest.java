@@ -48,7 +48,7 @@ class OnedoorAgreementTest {
       Fields recorded = new Fields(StrictJson.object(text, JsonLimits.DEFAULT));
       try (LocalService ours =
               new LocalService(folder.resolve(recorded.string("id")), recorded.string("policies"));
-          Dialogue dialogue = new Dialogue(ours.port)) {
+          DeciderCalls dialogue = new DeciderCalls(ours.port)) {
         for (Object entry : (List<?>) recorded.members().get("calls")) {
           Map<String, Object> call = StrictJson.asObject(entry);
           Map<String, Object> reply =
@@ -74,8 +74,8 @@ class OnedoorAgreementTest {
     Files.writeString(folder.resolve("policies.yaml"), policies);
     try (DecisionService real = DecisionService.onedoor(folder, System.getenv("ONEDOOR_PYTHON"));
         LocalService service = new LocalService(folder.resolve("ours.db"), policies);
-        Dialogue ours = new Dialogue(service.port);
-        Dialogue theirs = new Dialogue(real.ready())) {
+        DeciderCalls ours = new DeciderCalls(service.port);
+        DeciderCalls theirs = new DeciderCalls(real.ready())) {
       List<Call> calls = new ArrayList<>();
       while (calls.size() < CALLS) {
         Call call = next(random, calls, ours.replies, service.decider.killSwitch());
@@ -123,8 +123,8 @@ class OnedoorAgreementTest {
     Files.writeString(folder.resolve("policies.yaml"), policies);
     try (DecisionService real = DecisionService.onedoor(folder, System.getenv("ONEDOOR_PYTHON"));
         LocalService service = new LocalService(folder.resolve("ours.db"), policies);
-        Dialogue ours = new Dialogue(service.port);
-        Dialogue theirs = new Dialogue(real.ready())) {
+        DeciderCalls ours = new DeciderCalls(service.port);
+        DeciderCalls theirs = new DeciderCalls(real.ready())) {
       assertThat(differences(theirs))
           .containsExactly("a new approval", "proposed", "executed", "409");
       assertThat(differences(ours))
@@ -133,7 +133,7 @@ class OnedoorAgreementTest {
   }
 
   /** Resumes a pending proposal and a denied one, repeats a permitted call, and denies a grant. */
-  private static List<String> differences(Dialogue dialogue) throws IOException {
+  private static List<String> differences(DeciderCalls dialogue) throws IOException {
     String agent = DecisionService.AGENT;
     String admin = DecisionService.ADMIN;
     Map<String, Object> ask = Map.of("action_type", "ask", "params", Map.of());

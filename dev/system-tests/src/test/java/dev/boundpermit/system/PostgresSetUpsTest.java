@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The store and the decider, on a user's own pool, in the ways in which PostgreSQL is run. */
 @NeedsServers
-class PostgresSetUpsTest extends LostStore {
+class PostgresSetUpsTest extends StoreLossFixture {
   private PostgresServer server;
 
   @BeforeEach

@@ -14,6 +14,7 @@ import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -143,7 +144,7 @@ class ServeTest {
           exchange.getResponseHeaders().add("WWW-Authenticate", "Basic realm=\"r\"");
           switch (behaviour) {
             case "hangs up" -> throw new IOException("no answer");
-            case "is silent" -> Polling.pause(5000);
+            case "is silent" -> Service.holdUntil(new CountDownLatch(1));
             default -> Service.answer(exchange, status, "{}");
           }
         };
@@ -165,7 +166,10 @@ class ServeTest {
     PermitRequest declined = AGENT.order();
     assertThat(declined.confirmed(declined.send(port)).showsNoEffect()).isTrue();
     service.close();
-    Polling.pause(1500);
+    Polling.until(
+        "the proxy has no connection left",
+        () ->
+            RawHttpConnection.bare(port, "GET /v1/open/x").body().contains("could not be reached"));
     PermitRequest unsent = AGENT.order();
     Reply reply = unsent.send(port);
     assertThat(reply.status()).isEqualTo(502);
@@ -174,10 +178,10 @@ class ServeTest {
 
   @Test
   void onSigtermItFinishesWhatIsUnderWayAndAnotherProcessRepeatsIt() throws IOException {
+    CountDownLatch released = new CountDownLatch(1);
     service.handler =
         exchange -> {
-          // Longer than the proxy waits for a silent caller.
-          Polling.pause(2500);
+          Service.holdUntil(released);
           Service.answer(exchange, 201, "paid");
         };
     PermitRequest order = AGENT.order();
@@ -186,6 +190,10 @@ class ServeTest {
         RawHttpConnection line = new RawHttpConnection(own).write(order.text())) {
       Polling.until("the action runs", () -> !service.received.isEmpty());
       second.signal("TERM");
+      // The action outlasts the time for which a proxy waits for a silent caller.
+      assertThat(RawHttpConnection.exchange(port, AGENT.order().head("Content-Length: 9")).status())
+          .isEqualTo(408);
+      released.countDown();
       Reply reply = line.read();
       assertThat(reply.status() + reply.body()).isEqualTo("201paid");
       assertThat(second.exitCode()).isEqualTo(143);
@@ -195,7 +203,7 @@ class ServeTest {
 
   @Test
   void largeAndSlowBodiesAreTurnedAway() throws Exception {
-    Floods.turnedAwayBy(port, AGENT);
+    OversizedAndSlowBodies.turnedAwayBy(port, AGENT);
     assertThat(service.received).hasSize(1);
   }
 

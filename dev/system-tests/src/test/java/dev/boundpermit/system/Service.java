@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -45,6 +46,16 @@ final class Service implements AutoCloseable {
   static void answer(HttpExchange exchange, int status, String body) throws IOException {
     exchange.sendResponseHeaders(status, 0);
     exchange.getResponseBody().write(body.getBytes(UTF_8));
+  }
+
+  /** Keeps a handler from answering until the latch opens, or the service is closed. */
+  static void holdUntil(CountDownLatch released) throws IOException {
+    try {
+      released.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("the service is closed", e);
+    }
   }
 
   @Override

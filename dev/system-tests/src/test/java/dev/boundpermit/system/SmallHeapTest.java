@@ -25,7 +25,7 @@ class SmallHeapTest {
     agent.save(folder);
     int port = ChildProcess.freePort();
     try (ChildProcess node = Node.start(folder, container, port, "jdbc:sqlite:permits.db")) {
-      Floods.turnedAwayBy(port, agent);
+      OversizedAndSlowBodies.turnedAwayBy(port, agent);
       assertThat(node.isAlive()).isTrue();
     }
     assertThat(Node.effects(folder)).hasSize(1);

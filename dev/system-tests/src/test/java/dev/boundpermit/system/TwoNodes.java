@@ -13,6 +13,7 @@ import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.fixtures.StoreServer;
 import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -156,13 +157,14 @@ abstract class TwoNodes {
 
   @Test
   void aResultReachesItsCallerThoughTheStoreFailsAndAnOperatorSettlesIt() throws Exception {
-    PermitRequest order = agent.order().field("Pause", "1500");
+    PermitRequest order = agent.order().field("Await-File", "store-is-down");
     Reply reply;
     try (RawHttpConnection line = new RawHttpConnection(ports[0]).write(order.text())) {
       Polling.until("the action runs", () -> !effectsOf(List.of(order)).isEmpty());
       server.kill();
+      Files.createFile(folder.resolve("store-is-down"));
       reply = line.read();
-      // Past the pool's patience the write would be given up; a kill makes sure that it never
+      // Past the pool's timeout the write would be given up; a kill makes sure that it never
       // lands.
       nodes[0].close();
     } finally {
@@ -222,7 +224,7 @@ abstract class TwoNodes {
     try {
       List<Future<?>> callers = new ArrayList<>();
       for (int copy = 0; copy < COPIES; copy++) {
-        Caller caller = new Caller(ports[copy % 2]);
+        RetryingClient caller = new RetryingClient(ports[copy % 2]);
         callers.add(
             pool.submit(
                 () -> {
@@ -253,7 +255,7 @@ abstract class TwoNodes {
 
     List<String> effects = effectsOf(orders);
     assertThat(effects).map(line -> line.split(" ", 0)[0]).doesNotHaveDuplicates();
-    Caller checker = new Caller(ports[1]);
+    RetryingClient checker = new RetryingClient(ports[1]);
     int leftOpen = 0;
     for (Map.Entry<Integer, Set<List<Object>>> result : given.entrySet()) {
       Reply again = checker.send(texts.get(result.getKey()));

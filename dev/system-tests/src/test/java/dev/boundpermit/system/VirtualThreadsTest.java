@@ -25,11 +25,14 @@ class VirtualThreadsTest {
             "-XX:+UseSerialGC",
             "-cp",
             System.getProperty("java.class.path"),
-            Crowd.class.getName())) {
+            VirtualThreadLoad.class.getName())) {
       // The JDK remembers the name of the algorithm that a thread last asked a provider for.
       assertThat(crowd.result().replace(", java.security.Provider", "").lines())
           .last()
-          .isEqualTo("{stored=10000}, pinned: [], thread locals: [" + Crowd.class.getName() + ']');
+          .isEqualTo(
+              "{stored=10000}, pinned: [], thread locals: ["
+                  + VirtualThreadLoad.class.getName()
+                  + ']');
     }
   }
 }

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 final class BodyReader {
   private static final int CHUNK = 4096;
 
-  /** Of each body, so that large ones cannot crowd out ordinary ones. */
+  /**
+   * This much of each body is not counted against the shared budget, so that large bodies cannot
+   * crowd out ordinary ones.
+   */
   private static final int UNCHARGED = 16 * 1024;
 
   /** A body is copied a few times before it is verified. */

@@ -47,7 +47,7 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
   }
 
   /**
-   * @param verdict null if a report found nothing wrong
+   * @param verdict null if report-only mode found nothing wrong
    */
   void verdict(Request request, @Nullable Verdict verdict, PublicOrigin origin, long startNanos) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
@@ -84,7 +84,7 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
     each(listener -> listener.onConclusion(verified, conclusion));
   }
 
-  /** The usual causes of a signature that its sender swears is right. */
+  /** Names the usual causes when a request's signature fails. */
   private static String hints(Request request, Refused refused, PublicOrigin origin) {
     if (refused.reason() == Reason.CONTENT_MISMATCH && request.body().length == 0) {
       return "; the body is empty. If an earlier filter reads it, map PermitFilter.bodyKeeper() ahead of that";

@@ -8,28 +8,28 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 
 /** Stores and sends the held response before the container is told that the request is complete. */
-record HeldAsyncContext(AsyncContext context, VerifiedExchange passage) implements AsyncContext {
+record HeldAsyncContext(AsyncContext context, VerifiedExchange exchange) implements AsyncContext {
   @Override
   public void complete() {
-    passage.completed();
+    exchange.completed();
     context.complete();
   }
 
   @Override
   public void dispatch() {
-    passage.dispatched();
+    exchange.dispatched();
     context.dispatch();
   }
 
   @Override
   public void dispatch(String path) {
-    passage.dispatched();
+    exchange.dispatched();
     context.dispatch(path);
   }
 
   @Override
   public void dispatch(ServletContext servletContext, String path) {
-    passage.dispatched();
+    exchange.dispatched();
     context.dispatch(servletContext, path);
   }
 

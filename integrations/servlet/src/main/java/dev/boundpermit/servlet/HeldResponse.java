@@ -33,17 +33,17 @@ final class HeldResponse extends HttpServletResponseWrapper {
           .collect(Collectors.toUnmodifiableSet());
 
   private final HttpServletResponse real;
-  private final ResponseBuffer spool;
+  private final ResponseBuffer buffer;
   private final Map<String, List<String>> earlierFields =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, String> heldFields = new ConcurrentHashMap<>();
   private @Nullable PrintWriter writer;
   private @Nullable String errorMessage;
 
-  HeldResponse(HttpServletResponse real, ResponseBuffer spool) {
+  HeldResponse(HttpServletResponse real, ResponseBuffer buffer) {
     super(ForwardResponseWrapper.around(real));
     this.real = real;
-    this.spool = spool;
+    this.buffer = buffer;
     real.getHeaderNames()
         .forEach(name -> earlierFields.put(name, List.copyOf(real.getHeaders(name))));
   }
@@ -64,12 +64,12 @@ final class HeldResponse extends HttpServletResponseWrapper {
   /** Ends the writing, and returns the start of the body. */
   byte[] seal() {
     flushBuffer();
-    return spool.seal();
+    return buffer.seal();
   }
 
   @Override
   public ServletOutputStream getOutputStream() {
-    return spool;
+    return buffer;
   }
 
   @Override
@@ -77,7 +77,7 @@ final class HeldResponse extends HttpServletResponseWrapper {
     if (writer == null) {
       String charset = getCharacterEncoding();
       setCharacterEncoding(charset);
-      writer = new PrintWriter(new OutputStreamWriter(spool, charset));
+      writer = new PrintWriter(new OutputStreamWriter(buffer, charset));
     }
     return writer;
   }
@@ -98,7 +98,7 @@ final class HeldResponse extends HttpServletResponseWrapper {
   public void resetBuffer() {
     flushBuffer();
     writer = null;
-    spool.clear();
+    buffer.clear();
   }
 
   /** Keeps the fields that earlier filters had set. */

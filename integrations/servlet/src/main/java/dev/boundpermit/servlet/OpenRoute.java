@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * A route that needs no permit.
  *
  * @param method empty for any
- * @param deep whether anything below the segments is open too
+ * @param deep whether anything below the segments needs no permit either
  */
 record OpenRoute(String text, String method, List<String> segments, boolean deep) {
   private static final Pattern FORM =

@@ -46,10 +46,10 @@ public final class PermitFilter implements Filter {
    */
   public static final String OUTCOME = "AADP-Outcome";
 
-  private final RequestAdmission gate;
+  private final RequestAdmission admission;
 
-  private PermitFilter(RequestAdmission gate) {
-    this.gate = gate;
+  private PermitFilter(RequestAdmission admission) {
+    this.admission = admission;
   }
 
   /** Starts a filter around a verifier. */
@@ -57,7 +57,10 @@ public final class PermitFilter implements Filter {
     return new Builder(verifier);
   }
 
-  /** Returns what was verified; empty for a request that was open, exempt, or only reported on. */
+  /**
+   * Returns what was verified; empty for a request that needed no permit, whose caller was exempt,
+   * or that was only reported on.
+   */
   public static Optional<Verified> verified(ServletRequest request) {
     return request.getAttribute(Verified.class.getName()) instanceof Verified verified
         ? Optional.of(verified)
@@ -70,13 +73,13 @@ public final class PermitFilter implements Filter {
    */
   public Filter bodyKeeper() {
     return (request, response, chain) ->
-        gate.keepBody((HttpServletRequest) request, (HttpServletResponse) response, chain);
+        admission.keepBody((HttpServletRequest) request, (HttpServletResponse) response, chain);
   }
 
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    gate.handle((HttpServletRequest) request, (HttpServletResponse) response, chain);
+    admission.handle((HttpServletRequest) request, (HttpServletResponse) response, chain);
   }
 
   /**
@@ -103,7 +106,9 @@ public final class PermitFilter implements Filter {
     }
 
     /**
-     * Narrows the scope to these paths and all below them, in any spelling. Default: every path.
+     * Demands a permit only for these paths and the paths below them. Other spellings that a router
+     * might accept for them, such as another letter case, need a permit too. Default: every path
+     * needs one.
      */
     @CanIgnoreReturnValue
     public Builder protect(String... paths) {

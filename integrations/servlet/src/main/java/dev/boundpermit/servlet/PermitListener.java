@@ -8,7 +8,7 @@ import dev.boundpermit.verifier.Verified;
  * quick.
  */
 public interface PermitListener {
-  /** Is told once of each request in scope that is not open. */
+  /** Is told once of each request to a path that needs a permit. */
   default void onRuling(Ruling ruling) {}
 
   /** Is told how a verified request ended, before its response is sent. */

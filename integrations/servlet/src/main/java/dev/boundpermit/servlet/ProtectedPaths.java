@@ -10,8 +10,8 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * Which requests need a permit. Routers disagree on what a path means, so a path is in scope if any
- * reading of it is, and open only if it has one reading.
+ * Which requests need a permit. Routers disagree on what a path means, so a path needs a permit if
+ * any reading of it does. A route that needs no permit matches only a path that has one reading.
  *
  * @param prefixes in the form of {@link #loosely}; with none, every path is in scope
  */

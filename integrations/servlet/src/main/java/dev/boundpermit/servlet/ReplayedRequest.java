@@ -1,5 +1,6 @@
 package dev.boundpermit.servlet;
 
+import dev.boundpermit.core.internal.http.PercentDecoding;
 import dev.boundpermit.core.internal.text.Text;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletInputStream;
@@ -10,9 +11,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.net.URLDecoder;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.LinkedHashMap;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * parameters.
  */
 class ReplayedRequest extends HttpServletRequestWrapper {
-  /** For a form past the body limit, which only a report lets through. */
+  /** For a form past the body limit, which only report-only mode lets through. */
   private static final int MAX_FORM_BYTES = 16 * 1024 * 1024;
 
   private final HttpServletResponse response;
@@ -105,19 +104,11 @@ class ReplayedRequest extends HttpServletRequestWrapper {
   }
 
   static void addPairs(String text, Charset charset, Map<String, String[]> parameters) {
-    for (String pair : text.split("&", 0)) {
-      String[] parts = pair.split("=", 2);
-      try {
-        if (!pair.isEmpty()) {
-          parameters.merge(
-              URLDecoder.decode(parts[0], charset),
-              new String[] {parts.length == 1 ? "" : URLDecoder.decode(parts[1], charset)},
-              (old, added) ->
-                  Stream.concat(Arrays.stream(old), Arrays.stream(added)).toArray(String[]::new));
-        }
-      } catch (IllegalArgumentException badEscape) {
-        // A verified request has none. Of any other, a container drops the pair too.
-      }
+    for (Map.Entry<String, String> pair : PercentDecoding.lenientPairs(text, charset)) {
+      parameters.merge(
+          pair.getKey(),
+          new String[] {pair.getValue()},
+          (old, added) -> Stream.concat(Stream.of(old), Stream.of(added)).toArray(String[]::new));
     }
   }
 

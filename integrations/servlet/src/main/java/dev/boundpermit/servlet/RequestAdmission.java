@@ -28,9 +28,10 @@ final class RequestAdmission {
   private final Predicate<? super Principal> exempt;
   private final BodyReader reader;
   private final OutcomeRules outcomes;
-  private final FilterReporter reports;
+  private final FilterReporter reporter;
 
-  // Of this filter alone, so that what another one admitted is still checked here.
+  // This attribute belongs to this filter alone, so that what another one admitted is still checked
+  // here.
   private final String admitted = RequestAdmission.class.getName() + '.' + UUID.randomUUID();
   private final String keptBody = admitted + ".body";
 
@@ -41,15 +42,15 @@ final class RequestAdmission {
       Predicate<? super Principal> exempt,
       BodyReader reader,
       OutcomeRules outcomes,
-      FilterReporter reports) {
+      FilterReporter reporter) {
     this.verifier = verifier;
     this.scope = scope;
     this.origin = origin;
     this.exempt = exempt;
     this.reader = reader;
     this.outcomes = outcomes;
-    this.reports = reports;
-    reports.announce();
+    this.reporter = reporter;
+    reporter.announce();
   }
 
   void keepBody(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
@@ -61,7 +62,7 @@ final class RequestAdmission {
       return;
     }
     try (RequestBody body = read(request)) {
-      if (body.fault() != null && !reports.reportOnly()) {
+      if (body.fault() != null && !reporter.reportOnly()) {
         turnAway(request, response, body.fault());
       } else {
         request.setAttribute(keptBody, body);
@@ -74,17 +75,17 @@ final class RequestAdmission {
       throws IOException, ServletException {
     DispatcherType dispatch = request.getDispatcherType();
     Object earlier = request.getAttribute(admitted);
-    if (earlier instanceof VerifiedExchange passage && dispatch == DispatcherType.ASYNC) {
-      passage.resume(request, response, chain);
+    if (earlier instanceof VerifiedExchange exchange && dispatch == DispatcherType.ASYNC) {
+      exchange.resume(request, response, chain);
     } else if (earlier != null || dispatch == DispatcherType.ERROR || !needsPermit(request)) {
       chain.doFilter(request, response);
     } else if (isExempt(request)) {
       request.setAttribute(admitted, true);
-      reports.exempt(request);
+      reporter.exempt(request);
       chain.doFilter(request, response);
     } else if (dispatch != DispatcherType.REQUEST) {
-      reports.unreadable(request, UnreadableRequest.FORWARDED);
-      if (reports.reportOnly()) {
+      reporter.unreadable(request, UnreadableRequest.FORWARDED);
+      if (reporter.reportOnly()) {
         chain.doFilter(request, response);
       } else {
         Responses.send(UnreadableRequest.FORWARDED.response(), response);
@@ -101,7 +102,7 @@ final class RequestAdmission {
   private void check(
       HttpServletRequest request, RequestBody body, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    if (reports.reportOnly()) {
+    if (reporter.reportOnly()) {
       report(request, body);
       request.setAttribute(admitted, true);
       chain.doFilter(request, response);
@@ -118,12 +119,12 @@ final class RequestAdmission {
     long start = System.nanoTime();
     Request signed = origin.request(request, body.bytes());
     Verdict verdict = verifier.verify(signed, request.getUserPrincipal());
-    reports.verdict(signed, verdict, origin, start);
+    reporter.verdict(signed, verdict, origin, start);
     if (verdict instanceof Verified verified) {
-      VerifiedExchange passage = new VerifiedExchange(verified, response, outcomes, reports);
-      request.setAttribute(admitted, passage);
+      VerifiedExchange exchange = new VerifiedExchange(verified, response, outcomes, reporter);
+      request.setAttribute(admitted, exchange);
       request.setAttribute(Verified.class.getName(), verified);
-      passage.start(request, signed, chain);
+      exchange.start(request, signed, chain);
     } else {
       Responses.send(
           verdict.fold(
@@ -139,12 +140,12 @@ final class RequestAdmission {
 
   private void report(HttpServletRequest request, RequestBody body) {
     if (body.fault() != null) {
-      reports.unreadable(request, body.fault());
+      reporter.unreadable(request, body.fault());
       return;
     }
     long start = System.nanoTime();
     Request signed = origin.request(request, body.bytes());
-    reports.verdict(
+    reporter.verdict(
         signed,
         verifier.firstFailure(signed, request.getUserPrincipal()).orElse(null),
         origin,
@@ -152,13 +153,13 @@ final class RequestAdmission {
   }
 
   /**
-   * A report must not disturb the application, which can get a multipart's parts only from the
-   * container.
+   * Report-only mode must not disturb the application, which can get a multipart's parts only from
+   * the container.
    */
   private RequestBody read(HttpServletRequest request) {
-    if (reports.reportOnly() && !hasPermit(request)) {
+    if (reporter.reportOnly() && !hasPermit(request)) {
       return RequestBody.unread(null);
-    } else if (reports.reportOnly()
+    } else if (reporter.reportOnly()
         && Text.lowerAscii(Objects.toString(request.getContentType())).startsWith("multipart/")) {
       return RequestBody.unread(UnreadableRequest.MULTIPART);
     }
@@ -172,7 +173,7 @@ final class RequestAdmission {
   private void turnAway(
       HttpServletRequest request, HttpServletResponse response, UnreadableRequest fault)
       throws IOException {
-    reports.unreadable(request, fault);
+    reporter.unreadable(request, fault);
     if (request.getProtocol().startsWith("HTTP/1")) {
       response.setHeader("Connection", "close");
     }

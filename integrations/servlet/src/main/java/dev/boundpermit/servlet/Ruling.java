@@ -25,7 +25,7 @@ public final class Ruling {
   /**
    * Returns {@code verified}, {@code repeat}, {@code refused} or {@code could-not-check}; {@code
    * exempt}; {@code unchecked} if it never reached the verifier, as with a body past the limit; or,
-   * in a report, {@code would-pass}.
+   * in report-only mode, {@code would-pass}.
    */
   public String outcome() {
     return outcome;

@@ -29,26 +29,26 @@ import org.jspecify.annotations.Nullable;
 final class VerifiedExchange implements AsyncListener {
   private final Verified verified;
   private final HttpServletResponse real;
-  private final ResponseBuffer spool;
+  private final ResponseBuffer buffer;
   private final HeldResponse held;
   private final OutcomeRules outcomes;
-  private final FilterReporter reports;
+  private final FilterReporter reporter;
   private final AtomicBoolean finished = new AtomicBoolean();
   private volatile @Nullable AsyncContext async;
   private volatile boolean dispatched;
   private volatile boolean failed;
 
   VerifiedExchange(
-      Verified verified, HttpServletResponse real, OutcomeRules outcomes, FilterReporter reports) {
+      Verified verified, HttpServletResponse real, OutcomeRules outcomes, FilterReporter reporter) {
     this.verified = verified;
     this.real = real;
-    this.spool =
+    this.buffer =
         new ResponseBuffer(
             outcomes.storedBytes(),
             work -> requireNonNull(async, "the request is not async").start(work));
-    this.held = new HeldResponse(real, spool);
+    this.held = new HeldResponse(real, buffer);
     this.outcomes = outcomes;
-    this.reports = reports;
+    this.reporter = reporter;
   }
 
   HttpServletResponse response() {
@@ -106,8 +106,8 @@ final class VerifiedExchange implements AsyncListener {
       FilterReporter.LOG.log(
           System.Logger.Level.ERROR,
           "an async response went past PermitFilter and is lost; is the filter mapped for ASYNC dispatches?");
-      spool.clear();
-      reports.conclusion(verified, conclude(Outcome.EFFECT_UNKNOWN, "", Responses.error(500)));
+      buffer.clear();
+      reporter.conclusion(verified, conclude(Outcome.EFFECT_UNKNOWN, "", Responses.error(500)));
     }
   }
 
@@ -167,10 +167,10 @@ final class VerifiedExchange implements AsyncListener {
       }
       Response written = outcomes.toStore(held, held.seal());
       Conclusion conclusion = conclude(outcome, actionId, written);
-      reports.conclusion(verified, conclusion);
+      reporter.conclusion(verified, conclusion);
       send(conclusion.response(), written);
     } finally {
-      spool.clear();
+      buffer.clear();
     }
   }
 
@@ -196,7 +196,7 @@ final class VerifiedExchange implements AsyncListener {
           .headers()
           .getOrDefault(ConfirmationFormat.FIELD, List.of())
           .forEach(token -> real.setHeader(ConfirmationFormat.FIELD, token));
-      spool.sendTo(real);
+      buffer.sendTo(real);
     } else {
       held.reset();
       Responses.send(concluded, real);

@@ -33,7 +33,7 @@ final class VerifiedRequest extends ReplayedRequest {
   private static final String CONTENT_TYPE = "Content-Type";
   private static final String JSON = "application/json";
 
-  private final VerifiedExchange passage;
+  private final VerifiedExchange exchange;
   private final String signedQuery;
   private final boolean inflated;
   private final int length;
@@ -41,23 +41,23 @@ final class VerifiedRequest extends ReplayedRequest {
 
   private VerifiedRequest(
       HttpServletRequest request,
-      VerifiedExchange passage,
+      VerifiedExchange exchange,
       Request signed,
       byte[] body,
       boolean inflated) {
-    super(request, passage.response(), body, true);
-    this.passage = passage;
+    super(request, exchange.response(), body, true);
+    this.exchange = exchange;
     this.signedQuery = signed.query();
     this.inflated = inflated;
     this.length = body.length;
   }
 
-  static VerifiedRequest of(HttpServletRequest request, Request signed, VerifiedExchange passage) {
+  static VerifiedRequest of(HttpServletRequest request, Request signed, VerifiedExchange exchange) {
     byte[] sent = signed.body();
     // The verifier has held it to the limit.
     byte[] body = ContentFields.decoded(signed, sent, Integer.MAX_VALUE);
     boolean inflated = Binding.field(signed, "Content-Encoding").equalsIgnoreCase("gzip");
-    return new VerifiedRequest(request, passage, signed, body, inflated);
+    return new VerifiedRequest(request, exchange, signed, body, inflated);
   }
 
   @Override
@@ -141,14 +141,14 @@ final class VerifiedRequest extends ReplayedRequest {
 
   @Override
   public AsyncContext startAsync(ServletRequest request, ServletResponse response) {
-    return passage.wentAsync(super.startAsync(request, response));
+    return exchange.wentAsync(super.startAsync(request, response));
   }
 
   @Override
   public @Nullable AsyncContext getAsyncContext() {
     // Before async has started a container throws, and Spring's mock has null.
     AsyncContext context = super.getAsyncContext();
-    return context == null ? null : new HeldAsyncContext(context, passage);
+    return context == null ? null : new HeldAsyncContext(context, exchange);
   }
 
   private String query() {

@@ -1,6 +1,5 @@
 package dev.boundpermit.spring;
 
-import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.key.SigningKey;
@@ -12,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.Resource;
 
-/** Reads the files that properties name, and names the property in each complaint. */
+/** Reads the files that properties name, and names the property in each error message. */
 final class Resources {
   private static final int MAX_FILE_BYTES = 3 * 1024 * 1024;
 
@@ -24,11 +23,7 @@ final class Resources {
 
   static <T> T read(String property, Resource file, Function<String, T> parser) {
     try (InputStream in = file.getInputStream()) {
-      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-      if (bytes.length > MAX_FILE_BYTES) {
-        throw new FormatException("the file is larger than " + MAX_FILE_BYTES + " bytes");
-      }
-      return parser.apply(SavedFiles.text(bytes));
+      return parser.apply(SavedFiles.text(SavedFiles.readAtMost(in, MAX_FILE_BYTES, "the file")));
     } catch (IOException e) {
       if (PrivateKeyText.mayBe(Objects.toString(file.getFilename()))) {
         throw new IllegalStateException(property + ": " + PrivateKeyText.REFUSAL);

@@ -1,11 +1,11 @@
 package dev.boundpermit.spring;
 
+import dev.boundpermit.core.internal.text.DatabaseUrls;
 import dev.boundpermit.redis.RedisConsumeStore;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
-import java.nio.file.Path;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -19,8 +19,6 @@ import org.springframework.util.ClassUtils;
 /** The store that the properties name. */
 @Configuration(proxyBeanMethods = false)
 final class StoreConfiguration {
-  private static final String SQLITE = "jdbc:sqlite:";
-
   /** It waits for Flyway or Liquibase, which may be the ones to create the tables. */
   @Bean
   @ConditionalOnMissingBean({ConsumeStore.class, PermitVerifier.class})
@@ -42,9 +40,9 @@ final class StoreConfiguration {
                 throw new IllegalStateException(
                     "boundpermit.store is datasource, and there is no one DataSource bean");
               }));
-    } else if (store.matches(SQLITE + "(?!file:)[^:?][^?]*")) {
-      return jdbc.sqlite(Path.of(store.substring(SQLITE.length())));
-    } else if (store.matches("rediss?://.*")) {
+    } else if (DatabaseUrls.sqliteFile(store).isPresent()) {
+      return jdbc.sqlite(DatabaseUrls.sqliteFile(store).orElseThrow());
+    } else if (DatabaseUrls.isRedis(store)) {
       if (!ClassUtils.isPresent(
           "dev.boundpermit.redis.RedisConsumeStore", getClass().getClassLoader())) {
         throw new IllegalStateException(

@@ -1,6 +1,7 @@
 /**
- * Protects a Spring Boot service with permits. Its settings are the properties under {@code
- * boundpermit}.
+ * The Spring Boot starter. It builds a verifier from the properties under {@code boundpermit}, puts
+ * the servlet filter in front of the application, and lets controllers take the verified action as
+ * an argument.
  */
 @NullMarked
 @CheckReturnValue

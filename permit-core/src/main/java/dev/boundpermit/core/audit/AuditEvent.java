@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One thing that was ruled or done, as a JSON object. Immutable. */
+/** One entry of the audit log, such as a verdict or a result, as a JSON object. Immutable. */
 public final class AuditEvent {
   private static final List<String> MODES = Stream.of(Mode.values()).map(Mode::code).toList();
   private static final List<String> VERDICTS = List.of("pass", "modified", "blocked", "escalated");

@@ -36,7 +36,10 @@ public final class AuditFile implements AuditSink, Closeable {
 
   private static final int QUEUE_CHARACTERS = 8 * 1024 * 1024;
 
-  /** So that the first of a long queue do not wait for all the signatures. */
+  /**
+   * Batches are bounded, so that the first events of a long queue do not wait for all the
+   * signatures.
+   */
   private static final int MOST_IN_GROUP = 512;
 
   private record Entry(List<UnsealedRecord> records, int size, CompletableFuture<Void> kept) {}
@@ -183,7 +186,8 @@ public final class AuditFile implements AuditSink, Closeable {
 
   private @Nullable IOException append(List<UnsealedRecord> records) {
     try {
-      // Only when there is something to put in the next, so that the live file tells the head.
+      // A file is rolled over only when there is a record for the next one, so the live file always
+      // has the last record.
       if (file.length() >= rollOverAt) {
         file.rollOver();
         checkpoints.tryAppend(file.head());

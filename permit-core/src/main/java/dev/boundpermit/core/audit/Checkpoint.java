@@ -6,8 +6,8 @@ import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
@@ -21,8 +21,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The writer's signed word on how long its log was. A log whose end was cut off is still a sound
- * chain: only a checkpoint, kept where the log's keeper cannot reach it, shows the cut. Immutable.
+ * The writer's signed statement of how many records its log had. A log whose end was cut off is
+ * still a sound chain: only a checkpoint, kept where the log's keeper cannot reach it, shows the
+ * cut. Immutable.
  */
 public final class Checkpoint {
 
@@ -48,7 +49,7 @@ public final class Checkpoint {
    * @throws IllegalArgumentException naming the cause
    */
   public static Checkpoint parse(String json) {
-    return read(StrictJson.object(SavedFiles.withoutBom(json), JsonLimits.DEFAULT));
+    return read(StrictJson.object(ByteOrderMark.strip(json), JsonLimits.DEFAULT));
   }
 
   /**

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.io.DurableFiles;
-import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningKey;
@@ -57,7 +57,7 @@ final class CheckpointFile {
       byte[] bytes = new byte[(int) Math.min(TAIL_BYTES, in.length())];
       in.seek(in.length() - bytes.length);
       in.readFully(bytes);
-      String tail = new String(JsonLines.withoutBom(bytes), ISO_8859_1);
+      String tail = new String(ByteOrderMark.strip(bytes), ISO_8859_1);
       String rest = tail.substring(tail.lastIndexOf('\n') + 1);
       int torn =
           (START.startsWith(rest) || rest.startsWith(START)) && !rest.contains("}")

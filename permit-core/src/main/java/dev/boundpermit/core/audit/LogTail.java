@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.chain.LogFiles;
 import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.io.JsonLines;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import java.io.IOException;
@@ -18,7 +19,10 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds where a log ends by reading its last lines alone, and makes it fit to go on from there. */
+/**
+ * Finds where a log ends by reading its last lines alone, and repairs a torn last line so that
+ * writing can continue.
+ */
 final class LogTail {
   private static final int BLOCK = 8192;
 
@@ -82,7 +86,7 @@ final class LogTail {
   private @Nullable Line lineBefore(long limit) throws IOException {
     long end = after(limit, b -> !JsonLines.isBlank((byte) b), limit);
     long start = after(end, b -> b == '\n', UnsealedRecord.MAX_LINE_BYTES);
-    byte[] bytes = start == 0 ? JsonLines.withoutBom(read(start, end)) : read(start, end);
+    byte[] bytes = start == 0 ? ByteOrderMark.strip(read(start, end)) : read(start, end);
     return bytes.length == 0
         ? null
         : new Line(start, bytes, after(limit, b -> b == '\n', Long.MAX_VALUE) > end);

@@ -16,9 +16,9 @@ public final class DecisionCheck {
     DIGEST_MISMATCH,
     /** No row has the request id. */
     NOT_IN_EXPORT,
-    /** The reference is none. */
+    /** The reference is malformed. */
     MALFORMED_REFERENCE,
-    /** The export fails its checksum, or has a line that is no row. It may hide the row. */
+    /** The export fails its checksum, or has a line that is not a row. It may hide the row. */
     EXPORT_DAMAGED
   }
 
@@ -38,7 +38,8 @@ public final class DecisionCheck {
   }
 
   /**
-   * Does the same for a reference's text. A damaged export is told before a malformed reference.
+   * Does the same for a reference's text. A damaged export is reported before a malformed
+   * reference.
    */
   public static DecisionCheck of(String reference, Path export) throws IOException {
     DecisionRef parsed;

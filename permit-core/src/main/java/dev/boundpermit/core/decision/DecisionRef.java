@@ -6,7 +6,7 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
-import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ public final class DecisionRef {
    */
   public static DecisionRef parse(String json) {
     return new DecisionRef(
-        new Fields(StrictJson.object(SavedFiles.withoutBom(json), JsonLimits.DEFAULT)));
+        new Fields(StrictJson.object(ByteOrderMark.strip(json), JsonLimits.DEFAULT)));
   }
 
   /** Returns the id of the request that was decided. Several rows may have it. */
@@ -56,7 +56,7 @@ public final class DecisionRef {
     return verdict;
   }
 
-  /** Returns who is said to have decided. No check of an export bears that out. */
+  /** Returns who is said to have decided. A check against an export does not prove that. */
   public String issuer() {
     return issuer;
   }

@@ -1,4 +1,7 @@
-/** References to an issuer's decisions, and their check against its ledger's export. */
+/**
+ * Decision references. A reference names one row of a decider's ledger by its digest, and an
+ * auditor uses this package to look for that row in an export of the ledger.
+ */
 @NullMarked
 @CheckReturnValue
 package dev.boundpermit.core.decision;

@@ -1,5 +1,6 @@
 package dev.boundpermit.core.key;
 
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.SavedFiles;
@@ -27,7 +28,7 @@ final class KeyMaterial {
   }
 
   static KeyMaterial parse(String text) {
-    String key = SavedFiles.withoutBom(text);
+    String key = ByteOrderMark.strip(text);
     if (key.stripLeading().startsWith("{")) {
       return JwkFormat.read(key);
     }

@@ -99,7 +99,8 @@ public final class VerificationKey {
   /** Does what {@link #verifies(byte[], byte[])} does, for a message that is part of an array. */
   public boolean verifies(byte[] bytes, int offset, int length, byte[] signature) {
     Objects.checkFromIndexSize(offset, length, bytes.length);
-    // BouncyCastle reads 64 bytes and ignores whatever follows them. It has the last word on a no:
+    // BouncyCastle reads 64 bytes and ignores whatever follows them. It decides whenever Corretto
+    // rejects a signature:
     // RFC 8032 allows two equations, and Corretto's holds for fewer signatures.
     return signature.length == Ed25519.SIGNATURE_SIZE
         && (corretto.confirms(bytes, offset, length, signature)

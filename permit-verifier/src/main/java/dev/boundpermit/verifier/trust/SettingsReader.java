@@ -6,16 +6,15 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
-import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.SavedFiles;
-import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.internal.text.YamlSlips;
+import dev.boundpermit.core.internal.yaml.YamlReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,22 +22,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JSON, or the part of YAML that means what it shows, into settings with their places. */
+/** Reads a trust file's text into settings that know their places. */
 final class SettingsReader {
-  /** The most that the YAML parser reads. */
   static final int MAX_SIZE = 3 * 1024 * 1024;
 
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w{1,40}");
-  private static final Pattern YAML_PLACE =
-      Pattern.compile("(?s).*\n in '\\w+', (line \\d+, column \\d+):\n.*");
-
-  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\t\\r\\n\\x85]]");
 
   private final JsonParser parser;
 
@@ -46,39 +37,47 @@ final class SettingsReader {
     this.parser = parser;
   }
 
-  static Setting json(String text) {
-    return read(new JsonFactory(), text);
-  }
-
   static Setting yaml(String text) {
-    // Otherwise Norway's code, NO, would be false.
-    // The parser checks characters a block at a time, and would name the block's first line.
-    Matcher control = CONTROL.matcher(text);
-    if (control.find()) {
-      throw new FormatException("not valid YAML: there is a control character")
-          .at("line " + text.substring(0, control.end()).lines().count());
-    }
-    return read(
-        YAMLFactory.builder()
-            .enable(YAMLParser.Feature.PARSE_BOOLEAN_LIKE_WORDS_AS_STRINGS)
-            .build(),
-        text);
+    requireSize(text);
+    return refuseOddSpaces(YamlReader.read(text, MAX_SIZE, new TrustYaml()));
   }
 
-  private static Setting read(JsonFactory format, String text) {
-    if (text.length() > MAX_SIZE) {
-      throw new FormatException("the text is longer than " + MAX_SIZE + " characters");
-    }
-    try (JsonParser parser = format.createParser(SavedFiles.withoutBom(text))) {
+  static Setting json(String text) {
+    requireSize(text);
+    try (JsonParser parser = new JsonFactory().createParser(ByteOrderMark.strip(text))) {
       SettingsReader reader = new SettingsReader(parser);
       try {
-        return reader.document();
+        return refuseOddSpaces(reader.document());
       } catch (JsonProcessingException e) {
         throw reader.syntaxFault(e);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static String pathOf(String parent, String name) {
+    return PLAIN_NAME.matcher(name).matches()
+        ? parent + (parent.isEmpty() ? "" : ".") + name
+        : parent + '[' + quote(name) + ']';
+  }
+
+  private static void requireSize(String text) {
+    if (text.length() > MAX_SIZE) {
+      throw new FormatException("the text is longer than " + MAX_SIZE + " characters");
+    }
+  }
+
+  /**
+   * Only a limit's choices are free text. Elsewhere a no-break space is a mistake, in quotes too.
+   */
+  @CanIgnoreReturnValue
+  private static Setting refuseOddSpaces(Setting setting) {
+    if (setting.scalar() instanceof String text && YamlSlips.oddSpaceIn(text).isPresent()) {
+      throw setting.fault(YamlSlips.oddSpaceIn(text).orElseThrow());
+    }
+    setting.children("one_of").forEach(SettingsReader::refuseOddSpaces);
+    return setting;
   }
 
   private Setting document() throws IOException {
@@ -95,11 +94,6 @@ final class SettingsReader {
   private Setting value(String path, int line, int depth) throws IOException {
     if (depth > JsonLimits.DEFAULT.depth()) {
       throw Setting.fault("", line, "nested deeper than " + JsonLimits.DEFAULT.depth());
-    }
-    // Jackson would give an alias's name as the value, and drop a tag.
-    if (parser instanceof YAMLParser yaml && (yaml.isCurrentAlias() || yaml.getTypeId() != null)) {
-      throw Setting.fault(
-          path, line, "YAML aliases and tags are not supported; write the value out");
     }
     return switch (parser.currentToken()) {
       case START_OBJECT -> new Setting(path, line, null, members(path, depth), null);
@@ -120,16 +114,7 @@ final class SettingsReader {
     if (token.isBoolean()) {
       return token == JsonToken.VALUE_TRUE;
     }
-    if (token != JsonToken.VALUE_STRING) {
-      return null;
-    }
-    // Only a limit's choices are free text.
-    Optional<String> slip =
-        path.contains(".one_of[") ? Optional.empty() : YamlSlips.oddSpaceIn(parser.getText());
-    if (slip.isPresent()) {
-      throw Setting.fault(path, line, slip.get());
-    }
-    return parser.getText();
+    return token == JsonToken.VALUE_STRING ? parser.getText() : null;
   }
 
   private Map<String, Setting> members(String path, int depth) throws IOException {
@@ -140,12 +125,8 @@ final class SettingsReader {
       if (members.containsKey(name)) {
         throw Setting.fault(path, line, quote(name) + " is given twice");
       }
-      String step =
-          PLAIN_NAME.matcher(name).matches()
-              ? (path.isEmpty() ? "" : ".") + name
-              : '[' + quote(name) + ']';
       parser.nextToken();
-      members.put(name, value(path + step, line, depth + 1));
+      members.put(name, value(pathOf(path, name), line, depth + 1));
     }
     return members;
   }
@@ -163,21 +144,9 @@ final class SettingsReader {
   }
 
   private FormatException syntaxFault(JsonProcessingException e) {
-    String place = StrictJson.place(parser.currentLocation());
-    if (!(parser instanceof YAMLParser)) {
-      String hint =
-          parser.currentToken() == null ? " (a YAML file's name ends in .yaml or .yml)" : "";
-      return new FormatException(StrictJson.complaint(e) + hint).at(place);
-    }
-    // The YAML parser's message has its causes at the margin, between indented excerpts.
-    String message = Objects.toString(e.getOriginalMessage(), "");
-    String causes =
-        message
-            .lines()
-            .filter(text -> !text.isEmpty() && !text.startsWith(" "))
-            .collect(Collectors.joining(", "));
-    Matcher marked = YAML_PLACE.matcher(message);
-    return new FormatException("not valid YAML: " + Text.printable(Text.shorten(causes)))
-        .at(marked.matches() ? marked.group(1) : place);
+    String hint =
+        parser.currentToken() == null ? " (a YAML file's name ends in .yaml or .yml)" : "";
+    return new FormatException(StrictJson.complaint(e) + hint)
+        .at(StrictJson.place(parser.currentLocation()));
   }
 }

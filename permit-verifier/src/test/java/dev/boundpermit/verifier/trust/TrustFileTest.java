@@ -175,7 +175,7 @@ class TrustFileTest {
       [NO, SE]                | []                      | at least one choice
       [NO, SE]                | *codes                  | aliases and tags are not supported
       [NO, SE]                | !!set {}                | aliases and tags are not supported
-      [NO, SE]                | [NO, SE                 | line 23, column 41: not valid YAML: while parsing a flow sequence, expected
+      [NO, SE]                | [NO, SE                 | line 23: not valid YAML: expected ',' or ']'
       """)
   void aWrongSettingIsNamed(String right, String wrong, String message) {
     assertThat(YAML).contains(right);

@@ -38,7 +38,7 @@ final class ApprovalRoutes {
     List<Approval> page =
         approvals.pendingBefore(
             call.query("before").map(id -> RequestBodies.id("before", id)).orElse(Long.MAX_VALUE));
-    Answer answer = Answer.json(page.stream().map(ResponseBodies::approval).toList());
+    Answer answer = Answer.json(page.stream().map(ApprovalBody::of).toList());
     long last = page.isEmpty() ? 0 : page.get(page.size() - 1).id();
     return approvals.pendingBefore(last).isEmpty()
         ? answer
@@ -59,11 +59,10 @@ final class ApprovalRoutes {
             ? approvals.get(call.id())
             : approvals.get(holder.caller(), call.id());
     if (wait.isZero() || approval.state() != Approval.State.PENDING) {
-      return CompletableFuture.completedFuture(Answer.json(ResponseBodies.approval(approval)));
+      return CompletableFuture.completedFuture(Answer.json(ApprovalBody.of(approval)));
     }
     return whenAnswered(holder, approval, wait)
-        .thenApplyAsync(
-            answered -> Answer.json(ResponseBodies.approval(answered)), call.executor());
+        .thenApplyAsync(answered -> Answer.json(ApprovalBody.of(answered)), call.executor());
   }
 
   Answer grant(Call call) throws IOException {
@@ -80,7 +79,7 @@ final class ApprovalRoutes {
 
   Answer approve(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
-    return Answer.json(ResponseBodies.decision(approvals.approve(call.id(), by, comment(call))));
+    return Answer.json(DecisionBody.of(approvals.approve(call.id(), by, comment(call))));
   }
 
   Answer cancel(Call call) {

@@ -3,11 +3,12 @@ package dev.boundpermit.server.decider;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.internal.http.PercentDecoding;
-import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
@@ -135,7 +136,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
           throw new Problem(
               405, "this route takes " + route.method(), Map.of("Allow", route.method()));
         }
-        return route.work().answer(new Incoming(request, path, keys));
+        return route.handler().answer(new Incoming(request, path, keys));
       }
     }
     throw new Problem(404, "there is no such route");
@@ -198,19 +199,24 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
     }
 
     private byte[] bytes() throws IOException {
-      byte[] body =
-          request.getLength() > MAX_BODY_BYTES
-              ? null
-              : Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
-      if (body == null || body.length > MAX_BODY_BYTES) {
-        throw new Problem(413, "the body is larger than " + MAX_BODY_BYTES + " bytes");
+      if (request.getLength() > MAX_BODY_BYTES) {
+        throw tooLarge();
       }
-      return body;
+      try {
+        return SavedFiles.readAtMost(
+            Content.Source.asInputStream(request), MAX_BODY_BYTES, "the body");
+      } catch (FormatException e) {
+        throw tooLarge();
+      }
+    }
+
+    private static Problem tooLarge() {
+      return new Problem(413, "the body is larger than " + MAX_BODY_BYTES + " bytes");
     }
 
     private static Fields parsed(byte[] body) {
       try {
-        return new Fields(StrictJson.object(JsonLines.withoutBom(body), JsonLimits.DEFAULT));
+        return new Fields(StrictJson.object(ByteOrderMark.strip(body), JsonLimits.DEFAULT));
       } catch (FormatException e) {
         throw e.at("the body");
       }

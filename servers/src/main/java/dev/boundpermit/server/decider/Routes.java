@@ -1,8 +1,7 @@
 package dev.boundpermit.server.decider;
 
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.boundpermit.core.internal.json.Fields;
-import dev.boundpermit.core.internal.json.JsonValues;
-import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
@@ -15,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What each route does. */
 final class Routes {
@@ -38,30 +38,36 @@ final class Routes {
 
   record Answer(Map<String, String> fields, String body) {
     static Answer json(Object value) {
-      return new Answer(Map.of("Content-Type", "application/json"), JsonWriter.compact(value));
+      return new Answer(Map.of("Content-Type", "application/json"), ResponseJson.write(value));
     }
   }
 
-  interface Work {
+  record Health(String status, boolean killSwitch, long pendingIntents) {}
+
+  /** The last member is always null here, and onedoor's clients look for it. */
+  record KillSwitchState(
+      boolean killSwitch, int revoked, @Nullable Object policyChangeWhileEngaged) {}
+
+  interface Handler {
     Answer answer(Call call) throws IOException;
   }
 
-  /** Work that may wait, and holds no thread while it does. */
-  interface AsyncWork {
+  /** A handler that may wait, and holds no thread while it does. */
+  interface AsyncHandler {
     CompletableFuture<Answer> answer(Call call) throws IOException;
   }
 
-  record Route(String method, String path, Pattern pattern, AsyncWork work) {
-    Route(String method, String path, Work work) {
+  record Route(String method, String path, Pattern pattern, AsyncHandler handler) {
+    Route(String method, String path, Handler handler) {
       this(
           method,
           path,
           pattern(path),
-          call -> CompletableFuture.completedFuture(work.answer(call)));
+          call -> CompletableFuture.completedFuture(handler.answer(call)));
     }
 
-    static Route async(String method, String path, AsyncWork work) {
-      return new Route(method, path, pattern(path), work);
+    static Route async(String method, String path, AsyncHandler handler) {
+      return new Route(method, path, pattern(path), handler);
     }
 
     private static Pattern pattern(String path) {
@@ -83,7 +89,7 @@ final class Routes {
                 published.stream()
                     .map(
                         key ->
-                            ResponseBodies.object(
+                            new RawValue(
                                 key.withKeyId(key.keyId().orElse(key.thumbprint())).toJwk()))
                     .toList()));
     all =
@@ -107,14 +113,7 @@ final class Routes {
                 "GET",
                 "/v1/health",
                 call ->
-                    Answer.json(
-                        JsonValues.members(
-                            "status",
-                            "ok",
-                            "kill_switch",
-                            decider.killSwitch(),
-                            "pending_intents",
-                            decider.pendingIntents()))),
+                    Answer.json(new Health("ok", decider.killSwitch(), decider.pendingIntents()))),
             new Route("GET", "/v1/approvals", approvals::list),
             Route.async("GET", "/v1/approvals/{id}", approvals::read),
             new Route("POST", "/v1/approvals/{id}/grant", approvals::grant),
@@ -128,7 +127,7 @@ final class Routes {
   }
 
   private static Answer decision(Decision decision) {
-    return Answer.json(ResponseBodies.decision(decision));
+    return Answer.json(DecisionBody.of(decision));
   }
 
   private Answer release(Call call) {
@@ -142,14 +141,7 @@ final class Routes {
   private Answer killSwitch(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
     boolean on = RequestBodies.flag(call.body(), "engaged");
-    return Answer.json(
-        JsonValues.members(
-            "kill_switch",
-            on,
-            "revoked",
-            decider.setKillSwitch(on, by),
-            "policy_change_while_engaged",
-            null));
+    return Answer.json(new KillSwitchState(on, decider.setKillSwitch(on, by), null));
   }
 
   private Answer statusList(Call call) {

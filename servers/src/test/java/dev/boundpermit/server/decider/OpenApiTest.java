@@ -2,6 +2,7 @@ package dev.boundpermit.server.decider;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.ActionRequest;
@@ -30,6 +31,10 @@ class OpenApiTest {
     return yaml;
   }
 
+  private static Set<String> members(Object body) {
+    return StrictJson.object(ResponseJson.write(body), JsonLimits.DEFAULT).keySet();
+  }
+
   @Test
   void theFileHasTheRoutesAndTheMembersThatTheServiceHas(@TempDir Path folder) throws IOException {
     Object api = new Yaml().load(Files.readString(Path.of("../schemas/decider.openapi.yaml")));
@@ -48,9 +53,9 @@ class OpenApiTest {
       Object decision = at(api, "components", "schemas", "Decision", "properties");
       assertThat(StrictJson.asObject(decision))
           .containsOnlyKeys(
-              ResponseBodies.decision(
-                      decider.decide(Caller.named("a"), ActionRequest.builder("a").build()))
-                  .keySet());
+              members(
+                  DecisionBody.of(
+                      decider.decide(Caller.named("a"), ActionRequest.builder("a").build()))));
       assertThat(at(decision, "reason", "enum"))
           .isEqualTo(Arrays.stream(Reason.values()).map(Reason::code).toList());
       assertThat(at(decision, "decision", "enum"))
@@ -58,7 +63,7 @@ class OpenApiTest {
       assertThat(at(api, "components", "schemas", "ApprovalState", "enum"))
           .isEqualTo(Arrays.stream(Approval.State.values()).map(Approval.State::code).toList());
       assertThat(StrictJson.asObject(at(api, "components", "schemas", "Approval", "properties")))
-          .containsOnlyKeys(ResponseBodies.approval(decider.approvals().pending().get(0)).keySet());
+          .containsOnlyKeys(members(ApprovalBody.of(decider.approvals().pending().get(0))));
     }
   }
 }

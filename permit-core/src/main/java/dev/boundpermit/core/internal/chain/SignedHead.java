@@ -31,7 +31,8 @@ public record SignedHead(ChainHead head, String at, String signature) {
   }
 
   /**
-   * As JSON they are longer than the 32 bytes of a record's hash, so neither passes for the other.
+   * As JSON these members are longer than the 32 bytes of a record's hash, so a checkpoint's
+   * signature cannot be mistaken for a record's.
    */
   private static Map<String, @Nullable Object> members(ChainHead head, String at) {
     return JsonValues.members(

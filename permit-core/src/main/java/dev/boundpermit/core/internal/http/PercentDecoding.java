@@ -6,10 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
+import java.net.URLDecoder;
+import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Decodes paths, queries and forms, refusing bad escapes and bad UTF-8 instead of mending them. */
 public final class PercentDecoding {
@@ -45,13 +47,32 @@ public final class PercentDecoding {
 
   /** Decodes a query or a form, where {@code +} is a space. Repeated names are all kept. */
   public static List<Map.Entry<String, String>> pairs(String raw) {
-    List<Map.Entry<String, String>> pairs = new ArrayList<>();
-    for (String pair : raw.replace('+', ' ').split("&", -1)) {
-      if (!pair.isEmpty()) {
-        String[] sides = pair.split("=", 2);
-        pairs.add(Map.entry(segment(sides[0]), sides.length == 2 ? segment(sides[1]) : ""));
-      }
-    }
-    return pairs;
+    return split(raw)
+        .map(pair -> Map.entry(segment(pair.getKey()), segment(pair.getValue())))
+        .toList();
+  }
+
+  /** Decodes as a servlet container does: in any charset, and without the pairs that are bad. */
+  public static List<Map.Entry<String, String>> lenientPairs(String raw, Charset charset) {
+    return split(raw)
+        .<Map.Entry<String, String>>mapMulti(
+            (pair, decoded) -> {
+              try {
+                decoded.accept(
+                    Map.entry(
+                        URLDecoder.decode(pair.getKey(), charset),
+                        URLDecoder.decode(pair.getValue(), charset)));
+              } catch (IllegalArgumentException badEscape) {
+                // The pair is dropped.
+              }
+            })
+        .toList();
+  }
+
+  private static Stream<Map.Entry<String, String>> split(String raw) {
+    return Stream.of(raw.replace('+', ' ').split("&", -1))
+        .filter(pair -> !pair.isEmpty())
+        .map(pair -> pair.split("=", 2))
+        .map(sides -> Map.entry(sides[0], sides.length == 2 ? sides[1] : ""));
   }
 }

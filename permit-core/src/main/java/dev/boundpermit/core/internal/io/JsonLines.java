@@ -1,9 +1,8 @@
 package dev.boundpermit.core.internal.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.ByteArrayOutputStream;
@@ -13,7 +12,6 @@ import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -21,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams the lines of a saved file, without its byte order mark and its blank lines. */
 public final class JsonLines implements Closeable {
-  private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
-
   private final InputStream in;
   private final int maxBytes;
   private final byte[] buffer = new byte[64 * 1024];
@@ -44,7 +40,9 @@ public final class JsonLines implements Closeable {
     return new JsonLines(Files.newInputStream(file), maxBytes);
   }
 
-  /** Hands each line's object to a reader, whose complaint gets the file's name and the line. */
+  /**
+   * Hands each line's object to a reader, whose error message gets the file's name and the line.
+   */
   public static void forEach(
       Path file, int maxBytes, Consumer<Map<String, @Nullable Object>> reader) throws IOException {
     try (JsonLines lines = open(file, maxBytes)) {
@@ -75,19 +73,13 @@ public final class JsonLines implements Closeable {
     return b == ' ' || b == '\t' || b == '\r' || b == '\n';
   }
 
-  public static byte[] withoutBom(byte[] line) {
-    return Arrays.mismatch(line, BOM) == BOM.length || Arrays.equals(line, BOM)
-        ? Arrays.copyOfRange(line, BOM.length, line.length)
-        : line;
-  }
-
   /**
    * Returns the next line, or null at the end. One that is too long is a {@link FormatException}.
    */
   public byte @Nullable [] next() throws IOException {
     while (start < end || fill()) {
       number++;
-      byte[] line = number == 1 ? withoutBom(line()) : line();
+      byte[] line = number == 1 ? ByteOrderMark.strip(line()) : line();
       for (byte b : line) {
         if (!isBlank(b)) {
           return line;

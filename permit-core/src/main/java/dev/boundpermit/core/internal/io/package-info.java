@@ -1,4 +1,7 @@
-/** Files and threads. Not API: it may change in any release. */
+/**
+ * Files that are private and survive a power cut, lines of JSON, and background threads. The logs,
+ * the stores and the decider share them. It is not a public API, and may change in any release.
+ */
 @NullMarked
 @CheckReturnValue
 package dev.boundpermit.core.internal.io;

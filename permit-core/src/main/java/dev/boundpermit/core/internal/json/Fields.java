@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the members of an object, with a complaint that names the one that is wrong. */
+/** Reads the members of an object, with an error message that names the one that is wrong. */
 public record Fields(Map<String, @Nullable Object> members) {
   public boolean has(String name) {
     return members.get(name) != null;

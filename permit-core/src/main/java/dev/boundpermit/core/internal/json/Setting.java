@@ -27,7 +27,9 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One value of a file of settings, which knows its place so that every complaint can name it. */
+/**
+ * One value of a file of settings, which knows its place so that every error message can name it.
+ */
 public final class Setting {
   private final String path;
   private final int line;
@@ -59,7 +61,7 @@ public final class Setting {
     return fault(path, line, cause);
   }
 
-  /** Puts this place on a builder's complaint. */
+  /** Puts this place on a builder's error message. */
   public <T> T blame(Supplier<T> use) {
     try {
       return use.get();
@@ -68,7 +70,7 @@ public final class Setting {
     }
   }
 
-  /** Reads this value, and hands it to a builder whose complaint gets this place. */
+  /** Reads this value, and hands it to a builder whose error message gets this place. */
   public <T> void into(Function<Setting, T> read, Consumer<T> use) {
     T value = read.apply(this);
     try {
@@ -135,6 +137,16 @@ public final class Setting {
       throw expected("a list, which may be empty ([])");
     }
     return elements;
+  }
+
+  /** Returns its elements, or its members but for one. A scalar has none. */
+  public List<Setting> children(String except) {
+    return members == null
+        ? Objects.requireNonNullElse(elements, List.of())
+        : members.keySet().stream()
+            .filter(name -> !name.equals(except))
+            .map(this::required)
+            .toList();
   }
 
   public boolean isEmptyList() {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * {@code BigInteger}, {@code BigDecimal} and {@code null}.
  */
 public final class StrictJson {
-  // Names come from strangers, so they stay out of Jackson's shared symbol table, all of which is
+  // Names come from unauthenticated callers, so they stay out of Jackson's shared symbol table, all
+  // of which is
   // copied for each new one. The constraints lie just past the highest of our own, which are
   // checked below with clearer words.
   private static final JsonFactory FACTORY =
@@ -64,12 +66,12 @@ public final class StrictJson {
 
   /** Reads UTF-8 alone. Given bytes, Jackson would also take UTF-16 and overlong forms. */
   public static Map<String, @Nullable Object> object(byte[] utf8, JsonLimits limits) {
-    requireAsciiEscapes(utf8);
+    refuseWhatJacksonMisreads(utf8);
     return object(new Utf8Reader(utf8), limits);
   }
 
   public static Map<String, @Nullable Object> object(String text, JsonLimits limits) {
-    requireAsciiEscapes(text.getBytes(UTF_8));
+    refuseWhatJacksonMisreads(text.getBytes(UTF_8));
     return object(new StringReader(text), limits);
   }
 
@@ -86,8 +88,12 @@ public final class StrictJson {
     }
   }
 
-  /** Jackson looks only at the low byte of an escape's digits, so it takes U+0130 for a zero. */
-  private static void requireAsciiEscapes(byte[] utf8) {
+  private static void refuseWhatJacksonMisreads(byte[] utf8) {
+    // Jackson would name the character by its number, which says little.
+    if (ByteOrderMark.starts(utf8)) {
+      throw new FormatException("not valid JSON: a byte order mark");
+    }
+    // It looks only at the low byte of an escape's digits, so it takes U+0130 for a zero.
     for (int i = 0; i < utf8.length - 5; i++) {
       if (utf8[i] == '\\'
           && utf8[++i] == 'u'
@@ -121,15 +127,13 @@ public final class StrictJson {
   }
 
   /**
-   * Returns Jackson's complaint without its advice to programmers, and without the word that it
-   * stumbled over, which in a damaged key file is the secret.
+   * Returns Jackson's error message without its advice to programmers, and without the word that it
+   * could not parse, which in a damaged key file is the secret.
    */
   public static String complaint(JsonProcessingException e) {
     String message = Objects.toString(e.getOriginalMessage(), "");
     if (message.startsWith("Unrecognized token ")) {
       message = "a word that is not in quotes";
-    } else if (message.startsWith("Unexpected character ") && message.contains("code 65279 ")) {
-      message = "a byte order mark";
     }
     return "not valid JSON: " + Text.printable(Text.shorten(ADVICE.split(message, 2)[0]));
   }

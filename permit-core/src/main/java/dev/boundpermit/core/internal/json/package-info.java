@@ -1,4 +1,8 @@
-/** Strict and canonical JSON. Not API: it may change in any release. */
+/**
+ * JSON for whatever is signed or decided on. The strict reader refuses any text that two parsers
+ * could read differently, and the canonical writer (RFC 8785) gives each value the one spelling
+ * that is hashed. It is not a public API, and may change in any release.
+ */
 @NullMarked
 @CheckReturnValue
 package dev.boundpermit.core.internal.json;

@@ -8,7 +8,7 @@ import java.util.Map;
 
 /** Parses structured fields, RFC 9651 section 4.2. */
 public final class FieldParser {
-  /** Nearly every request has this list, spelled so. Known by sight, it is not read or compared. */
+  /** Nearly every request has exactly this list, so it is recognized as a whole and not parsed. */
   private static final String USUAL =
       FieldSerializer.member(new Member.InnerList(Binding.COVERED, Map.of()));
 

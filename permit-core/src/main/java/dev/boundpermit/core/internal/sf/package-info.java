@@ -1,4 +1,7 @@
-/** RFC 9651 structured fields. Not API: it may change in any release. */
+/**
+ * Structured field values (RFC 9651), the syntax of the HTTP fields that carry a request's
+ * signature and digest. It is not a public API, and may change in any release.
+ */
 @NullMarked
 @CheckReturnValue
 package dev.boundpermit.core.internal.sf;

@@ -1,4 +1,8 @@
-/** What the durable formats share. Not API: it may change in any release. */
+/**
+ * Access to SQLite and PostgreSQL, with commits that are durable before they return. The verifier's
+ * store, the issuer's status registry and the decider share it. It is not a public API, and may
+ * change in any release.
+ */
 @NullMarked
 @CheckReturnValue
 package dev.boundpermit.core.internal.sql;

@@ -12,7 +12,7 @@ public final class FormatException extends IllegalArgumentException {
     super(message, cause);
   }
 
-  /** The message says where the input is wrong. A stack trace would make refusing it dear. */
+  /** The message says where the input is wrong. A stack trace would make each refusal expensive. */
   @Override
   @SuppressWarnings("UnsynchronizedOverridesSynchronized") // It changes nothing.
   public Throwable fillInStackTrace() {

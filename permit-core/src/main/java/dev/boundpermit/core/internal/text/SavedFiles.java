@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 
-/** Reads the files that people save: bounded in size, and named in every complaint. */
+/** Reads the files that people save: bounded in size, and named in every error message. */
 public final class SavedFiles {
   private SavedFiles() {}
 
@@ -17,17 +17,25 @@ public final class SavedFiles {
       if (Files.isDirectory(file)) {
         throw new FormatException("this is a folder, not a file");
       }
-      byte[] bytes;
       try (InputStream in = Files.newInputStream(file)) {
-        bytes = in.readNBytes(maxBytes + 1);
+        return parser.apply(readAtMost(in, maxBytes, "the file"));
       }
-      if (bytes.length > maxBytes) {
-        throw new FormatException("the file is larger than " + maxBytes + " bytes");
-      }
-      return parser.apply(bytes);
     } catch (FormatException e) {
       throw e.at(Text.printable(file.toString()));
     }
+  }
+
+  /**
+   * Reads a stream to its end, or throws {@link FormatException} once it has passed the limit.
+   *
+   * @param subject what is being read, for the message
+   */
+  public static byte[] readAtMost(InputStream in, int maxBytes, String subject) throws IOException {
+    byte[] bytes = in.readNBytes(maxBytes + 1);
+    if (bytes.length > maxBytes) {
+      throw new FormatException(subject + " is larger than " + maxBytes + " bytes");
+    }
+    return bytes;
   }
 
   /** Hands a file's UTF-8 text to a parser, without its byte order mark. */
@@ -38,15 +46,11 @@ public final class SavedFiles {
 
   /** Decodes saved UTF-8 text, without its byte order mark. */
   public static String text(byte[] bytes) {
-    return withoutBom(Text.utf8(bytes).toString());
+    return ByteOrderMark.strip(Text.utf8(bytes).toString());
   }
 
   /** Tells whether a file of settings with this name is YAML. Any other is JSON. */
   public static boolean isYaml(String name) {
     return name.matches("(?is).*\\.ya?ml");
-  }
-
-  public static String withoutBom(String text) {
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }
 }

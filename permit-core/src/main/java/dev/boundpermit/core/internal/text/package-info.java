@@ -1,4 +1,8 @@
-/** Strict decoding and safe display of text. Not API: it may change in any release. */
+/**
+ * Text that comes from outside. This package decodes it strictly, recognizes common typing mistakes
+ * and misplaced secrets, and quotes it so that a message is safe to print. The rest of the project
+ * builds on it. It is not a public API, and may change in any release.
+ */
 @NullMarked
 @CheckReturnValue
 package dev.boundpermit.core.internal.text;

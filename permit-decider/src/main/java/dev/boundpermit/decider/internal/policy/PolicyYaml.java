@@ -6,217 +6,59 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.core.internal.text.YamlSlips;
-import java.io.StringReader;
+import dev.boundpermit.core.internal.yaml.YamlDialect;
+import dev.boundpermit.core.internal.yaml.YamlReader;
 import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.nodes.MappingNode;
-import org.yaml.snakeyaml.nodes.Node;
-import org.yaml.snakeyaml.nodes.NodeTuple;
-import org.yaml.snakeyaml.nodes.ScalarNode;
-import org.yaml.snakeyaml.nodes.SequenceNode;
-import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.reader.ReaderException;
 
-/** Reads YAML 1.1 as onedoor does, aliases and merges included, into settings with their lines. */
-final class PolicyYaml {
-  private static final int MOST_VALUES = 300_000;
+/** The YAML of a policy file: version 1.1 as onedoor reads it, aliases and merges included. */
+record PolicyYaml(Refusals refusals) implements YamlDialect {
   private static final Set<String> TRUE = Set.of("true", "yes", "on");
 
-  private static final Pattern CURLY_QUOTE = Pattern.compile("[\\u2018-\\u201f]");
-
-  /** Our own settings guard money, so neither may be null. */
+  /** These settings guard money, and onedoor does not have them, so neither may be null. */
   private static final Set<String> NEVER_NULL = Set.of("confirmed_by", "currentness");
 
-  private final Refusals refusals;
-  private int values;
-
-  private PolicyYaml(Refusals refusals) {
-    this.refusals = refusals;
-  }
-
   static Setting read(String text, Refusals refusals) {
-    LoaderOptions options = new LoaderOptions();
-    options.setCodePointLimit(Rules.MAX_SIZE);
-    // What aliases come to is counted below.
-    options.setMaxAliasesForCollections(MOST_VALUES);
-    try {
-      Node root = new Yaml(options).compose(new StringReader(SavedFiles.withoutBom(text)));
-      if (root == null) {
-        throw new FormatException("there are no settings in it");
-      }
-      return new PolicyYaml(refusals).setting(root, "", line(root), 1);
-    } catch (MarkedYAMLException e) {
-      String context =
-          e.getContextMark() == null
-              ? ""
-              : ", " + e.getContext() + " from line " + (e.getContextMark().getLine() + 1);
-      throw oddSpace(text, e.getProblemMark().getLine() + 1)
-          .orElseGet(
-              () ->
-                  invalid(e.getProblem() + context)
-                      .at("line " + (e.getProblemMark().getLine() + 1)));
-    } catch (ReaderException e) {
-      throw invalid("there is a control character")
-          .at("line " + text.substring(0, text.indexOf(e.getCodePoint()) + 1).lines().count());
-    } catch (YAMLException e) {
-      throw invalid(Objects.toString(e.getMessage()));
-    }
+    return YamlReader.read(text, Rules.MAX_SIZE, new PolicyYaml(refusals));
   }
 
-  private Setting setting(Node node, String path, int line, int depth) {
-    count(line, depth);
-    if (node instanceof MappingNode) {
-      Map<String, Setting> members = new LinkedHashMap<>();
-      members(node, path, depth)
-          .forEach(
-              (name, member) -> {
-                Node value = member.getValueNode();
-                Setting setting =
-                    setting(value, pathOf(path, name), line(member.getKeyNode()), depth + 1);
-                // A setting that is null is one left out. An entry that is null is still declared.
-                if (!value.getTag().equals(Tag.NULL)
-                    || NEVER_NULL.contains(name)
-                    || path.matches("effects|.*\\.bounds\\.(numeric|enum)")) {
-                  members.put(name, setting);
-                }
-              });
-      return new Setting(path, line, null, members, null);
-    } else if (node instanceof SequenceNode sequence) {
-      List<Setting> elements = new ArrayList<>();
-      for (Node element : sequence.getValue()) {
-        elements.add(
-            setting(element, path + '[' + elements.size() + ']', line(element), depth + 1));
-      }
-      return new Setting(path, line, null, null, elements);
-    }
-    typingSlip((ScalarNode) node).ifPresent(slip -> refusals.add(Setting.fault(path, line, slip)));
-    return new Setting(path, line, scalar((ScalarNode) node, path, line), null, null);
+  @Override
+  public boolean allowsAliasesAndTags() {
+    return true;
   }
 
-  /** A mapping's own members win over merged ones, and an earlier merge over a later. */
-  private Map<String, NodeTuple> members(Node node, String path, int depth) {
-    if (!(node instanceof MappingNode mapping)) {
-      throw Setting.fault(path, line(node), "<< takes a mapping, or a list of them");
-    }
-    Map<String, NodeTuple> members = new LinkedHashMap<>();
-    List<Node> merged = new ArrayList<>();
-    for (NodeTuple member : mapping.getValue()) {
-      int line = line(member.getKeyNode());
-      count(line, depth);
-      if (!(member.getKeyNode() instanceof ScalarNode name)) {
-        throw Setting.fault(path, line, "a name must be text");
-      } else if (name.getTag().equals(Tag.MERGE)) {
-        merged.addAll(
-            member.getValueNode() instanceof SequenceNode list
-                ? list.getValue()
-                : List.of(member.getValueNode()));
-      } else if (typingSlip(name).isPresent() || isBlank(member.getValueNode())) {
-        String cause =
-            typingSlip(name)
-                .or(() -> YamlSlips.inName(name.getValue()))
-                .orElse("it has no value; give it one or remove it, or write null to leave it out");
-        refusals.add(Setting.fault(pathOf(path, name.getValue()), line, cause));
-      } else if (members.put(name.getValue(), member) != null) {
-        throw Setting.fault(path, line, quote(name.getValue()) + " is given twice");
-      }
-    }
-    for (Node source : merged) {
-      count(line(source), depth);
-      members(source, path, depth + 1).forEach(members::putIfAbsent);
-    }
-    return members;
+  @Override
+  public Object bool(String word) {
+    return TRUE.contains(Text.lowerAscii(word));
   }
 
-  /** In {@code {a:1}} and {@code {a: 1,000}}, YAML finds a name with nothing after it. */
-  private static boolean isBlank(Node value) {
-    return value.getTag().equals(Tag.NULL)
-        && value instanceof ScalarNode scalar
-        && scalar.getValue().isEmpty();
+  @Override
+  public Object number(String text) {
+    String digits = text.replace("_", "");
+    // To YAML, 010 is eight.
+    Optional<BigDecimal> plain =
+        Amounts.of(digits).filter(amount -> !digits.matches("[+-]?0[0-9]+"));
+    return plain.isPresent()
+        ? plain.get()
+        : JsonNumbers.parse(digits, JsonLimits.DEFAULT.numberSize());
   }
 
-  /** In quotes, any character may be meant. */
-  private static Optional<String> typingSlip(ScalarNode node) {
-    if (!node.isPlain()) {
-      return Optional.empty();
-    }
-    return CURLY_QUOTE.matcher(node.getValue()).lookingAt()
-        ? Optional.of(
-            "it starts with a curly quote, which YAML reads as text; type ' or \" instead")
-        : YamlSlips.oddSpaceIn(node.getValue());
+  /** A setting that is null is left out. An effect or a parameter that is null is still named. */
+  @Override
+  public boolean keepsNull(String parentPath, String name) {
+    return NEVER_NULL.contains(name) || parentPath.matches("effects|.*\\.bounds\\.(numeric|enum)");
   }
 
-  /** An odd space in a line's indentation upsets the parser on that line or the next. */
-  private static Optional<FormatException> oddSpace(String text, int failedLine) {
-    List<String> lines = SavedFiles.withoutBom(text).lines().limit(failedLine).toList();
-    for (int i = Math.max(0, failedLine - 2); i < lines.size(); i++) {
-      Optional<String> slip = YamlSlips.oddSpaceIn(lines.get(i));
-      if (slip.isPresent()) {
-        return Optional.of(Setting.fault("", i + 1, "not valid YAML: " + slip.get()));
-      }
-    }
-    return Optional.empty();
-  }
-
-  private static String pathOf(String parent, String name) {
+  @Override
+  public String pathOf(String parentPath, String name) {
     String step = name.matches("[\\w.-]{1,60}") ? name : quote(name);
-    return parent.isEmpty() ? step : parent + '.' + step;
+    return parentPath.isEmpty() ? step : parentPath + '.' + step;
   }
 
-  private void count(int line, int depth) {
-    if (++values > MOST_VALUES || depth > JsonLimits.DEFAULT.depth()) {
-      throw Setting.fault(
-          "", line, "with its aliases written out, the file is too large or too deep");
-    }
-  }
-
-  private static @Nullable Object scalar(ScalarNode node, String path, int line) {
-    Tag tag = node.getTag();
-    String text = node.getValue();
-    if (tag.equals(Tag.INT) || tag.equals(Tag.FLOAT)) {
-      String digits = text.replace("_", "");
-      // To YAML, 010 is eight.
-      Optional<BigDecimal> plain =
-          Amounts.of(digits).filter(amount -> !digits.matches("[+-]?0[0-9]+"));
-      try {
-        return plain.isPresent()
-            ? plain.get()
-            : JsonNumbers.parse(digits, JsonLimits.DEFAULT.numberSize());
-      } catch (FormatException e) {
-        throw Setting.fault(
-            path,
-            line,
-            quote(text) + " is not a plain decimal number; if it is text, put it in quotes");
-      }
-    } else if (tag.equals(Tag.BOOL)) {
-      return TRUE.contains(Text.lowerAscii(text));
-    } else if (tag.equals(Tag.STR) || tag.equals(Tag.TIMESTAMP)) {
-      return text;
-    } else if (tag.equals(Tag.NULL)) {
-      return null;
-    }
-    throw Setting.fault(path, line, "YAML's tags are not supported");
-  }
-
-  private static int line(Node node) {
-    return node.getStartMark().getLine() + 1;
-  }
-
-  private static FormatException invalid(String cause) {
-    return new FormatException("not valid YAML: " + Text.printable(Text.shorten(cause)));
+  @Override
+  public void refuse(FormatException mistake) {
+    refusals.add(mistake);
   }
 }

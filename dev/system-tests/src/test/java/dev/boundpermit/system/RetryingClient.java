@@ -7,11 +7,11 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Keeps a connection, and sends a request again until it has an answer other than 503. */
-final class Caller {
+final class RetryingClient {
   private final int port;
   private RawHttpConnection line;
 
-  Caller(int port) {
+  RetryingClient(int port) {
     this.port = port;
   }
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** What befalls a real database server: failovers, restores and restarts. */
 @NeedsServers
-abstract class LostServer<S extends StoreServer> extends LostStore {
+abstract class ServerLossTests<S extends StoreServer> extends StoreLossFixture {
   S server;
 
   abstract S startServer() throws IOException;

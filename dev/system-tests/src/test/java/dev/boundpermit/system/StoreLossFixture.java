@@ -30,7 +30,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the tests of a store that loses records, or is migrated, share. */
-abstract class LostStore {
+abstract class StoreLossFixture {
   static final Response PAID = Response.json(201, "{\"iban\":\"DE02\"}");
 
   final Agent agent = new Agent();

@@ -14,10 +14,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** Bodies that are too large or too slow, for a recipient that waits 2 s for one. */
-final class Floods {
+final class OversizedAndSlowBodies {
   private static final int CALLERS = 150;
 
-  private Floods() {}
+  private OversizedAndSlowBodies() {}
 
   /** Ends with one valid request, which must be served. */
   static void turnedAwayBy(int port, Agent agent) throws Exception {

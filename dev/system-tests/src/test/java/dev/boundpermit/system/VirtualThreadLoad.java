@@ -29,13 +29,13 @@ import jdk.jfr.consumer.RecordingFile;
  * Has 10,000 virtual threads verify at once, with SQLite and a signed log. It needs JDK 24 or
  * later.
  */
-final class Crowd {
+final class VirtualThreadLoad {
   private static final int THREADS = 10_000;
 
   /** Shows that a thread local would be found. */
   private static final ThreadLocal<String> CANARY = new ThreadLocal<>();
 
-  private Crowd() {}
+  private VirtualThreadLoad() {}
 
   public static void main(String[] arguments) throws Exception {
     PrintStream out = System.out;

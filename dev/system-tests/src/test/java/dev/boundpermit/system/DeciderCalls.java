@@ -14,14 +14,14 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Calls to one decision service. In a call, {@code $3.approval_id} is that member of reply 3. */
-final class Dialogue implements Closeable {
+final class DeciderCalls implements Closeable {
   private static final Pattern REFERENCE =
       Pattern.compile("\"\\$(\\d+)\\.(\\w+)\"|\\$(\\d+)\\.(\\w+)");
 
   final List<Map<String, Object>> replies = new ArrayList<>();
   private final RawHttpConnection line;
 
-  Dialogue(int port) throws IOException {
+  DeciderCalls(int port) throws IOException {
     line = new RawHttpConnection(port);
   }
 

@@ -1,0 +1,24 @@
+package dev.boundpermit.core.internal.yaml;
+
+import dev.boundpermit.core.internal.text.FormatException;
+
+/** The choices in which one kind of YAML file differs from another. */
+public interface YamlDialect {
+  /** Tells whether aliases, merges and the standard tags may be used. */
+  boolean allowsAliasesAndTags();
+
+  /** Returns the value of a word such as {@code true} or {@code no}. */
+  Object bool(String word);
+
+  /** Returns the value of a number, or throws {@link FormatException}. */
+  Object number(String text);
+
+  /** Tells whether a member whose value is null is kept, or counts as left out. */
+  boolean keepsNull(String parentPath, String name);
+
+  /** Names a member's place, for a message. */
+  String pathOf(String parentPath, String name);
+
+  /** Takes a typing mistake, after which reading goes on unless this throws. */
+  void refuse(FormatException mistake);
+}

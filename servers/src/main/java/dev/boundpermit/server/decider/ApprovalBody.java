@@ -1,0 +1,68 @@
+package dev.boundpermit.server.decider;
+
+import dev.boundpermit.decider.Approval;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** An approval, as the service shows it. The OpenAPI file explains each member. */
+public record ApprovalBody(
+    long id,
+    String actionType,
+    Map<String, @Nullable Object> params,
+    String rationale,
+    String state,
+    String expiresAt,
+    String reason,
+    String proposedBy,
+    List<Answer> answers,
+    @Nullable Use usedBy,
+    @Nullable Earlier earlier) {
+
+  /** One approver's grant or denial. */
+  public record Answer(String answer, String by, String at, @Nullable String comment) {}
+
+  /** The decision that used the grant. */
+  public record Use(long auditId, UUID requestId, String decision, String reason) {}
+
+  /** An earlier approval of the same action, of which only the history is given. */
+  public record Earlier(long id, String state, List<Answer> answers, @Nullable Use usedBy) {}
+
+  public static ApprovalBody of(Approval approval) {
+    return new ApprovalBody(
+        approval.id(),
+        approval.request().actionType(),
+        approval.request().params(),
+        approval.rationale(),
+        approval.state().code(),
+        approval.expiresAt().toString(),
+        approval.reason().code(),
+        approval.proposer(),
+        answersOf(approval),
+        useOf(approval),
+        approval
+            .earlier()
+            .map(old -> new Earlier(old.id(), old.state().code(), answersOf(old), useOf(old)))
+            .orElse(null));
+  }
+
+  private static List<Answer> answersOf(Approval approval) {
+    return approval.answers().stream()
+        .map(
+            answer ->
+                new Answer(
+                    answer.granted() ? "granted" : "denied",
+                    answer.by(),
+                    answer.at().toString(),
+                    answer.comment().orElse(null)))
+        .toList();
+  }
+
+  private static @Nullable Use useOf(Approval approval) {
+    return approval
+        .usedBy()
+        .map(use -> new Use(use.id(), use.requestId(), use.kind().code(), use.reason().code()))
+        .orElse(null);
+  }
+}
