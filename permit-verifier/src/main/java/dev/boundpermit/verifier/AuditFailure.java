@@ -1,15 +1,15 @@
 package dev.boundpermit.verifier;
 
-/** What becomes of requests while the audit log cannot be written. */
+/** What the verifier does with requests while the audit log cannot be written. */
 public enum AuditFailure {
   /**
-   * Nothing is verified until its event is kept. While the log is failing, requests are
-   * could-not-check before step 13, so their permits stay usable.
+   * No request is verified until its event is stored. While the log is failing, requests get {@link
+   * CouldNotCheck} before step 13, so their permits stay usable.
    */
   STOP,
   /**
-   * Nobody waits for the log. AuditEvents that it does not take are counted, and a crash loses
-   * those queued.
+   * Requests do not wait for the log. Events that it does not take are counted, and a crash loses
+   * those that are still queued.
    */
   CONTINUE
 }

@@ -4,7 +4,11 @@ import dev.boundpermit.core.Action;
 import dev.boundpermit.verifier.internal.context.MatchedCall;
 import dev.boundpermit.verifier.trust.TrustedIssuer;
 
-/** A request that is known to ask, under the right key, for the action that was decided. */
+/**
+ * A request that has passed step 9: the key that the permit names signed it, and it asks for the
+ * action that the permit was issued for. Status checks, mandate evaluators and local policies are
+ * given one.
+ */
 public final class Call extends Presentation {
   private final String actionType;
   private final Action action;

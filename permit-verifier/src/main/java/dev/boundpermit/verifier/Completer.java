@@ -17,11 +17,15 @@ import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Completes one reservation, once, and never confirms what a transaction may contradict. */
+/**
+ * Stores the result of one verified request, once. If the result was written inside the
+ * application's transaction, it signs nothing further until it knows whether that transaction
+ * committed.
+ */
 final class Completer {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
-  private static final Response ASK_AGAIN =
+  private static final Response RETRY_RESPONSE =
       ProblemJson.of(
               503,
               "Service Unavailable",
@@ -59,11 +63,14 @@ final class Completer {
     }
   }
 
-  Conclusion conclude(Completion said) {
+  Conclusion conclude(Completion reported) {
     lock.lock();
     try {
       requireUnconcluded();
-      conclusion = inTransaction == null ? store(signer.confirm(said)) : after(inTransaction, said);
+      conclusion =
+          inTransaction == null
+              ? store(signer.confirm(reported))
+              : afterTransaction(inTransaction, reported);
       conclusion.storeFailure().ifPresent(this::log);
       auditor.completed(reservation, conclusion.whole, conclusion.storeFailure().isEmpty());
       return conclusion;
@@ -72,16 +79,16 @@ final class Completer {
     }
   }
 
-  Conclusion concludeIn(Connection transaction, Completion said) {
+  Conclusion concludeIn(Connection transaction, Completion reported) {
     lock.lock();
     try {
       requireUnconcluded();
-      Completion whole = signer.confirm(said);
+      Completion whole = signer.confirm(reported);
       calls
           .store()
           .completeIn(transaction, reservation.key(), ConfirmedResponses.toStore(whole, maxBytes));
       inTransaction = whole;
-      auditor.completedInTransaction(reservation, said);
+      auditor.completedInTransaction(reservation, reported);
       return new Conclusion(whole, null);
     } finally {
       lock.unlock();
@@ -90,35 +97,41 @@ final class Completer {
 
   private Conclusion store(Completion whole) {
     try {
-      return new Conclusion(whole, complete(whole) ? null : resolvedFirst());
+      return new Conclusion(whole, complete(whole) ? null : noLongerOpen());
     } catch (ConsumeStoreException e) {
       return new Conclusion(whole, e);
     }
   }
 
-  /** The record is still open exactly if the application's transaction was rolled back. */
-  private Conclusion after(Completion prepared, Completion said) {
-    boolean succeeded = said.outcome() == Outcome.EFFECTED;
+  /**
+   * Concludes a request whose result was written in the application's transaction. The record is
+   * still open only if that transaction was rolled back.
+   */
+  private Conclusion afterTransaction(Completion prepared, Completion reported) {
+    boolean succeeded = reported.outcome() == Outcome.EFFECTED;
 
     try {
       if (isStored(prepared)) {
         return new Conclusion(prepared, null);
       }
       Completion otherwise =
-          signer.confirm(succeeded ? Completion.effectUnknown(said.response()) : said);
+          signer.confirm(succeeded ? Completion.effectUnknown(reported.response()) : reported);
       if (complete(otherwise)) {
         return new Conclusion(otherwise, null);
       }
       return isStored(prepared)
           ? new Conclusion(prepared, null)
-          : new Conclusion(otherwise, resolvedFirst());
+          : new Conclusion(otherwise, noLongerOpen());
     } catch (ConsumeStoreException e) {
-      // Nothing is signed, since a retry will get whatever did commit.
-      return new Conclusion(Completion.effectUnknown(ASK_AGAIN), e);
+      // Nothing is signed, because the transaction may have committed. A retry finds out.
+      return new Conclusion(Completion.effectUnknown(RETRY_RESPONSE), e);
     }
   }
 
-  /** The store drops the body of a result whose permit has long expired, as this one's may have. */
+  /**
+   * Also matches a result without its body, which the store drops soon afterTransaction a permit
+   * expires.
+   */
   private boolean isStored(Completion whole) {
     Completion stored = ConfirmedResponses.toStore(whole, maxBytes);
     return calls
@@ -139,7 +152,7 @@ final class Completer {
     }
   }
 
-  private static RuntimeException resolvedFirst() {
+  private static RuntimeException noLongerOpen() {
     return new ConsumeStoreException(
         "the record was no longer open; was it resolved too early, or lost?");
   }

@@ -6,7 +6,7 @@ import dev.boundpermit.verifier.store.Outcome;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How a verified request ended. Immutable. */
+/** The result that you gave for a verified request, with the response to send. Immutable. */
 public final class Conclusion {
   final Completion whole;
   private final @Nullable RuntimeException storeFailure;
@@ -27,8 +27,9 @@ public final class Conclusion {
   }
 
   /**
-   * Returns why the result is not known to be stored, which has been logged too. Answer the caller
-   * all the same: the permit stays used, and an operator settles the record.
+   * Returns why the result may not have been stored; this has been logged too. Send the response
+   * anyway: the permit stays used, and an operator can resolve its record with {@link
+   * Reservations}.
    */
   public Optional<RuntimeException> storeFailure() {
     return Optional.ofNullable(storeFailure);

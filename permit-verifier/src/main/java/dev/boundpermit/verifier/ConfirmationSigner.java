@@ -22,16 +22,17 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Signs confirmations for one request, whose own signature has held. With no key it signs nothing.
+ * Signs confirmations, which are the recipient's statements of what it did with one request. It is
+ * made only after the request's own signature has been verified. With no key it signs nothing.
  *
- * @param requestClaims the claims that say which request is meant
+ * @param requestClaims the claims that identify the request
  */
 record ConfirmationSigner(@Nullable SigningKey key, Map<String, @Nullable Object> requestClaims) {
   static final ConfirmationSigner NONE = new ConfirmationSigner(null, Map.of());
 
   /**
-   * The time is that of the check, however long the action takes: the presenter matches it to an
-   * attempt.
+   * The confirmation's {@code iat} is the time of the check, however long the action takes, because
+   * the presenter uses it to find which of its attempts is meant.
    */
   static ConfirmationSigner of(
       SigningKey key, SignedRequest signed, RequestContent content, long now) {

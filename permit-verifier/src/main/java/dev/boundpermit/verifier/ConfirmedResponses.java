@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The fields that the verifier adds to a response, and those that it never stores. */
+/** Adds the confirmation header to a response, and trims the copy that is stored for repeats. */
 final class ConfirmedResponses {
   private static final String BODY_OMITTED = "AADP-Body-Omitted";
 
@@ -24,8 +24,9 @@ final class ConfirmedResponses {
   }
 
   /**
-   * The action has run by now, so a large response must not keep its outcome from being stored. A
-   * cookie is for the first caller alone: a repeat may come from whoever captured the request.
+   * Returns the result as it is stored. The action has already run, so a response that is too large
+   * is cut down and its outcome is still stored. Cookies are removed, because whoever captured the
+   * request could repeat it and receive them.
    */
   static Completion toStore(Completion whole, int maxBytes) {
     Completion stored = whole.withResponse(whole.response().withoutHeader("Set-Cookie"));

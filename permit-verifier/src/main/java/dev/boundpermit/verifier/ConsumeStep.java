@@ -16,7 +16,10 @@ import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Step 13: the permit's id is reserved. This is the only step that changes anything. */
+/**
+ * Step 13: reserves the permit's id in the store, so that it cannot be used again. This is the only
+ * step that changes anything.
+ */
 final class ConsumeStep {
   private final TimedStoreCalls calls;
   private final LateReservations late;
@@ -92,7 +95,10 @@ final class ConsumeStep {
         "another request has used the id " + quote(permit.id()));
   }
 
-  /** With the token in it, an issuer that repeats an id cannot hand one agent another's result. */
+  /**
+   * Identifies a request, to tell a retry from a reuse. It covers the whole token, so an issuer
+   * that repeats an id cannot cause one agent to get another's result.
+   */
   private static String fingerprint(Call call, RequestContent content) {
     Request request = call.request();
     return Digests.ofTuple(

@@ -6,12 +6,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that the check needs did not answer. Do not act: send {@link #response}, and the caller
- * may try again.
+ * The verifier could not decide, because something that it needs did not answer. Do not act. Send
+ * {@link #response}, and the caller may try again.
  *
- * <p>The permit is not used up, unless the store wrote the reservation and its answer was late or
- * lost, or the audit log then failed to take the request's event. Then the action is never carried
- * out, and the verifier completes the record as nothing done once it can.
+ * <p>The permit is normally not used up. It is used up if the store wrote the reservation but its
+ * answer was late or lost, or if the audit log then failed to take the request's event. In those
+ * cases the action is never carried out, and the verifier records "nothing done" as soon as it can.
  */
 public final class CouldNotCheck implements Verdict {
   private final @Nullable Step step;

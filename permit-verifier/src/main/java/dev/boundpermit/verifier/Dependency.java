@@ -6,7 +6,7 @@ import dev.boundpermit.core.internal.text.Text;
 public enum Dependency {
   /** The key set of the issuer. */
   ISSUER_KEYS,
-  /** The source of the keys of presenters. It failed, or does not have this key. */
+  /** The source of presenters' keys. It failed, or does not have this key. */
   PRESENTER_KEY_DIRECTORY,
   /** An {@link ActionRule}. */
   ACTION_RULE,

@@ -2,7 +2,7 @@ package dev.boundpermit.verifier;
 
 import java.net.URI;
 
-/** What a {@link Fetcher} is asked for. */
+/** One download that a {@link Fetcher} is asked to make. */
 public final class Fetch {
   private final URI url;
   private final int maxBytes;

@@ -5,14 +5,14 @@ import java.io.IOException;
 import java.net.http.HttpClient;
 
 /**
- * Gets key sets and status lists. It is given only URLs that the trust allows, on threads of the
- * verifier's own, and never one URL twice at once.
+ * Downloads key sets and status lists. It is given only URLs that the trust allows. The verifier
+ * calls it on its own threads, and never for the same URL twice at once.
  */
 @FunctionalInterface
 public interface Fetcher {
   /**
-   * Returns the body of a 200 answer to a GET. It must follow no redirect, and stop reading past
-   * the limit. Soon after 3 s it is interrupted and given up.
+   * Sends a GET, and returns the body if the status is 200. It must follow no redirect, and must
+   * stop reading past {@link Fetch#maxBytes}. The verifier interrupts a call soon after 3 s.
    */
   byte[] fetch(Fetch fetch) throws IOException, InterruptedException;
 

@@ -7,7 +7,10 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** A verdict in the few words that logs and recordings keep. Immutable. */
+/**
+ * The summary of a verdict that audit logs and recordings keep: its status, step and reason.
+ * Immutable.
+ */
 public final class Finding {
   private final VerdictSummary summary;
 

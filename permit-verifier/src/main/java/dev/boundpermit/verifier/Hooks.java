@@ -23,7 +23,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The user's own code, which a verifier keeps when its trust is replaced. */
+/**
+ * The user's own code that the steps call. It wraps the steps' internal data in the public types
+ * that hooks are given. A verifier keeps its hooks when its trust is replaced.
+ */
 record Hooks(
     @Nullable PresenterKeys presenterKeys,
     Map<String, ActionRule> actionRules,
@@ -71,7 +74,7 @@ record Hooks(
   }
 
   /** Throws if the hooks contradict this trust. */
-  void requireFit(Trust trust) {
+  void requireConsistentWith(Trust trust) {
     for (String type : actionRules.keySet()) {
       if (!trust.actionTypes().containsKey(type)) {
         throw new IllegalStateException(

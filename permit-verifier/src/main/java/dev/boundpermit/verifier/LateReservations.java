@@ -13,25 +13,25 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Reservations that may have landed although their request was answered with could-not-check.
- * Nobody will act on one, so each that is found is completed as nothing done. One that cannot be
- * followed up stays open, for an operator.
+ * Follows up reservations that the store may have written after the request was already answered
+ * with could-not-check. Nobody will act on such a request, so each reservation that is found is
+ * completed as "nothing done". One that cannot be followed up stays open for an operator.
  */
 final class LateReservations {
-  private static final int MOST = 10_000;
-  private static final Duration PAUSE = Duration.ofMillis(250);
-  private static final Duration GIVE_UP = Duration.ofMinutes(10);
+  private static final int MAX_PENDING = 10_000;
+  private static final Duration SWEEP_INTERVAL = Duration.ofMillis(250);
+  private static final Duration GIVE_UP_AFTER = Duration.ofMinutes(10);
 
-  /** A write whose connection broke may still be on its way through the database. */
-  private static final int LOOKS = 8;
+  /** A write whose connection broke may still commit later, so one look is not enough. */
+  private static final int MAX_LOOKS = 8;
 
-  private static final class Doubt {
+  private static final class UncertainReservation {
     final Reservation reservation;
     final ConfirmationSigner signer;
     final long since = System.nanoTime();
     int looks;
 
-    Doubt(Reservation reservation, ConfirmationSigner signer) {
+    UncertainReservation(Reservation reservation, ConfirmationSigner signer) {
       this.reservation = reservation;
       this.signer = signer;
     }
@@ -39,7 +39,8 @@ final class LateReservations {
 
   private final TimedStoreCalls calls;
   private final Auditor auditor;
-  private final BlockingQueue<Doubt> doubts = new LinkedBlockingQueue<>(MOST);
+  private final BlockingQueue<UncertainReservation> pending =
+      new LinkedBlockingQueue<>(MAX_PENDING);
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
   LateReservations(TimedStoreCalls calls, Auditor auditor) {
@@ -48,23 +49,23 @@ final class LateReservations {
   }
 
   void add(Reservation reservation, ConfirmationSigner signer) {
-    if (doubts.offer(new Doubt(reservation, signer))) {
+    if (pending.offer(new UncertainReservation(reservation, signer))) {
       schedule();
     }
   }
 
   private void schedule() {
-    if (!doubts.isEmpty() && sweeping.compareAndSet(false, true)) {
-      DaemonThreads.later("store", PAUSE, this::sweep);
+    if (!pending.isEmpty() && sweeping.compareAndSet(false, true)) {
+      DaemonThreads.later("store", SWEEP_INTERVAL, this::sweep);
     }
   }
 
   private void sweep() {
     try {
-      doubts.removeIf(doubt -> System.nanoTime() - doubt.since > GIVE_UP.toNanos());
-      for (Doubt doubt : List.copyOf(doubts)) {
-        if (settle(doubt)) {
-          doubts.remove(doubt);
+      pending.removeIf(uncertain -> System.nanoTime() - uncertain.since > GIVE_UP_AFTER.toNanos());
+      for (UncertainReservation uncertain : List.copyOf(pending)) {
+        if (followUp(uncertain)) {
+          pending.remove(uncertain);
         }
       }
     } catch (RuntimeException stillDown) {
@@ -75,18 +76,18 @@ final class LateReservations {
     }
   }
 
-  private boolean settle(Doubt doubt) {
-    String key = doubt.reservation.key();
+  private boolean followUp(UncertainReservation uncertain) {
+    String key = uncertain.reservation.key();
     Optional<StoredReservation> found = calls.store().find(key);
     if (found.isEmpty()) {
-      return ++doubt.looks >= LOOKS;
+      return ++uncertain.looks >= MAX_LOOKS;
     }
     // Another delivery of the same request may have been granted, and be acting now.
-    if (found.get().reservation().attempt().equals(doubt.reservation.attempt())) {
+    if (found.get().reservation().attempt().equals(uncertain.reservation.attempt())) {
       Completion nothing =
-          doubt.signer.confirm(Completion.nothingDone(ProblemResponses.nothingDone()));
+          uncertain.signer.confirm(Completion.nothingDone(ProblemResponses.nothingDone()));
       if (calls.store().complete(key, nothing)) {
-        auditor.completed(doubt.reservation, nothing, true);
+        auditor.completed(uncertain.reservation, nothing, true);
       }
     }
     return true;

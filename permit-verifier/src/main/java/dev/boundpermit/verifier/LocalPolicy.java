@@ -1,8 +1,9 @@
 package dev.boundpermit.verifier;
 
 /**
- * The recipient's own say. It can refuse what an issuer permitted, never the reverse. Called from
- * many threads, for repeats too, and before the permit is used up: it must have no effect.
+ * A rule of your own for step 12. It can refuse what an issuer permitted, but cannot allow what an
+ * earlier step refused. It is called from many threads, before the permit is used up, and again for
+ * each repeat of a request, so it must have no side effects.
  */
 @FunctionalInterface
 public interface LocalPolicy {

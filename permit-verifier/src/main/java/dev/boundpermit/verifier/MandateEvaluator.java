@@ -3,7 +3,9 @@ package dev.boundpermit.verifier;
 import java.util.Optional;
 
 /**
- * Evaluates the mandate that a permit cites in {@link Permit#mandate}. Called from many threads.
+ * Evaluates the mandate that a permit cites in {@link Permit#mandate}. A mandate is a standing
+ * authorization, such as a user's spending instruction, under which the permit was issued. Called
+ * from many threads.
  */
 @FunctionalInterface
 public interface MandateEvaluator {

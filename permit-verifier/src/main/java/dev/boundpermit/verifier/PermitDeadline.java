@@ -7,8 +7,9 @@ import java.time.Clock;
 import java.time.Instant;
 
 /**
- * Keeps a slow hook, store or audit log from making a permit last longer. Once a permit has run
- * out, its issuer may give the money that it reserved to another action.
+ * Checks the permit's expiry again around step 13, so that a slow hook, store or audit log cannot
+ * extend it. This matters because the issuer may give the money that it reserved for an expired
+ * permit to another action.
  */
 final class PermitDeadline {
   private final Clock clock;
@@ -19,20 +20,23 @@ final class PermitDeadline {
     skew = trust.clockSkew().toSeconds();
   }
 
-  /** Comes before the reservation, so that a permit which has run out is not used up. */
-  void requireAlive(ScopedPermit permit) throws StepFailure {
+  /** Runs before the reservation, so that a permit which has expired is not used up. */
+  void requireUnexpired(ScopedPermit permit) throws StepFailure {
     if (hasPassed(permit)) {
-      throw ranOut();
+      throw expired();
     }
   }
 
-  /** Comes last. A permit that ran out after it was reserved is completed as nothing done. */
-  Verdict unlessRunOut(Verdict verdict) {
+  /**
+   * Runs last. A permit that expired after it was reserved is completed as nothing done, and
+   * refused.
+   */
+  Verdict unlessExpired(Verdict verdict) {
     if (!(verdict instanceof Verified verified) || !hasPassed(verified.permit().scoped)) {
       return verdict;
     }
     Conclusion nothingDone = verified.nothingDone(ProblemResponses.nothingDone());
-    return new Refused(ranOut(), nothingDone.whole.confirmation().orElse(null));
+    return new Refused(expired(), nothingDone.whole.confirmation().orElse(null));
   }
 
   private boolean hasPassed(ScopedPermit permit) {
@@ -41,7 +45,7 @@ final class PermitDeadline {
         > Math.min(permit.lifetime().expiresAt().getEpochSecond() + skew, trustedUntil);
   }
 
-  private static StepFailure.Refusal ranOut() {
+  private static StepFailure.Refusal expired() {
     return StepFailure.refused(
         Step.CONSUME,
         Reason.EXPIRED,

@@ -37,10 +37,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks that a request was authorized, and uses its permit up. Thread-safe: build one and keep it.
- * Only its {@link ReloadableTrust}, and what it has fetched, ever change.
+ * Its settings never change, except the trust when that is a {@link ReloadableTrust}.
  */
 public final class PermitVerifier implements AutoCloseable {
-  private record InForce(Steps steps, FetchCaches sources) {}
+  private record ActiveTrust(Steps steps, FetchCaches caches) {}
 
   private final ReloadableTrust trust;
   private final SizeLimits limits;
@@ -49,7 +49,7 @@ public final class PermitVerifier implements AutoCloseable {
   private final ConsumeStep consume;
   private final @Nullable Recording recording;
   private final List<String> hookNames;
-  private final AtomicReference<InForce> inForce = new AtomicReference<>();
+  private final AtomicReference<ActiveTrust> inForce = new AtomicReference<>();
   private final String node = UUID.randomUUID() + "/";
   private final AtomicLong deliveries = new AtomicLong();
 
@@ -78,14 +78,14 @@ public final class PermitVerifier implements AutoCloseable {
     Fetcher fetcher = builder.fetcher;
     FetchCaches none =
         FetchCaches.none((url, maxBytes) -> fetcher.fetch(new Fetch(url, maxBytes)), clock);
-    trust.require(hooks::requireFit);
+    trust.require(hooks::requireConsistentWith);
     trust.follow(
         next -> {
-          InForce earlier = inForce.get();
-          FetchCaches sources = (earlier == null ? none : earlier.sources()).next(next);
-          Lookups live = hooks.lookups(next, sources);
+          ActiveTrust earlier = inForce.get();
+          FetchCaches caches = (earlier == null ? none : earlier.caches()).next(next);
+          Lookups live = hooks.lookups(next, caches);
           Lookups lookups = recording == null ? live : RecordedAnswers.noting(live, hookNames);
-          inForce.set(new InForce(new Steps(next, limits.request, clock, lookups), sources));
+          inForce.set(new ActiveTrust(new Steps(next, limits.request, clock, lookups), caches));
         });
   }
 
@@ -100,20 +100,20 @@ public final class PermitVerifier implements AutoCloseable {
   }
 
   /**
-   * Runs a check on the trust in force, and on each that is to replace it. Trust at which it throws
-   * is not put in force, for any verifier that shares the {@link ReloadableTrust}. A check cannot
-   * be removed.
+   * Adds a check that runs now on the current trust, and later on each replacement. If the check
+   * throws, the replacement is rejected for every verifier that shares the {@link ReloadableTrust}.
+   * A check cannot be removed.
    */
   public void requireOfTrust(Consumer<Trust> check) {
     trust.require(check);
   }
 
   /**
-   * Returns a line for each key set whose last fetch failed, for a health check. While its copy
-   * still serves, a key that was withdrawn from it keeps working.
+   * Returns a line for each key set whose last fetch failed, for a health check. The verifier goes
+   * on using its last good copy for a while, so a key that was withdrawn meanwhile still works.
    */
   public List<String> keySetFailures() {
-    return inForce().sources().keySets().values().stream()
+    return inForce().caches().keySets().values().stream()
         .flatMap(set -> set.failure().stream())
         .sorted()
         .toList();
@@ -171,13 +171,14 @@ public final class PermitVerifier implements AutoCloseable {
   }
 
   /**
-   * Logs the refusals that were only counted so far, and stops fetching key sets ahead of need.
-   * Call it before you close the audit log. It closes nothing that you gave to the builder.
+   * Logs the unauthenticated requests that have only been counted so far, and stops refreshing key
+   * sets in the background. Call it before you close the audit log. It closes nothing that you gave
+   * to the builder.
    */
   @Override
   public void close() {
     auditor.close();
-    inForce().sources().keySets().values().forEach(KeySetCache::retire);
+    inForce().caches().keySets().values().forEach(KeySetCache::retire);
   }
 
   private Optional<Verdict> run(
@@ -188,7 +189,7 @@ public final class PermitVerifier implements AutoCloseable {
             request, principal, steps.trust, node + deliveries.incrementAndGet());
     Optional<Verdict> verdict =
         logged(context, steps.run(context, last), last == null ? Mode.OBSERVE : Mode.ENFORCE)
-            .map(steps.deadline::unlessRunOut);
+            .map(steps.deadline::unlessExpired);
     if (recording != null) {
       recording.add(
           () ->
@@ -222,7 +223,7 @@ public final class PermitVerifier implements AutoCloseable {
     }
   }
 
-  private InForce inForce() {
+  private ActiveTrust inForce() {
     return requireNonNull(inForce.get());
   }
 
@@ -283,7 +284,8 @@ public final class PermitVerifier implements AutoCloseable {
 
     /**
      * Sets how long a request waits for the store, and for the audit log, from a millisecond to a
-     * minute. After that it is could-not-check, or its result is sent unstored. Default: 1.5 s.
+     * minute. A verification that waits longer gets {@link CouldNotCheck}. A result that waits
+     * longer is returned with a {@link Conclusion#storeFailure}. Default: 1.5 s.
      */
     @CanIgnoreReturnValue
     public Builder storeDeadline(Duration deadline) {
@@ -357,10 +359,12 @@ public final class PermitVerifier implements AutoCloseable {
     }
 
     /**
-     * Adds a rule to step 12. Rules run in this order, after the trust's, and each that is enforced
-     * must allow. An observed one changes no verdict, even by throwing, but it does take its time.
+     * Adds a rule to step 12. Rules run in the order in which they were added, after the trust's
+     * rules. Every enforced rule must allow the call. An observed rule is only logged: it changes
+     * no verdict, even if it throws, but the request waits for it.
      *
-     * @param name from 1 to 64 letters, digits and {@code . _ - / : +}, as the version is too
+     * @param name from 1 to 64 letters, digits and {@code . _ - / : +}; the same holds for the
+     *     version
      */
     @CanIgnoreReturnValue
     public Builder rule(String name, String version, Mode mode, LocalPolicy policy) {
@@ -385,13 +389,15 @@ public final class PermitVerifier implements AutoCloseable {
     }
 
     /**
-     * Sets how many requests that do not pass step 8, which anyone can send, get an event of their
-     * own in a minute. The rest are counted, and the counts logged once a minute. Default: 60.
+     * Sets how many unauthenticated requests a minute get an audit event of their own. A request is
+     * unauthenticated if it does not pass step 8, so anyone could have sent it. The rest are
+     * counted, and the counts are logged once a minute. Default: 60.
      */
     @CanIgnoreReturnValue
     public Builder auditedStrangersPerMinute(int most) {
       if (most < 0) {
-        throw new IllegalArgumentException("the number of strangers' events must not be negative");
+        throw new IllegalArgumentException(
+            "the number of unauthenticated requests' events must not be negative");
       }
       this.unauthenticatedPerMinute = most;
       return this;

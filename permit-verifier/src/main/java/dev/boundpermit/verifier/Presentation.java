@@ -6,7 +6,10 @@ import dev.boundpermit.verifier.internal.context.VerificationContext;
 import java.security.Principal;
 import java.util.Optional;
 
-/** A permit with the request that carries it: what every hook is told. Immutable. */
+/**
+ * A permit together with the request that presents it. Every hook is given one of its subclasses.
+ * Immutable.
+ */
 public sealed class Presentation permits KeyLookup, ActionSource, Call {
   private final Permit permit;
   private final VerificationContext context;
@@ -21,7 +24,10 @@ public sealed class Presentation permits KeyLookup, ActionSource, Call {
     return permit;
   }
 
-  /** Returns the request. No permit vouches for its other fields, its cookies or its host. */
+  /**
+   * Returns the request. The permit does not vouch for its host, its cookies, or any header that
+   * the signature does not cover.
+   */
   public final Request request() {
     return context.request;
   }

@@ -5,7 +5,10 @@ import dev.boundpermit.core.internal.http.ProblemJson;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** RFC 9457 answers. They are made of constants alone, so they give nothing away. */
+/**
+ * The error responses, as RFC 9457 problem details. They hold only constants, so they reveal
+ * nothing of the recipient's settings.
+ */
 final class ProblemResponses {
   private ProblemResponses() {}
 
@@ -40,7 +43,7 @@ final class ProblemResponses {
     return ProblemJson.of(403, "Forbidden", members);
   }
 
-  /** Soon, because a permit lives for a minute or two. */
+  /** The wait is short, because a permit is valid for only a minute or two. */
   private static Response withRetryAfter(Response response) {
     return response.withHeader("Retry-After", "1");
   }

@@ -21,8 +21,8 @@ import java.util.function.Supplier;
 
 /**
  * A file of whole requests with their verdicts, for a {@link Replay}. <b>It holds bodies and
- * permits</b>, so it has mode 0600. It is no evidence: it is neither signed nor synced, and when it
- * cannot be written, requests go on. Thread-safe.
+ * permits</b>, so it has mode 0600. It is not an audit log: it is neither signed nor synced to
+ * disk, and requests go on when it cannot be written. Thread-safe.
  */
 public final class Recording implements Closeable {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
@@ -38,7 +38,8 @@ public final class Recording implements Closeable {
   private Recording(Path path, long maxBytes) throws IOException {
     this.path = path;
     this.maxBytes = maxBytes;
-    // Not a channel, which one request's interrupt would close for all.
+    // Not a FileChannel, which would be closed for everyone when one request's thread is
+    // interrupted.
     out = new FileOutputStream(path.toFile(), true);
     bytes = Files.size(path);
   }
@@ -49,8 +50,8 @@ public final class Recording implements Closeable {
   }
 
   /**
-   * Opens a recording that stops when the file would pass this size. UnauthenticatedAuditLimiter'
-   * requests count.
+   * Opens a recording that stops when the file would pass this size. Unauthenticated requests are
+   * recorded too, and count towards it.
    */
   public static Recording appendTo(Path file, long maxBytes) throws IOException {
     if (maxBytes < 1) {
@@ -129,7 +130,7 @@ public final class Recording implements Closeable {
     }
   }
 
-  /** A slip of the hand must not append bodies to an audit log or a trust file. */
+  /** A mistyped path must not append request bodies to an audit log or a trust file. */
   private static void requireRecording(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       String start = new String(ByteOrderMark.strip(in.readNBytes(256)), US_ASCII).stripLeading();

@@ -6,8 +6,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A step failed. This request used nothing up. Send {@link #response} to the caller, and keep the
- * rest for the operator: it can show your limits. Its texts are safe to print.
+ * The request failed a step, and used nothing up. Send {@link #response} to the caller. Keep the
+ * details for the operator, because they can reveal your limits. Its texts are safe to print.
  */
 public final class Refused implements Verdict {
   private final StepFailure.Refusal refusal;

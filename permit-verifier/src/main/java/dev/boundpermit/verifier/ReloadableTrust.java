@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Trust that can be replaced while verifiers use it. Thread-safe. It keeps each verifier that was
- * built on it.
+ * Trust that can be replaced while verifiers use it. Thread-safe. It holds a reference to each
+ * verifier that was built on it, so they are not garbage-collected before it is.
  */
 public final class ReloadableTrust implements AutoCloseable {
   private final List<Consumer<Trust>> requirements = new ArrayList<>();

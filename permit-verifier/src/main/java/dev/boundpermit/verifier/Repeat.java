@@ -3,7 +3,10 @@ package dev.boundpermit.verifier;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.store.Completion;
 
-/** This very request was verified and completed before. Do not act: send {@link #response}. */
+/**
+ * The same request was verified and completed before. Do not act again: send {@link #response},
+ * which is the stored one.
+ */
 public final class Repeat implements Verdict {
   private final Permit permit;
   private final Completion completion;

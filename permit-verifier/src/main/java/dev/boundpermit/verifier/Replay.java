@@ -28,9 +28,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What other trust would have made of a {@link Recording}. It runs the first twelve steps at the
- * recorded times, and touches no store and no network: key sets, status lists and hooks answer as
- * they did. Immutable.
+ * Shows which verdicts in a {@link Recording} would change under other trust. It runs the first
+ * twelve steps at the recorded times. It uses no store and no network: key sets, status lists and
+ * hooks give their recorded answers. Immutable.
  */
 public final class Replay {
   /** A request whose verdict would change, or might. Immutable. */
@@ -83,7 +83,7 @@ public final class Replay {
     }
   }
 
-  private static final int MOST_FAULTS = 20;
+  private static final int MAX_FAULTS = 20;
 
   private final Trust trust;
   private final Consumer<Change> listener;
@@ -162,7 +162,7 @@ public final class Replay {
       recorded = RecordedRequest.read(line);
       lookups = RecordedAnswers.replaying(trust, recorded.hooks(), recorded.answers());
     } catch (IllegalArgumentException e) {
-      if (++unreadable <= MOST_FAULTS) {
+      if (++unreadable <= MAX_FAULTS) {
         faults.add(JsonLines.place(file, number) + ": not a recorded request: " + e.getMessage());
       }
       return;

@@ -25,8 +25,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operator's view of a store: finds the records whose outcome nobody knows, and settles them.
- * Immutable. Each call throws what the store throws.
+ * Lets an operator find the records in a store whose outcome is unknown, and resolve each as
+ * carried out or not. Immutable. Each call throws what the store throws.
  */
 public final class Reservations {
   private static final int PAGE = 500;
@@ -66,8 +66,9 @@ public final class Reservations {
   }
 
   /**
-   * Returns the records that are open or whose effect is unknown, in no useful order, read from the
-   * store as the stream is. A request that is being carried out at this moment is among them.
+   * Returns the records that have no result yet or whose effect is unknown, in no useful order.
+   * They are read from the store as the stream is consumed. A request that is being carried out at
+   * this moment is among them.
    */
   public Stream<StoredReservation> unsettled() {
     return Stream.iterate(

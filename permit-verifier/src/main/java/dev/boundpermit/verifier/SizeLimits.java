@@ -5,8 +5,8 @@ import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.verifier.internal.context.RequestLimits;
 
 /**
- * How much a request may ask of the verifier. Immutable. Input past a limit is refused unread, at
- * the step that would read it and with that step's usual reason.
+ * Limits on the size and nesting of a request. Immutable. Input past a limit is refused without
+ * being parsed, at the step that would parse it and with that step's usual reason.
  */
 public final class SizeLimits {
   private static final int KIB = 1024;

@@ -1,11 +1,14 @@
 package dev.boundpermit.verifier;
 
-/** Says whether a {@code status-checked} permit still stands. Called from many threads. */
+/**
+ * Says whether a {@code status-checked} permit has been revoked since it was issued. It replaces
+ * the issuers' status lists. Called from many threads.
+ */
 @FunctionalInterface
 public interface StatusCheck {
   /** What the issuer says of a permit now. */
   enum Status {
-    /** It stands. */
+    /** The permit is not revoked. */
     CURRENT,
     /** It was revoked, or the policy behind it was superseded. */
     STALE_POLICY,
@@ -14,8 +17,8 @@ public interface StatusCheck {
   }
 
   /**
-   * Returns a fresh status that the issuer vouches for. Without one, throw: that is
-   * could-not-check.
+   * Returns a fresh status that the issuer vouches for. If you cannot get one, throw, and the
+   * verdict is {@link CouldNotCheck}.
    */
   Status statusOf(Call call) throws Exception;
 }

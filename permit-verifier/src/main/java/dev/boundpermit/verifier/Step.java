@@ -10,7 +10,7 @@ public enum Step {
   ISSUER,
   /** It is for this recipient alone. */
   AUDIENCE,
-  /** It is short-lived, and alive. */
+  /** Its lifetime is short enough, and includes the present. */
   LIFETIME,
   /** Every type that it grants is known. */
   TYPE,
@@ -22,7 +22,7 @@ public enum Step {
   SIGNATURE,
   /** The request asks for the action that was decided. */
   ACTION,
-  /** The decision still stands. */
+  /** The issuer has not revoked it. */
   CURRENTNESS,
   /** The mandate, if one is cited, allows it. */
   MANDATE,

@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The thirteen steps, under one trust. A request keeps the trust with which it began. */
+/**
+ * Runs the thirteen steps in order, under one trust. A request keeps the trust with which it began,
+ * even if that is replaced meanwhile.
+ */
 final class Steps {
   /** After hooks that take longer than this, the permit may have been revoked meanwhile. */
   private static final long STATUS_VALID_MILLIS = 1000;
@@ -62,7 +65,10 @@ final class Steps {
     policy = new PolicyStep(trust.rules(), lookups.rules());
   }
 
-  /** Returns the verdict. With no last step, there is none if the first twelve hold. */
+  /**
+   * Returns the verdict. If {@code consume} is null, step 13 is not run, and the result is empty
+   * when the first twelve pass.
+   */
   Optional<Verdict> run(VerificationContext context, @Nullable ConsumeStep consume) {
     ConfirmationSigner signer = ConfirmationSigner.NONE;
     try {
@@ -72,11 +78,11 @@ final class Steps {
       context.signed = issuer.check(context.token, now, context);
       audience.check(context.signed);
       Lifetime times = lifetime.check(context.signed, now);
-      List<TypeStep.Entry> entries = type.check(context.signed);
+      List<TypeStep.GrantEntry> entries = type.check(context.signed);
       ScopedPermit permit = ScopeStep.check(context.signed, times, entries);
       context.content = content.check(context.request);
       context.signedRequest = signature.check(new PresentedPermit(permit, context), now);
-      // No sooner, so that a stranger gets no signature from us.
+      // Only after step 8, so that an unauthenticated caller gets no signature from us.
       signer =
           consume == null ? signer : consume.signer(context.signedRequest, context.content, now);
       context.call = action.check(context.signedRequest.presented(), context.content);
@@ -90,7 +96,7 @@ final class Steps {
       if (consume == null) {
         return Optional.empty();
       }
-      deadline.requireAlive(permit);
+      deadline.requireUnexpired(permit);
       return Optional.of(consume.reserve(context.call, context.content, signer, now));
     } catch (StepFailure failure) {
       return Optional.of(signer.verdictFor(failure));

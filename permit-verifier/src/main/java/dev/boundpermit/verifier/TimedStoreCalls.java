@@ -19,12 +19,13 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 
 /**
- * Calls the store on threads of our own. So a store that hangs holds nobody past the deadline, and
- * no call joins a transaction that the caller's thread has open. Idle threads end by themselves.
+ * Calls the store on the verifier's own threads. That way a store that hangs cannot hold a request
+ * past the deadline, and no call joins a transaction that the caller's thread has open. Idle
+ * threads end by themselves.
  */
 final class TimedStoreCalls {
   private static final int THREADS = 64;
-  private static final int MOST_WAITING = 100_000;
+  private static final int MAX_WAITING = 100_000;
 
   private final ConsumeStore store;
   private final Duration deadline;
@@ -34,7 +35,7 @@ final class TimedStoreCalls {
           THREADS,
           10,
           TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(MOST_WAITING),
+          new LinkedBlockingQueue<>(MAX_WAITING),
           DaemonThreads.named("store"));
 
   TimedStoreCalls(ConsumeStore store, Duration deadline) {
@@ -48,7 +49,8 @@ final class TimedStoreCalls {
   }
 
   /**
-   * Makes a call that is welcome to finish late. Any failure is a {@link ConsumeStoreException}.
+   * Makes a call that does no harm if it finishes after the deadline. Any failure is a {@link
+   * ConsumeStoreException}.
    */
   <T> T call(Function<ConsumeStore, T> work) {
     try {
@@ -61,16 +63,17 @@ final class TimedStoreCalls {
   }
 
   /**
-   * Reserves. Past the deadline the call is interrupted, or never started.
+   * Reserves a permit. Past the deadline the call is interrupted, or never started.
    *
-   * @param inDoubt runs when a call has ended that may have left a record of which nobody was told
+   * @param onUncertain runs if the call may have written a record without the caller learning of it
    */
-  ReserveResult reserve(Reservation reservation, Runnable inDoubt) {
+  ReserveResult reserve(Reservation reservation, Runnable onUncertain) {
     if (isInMemory()) {
       return store.reserve(reservation);
     }
     CompletableFuture<ReserveResult> answer = new CompletableFuture<>();
-    FutureTask<Boolean> task = new FutureTask<>(() -> attempt(reservation, answer, inDoubt), true);
+    FutureTask<Boolean> task =
+        new FutureTask<>(() -> attempt(reservation, answer, onUncertain), true);
     threads.execute(task);
     try {
       return await(answer);
@@ -86,15 +89,15 @@ final class TimedStoreCalls {
   }
 
   private void attempt(
-      Reservation reservation, CompletableFuture<ReserveResult> answer, Runnable inDoubt) {
+      Reservation reservation, CompletableFuture<ReserveResult> answer, Runnable onUncertain) {
     try {
       ReserveResult result = store.reserve(reservation);
       if (!answer.complete(result) && result instanceof ReserveResult.Granted) {
-        inDoubt.run();
+        onUncertain.run();
       }
     } catch (Throwable failure) {
       answer.completeExceptionally(failure);
-      inDoubt.run();
+      onUncertain.run();
     }
   }
 

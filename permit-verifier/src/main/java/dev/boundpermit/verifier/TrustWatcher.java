@@ -17,27 +17,28 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a trust file every second. It compares the text, since times and events miss a swapped
- * link, and waits until two readings agree, since half a YAML file can be valid and grant more.
+ * Reads a trust file every second. It compares the file's text, because modification times and file
+ * events miss a swapped symbolic link. It applies a change only when two readings agree, because a
+ * half-written YAML file can be valid and grant more than the whole one.
  */
 final class TrustWatcher {
   private static final System.Logger LOG = System.getLogger(ReloadableTrust.class.getName());
   private static final int MAX_BYTES = 3 * 1024 * 1024;
 
   /** The file's text, or why there is none. */
-  private record Reading(String text, boolean isFault) {}
+  private record FileSnapshot(String text, boolean isFault) {}
 
   private final Path file;
   private final String name;
   private final CountDownLatch stopped = new CountDownLatch(1);
-  private Reading handled;
-  private Reading previous;
+  private FileSnapshot handled;
+  private FileSnapshot previous;
   private volatile @Nullable String failure;
 
   TrustWatcher(Path file) throws IOException {
     this.file = file;
     this.name = Text.printable(file.toString());
-    this.handled = new Reading(text(file), false);
+    this.handled = new FileSnapshot(text(file), false);
     this.previous = handled;
   }
 
@@ -59,7 +60,7 @@ final class TrustWatcher {
 
   /** Reads the file once, and applies it if it is new and is the same as at the last reading. */
   void poll(Consumer<Trust> replace) {
-    Reading current = read();
+    FileSnapshot current = read();
     if (current.equals(previous) && !current.equals(handled)) {
       handled = current;
       apply(current, replace);
@@ -77,7 +78,7 @@ final class TrustWatcher {
     }
   }
 
-  private void apply(Reading reading, Consumer<Trust> replace) {
+  private void apply(FileSnapshot reading, Consumer<Trust> replace) {
     try {
       replace.accept(parse(reading));
       failure = null;
@@ -94,7 +95,7 @@ final class TrustWatcher {
     LOG.log(System.Logger.Level.WARNING, "the old trust stays in force: " + cause);
   }
 
-  private Trust parse(Reading reading) {
+  private Trust parse(FileSnapshot reading) {
     if (reading.isFault()) {
       throw new FormatException(reading.text());
     }
@@ -107,15 +108,15 @@ final class TrustWatcher {
     }
   }
 
-  private Reading read() {
+  private FileSnapshot read() {
     try {
-      return new Reading(text(file), false);
+      return new FileSnapshot(text(file), false);
     } catch (FormatException e) {
-      return new Reading(Objects.toString(e.getMessage()), true);
+      return new FileSnapshot(Objects.toString(e.getMessage()), true);
     } catch (NoSuchFileException e) {
-      return new Reading(name + ": no such file", true);
+      return new FileSnapshot(name + ": no such file", true);
     } catch (IOException | RuntimeException | Error e) {
-      return new Reading(name + ": cannot be read: " + Text.printable(e.toString()), true);
+      return new FileSnapshot(name + ": cannot be read: " + Text.printable(e.toString()), true);
     }
   }
 

@@ -8,12 +8,14 @@ import java.sql.Connection;
 import java.util.Optional;
 
 /**
- * All thirteen steps held, and the permit is used up. Carry out {@link #action} once, say once what
- * happened, and send the {@link Conclusion#response}. Thread-safe.
+ * The request passed all thirteen steps, and its permit is used up. Carry out {@link #action} once.
+ * Then report the result once, with {@code effected}, {@link #nothingDone} or {@link
+ * #effectUnknown}, and send the {@link Conclusion#response}. Thread-safe.
  *
- * <p>Until then a retry is told to come back later. If nothing is ever said, the record stays open:
- * the permit is never granted again. Saying it twice is an {@code IllegalStateException}; a store
- * that fails is none, but a {@link Conclusion#storeFailure}.
+ * <p>Until you report it, a retry is told to come back later. If you never do, the record stays
+ * open, and the permit is still never granted again. Reporting twice throws {@code
+ * IllegalStateException}. A store that fails does not throw here: see {@link
+ * Conclusion#storeFailure}.
  */
 public final class Verified implements Verdict {
   private final Call call;
@@ -84,7 +86,10 @@ public final class Verified implements Verdict {
     return completer.conclude(Completion.effectUnknown(response));
   }
 
-  /** Returns what has been said for good. What was said inside a transaction is not that. */
+  /**
+   * Returns the final result, once you have reported it. A result that was reported inside a
+   * transaction is not final, since that may be rolled back.
+   */
   public Optional<Conclusion> conclusion() {
     return completer.conclusion();
   }

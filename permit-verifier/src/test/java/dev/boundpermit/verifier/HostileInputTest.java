@@ -142,7 +142,10 @@ class HostileInputTest {
                 "Content-Type", "application/json" + (text.length() % 3 == 0 ? text : "")));
   }
 
-  /** The verifier's last resort would hide an exception as could-not-check, so that fails too. */
+  /**
+   * The verifier turns an unforeseen exception into could-not-check, so that verdict fails the test
+   * too.
+   */
   private static void assertJudged(RequestDraft draft) {
     Verdict verdict = TestVerifiers.verify(draft, settings -> settings);
     assertThat(TestVerifiers.brief(verdict))

@@ -32,7 +32,7 @@ final class BodyVectors {
 
   private static void media(Expect verified, Expect mismatch) {
     mismatch
-        .unburnedWhen(
+        .permitUnusedWhen(
             "action-media-form-for-json", "JSON is sent as a form.", d -> d.field(TYPE, FORM))
         .when(
             "action-media-repeated",

@@ -74,7 +74,7 @@ final class DecisionVectors {
             "An evaluator is asked even where the type needs none.",
             d -> ruled(d, "deny").type(TRANSFER, "mandate_optional", true));
     v.couldNotCheck("local-policy")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "policy-fails",
             "The recipient's policy throws.",
             d -> d.world("local_policy", "error"));

@@ -22,16 +22,16 @@ final class DraftVectors {
   static void addTo(Vectors v) {
     String more = BODY.replace("40.00", "400.00");
     v.refused(7, "content-mismatch")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V01",
             "The body was changed after signing.",
             d -> d.sent(w -> w.body = Encodings.utf8(more)))
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V12",
             "The body was respelled after signing: the same JSON, other bytes.",
             d -> d.sent(w -> w.body = Encodings.utf8(CANONICAL)));
     v.refused(8, "request-signature-invalid")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V02",
             "The path was changed after signing.",
             d -> d.sent(w -> w.target = "/v1/refunds"));
@@ -64,7 +64,7 @@ final class DraftVectors {
                         .decided(CANONICAL.replace("40.00", "400.00"))),
         v.repeat().asIs());
     v.refused(8, "presenter-key-mismatch")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V09",
             "Another known agent signs with its own key.",
             d -> {
@@ -73,17 +73,17 @@ final class DraftVectors {
                   .trust("presenter_keys 1", TestKey.UNTRUSTED.jwk());
             });
     v.refused(8, "request-signature-missing")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V10",
             "The request is not signed.",
             d -> d.sent(w -> w.remove("Signature")).sent(w -> w.remove("Signature-Input")));
     v.refused(8, "binding-incomplete")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V11",
             "The signature does not cover Content-Digest.",
             d -> d.covered.remove("content-digest"));
     v.refused(9, "action-mismatch")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V13",
             "The agent signs a request for another action than was decided.",
             d -> d.body(more));
@@ -124,9 +124,9 @@ final class DraftVectors {
     v.refused(1, "chained-permit-unsupported")
         .when("V21", "The permit has a parent.", d -> d.claim("parent", object("jti", "p-0000")));
     v.couldNotCheck("consume-store")
-        .unburnedWhen("V23", "The store is down.", d -> d.world("store", "down"));
+        .permitUnusedWhen("V23", "The store is down.", d -> d.world("store", "down"));
     v.refused(12, "local-policy")
-        .unburnedWhen(
+        .permitUnusedWhen(
             "V24", "The recipient's own policy denies.", d -> d.world("local_policy", "deny"));
   }
 }

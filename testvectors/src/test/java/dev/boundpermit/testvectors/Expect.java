@@ -19,7 +19,7 @@ record Expect(Vectors vectors, Map<String, Object> json) {
 
   /** Adds a case in which the untouched request follows, and must still be verified. */
   @CanIgnoreReturnValue
-  Expect unburnedWhen(String id, String about, Consumer<RequestDraft> change) {
+  Expect permitUnusedWhen(String id, String about, Consumer<RequestDraft> change) {
     vectors.add(
         id, about + " The permit still works afterwards.", on(change), vectors.verified().asIs());
     return this;

@@ -3,7 +3,7 @@ package dev.boundpermit.testvectors;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
-/** Says whose rule each case tests. */
+/** Says whether each case tests a rule of onedoor's, or one of this project's own. */
 enum Marks {
   /** onedoor 0.8.1 has neither status lists nor confirmations. */
   NOT_IN_ONEDOOR("V17|V22|status-.*|confirmation-.*|currentness-minimum-met"),

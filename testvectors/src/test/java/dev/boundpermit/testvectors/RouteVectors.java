@@ -23,7 +23,7 @@ final class RouteVectors {
   static void addTo(Vectors v) {
     Expect mismatch = v.refused(9, "action-mismatch");
     mismatch
-        .unburnedWhen(
+        .permitUnusedWhen(
             "action-route-other-type",
             "A transfer's permit is used on the refund route.",
             d -> d.target("/v1/refunds"))

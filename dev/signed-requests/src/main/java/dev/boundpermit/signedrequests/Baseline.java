@@ -5,7 +5,7 @@ import static dev.boundpermit.signedrequests.JsonTrees.object;
 
 import java.util.Map;
 
-/** The recipient and the permit from which every vector starts. */
+/** The valid trust, permit and body from which every test and vector starts. */
 public final class Baseline {
   public static final String ISSUER = "https://issuer.example";
   public static final String AUDIENCE = "https://payments.example";

@@ -11,7 +11,10 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** One valid exchange, of which a test changes one thing. It signs whatever it is given. */
+/**
+ * A valid permit and request, with the trust that accepts them. A test changes one thing, and the
+ * draft signs whatever results.
+ */
 public final class RequestDraft {
   public static final List<String> REQUIRED_COMPONENTS =
       List.of(

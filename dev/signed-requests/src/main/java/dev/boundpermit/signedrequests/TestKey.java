@@ -6,7 +6,10 @@ import dev.boundpermit.core.key.SigningKey;
 import java.util.Map;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
-/** The holders of the vectors' keys, which follow from the seed and protect nothing. */
+/**
+ * The keys that tests and vectors sign with. They are derived from a public seed, so they protect
+ * nothing.
+ */
 public enum TestKey {
   ISSUER,
   SECOND_ISSUER,

@@ -67,14 +67,14 @@ final class RedisRecords implements DurableRecords {
   }
 
   @Override
-  public Marks marks(LastGrant last) {
+  public LossMarks marks(LastGrant last) {
     script.requireDurable();
     List<String> reply = script.run("marks", last.key(), last.expiresAt());
     if (reply.isEmpty()) {
       if (!mayCreate) {
         throw new ConsumeStoreException(EMPTIED + ", and this node may not create a store");
       }
-      return new Marks(Long.MIN_VALUE, Long.MIN_VALUE, "", EMPTIED, "");
+      return new LossMarks(Long.MIN_VALUE, Long.MIN_VALUE, "", EMPTIED, "");
     }
     String newLoss =
         switch (reply.get(0)) {
@@ -82,7 +82,8 @@ final class RedisRecords implements DurableRecords {
           case "went-back" -> WENT_BACK;
           default -> "";
         };
-    return new Marks(time(reply.get(1)), time(reply.get(2)), reply.get(3), newLoss, reply.get(4));
+    return new LossMarks(
+        time(reply.get(1)), time(reply.get(2)), reply.get(3), newLoss, reply.get(4));
   }
 
   @Override

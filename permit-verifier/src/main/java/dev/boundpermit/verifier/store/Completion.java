@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * which carry their own version, and need not know what is in them.
  */
 public final class Completion {
-  /** The confirmation holds it, and must fit into a server's header. */
+  /** The confirmation holds the action's id, and must fit into an HTTP header. */
   private static final int MAX_ACTION_ID = 256;
 
   private final Outcome outcome;

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 
 /** What differs between the databases of {@link JdbcConsumeStore}. */
 interface ConsumeDatabase extends DurableRecords {
-  /** What is done with the table. */
+  /** Statements to run against the table. */
   interface Work<T> {
     T run(ReservationTable table) throws SQLException;
   }

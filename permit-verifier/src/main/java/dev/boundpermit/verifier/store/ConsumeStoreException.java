@@ -4,12 +4,12 @@ package dev.boundpermit.verifier.store;
 public final class ConsumeStoreException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  /** Makes one whose message is for the operator. */
+  /** Creates an exception whose message is for the operator. */
   public ConsumeStoreException(String message) {
     super(message);
   }
 
-  /** Makes one whose message is for the operator, with the failure behind it. */
+  /** Creates an exception whose message is for the operator, with its cause. */
   public ConsumeStoreException(String message, Throwable cause) {
     super(message, cause);
   }

@@ -143,10 +143,10 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     }
 
     /**
-     * Takes your word that no earlier store was lost, if this call creates the store. The object
-     * that you get then accepts permits that were issued before the creation, and any that is
-     * opened later does not. It is for tests and single checks: <b>a server that sets it pays twice
-     * after losing its store</b>. Default: false.
+     * If this call creates the store, assumes that no earlier store was lost. The returned object
+     * then accepts permits that were issued before the store was created. Objects that open the
+     * store later do not. Use it for tests and single checks only: <b>a server that sets it can pay
+     * twice after losing its store</b>. Default: false.
      */
     @CanIgnoreReturnValue
     public Builder assumeFirstStart(boolean assumeFirstStart) {

@@ -33,7 +33,7 @@ final class LastGrantFile {
     return String.valueOf(file.getFileName());
   }
 
-  /** Returns nothing if the file is missing. A line that was torn names no record. */
+  /** Returns empty if the file is missing. A partly written line names no record. */
   Optional<LastGrant> read() throws IOException {
     if (!Files.exists(file)) {
       return Optional.empty();
@@ -59,7 +59,7 @@ final class LastGrantFile {
     DurableFiles.syncName(file);
   }
 
-  /** A file that has gone is left so, and the next start takes that for a loss. */
+  /** A file that was deleted is not created again, so that the next start treats it as a loss. */
   void write(LastGrant grant) throws IOException {
     if (Files.exists(file)) {
       try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
@@ -68,7 +68,7 @@ final class LastGrantFile {
     }
   }
 
-  /** Every line has one length, so that each covers the one before. */
+  /** Every line has the same length, so that each overwrites the previous one completely. */
   private static String lineOf(LastGrant grant) {
     String facts = "1 " + grant.key() + ' ' + grant.expiresAt();
     CRC32 checksum = new CRC32();

@@ -26,7 +26,10 @@ public final class MemoryConsumeStore implements ConsumeStore {
 
   private final int capacity;
 
-  /** Fair, or a purge would take it back between batches before a waiting request has woken. */
+  /**
+   * The lock is fair. Otherwise a purge would take it again between batches, before a waiting
+   * request has woken.
+   */
   private final ReentrantLock lock = new ReentrantLock(true);
 
   private final Map<String, StoredReservation> entries = new HashMap<>();
@@ -61,7 +64,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
   public ReserveResult reserve(Reservation reservation) {
     String key = reservation.key();
     maintenance.follow(reservation);
-    enter();
+    lockWithoutQueueing();
     try {
       purgeSome(reservation.reservedAt(), PURGED_AT_ONCE);
       if (!reservation.expiresAt().isAfter(purgedThrough)) {
@@ -96,7 +99,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
 
   @Override
   public Optional<StoredReservation> find(String key) {
-    enter();
+    lockWithoutQueueing();
     try {
       return Optional.ofNullable(entries.get(key));
     } finally {
@@ -106,7 +109,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
 
   @Override
   public List<StoredReservation> unsettled(String afterKey, int most) {
-    enter();
+    lockWithoutQueueing();
     try {
       return entries.values().stream()
           .filter(entry -> !entry.isSettled() && entry.reservation().key().compareTo(afterKey) > 0)
@@ -178,7 +181,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
   }
 
   private boolean replace(String key, Predicate<StoredReservation> from, Completion completion) {
-    enter();
+    lockWithoutQueueing();
     try {
       StoredReservation entry = entries.get(key);
       if (entry == null || !from.test(entry)) {
@@ -192,8 +195,11 @@ public final class MemoryConsumeStore implements ConsumeStore {
     }
   }
 
-  /** Requests may pass the queue: if each had to wake the next, many callers would crawl. */
-  private void enter() {
+  /**
+   * Requests take a free lock without queueing. If each had to wake the next, throughput would
+   * collapse under load.
+   */
+  private void lockWithoutQueueing() {
     if (!lock.tryLock()) {
       lock.lock();
     }

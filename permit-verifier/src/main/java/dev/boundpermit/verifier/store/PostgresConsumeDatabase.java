@@ -21,9 +21,9 @@ import javax.sql.DataSource;
 /** The store in PostgreSQL. Each call sends its whole transaction at once, in one round trip. */
 final class PostgresConsumeDatabase implements ConsumeDatabase {
   /**
-   * Whatever the pool's defaults: the reserve's second look needs a new snapshot, and its answer
-   * must be on the disk. A wait for a lock ends before the verifier's deadline, which leaves the
-   * permit unused.
+   * Overrides the pool's defaults. The reservation's second statement needs a new snapshot, and its
+   * result must be on disk before it is returned. A wait for a lock times out before the verifier's
+   * deadline, which leaves the permit unused.
    */
   private static final String BEGIN =
       """
@@ -34,15 +34,18 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   private static final String BEGIN_ANYWHERE =
       BEGIN.formatted("", PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
-  /** A standby would answer a read with stale records, so this has a write, which it refuses. */
+  /**
+   * A standby would answer a read with stale records, so this includes a write, which a standby
+   * refuses.
+   */
   private static final String BEGIN_ON_PRIMARY =
       BEGIN.formatted(
           "WITH nothing AS (DELETE FROM boundpermit_reservation WHERE FALSE)",
           PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
   /**
-   * The insert comes first. If it succeeds only because a purge has just removed this very id, the
-   * select after it sees the mark that the purge raised.
+   * The insert comes first. If it succeeds only because a purge has just removed the same id, the
+   * select that follows sees the latest purged expiry, which that purge raised.
    */
   private static final String RESERVE =
       """
@@ -53,7 +56,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
           .formatted(
               ReservationTable.COLUMNS, ReservationTable.NEW_ROW, ReservationTable.MAY_GRANT);
 
-  /** A record whose state has changed since it was read has another result, which stays. */
+  /** A record whose state changed after it was read has a newer result, which is left alone. */
   private static final String DROP_BODIES =
       """
       UPDATE boundpermit_reservation r SET completion = decode(d.hex, 'hex'), body_dropped = TRUE
@@ -135,7 +138,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   }
 
   @Override
-  public Marks marks(LastGrant last) {
+  public LossMarks marks(LastGrant last) {
     String select =
         "SELECT *, boundpermit_history() AS history_now, "
             + ReservationTable.HAS_LAST_GRANT
@@ -194,7 +197,8 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   }
 
   /**
-   * The division fails the transaction in the server, even if the caller swallows our exception.
+   * A division by zero aborts the transaction in the server, even if the caller ignores our
+   * exception.
    */
   @Override
   public void completeIn(Connection transaction, String key, Completion completion) {
@@ -255,7 +259,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
             values.toArray());
   }
 
-  private static Marks marksOf(ResultSet row) throws SQLException {
+  private static LossMarks marksOf(ResultSet row) throws SQLException {
     ReservationTable.version(row);
     String history = row.getString("history_now");
     String newLoss = row.getBoolean("has_last") ? "" : WENT_BACK;
@@ -264,7 +268,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
           "PostgreSQL was found to have been promoted or restored"
               + (history.contains("started=") ? ", or restarted with fsync off" : "");
     }
-    return new Marks(
+    return new LossMarks(
         row.getLong("created_at"), row.getLong("lost_at"), row.getString("loss"), newLoss, history);
   }
 
@@ -282,7 +286,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
     }
     sql.update("BEGIN ISOLATION LEVEL READ COMMITTED");
     sql.connection().setNetworkTimeout(Runnable::run, (int) OPENING_TIMEOUT.toMillis());
-    // The lock is for nodes that start together.
+    // The lock keeps nodes that start together from creating the tables twice.
     sql.update(
         "SELECT pg_advisory_xact_lock(hashtext('boundpermit')), "
             + PostgresConnections.COMMIT_SYNCHRONOUSLY);

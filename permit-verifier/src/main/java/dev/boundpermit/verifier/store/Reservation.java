@@ -12,8 +12,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request's claim on a permit's id. Immutable. A store keeps every part of it but {@link
- * #issuedAt} and {@link #clockSkew}, which only decide whether it is granted.
+ * The record that a request has used a permit's id. Immutable. A store keeps every part of it
+ * except {@link #issuedAt} and {@link #clockSkew}, which only decide whether it is granted.
  */
 public final class Reservation {
   private final String key;
@@ -111,7 +111,10 @@ public final class Reservation {
     return actionDigest;
   }
 
-  /** Returns the name of the one delivery that made this record, by which its verifier knows it. */
+  /**
+   * Returns the id of the delivery that made this record. A verifier uses it to recognize its own
+   * reservation when the store's answer was lost.
+   */
   public String attempt() {
     return attempt;
   }

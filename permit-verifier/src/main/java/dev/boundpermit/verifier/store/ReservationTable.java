@@ -23,8 +23,9 @@ record ReservationTable(Sql sql) {
   static final String NEW_ROW = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open'";
 
   /**
-   * A later release may migrate the tables under us, so every statement asks. An operator can read
-   * and resolve the records of an earlier version, which has the same columns for that.
+   * A later release may migrate the tables while this one runs, so every statement checks the
+   * version. An operator can read and resolve the records of an earlier version, which has the
+   * columns needed for that.
    */
   private static final String KNOWN_VERSION =
       "(SELECT format_version FROM boundpermit_store) <= " + VERSION;

@@ -44,7 +44,8 @@ record SchemaSetup(boolean createTables, boolean forOperator, Clock clock) {
     } catch (SQLException e) {
       throw new SQLException(advice + ". It failed here: " + e.getMessage(), e.getSQLState(), e);
     }
-    // Unlike the script, we know that a store which was there already has lost nothing.
+    // The migration script cannot tell a new store from an existing one. Here we can, and an
+    // existing store has lost nothing.
     sql.update(
         "UPDATE boundpermit_store SET created_at = ?",
         isNew ? clock.instant().getEpochSecond() : Long.MIN_VALUE);

@@ -64,7 +64,7 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
     }
     try {
       lastGrant = new LastGrantFile(path);
-      // Only now that the mark is committed, or a crash could lose both.
+      // Only after the loss is committed to the store, or a crash could erase both signs of it.
       if (found.join().foundLoss()) {
         lastGrant.reset();
       }
@@ -82,21 +82,21 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
   @Override
   public Optional<ReserveResult> reserve(
       Reservation reservation, long keepUntil, Conditions conditions) {
-    // A reservation that nobody waits for would use its permit up for nothing.
+    // A reservation whose caller has stopped waiting would use its permit up for nothing.
     Optional<ReserveResult> result =
         file.transactionUnlessInterrupted(sql -> reserve(sql, reservation, keepUntil, conditions));
     if (result.orElse(null) instanceof ReserveResult.Granted) {
       try {
         lastGrant.write(new LastGrant(reservation.key(), reservation.expiresAt().getEpochSecond()));
       } catch (IOException e) {
-        // The permit is reserved, and that file may be behind the store.
+        // The permit is reserved anyway, and it is safe for that file to lag behind the store.
       }
     }
     return result;
   }
 
   @Override
-  public Marks marks(LastGrant last) {
+  public LossMarks marks(LastGrant last) {
     return file.read(sql -> marks(sql, last));
   }
 
@@ -192,13 +192,13 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
             reservation.key());
   }
 
-  static Marks marks(Sql sql, LastGrant last) throws SQLException {
+  static LossMarks marks(Sql sql, LastGrant last) throws SQLException {
     return sql.query(
         "SELECT *, " + ReservationTable.HAS_LAST_GRANT + " AS has_last FROM boundpermit_store",
         row -> {
           ReservationTable.version(row);
           String newLoss = row.getBoolean("has_last") ? "" : WENT_BACK;
-          return new Marks(
+          return new LossMarks(
               row.getLong("created_at"),
               row.getLong("lost_at"),
               row.getString("loss"),

@@ -174,8 +174,9 @@ public final class ActionType {
     }
 
     /**
-     * Lets the action's own {@code type} member name this type. Default: false. onedoor lets that
-     * member choose the permit's type, so with it an agent that may do anything can do this.
+     * Allows an action whose own {@code type} member is the name of this type. Default: false.
+     * onedoor lets that member choose the permit's type, so with this setting an agent that may
+     * perform any one action can get a permit of this type.
      */
     @CanIgnoreReturnValue
     public Builder allowTypeMember(boolean allowTypeMember) {

@@ -16,8 +16,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Digests what a trust means, so that its spelling, and whether it came from a file or from code,
- * make no difference. Logs cite these digests: a later setting may enter only where it is set.
+ * Computes a trust's version, which is a digest of its meaning. Its spelling, and whether it came
+ * from a file or from code, make no difference. Audit logs cite these digests, so a setting that is
+ * added in a later release must enter the digest only when it is set.
  */
 final class TrustVersion {
   private TrustVersion() {}

@@ -16,7 +16,7 @@ class CompletionTest {
       {"version":1,"outcome":"effected","action_id":"t-1","status":201,\
       "headers":{"Content-Type":["application/json"]},"body_base64":"e30=","body_omitted":false}""";
 
-  private final Completion paid = Claims.PAID;
+  private final Completion paid = TestReservations.PAID;
 
   @Test
   void theStoredFormIsFixed() {

@@ -10,13 +10,14 @@ class MemoryStoreTest {
   @Test
   void whenFullItEvictsNothingAndFreesOnlyWhatIsDue() {
     MemoryConsumeStore store = MemoryConsumeStore.withCapacity(1);
-    Claims.settle(store, "a");
-    assertThatThrownBy(() -> store.reserve(Claims.at("b", Claims.NOW.plusSeconds(120))))
+    TestReservations.settle(store, "a");
+    assertThatThrownBy(
+            () -> store.reserve(TestReservations.at("b", TestReservations.NOW.plusSeconds(120))))
         .isInstanceOf(ConsumeStoreException.class)
         .hasMessageContaining("full");
-    assertThat(store.reserve(Claims.of("a"))).isInstanceOf(ReserveResult.Completed.class);
-    assertThat(store.reserve(Claims.at("b", Claims.NOW.plusSeconds(121))))
-        .isEqualTo(Claims.GRANTED);
+    assertThat(store.reserve(TestReservations.of("a"))).isInstanceOf(ReserveResult.Completed.class);
+    assertThat(store.reserve(TestReservations.at("b", TestReservations.NOW.plusSeconds(121))))
+        .isEqualTo(TestReservations.GRANTED);
     assertThatIllegalArgumentException().isThrownBy(() -> MemoryConsumeStore.withCapacity(0));
   }
 }

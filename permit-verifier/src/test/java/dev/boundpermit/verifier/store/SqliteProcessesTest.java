@@ -33,7 +33,7 @@ class SqliteProcessesTest {
       try (JdbcConsumeStore store =
           JdbcConsumeStore.builder().timeout(Duration.ofMinutes(1)).sqlite(Path.of(args[0]))) {
         for (int id = 0; id < Integer.parseInt(args[1]); id++) {
-          if (store.reserve(Claims.of(id)).equals(Claims.GRANTED)) {
+          if (store.reserve(TestReservations.of(id)).equals(TestReservations.GRANTED)) {
             System.out.println(id);
           }
         }
@@ -74,7 +74,8 @@ class SqliteProcessesTest {
     }
     assertThat(granted).doesNotContainNull().doesNotHaveDuplicates();
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(folder.resolve("permits.db"))) {
-      assertThat(granted.stream().map(Claims::of).map(store::reserve)).containsOnly(Claims.OPEN);
+      assertThat(granted.stream().map(TestReservations::of).map(store::reserve))
+          .containsOnly(TestReservations.OPEN);
     }
   }
 

@@ -36,37 +36,37 @@ class SqliteStoreTest {
   void aStoreOfVersionOneOpensWhole() throws Exception {
     sql(Files.readString(Path.of(getClass().getResource("version-1.sql").toURI())));
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
-      Response response = Claims.PAID.response();
+      Response response = TestReservations.PAID.response();
       assertThat(
               Stream.of("open", "effected", "nothing-done", "effect-unknown", "new")
-                  .map(Claims::of)
+                  .map(TestReservations::of)
                   .map(store::reserve))
           .containsExactly(
-              Claims.OPEN,
-              completed(Claims.PAID),
+              TestReservations.OPEN,
+              completed(TestReservations.PAID),
               completed(Completion.nothingDone(response)),
               completed(Completion.effectUnknown(response)),
-              Claims.GRANTED);
-      assertThat(store.reserve(Claims.at("old", Claims.NOW.minusSeconds(1000))))
-          .isEqualTo(Claims.PURGED);
+              TestReservations.GRANTED);
+      assertThat(store.reserve(TestReservations.at("old", TestReservations.NOW.minusSeconds(1000))))
+          .isEqualTo(TestReservations.PURGED);
     }
   }
 
   @Test
   void aRecordSaysWhatItIsAboutAndOutlivesTheProcess() throws SQLException {
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
-      Claims.settle(store, "a");
+      TestReservations.settle(store, "a");
     }
     assertThat(
             query(
                 "SELECT concat_ws(' ', issuer, permit_id, subject, action_type, action_digest, reserved_at, expires_at, keep_until, state) FROM boundpermit_reservation"))
         .isEqualTo("bank a agent pay digest 1790000000 1790000060 1790086400 effected");
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
-      assertThat(store.purge(Claims.NOW.plus(Duration.ofDays(1)))).isZero();
-      assertThat(store.purge(Claims.NOW.plus(Duration.ofDays(1)).plusSeconds(1))).isOne();
+      assertThat(store.purge(TestReservations.NOW.plus(Duration.ofDays(1)))).isZero();
+      assertThat(store.purge(TestReservations.NOW.plus(Duration.ofDays(1)).plusSeconds(1))).isOne();
     }
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
-      assertThat(store.reserve(Claims.of("a"))).isEqualTo(Claims.PURGED);
+      assertThat(store.reserve(TestReservations.of("a"))).isEqualTo(TestReservations.PURGED);
     }
   }
 
@@ -77,8 +77,8 @@ class SqliteStoreTest {
           """
           WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
           INSERT INTO boundpermit_reservation SELECT i, '', '', '', '', '', '', '', '', 0, i, 0, 'effected', x'00', FALSE FROM n""");
-      assertThat(store.reserve(Claims.of("a"))).isEqualTo(Claims.GRANTED);
-      assertThat(store.purge(Claims.NOW)).isEqualTo(1192);
+      assertThat(store.reserve(TestReservations.of("a"))).isEqualTo(TestReservations.GRANTED);
+      assertThat(store.purge(TestReservations.NOW)).isEqualTo(1192);
     }
     assertThat(query("SELECT purged_through FROM boundpermit_store")).isEqualTo("1200");
   }
@@ -103,7 +103,7 @@ class SqliteStoreTest {
   void aLaterFormatIsRefusedAndLeftAlone() throws SQLException {
     try (JdbcConsumeStore running = JdbcConsumeStore.sqlite(file)) {
       sql("UPDATE boundpermit_store SET format_version = 3");
-      fails(() -> running.reserve(Claims.of("a")), "format version 3");
+      fails(() -> running.reserve(TestReservations.of("a")), "format version 3");
     }
     fails(() -> JdbcConsumeStore.sqlite(file), "format version 3");
     assertThat(file.resolveSibling("permits.db-wal"))
@@ -116,10 +116,11 @@ class SqliteStoreTest {
   @Test
   void aFailedTransactionLeavesNothingAndBlocksNoOther() throws SQLException {
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
-      Claims.settle(store, "a");
+      TestReservations.settle(store, "a");
       sql("UPDATE boundpermit_reservation SET completion = x'00'");
-      assertThatThrownBy(() -> store.reserve(Claims.of("a"))).hasMessageContaining("damaged");
-      assertThat(store.reserve(Claims.of("b"))).isEqualTo(Claims.GRANTED);
+      assertThatThrownBy(() -> store.reserve(TestReservations.of("a")))
+          .hasMessageContaining("damaged");
+      assertThat(store.reserve(TestReservations.of("b"))).isEqualTo(TestReservations.GRANTED);
     }
   }
 
@@ -127,9 +128,9 @@ class SqliteStoreTest {
   void aFileThatIsGoneOrForeignFailsClosed() throws IOException {
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
       Path moved = Files.move(file, file.resolveSibling("moved.db"));
-      fails(() -> store.reserve(Claims.of("a")), "removed or replaced");
+      fails(() -> store.reserve(TestReservations.of("a")), "removed or replaced");
       Files.copy(moved, file);
-      fails(() -> store.reserve(Claims.of("a")), "removed or replaced");
+      fails(() -> store.reserve(TestReservations.of("a")), "removed or replaced");
     }
     Path text =
         Files.writeString(file.resolveSibling("permits.db.txt"), "not a database ".repeat(100));
@@ -141,7 +142,7 @@ class SqliteStoreTest {
   void aClosedStoreGrantsNothing() {
     JdbcConsumeStore store = JdbcConsumeStore.sqlite(file);
     store.close();
-    fails(() -> store.reserve(Claims.of("a")), "closed");
+    fails(() -> store.reserve(TestReservations.of("a")), "closed");
     assertThat(CompletableFuture.runAsync(store::close)).succeedsWithin(Duration.ofMinutes(1));
   }
 
@@ -159,9 +160,9 @@ class SqliteStoreTest {
       try (Connection other = connect();
           Statement statement = other.createStatement()) {
         statement.execute("BEGIN IMMEDIATE");
-        fails(() -> store.reserve(Claims.of("a")), "locked");
+        fails(() -> store.reserve(TestReservations.of("a")), "locked");
       }
-      assertThat(store.reserve(Claims.of("a"))).isEqualTo(Claims.GRANTED);
+      assertThat(store.reserve(TestReservations.of("a"))).isEqualTo(TestReservations.GRANTED);
     }
   }
 
@@ -183,7 +184,7 @@ class SqliteStoreTest {
   void anInterruptedThreadStillStoresItsResult() {
     try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
       Thread.currentThread().interrupt();
-      Claims.settle(store, "a");
+      TestReservations.settle(store, "a");
       assertThat(Thread.interrupted()).isTrue();
     }
   }

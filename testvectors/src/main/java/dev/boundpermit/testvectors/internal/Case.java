@@ -29,24 +29,24 @@ public final class Case {
 
   private final String id;
   private final String rules;
-  private final Members whole;
+  private final CaseObject whole;
   private final List<Function<ConsumeStore, Result>> checks = new ArrayList<>();
-  private final List<Members> written = new ArrayList<>();
+  private final List<CaseObject> written = new ArrayList<>();
 
-  private Case(String id, Members json) {
+  private Case(String id, CaseObject json) {
     this.id = id;
     rules = json.choice("rules", "reference", "ours");
     whole = json;
     if (json.has("confirmations")) {
-      ConfirmationVerifier verifier = ConfirmationCheck.verifier(json.object("recipients"));
-      for (Members members : each(json, "confirmations")) {
-        ConfirmationCheck check = ConfirmationCheck.read(members);
+      ConfirmationVerifier verifier = CaseConfirmation.verifier(json.object("recipients"));
+      for (CaseObject members : each(json, "confirmations")) {
+        CaseConfirmation check = CaseConfirmation.read(members);
         checks.add(store -> check.run(verifier));
       }
     } else {
       Trust trust = trust(json);
-      for (Members members : each(json, "exchanges")) {
-        Exchange exchange = Exchange.read(members);
+      for (CaseObject members : each(json, "exchanges")) {
+        CaseExchange exchange = CaseExchange.read(members);
         checks.add(
             store -> {
               Verdict verdict = exchange.run(trust, store);
@@ -63,7 +63,7 @@ public final class Case {
 
   /** Does what {@link #parse} does, for JSON that was read already. */
   public static Case of(Map<String, @Nullable Object> members) {
-    Members json = new Members("", members);
+    CaseObject json = new CaseObject("", members);
     String id = json.string("id");
     try {
       return new Case(id, json);
@@ -81,14 +81,14 @@ public final class Case {
     return rules;
   }
 
-  Topic topic() {
-    return whole.has("confirmations") ? Topic.CONFIRMATION : Topic.of(written);
+  GradeRow topic() {
+    return whole.has("confirmations") ? GradeRow.CONFIRMATION : GradeRow.of(written);
   }
 
   /** Returns the case on one line, without what it expects. */
   String question() {
     List<Object> asked = new ArrayList<>();
-    for (Members check : written) {
+    for (CaseObject check : written) {
       Map<String, @Nullable Object> members = new LinkedHashMap<>(check.values());
       members.remove("expect");
       asked.add(members);
@@ -143,9 +143,9 @@ public final class Case {
             + found);
   }
 
-  private List<Members> each(Members json, String name) {
+  private List<CaseObject> each(CaseObject json, String name) {
     for (Object element : json.list(name)) {
-      written.add(Members.of(name + '[' + written.size() + ']', element));
+      written.add(CaseObject.of(name + '[' + written.size() + ']', element));
     }
     if (written.isEmpty()) {
       throw json.fault(name, "a case needs at least one");
@@ -153,7 +153,7 @@ public final class Case {
     return written;
   }
 
-  private static Trust trust(Members json) {
+  private static Trust trust(CaseObject json) {
     String text = JsonWriter.compact(json.object("trust").values());
     try {
       return Trust.parseJson(text);

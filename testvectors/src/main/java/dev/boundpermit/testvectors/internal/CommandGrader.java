@@ -22,11 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record CommandGrader(String command, Duration limit) {
   /**
-   * A command that has never answered is given up after 30 tries, of which a silence counts ten.
+   * A command that has never answered is given up after 30 tries. A try that times out counts as
+   * ten.
    */
   private static final int MAX_TRIES_WITHOUT_AN_ANSWER = 30;
 
-  private static final int SILENCE = 10;
+  private static final int TRIES_PER_TIMEOUT = 10;
 
   public List<Grade> grade(List<Case> cases) throws IOException, InterruptedException {
     List<Grade> grades = new ArrayList<>();
@@ -41,7 +42,7 @@ public record CommandGrader(String command, Duration limit) {
           hasAnswered = true;
         }
       } catch (TimeoutException | FormatException e) {
-        tries += e instanceof TimeoutException ? SILENCE : 1;
+        tries += e instanceof TimeoutException ? TRIES_PER_TIMEOUT : 1;
         grades.add(
             new Grade(cases.get(grades.size()), Optional.of(Objects.toString(e.getMessage()))));
       }

@@ -94,7 +94,7 @@ final class GradedCommand implements AutoCloseable {
         + (complaint.isEmpty() ? "" : ", saying " + quote(complaint));
   }
 
-  /** A command that stops reading shows by its missing answers. */
+  /** If the command stops reading, that is reported as missing answers. */
   private boolean ask(List<String> questions) throws IOException {
     try (OutputStream out = process.getOutputStream()) {
       for (String question : questions) {

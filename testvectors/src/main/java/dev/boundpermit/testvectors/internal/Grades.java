@@ -49,8 +49,8 @@ public record Grades(List<Grade> all) {
     return json;
   }
 
-  SortedMap<Topic, Grades> byTopic() {
-    SortedMap<Topic, Grades> rows = new TreeMap<>(Comparator.comparingInt(Topic::order));
+  SortedMap<GradeRow, Grades> byTopic() {
+    SortedMap<GradeRow, Grades> rows = new TreeMap<>(Comparator.comparingInt(GradeRow::order));
     all.stream()
         .collect(Collectors.groupingBy(grade -> grade.vector().topic()))
         .forEach((topic, grades) -> rows.put(topic, new Grades(grades)));

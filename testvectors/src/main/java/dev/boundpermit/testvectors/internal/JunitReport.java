@@ -17,7 +17,7 @@ public final class JunitReport {
       XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
       xml.writeStartDocument("UTF-8", "1.0");
       start(xml, "testsuites", "conformance", grades);
-      for (Map.Entry<Topic, Grades> row : grades.byTopic().entrySet()) {
+      for (Map.Entry<GradeRow, Grades> row : grades.byTopic().entrySet()) {
         start(xml, "testsuite", row.getKey().name(), row.getValue());
         for (Grade grade : row.getValue().all()) {
           testCase(xml, grade);

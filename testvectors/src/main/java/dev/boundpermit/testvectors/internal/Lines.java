@@ -9,7 +9,7 @@ import java.io.InputStream;
 public final class Lines {
   private Lines() {}
 
-  /** Returns a line with its ending, so nothing only at the end of the input. */
+  /** Returns the next line with its line ending. It is empty only at the end of the input. */
   public static byte[] next(InputStream in, int maxBytes) throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     for (int next = in.read(); next >= 0; next = in.read()) {

@@ -41,7 +41,7 @@ public final class CompactJws {
     Function<byte[], Map<String, @Nullable Object>> json = part -> StrictJson.object(part, limits);
     header = part("header", ascii, 0, headerLength, json);
     check.require(header);
-    // The payload is the dearest to read, so it comes last.
+    // The payload is the most costly to parse, so it comes last.
     signature = part("signature", ascii, signedLength + 1, ascii.length, Function.identity());
     claims = part("payload", ascii, headerLength + 1, signedLength, json);
   }

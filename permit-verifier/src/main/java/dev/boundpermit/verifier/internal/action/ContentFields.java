@@ -9,8 +9,9 @@ import dev.boundpermit.core.internal.text.Text;
 import java.util.regex.Pattern;
 
 /**
- * Reads {@code Content-Type} and {@code Content-Encoding}. No signature need cover them, yet they
- * decide what the application makes of the body.
+ * Reads {@code Content-Type} and {@code Content-Encoding}. The signature does not have to cover
+ * them, yet they decide how the application parses the body, so only unambiguous values are
+ * accepted.
  */
 public final class ContentFields {
   private static final String TYPE = "Content-Type";

@@ -24,12 +24,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verifier's events. They hold names, codes and digests: never a token, a body, a key, or an
- * operator's detail, which may quote any of those.
+ * Builds the verifier's audit events. They hold names, codes and digests. They never hold a permit,
+ * a body, a key, or a verdict's detail, which may quote any of those.
  */
 public final class AuditEvents {
   private static final String FORMAT = "boundpermit-event/1";
-  private static final int MOST_CHARACTERS = 256;
+  private static final int MAX_CHARACTERS = 256;
   private static final DateTimeFormatter TIME =
       new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
@@ -47,9 +47,9 @@ public final class AuditEvents {
       events.add(ofRule(context, at, result, mode));
     }
     Map<String, @Nullable Object> event =
-        ruling(at, context.id, context.trust.version(), mode, summary);
+        verificationEvent(at, context.id, context.trust.version(), mode, summary);
     if (context.token != null) {
-      // Before step 2 they are a stranger's words.
+      // Until step 2 has passed, anyone could have written these claims.
       boolean signed = context.signed != null;
       event.put(signed ? "issuer" : "claimedIssuer", bounded(context.token.issuer()));
       event.put(signed ? "permitId" : "claimedPermitId", bounded(context.token.id()));
@@ -75,23 +75,29 @@ public final class AuditEvents {
     return events;
   }
 
-  /** Stands for this many verifications that have no event of their own. */
+  /**
+   * Returns one event that stands for this many unauthenticated requests, which got none of their
+   * own.
+   */
   static AuditEvent ofUnlogged(
       Instant at, String trustVersion, Mode mode, VerdictSummary summary, long count) {
     Map<String, @Nullable Object> event =
-        ruling(at, UUID.randomUUID().toString(), trustVersion, mode, summary);
+        verificationEvent(at, UUID.randomUUID().toString(), trustVersion, mode, summary);
     event.put("count", count);
     return AuditEvent.of(event);
   }
 
   /**
+   * Returns the event for the result of a verified request.
+   *
    * @param stored {@code yes}, {@code unknown}, or {@code in-transaction}
    */
   public static AuditEvent ofCompletion(
       Instant at, String hookPoint, Reservation reservation, Completion result, String stored) {
     Map<String, @Nullable Object> event =
-        start(at, bounded(reservation.attempt()), hookPoint, RuleLabel.RESERVED + hookPoint, "1");
-    judge(event, Mode.ENFORCE, false, stored.equals("unknown"));
+        newEvent(
+            at, bounded(reservation.attempt()), hookPoint, RuleLabel.RESERVED + hookPoint, "1");
+    putResult(event, Mode.ENFORCE, false, stored.equals("unknown"));
     event.put("reason", result.outcome().code());
     event.put("outcome", result.outcome().code());
     event.put("stored", stored);
@@ -104,8 +110,8 @@ public final class AuditEvents {
 
   static AuditEvent ofLoss(Instant at, long lost) {
     Map<String, @Nullable Object> event =
-        start(at, UUID.randomUUID().toString(), "audit", RuleLabel.RESERVED + "audit", "1");
-    judge(event, Mode.ENFORCE, false, true);
+        newEvent(at, UUID.randomUUID().toString(), "audit", RuleLabel.RESERVED + "audit", "1");
+    putResult(event, Mode.ENFORCE, false, true);
     event.put("reason", "the log was failing");
     event.put("lost", lost);
     return AuditEvent.of(event);
@@ -115,9 +121,9 @@ public final class AuditEvents {
       VerificationContext context, Instant at, RuleResult result, Mode whole) {
     Mode mode = whole == Mode.ENFORCE ? result.rule().mode() : whole;
     Map<String, @Nullable Object> event =
-        start(at, context.id, "policy", result.rule().name(), result.rule().version());
+        newEvent(at, context.id, "policy", result.rule().name(), result.rule().version());
     // An observed rule that fails has no opinion, and must not count as a hit.
-    judge(
+    putResult(
         event,
         mode,
         result.failed() ? mode == Mode.ENFORCE : result.reason() != null,
@@ -129,11 +135,11 @@ public final class AuditEvents {
     return AuditEvent.of(event);
   }
 
-  private static Map<String, @Nullable Object> ruling(
+  private static Map<String, @Nullable Object> verificationEvent(
       Instant at, String id, String trustVersion, Mode mode, VerdictSummary summary) {
     Map<String, @Nullable Object> event =
-        start(at, id, "verify", RuleLabel.RESERVED + "verify", "1");
-    judge(event, mode, summary.reason() != null, summary.status().equals("could-not-check"));
+        newEvent(at, id, "verify", RuleLabel.RESERVED + "verify", "1");
+    putResult(event, mode, summary.reason() != null, summary.status().equals("could-not-check"));
     event.put("outcome", summary.status());
     if (summary.step() != 0) {
       event.put("step", summary.step());
@@ -143,7 +149,7 @@ public final class AuditEvents {
     return event;
   }
 
-  private static Map<String, @Nullable Object> start(
+  private static Map<String, @Nullable Object> newEvent(
       Instant at, String id, String hookPoint, String rule, String version) {
     return JsonValues.members(
         "format",
@@ -160,7 +166,7 @@ public final class AuditEvents {
         version);
   }
 
-  private static void judge(
+  private static void putResult(
       Map<String, @Nullable Object> event, Mode mode, boolean blocked, boolean failed) {
     event.put("mode", mode.code());
     event.put("verdict", blocked ? "blocked" : "pass");
@@ -168,10 +174,12 @@ public final class AuditEvents {
     event.put("rescued", blocked && mode == Mode.ENFORCE);
   }
 
-  /** Through UTF-8 and back, since a lone surrogate has no canonical form. */
+  /**
+   * Shortens a text. Encoding and decoding it replaces any lone surrogate, which canonical JSON
+   * cannot hold.
+   */
   private static String bounded(String text) {
-    String cut =
-        text.length() > MOST_CHARACTERS ? text.substring(0, MOST_CHARACTERS) + "..." : text;
+    String cut = text.length() > MAX_CHARACTERS ? text.substring(0, MAX_CHARACTERS) + "..." : text;
     return new String(cut.getBytes(UTF_8), UTF_8);
   }
 }

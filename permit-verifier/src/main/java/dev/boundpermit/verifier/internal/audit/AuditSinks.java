@@ -19,7 +19,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** A verifier's sinks as one, which knows whether it is failing and how much it has lost. */
+/**
+ * Sends events to all of a verifier's sinks, and tracks whether any is failing and how many events
+ * were lost.
+ */
 final class AuditSinks {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit.audit");
 
@@ -52,14 +55,20 @@ final class AuditSinks {
     return lost.get();
   }
 
-  /** Returns why the sinks are failing, unless they now take the event that tells of the loss. */
+  /**
+   * Tries the failing sinks again, with an event that reports the loss. Returns why they still
+   * fail, if they do.
+   */
   Optional<String> probe() {
     return isFailing()
         ? send(sinks.stream().filter(sink -> sink.failing).toList(), List::of, true)
         : Optional.empty();
   }
 
-  /** Returns why the events are not known to be kept; with no waiting, nothing. It never throws. */
+  /**
+   * Sends events, and never throws. If it waits, it returns why they may not have been stored.
+   * Otherwise it returns empty.
+   */
   @CanIgnoreReturnValue
   Optional<String> send(Supplier<List<AuditEvent>> source, boolean wait) {
     return send(sinks, source, wait);

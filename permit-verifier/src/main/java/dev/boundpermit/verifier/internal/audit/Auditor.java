@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Puts each verdict and each result into the log, and holds back what the log must have first. */
+/**
+ * Logs each verification and each result. Under {@code AuditFailure.STOP}, it also keeps a request
+ * from being acted on until its event is stored.
+ */
 public final class Auditor {
   private final AuditSinks sinks;
   private final UnauthenticatedAuditLimiter limiter;
@@ -36,7 +39,9 @@ public final class Auditor {
     this.strict = strict;
   }
 
-  /** Comes before the reservation, so that a log that is known to fail uses no permit up. */
+  /**
+   * Runs before the reservation, so that no permit is used up while the log is known to be failing.
+   */
   public void requireWorking() throws StepFailure {
     Optional<String> failure = strict ? sinks.probe() : Optional.empty();
     if (failure.isPresent()) {

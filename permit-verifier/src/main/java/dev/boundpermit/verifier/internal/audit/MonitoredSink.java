@@ -11,11 +11,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** One sink, with whether it is failing and how many lost events it has yet to be told of. */
+/**
+ * One sink, with whether it is failing and how many lost events have not yet been reported to it.
+ */
 final class MonitoredSink {
   private final AuditSink sink;
   private final Supplier<Instant> time;
-  private final AtomicLong untold = new AtomicLong();
+  private final AtomicLong unreported = new AtomicLong();
   volatile boolean failing;
 
   MonitoredSink(AuditSink sink, Supplier<Instant> time) {
@@ -23,9 +25,12 @@ final class MonitoredSink {
     this.time = time;
   }
 
-  /** With no events, it sends the one that tells of the loss. It never throws. */
+  /**
+   * Submits events, after one that reports any earlier loss. With no events it submits that report
+   * alone. It never throws.
+   */
   CompletableFuture<Void> submit(List<AuditEvent> events) {
-    long earlier = untold.getAndSet(0);
+    long earlier = unreported.getAndSet(0);
     CompletableFuture<Void> kept;
     try {
       List<AuditEvent> all =
@@ -48,7 +53,7 @@ final class MonitoredSink {
   }
 
   void lose(long count) {
-    untold.addAndGet(count);
+    unreported.addAndGet(count);
     failing = true;
   }
 }

@@ -12,18 +12,21 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** Lets so many of strangers' requests a minute into the log, and counts the rest. */
+/**
+ * Limits how many unauthenticated requests a minute get an audit event of their own, and counts the
+ * rest. Anyone can send such requests, and could otherwise fill the log.
+ */
 final class UnauthenticatedAuditLimiter {
-  private static final Duration COUNTING = Duration.ofMinutes(1);
+  private static final Duration FLUSH_DELAY = Duration.ofMinutes(1);
 
-  private record Kind(String trustVersion, Mode mode, VerdictSummary summary) {}
+  private record CountKey(String trustVersion, Mode mode, VerdictSummary summary) {}
 
   private final int perMinute;
   private final AuditSinks sinks;
   private final Supplier<Instant> time;
 
   @GuardedBy("this")
-  private final Map<Kind, Long> unlogged = new LinkedHashMap<>();
+  private final Map<CountKey, Long> unlogged = new LinkedHashMap<>();
 
   @GuardedBy("this")
   private long minute;
@@ -39,7 +42,8 @@ final class UnauthenticatedAuditLimiter {
 
   /** Tells whether a request gets its own event. If not, it is counted. */
   synchronized boolean admit(VerificationContext context, VerdictSummary summary, Mode mode) {
-    // Only forwards, or requests that overtake each other at the turn would renew the allowance.
+    // A step back by one minute is ignored. Otherwise, requests that overtake each other at the
+    // turn of the minute would reset the count.
     long now = context.at == null ? minute : context.at.getEpochSecond() / 60;
     if (now > minute || now < minute - 1) {
       minute = now;
@@ -50,27 +54,27 @@ final class UnauthenticatedAuditLimiter {
       return true;
     }
     if (unlogged.isEmpty()) {
-      DaemonThreads.later("audit", COUNTING, this::flush);
+      DaemonThreads.later("audit", FLUSH_DELAY, this::flush);
     }
-    unlogged.merge(new Kind(context.trust.version(), mode, summary), 1L, Long::sum);
+    unlogged.merge(new CountKey(context.trust.version(), mode, summary), 1L, Long::sum);
     return false;
   }
 
   void flush() {
-    Map<Kind, Long> counts = take();
+    Map<CountKey, Long> counts = take();
     if (!counts.isEmpty()) {
       sinks.send(() -> counts.entrySet().stream().map(this::event).toList(), true);
     }
   }
 
-  private synchronized Map<Kind, Long> take() {
-    Map<Kind, Long> counts = new LinkedHashMap<>(unlogged);
+  private synchronized Map<CountKey, Long> take() {
+    Map<CountKey, Long> counts = new LinkedHashMap<>(unlogged);
     unlogged.clear();
     return counts;
   }
 
-  private AuditEvent event(Map.Entry<Kind, Long> counted) {
-    Kind kind = counted.getKey();
+  private AuditEvent event(Map.Entry<CountKey, Long> counted) {
+    CountKey kind = counted.getKey();
     return AuditEvents.ofUnlogged(
         time.get(), kind.trustVersion(), kind.mode(), kind.summary(), counted.getValue());
   }

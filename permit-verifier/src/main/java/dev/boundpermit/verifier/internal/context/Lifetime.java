@@ -2,5 +2,5 @@ package dev.boundpermit.verifier.internal.context;
 
 import java.time.Instant;
 
-/** The times of a permit that is alive. */
+/** The result of step 4: the times of a permit that is valid now. */
 public record Lifetime(Instant issuedAt, Instant expiresAt) {}

@@ -4,7 +4,7 @@ import dev.boundpermit.core.internal.jws.CompactJws;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A well-formed permit. Nobody is known to have signed it. */
+/** The result of step 1: a well-formed permit, whose signature has not been checked yet. */
 public record PermitToken(CompactJws jws, String issuer, String subject, String id) {
   public Map<String, @Nullable Object> claims() {
     return jws.claims();

@@ -10,18 +10,21 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the steps have established about one request, for its events. It stays on one thread. */
+/**
+ * One request, with what the steps have established about it so far. Audit events and recordings
+ * are written from it. It stays on one thread.
+ */
 public final class VerificationContext {
   public final Request request;
   public final @Nullable Principal principal;
   public final Trust trust;
 
-  /** Names this delivery, in its events and in its reservation. */
+  /** Identifies this delivery of the request, in its audit events and in its reservation. */
   public final String id;
 
   public final List<RuleResult> ruleResults = new ArrayList<>();
 
-  /** What others answered, if the request is being recorded. */
+  /** What key sets, status lists and hooks answered, if the request is being recorded. */
   public final Map<String, @Nullable Object> answers = new LinkedHashMap<>();
 
   public @Nullable Instant at;

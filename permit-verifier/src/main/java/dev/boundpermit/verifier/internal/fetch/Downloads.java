@@ -13,7 +13,9 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** A verifier's fetches. Whoever wants a URL that is being fetched gets that fetch's answer. */
+/**
+ * Runs a verifier's downloads. Callers that want the same URL at the same time share one download.
+ */
 final class Downloads {
   /** Gets the body at a URL, and reads no more than the limit. */
   public interface Client {
@@ -22,7 +24,10 @@ final class Downloads {
 
   private static final int MAX_BYTES = 1024 * 1024;
 
-  /** For a user's fetcher that keeps no time. Without it, one hang would end all refreshing. */
+  /**
+   * A user's fetcher may have no timeout. Without this one, a single hang would stop all
+   * refreshing.
+   */
   private static final Duration DEADLINE = HttpFetch.TIMEOUT.plusMillis(500);
 
   private final Client client;

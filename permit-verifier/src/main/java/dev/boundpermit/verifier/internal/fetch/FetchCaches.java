@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * What a verifier has fetched for one trust. It hands on to the next trust whatever that still
- * names.
+ * The key sets and status lists that a verifier caches for one trust. When the trust is replaced,
+ * the caches that the new trust still names are kept.
  */
 public record FetchCaches(
     Downloads downloads,

@@ -8,12 +8,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 
-/** One GET. */
+/** Sends one GET, with a timeout and a size limit, and follows no redirect. */
 public final class HttpFetch {
   static final Duration TIMEOUT = Duration.ofSeconds(3);
 
   /** Made on first use: it has a thread, and most verifiers fetch nothing. */
-  private static final class Shared {
+  private static final class SharedClient {
     static final HttpClient CLIENT =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -24,7 +24,7 @@ public final class HttpFetch {
   private HttpFetch() {}
 
   public static byte[] get(URI url, int maxBytes) throws IOException, InterruptedException {
-    return get(Shared.CLIENT, url, maxBytes);
+    return get(SharedClient.CLIENT, url, maxBytes);
   }
 
   public static byte[] get(HttpClient client, URI url, int maxBytes)

@@ -24,20 +24,20 @@ import org.jspecify.annotations.Nullable;
  * never from the token.
  */
 public final class IssuerKeys {
-  /** Each costs a signature check, which a stranger can ask for. */
-  private static final int MOST_TRIED = 8;
+  /** Each key that is tried costs a signature check, which an unauthenticated caller can cause. */
+  private static final int MAX_TRIED = 8;
 
-  private final FetchCaches sources;
+  private final FetchCaches caches;
 
-  public IssuerKeys(FetchCaches sources) {
-    this.sources = sources;
+  public IssuerKeys(FetchCaches caches) {
+    this.caches = caches;
   }
 
   @CanIgnoreReturnValue
   public VerificationKey signerOf(CompactJws jws, TrustedIssuer issuer) throws StepFailure {
     Optional<URI> url = issuer.jwksUri();
     return url.isPresent()
-        ? published(jws, jws.header().get("kid"), sources.keySet(url.get()))
+        ? published(jws, jws.header().get("kid"), caches.keySet(url.get()))
         : listedSignerOf(jws, issuer);
   }
 
@@ -63,30 +63,30 @@ public final class IssuerKeys {
     if (url.isEmpty()) {
       return issuer.keys().contains(key);
     }
-    PublishedKeys keys = sources.keySet(url.get()).cached();
-    return keys != null && keys.called(key.keyId().orElse(null)).contains(key);
+    PublishedKeys keys = caches.keySet(url.get()).cached();
+    return keys != null && keys.withKeyId(key.keyId().orElse(null)).contains(key);
   }
 
   private static VerificationKey published(CompactJws jws, @Nullable Object keyId, KeySetCache set)
       throws StepFailure {
-    // A kid that is known settles it. A key with none does so only by verifying.
+    // There is no need to fetch again if the set has this kid, or if a key with no kid verifies.
     Map<VerificationKey, Boolean> checked = new HashMap<>();
     Predicate<VerificationKey> signed = key -> checked.computeIfAbsent(key, jws::isSignedBy);
     PublishedKeys keys =
-        set.settling(
+        set.keysToDecide(
             found ->
                 !named(found, keyId).isEmpty()
-                    || found.called(null).stream().limit(MOST_TRIED).anyMatch(signed),
+                    || found.withKeyId(null).stream().limit(MAX_TRIED).anyMatch(signed),
             () -> "the kid " + JsonWriter.brief(keyId),
             Step.ISSUER,
             Dependency.ISSUER_KEYS);
     List<VerificationKey> named = named(keys, keyId);
-    List<VerificationKey> tried = named.isEmpty() ? keys.called(null) : named;
-    if (tried.size() > MOST_TRIED) {
+    List<VerificationKey> tried = named.isEmpty() ? keys.withKeyId(null) : named;
+    if (tried.size() > MAX_TRIED) {
       throw StepFailure.couldNotCheck(
           Step.ISSUER,
           Dependency.ISSUER_KEYS,
-          "the key set has more than " + MOST_TRIED + " keys with no kid, or with the same one");
+          "the key set has more than " + MAX_TRIED + " keys with no kid, or with the same one");
     } else if (tried.isEmpty()) {
       throw unknown("one in the key set, which was just fetched" + keys.passedOver(), keyId);
     }
@@ -94,7 +94,7 @@ public final class IssuerKeys {
   }
 
   private static List<VerificationKey> named(PublishedKeys keys, @Nullable Object keyId) {
-    return keyId instanceof String name ? keys.called(name) : List.of();
+    return keyId instanceof String name ? keys.withKeyId(name) : List.of();
   }
 
   private static List<VerificationKey> listed(TrustedIssuer issuer, @Nullable Object keyId) {

@@ -22,21 +22,21 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys at one URL, fetched ahead of need. Nimbus's cache source is not used: it takes unsound
- * keys, follows redirects, and keeps its own clock.
+ * The key set at one URL, refreshed in the background. Nimbus's remote key source is not used,
+ * because it accepts invalid keys, follows redirects and has its own clock.
  */
 public final class KeySetCache {
   private static final long UNKNOWN_KEY_GAP_MILLIS = 30_000;
   private static final long RETRY_MILLIS = 10_000;
 
   /** Anyone can make up a kid, and must not tie up all of a server's threads with it. */
-  private static final int MOST_WAITING = 100;
+  private static final int MAX_WAITING = 100;
 
   private final URI url;
   private final Downloads downloads;
   private final Clock clock;
   private final RefreshingCache<PublishedKeys> cache;
-  private final Semaphore waiting = new Semaphore(MOST_WAITING);
+  private final Semaphore waiting = new Semaphore(MAX_WAITING);
   private volatile long refreshMillis;
   private volatile long maxAgeMillis;
   private volatile boolean retired;
@@ -70,7 +70,7 @@ public final class KeySetCache {
         : Optional.empty();
   }
 
-  /** Ends the fetches that no request asks for. */
+  /** Stops the background refresh. A request that needs the keys still fetches them. */
   public void retire() {
     retired = true;
   }
@@ -81,12 +81,13 @@ public final class KeySetCache {
   }
 
   /**
-   * Returns keys that settle a question: any in which this test holds, or else those that were
-   * fetched for this very call.
+   * Returns the cached keys if they pass the test. Otherwise it fetches again, and returns keys
+   * that either pass it or were fetched for this call, which shows that the wanted key is really
+   * absent.
    *
-   * @param wanted the key, in words
+   * @param wanted describes the key, for a message
    */
-  PublishedKeys settling(
+  PublishedKeys keysToDecide(
       Predicate<PublishedKeys> test, Supplier<String> wanted, Step step, Dependency dependency)
       throws StepFailure {
     PublishedKeys keys = cached();
@@ -148,8 +149,8 @@ public final class KeySetCache {
   }
 
   /**
-   * Without it, the first request after a quiet hour would meet a withdrawn key. It ends when the
-   * verifier is collected.
+   * Refreshes in the background, or the first request after a quiet hour could be checked against a
+   * withdrawn key. It ends when the verifier is garbage-collected.
    */
   private static void tick(WeakReference<KeySetCache> reference) {
     KeySetCache set = reference.get();

@@ -33,8 +33,8 @@ public final class PresenterKeyDirectory {
           .executor(Runnable::run)
           .build();
 
-  public PresenterKeyDirectory(Trust trust, FetchCaches sources, KeyHook hook) {
-    this.published = trust.presenterJwksUri().map(sources::keySet);
+  public PresenterKeyDirectory(Trust trust, FetchCaches caches, KeyHook hook) {
+    this.published = trust.presenterJwksUri().map(caches::keySet);
     this.listed = trust.presenterKeys();
     this.hook = hook;
   }
@@ -56,7 +56,8 @@ public final class PresenterKeyDirectory {
                   hook.find(presented, thumbprint)
                       .map(text -> validated.get(text, VerificationKey::parse)));
     }
-    // Last, so that a key set that is down holds up nobody whom the hook knows.
+    // The fetch comes last, so that a key set that is down does not delay presenters whom the hook
+    // knows.
     return found.isPresent() ? found.get() : fetched(thumbprint);
   }
 
@@ -67,7 +68,7 @@ public final class PresenterKeyDirectory {
       PublishedKeys keys =
           published
               .get()
-              .settling(
+              .keysToDecide(
                   set -> set.withThumbprint(thumbprint) != null,
                   () -> "the thumbprint " + quote(thumbprint),
                   Step.SIGNATURE,

@@ -14,8 +14,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sound Ed25519 public keys of a JWK Set. A set may serve other uses too, so the rest are
- * passed over.
+ * The valid Ed25519 public keys of a JWK Set. Other keys are skipped, since a set may serve other
+ * purposes too.
  */
 final class PublishedKeys {
   private final Map<String, VerificationKey> byText = new HashMap<>();
@@ -48,7 +48,7 @@ final class PublishedKeys {
   }
 
   /** Returns the keys with this {@code kid}; for null, those with none. */
-  List<VerificationKey> called(@Nullable String keyId) {
+  List<VerificationKey> withKeyId(@Nullable String keyId) {
     return byKeyId.getOrDefault(Optional.ofNullable(keyId), List.of());
   }
 
@@ -56,7 +56,9 @@ final class PublishedKeys {
     return byThumbprint.get(thumbprint);
   }
 
-  /** Returns words on the last key that could not be used, to add to a message; or none. */
+  /**
+   * Returns text about the last key that was skipped, to append to a message; empty if none was.
+   */
   String passedOver() {
     return passedOver;
   }

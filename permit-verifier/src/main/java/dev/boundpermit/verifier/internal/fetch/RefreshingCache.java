@@ -18,8 +18,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is at one URL: the last good copy, and at most one fetch, on a thread of its own. A fetch
- * that fails leaves the copy as it was.
+ * Caches the document at one URL. It keeps the last good copy, and runs at most one fetch at a
+ * time, on a thread of its own. A fetch that fails leaves the copy as it was.
  */
 final class RefreshingCache<T> {
   private static final System.Logger LOG =
@@ -27,22 +27,22 @@ final class RefreshingCache<T> {
   private static final Duration WAIT_TIMEOUT = HttpFetch.TIMEOUT.plusSeconds(1);
 
   /** For so long after a failure, only the request that starts a fetch waits for it. */
-  private static final long DOUBT_MILLIS = 15_000;
+  private static final long SKIP_WAIT_AFTER_FAILURE_MILLIS = 15_000;
 
   private static final long LOG_GAP_MILLIS = 60_000;
 
-  /** The age counts from the asking, since the answer may be as old as that. */
-  private record Copy<T>(T value, long askedAt, long askedNanos) {}
+  /** The age counts from when the fetch began, since the answer may be as old as that. */
+  private record CachedValue<T>(T value, long askedAt, long askedNanos) {}
 
-  private record Failure(String cause, long at, long loggedAt) {}
+  private record FetchFailure(String cause, long at, long loggedAt) {}
 
-  private record Attempt<T>(CompletableFuture<T> result, long askedAt, long askedNanos) {}
+  private record FetchAttempt<T>(CompletableFuture<T> result, long askedAt, long askedNanos) {}
 
   private final URI url;
   private final Clock clock;
-  private volatile @Nullable Copy<T> copy;
-  private volatile @Nullable Failure failure;
-  private volatile @Nullable Attempt<T> latest;
+  private volatile @Nullable CachedValue<T> copy;
+  private volatile @Nullable FetchFailure failure;
+  private volatile @Nullable FetchAttempt<T> latest;
 
   RefreshingCache(URI url, Clock clock) {
     this.url = url;
@@ -54,7 +54,7 @@ final class RefreshingCache<T> {
    * back gives it no longer life.
    */
   @Nullable T within(long millis) {
-    Copy<T> held = copy;
+    CachedValue<T> held = copy;
     return held != null
             && since(held.askedAt()) <= millis
             && (System.nanoTime() - held.askedNanos()) / 1_000_000 <= millis
@@ -70,8 +70,8 @@ final class RefreshingCache<T> {
     if (!isDue(gapMillis)) {
       return null;
     }
-    Attempt<T> attempt =
-        new Attempt<>(new CompletableFuture<>(), clock.millis(), System.nanoTime());
+    FetchAttempt<T> attempt =
+        new FetchAttempt<>(new CompletableFuture<>(), clock.millis(), System.nanoTime());
     synchronized (this) {
       if (!isDue(gapMillis)) {
         return null;
@@ -93,9 +93,10 @@ final class RefreshingCache<T> {
    */
   @CanIgnoreReturnValue
   boolean await(@Nullable CompletableFuture<T> own) {
-    Attempt<T> attempt = latest;
-    Failure last = failure;
-    if (attempt == null || (own == null && last != null && since(last.at()) < DOUBT_MILLIS)) {
+    FetchAttempt<T> attempt = latest;
+    FetchFailure last = failure;
+    if (attempt == null
+        || (own == null && last != null && since(last.at()) < SKIP_WAIT_AFTER_FAILURE_MILLIS)) {
       return false;
     }
     try {
@@ -116,24 +117,27 @@ final class RefreshingCache<T> {
 
   /** Says why there is no answer: the last fetch's failure, or else these words. */
   String explain(String otherwise) {
-    Failure last = failure;
+    FetchFailure last = failure;
     return quote(url.toString()) + ": " + (last == null ? otherwise : last.cause());
   }
 
-  /** In either direction, so that a clock that was set far back does not put off the next fetch. */
+  /**
+   * Returns the distance from now in either direction, so that a clock that was set far back does
+   * not delay the next fetch.
+   */
   long since(long millis) {
     return Math.abs(clock.millis() - millis);
   }
 
   private boolean isDue(long gapMillis) {
-    Attempt<T> attempt = latest;
+    FetchAttempt<T> attempt = latest;
     return attempt == null || (attempt.result().isDone() && since(attempt.askedAt()) >= gapMillis);
   }
 
-  private void run(Attempt<T> attempt, Callable<T> load) {
+  private void run(FetchAttempt<T> attempt, Callable<T> load) {
     try {
       T value = load.call();
-      copy = new Copy<>(value, attempt.askedAt(), attempt.askedNanos());
+      copy = new CachedValue<>(value, attempt.askedAt(), attempt.askedNanos());
       if (failure != null) {
         failure = null;
         LOG.log(System.Logger.Level.INFO, explain("it can be used again"));
@@ -144,13 +148,13 @@ final class RefreshingCache<T> {
     }
   }
 
-  private void fail(Attempt<T> attempt, Throwable e) {
+  private void fail(FetchAttempt<T> attempt, Throwable e) {
     try {
-      Failure last = failure;
+      FetchFailure last = failure;
       long now = clock.millis();
       long loggedAt =
           last != null && since(last.loggedAt()) < LOG_GAP_MILLIS ? last.loggedAt() : now;
-      failure = new Failure(causeOf(e), now, loggedAt);
+      failure = new FetchFailure(causeOf(e), now, loggedAt);
       if (last == null || loggedAt != last.loggedAt()) {
         LOG.log(System.Logger.Level.WARNING, "cannot use " + explain(""));
       }

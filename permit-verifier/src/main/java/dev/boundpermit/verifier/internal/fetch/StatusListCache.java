@@ -15,22 +15,25 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One issuer's lists. Each issuer has its own room, so that none can crowd out another's. */
+/**
+ * Caches one issuer's status lists. Each issuer has its own size limit, so that none can evict
+ * another's lists.
+ */
 final class StatusListCache {
   private static final int CACHED_BYTES = 16 * 1024 * 1024;
   private static final int BYTES_PER_ENTRY = 8 * 1024;
-  private static final int MOST_FETCHES = 4;
+  private static final int MAX_FETCHES = 4;
 
-  /** A list, with its URL once that has passed the prefix. */
-  record Entry(URI prefix, URI url, RefreshingCache<StatusListToken> cache) {}
+  /** A list's cache, with its URL, which has been checked to be under the prefix. */
+  record CachedList(URI prefix, URI url, RefreshingCache<StatusListToken> cache) {}
 
   private final Downloads downloads;
   private final Clock clock;
-  private final Semaphore fetches = new Semaphore(MOST_FETCHES, true);
-  private final Cache<String, Entry> entries =
+  private final Semaphore fetches = new Semaphore(MAX_FETCHES, true);
+  private final Cache<String, CachedList> entries =
       Caffeine.newBuilder()
           .maximumWeight(CACHED_BYTES)
-          .<String, Entry>weigher((url, entry) -> weight(entry))
+          .<String, CachedList>weigher((url, entry) -> weight(entry))
           .executor(Runnable::run)
           .build();
 
@@ -39,9 +42,9 @@ final class StatusListCache {
     this.clock = clock;
   }
 
-  /** Returns a list's place, or throws {@link FormatException} if it may not be fetched. */
-  Entry at(URI prefix, String url) {
-    Entry known = entries.getIfPresent(url);
+  /** Returns a list's cache, or throws {@link FormatException} if the list may not be fetched. */
+  CachedList at(URI prefix, String url) {
+    CachedList known = entries.getIfPresent(url);
     if (known != null && known.prefix().equals(prefix)) {
       return known;
     }
@@ -51,16 +54,19 @@ final class StatusListCache {
         .compute(
             url,
             (key, earlier) ->
-                new Entry(
+                new CachedList(
                     prefix,
                     allowed,
                     earlier == null ? new RefreshingCache<>(allowed, clock) : earlier.cache()));
   }
 
-  /** Does what {@link RefreshingCache#start} does, and weighs the list anew when it has come. */
+  /**
+   * Does what {@link RefreshingCache#start} does, and updates the list's size in the cache once it
+   * has arrived.
+   */
   @CanIgnoreReturnValue
   @Nullable CompletableFuture<StatusListToken> start(
-      Entry entry, long gapMillis, Function<byte[], StatusListToken> reader) {
+      CachedList entry, long gapMillis, Function<byte[], StatusListToken> reader) {
     CompletableFuture<StatusListToken> own =
         entry.cache().start(gapMillis, () -> load(entry.url(), reader));
     return own == null
@@ -71,7 +77,7 @@ final class StatusListCache {
                     .asMap()
                     .computeIfPresent(
                         entry.url().toString(),
-                        (url, same) -> new Entry(same.prefix(), same.url(), same.cache())));
+                        (url, same) -> new CachedList(same.prefix(), same.url(), same.cache())));
   }
 
   private StatusListToken load(URI url, Function<byte[], StatusListToken> reader)
@@ -86,7 +92,7 @@ final class StatusListCache {
     }
   }
 
-  private static int weight(Entry entry) {
+  private static int weight(CachedList entry) {
     StatusListToken token = entry.cache().within(Long.MAX_VALUE);
     return BYTES_PER_ENTRY + (token == null ? 0 : token.entries().bytes());
   }

@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a permit's status from its issuer's PermitToken Status List. */
 public final class StatusListLookup {
-  private static final long LEAST_GAP_MILLIS = 1000;
+  private static final long MIN_GAP_MILLIS = 1000;
 
-  private final FetchCaches sources;
+  private final FetchCaches caches;
   private final IssuerKeys keys;
   private final long skew;
 
-  public StatusListLookup(Trust trust, FetchCaches sources, IssuerKeys keys) {
-    this.sources = sources;
+  public StatusListLookup(Trust trust, FetchCaches caches, IssuerKeys keys) {
+    this.caches = caches;
     this.keys = keys;
     this.skew = trust.clockSkew().toSeconds();
   }
@@ -55,8 +55,8 @@ public final class StatusListLookup {
 
   private StatusList listWith(int index, String url, TrustedIssuer issuer) throws StepFailure {
     URI prefix = prefixOf(issuer);
-    StatusListCache lists = sources.listsOf(issuer);
-    StatusListCache.Entry entry;
+    StatusListCache lists = caches.listsOf(issuer);
+    StatusListCache.CachedList entry;
     try {
       entry = lists.at(prefix, url);
     } catch (FormatException e) {
@@ -70,8 +70,7 @@ public final class StatusListLookup {
       return token.entries();
     }
     cache.await(
-        lists.start(
-            entry, Math.min(LEAST_GAP_MILLIS, issuer.statusMaxAge().toMillis() / 3), reader));
+        lists.start(entry, Math.min(MIN_GAP_MILLIS, issuer.statusMaxAge().toMillis() / 3), reader));
     token = inForce(cache, issuer);
     if (token == null) {
       throw unavailable(
@@ -82,11 +81,14 @@ public final class StatusListLookup {
     return token.entries();
   }
 
-  /** Asks after a third of the list's life, and more often if what came was old already. */
+  /**
+   * A list is refreshed after a third of its maximum age, and sooner if it was already old when it
+   * arrived.
+   */
   private long refreshGap(StatusListToken token, TrustedIssuer issuer) {
     long third = issuer.statusMaxAge().toMillis() / 3;
-    return sources.clock().millis() - 1000 * token.issuedAt() > 2 * third
-        ? Math.min(third, LEAST_GAP_MILLIS)
+    return caches.clock().millis() - 1000 * token.issuedAt() > 2 * third
+        ? Math.min(third, MIN_GAP_MILLIS)
         : third;
   }
 
@@ -107,17 +109,20 @@ public final class StatusListLookup {
       throw new FormatException(fault);
     }
     StatusListToken held = inForce(cache, issuer);
-    // A cache on the way, or a replica that lags, must not take a revocation back.
+    // A caching proxy or a lagging replica must not undo a revocation.
     if (held != null && held.issuedAt() > token.issuedAt()) {
       throw new FormatException("the list is older than the one before it");
     }
     return token;
   }
 
-  /** The clock is read anew: a list that was fetched for a request is younger than the request. */
+  /**
+   * The clock is read again, because a list that was fetched for a request is newer than the
+   * request.
+   */
   private @Nullable String fault(StatusListToken token, TrustedIssuer issuer) {
     return token.faultAt(
-        Math.floorDiv(sources.clock().millis(), 1000), issuer.statusMaxAge().toSeconds(), skew);
+        Math.floorDiv(caches.clock().millis(), 1000), issuer.statusMaxAge().toSeconds(), skew);
   }
 
   private static StepFailure unavailable(String detail) {

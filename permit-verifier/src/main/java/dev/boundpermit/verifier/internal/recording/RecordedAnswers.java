@@ -31,9 +31,10 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Notes what key sets, status lists and hooks answer, and gives those answers back in a replay.
- * Each is kept under a question that names its source, so that another source's is never taken for
- * it. A null stands for a source that ended the steps.
+ * Records what key sets, status lists and hooks answer, and gives those answers back in a replay.
+ * Each answer is stored under a "question", a text that names its source, so that a replay never
+ * uses one source's answer for another. A null answer means that the source failed or refused,
+ * which ended the steps.
  */
 public final class RecordedAnswers {
   private static final String PRESENTER_KEYS = "presenter-keys";
@@ -55,7 +56,7 @@ public final class RecordedAnswers {
     }
   }
 
-  private interface Source<T, E extends Exception> {
+  private interface AnswerSource<T, E extends Exception> {
     T ask() throws E;
   }
 
@@ -100,7 +101,7 @@ public final class RecordedAnswers {
                             action -> action.map(Action::toJson).orElse(""))));
     return new Lookups(
         (token, issuer, context) -> {
-          Source<Boolean, StepFailure> check =
+          AnswerSource<Boolean, StepFailure> check =
               () -> {
                 live.signers().require(token, issuer, context);
                 return true;
@@ -123,7 +124,10 @@ public final class RecordedAnswers {
             note(call.context(), statusOf(call, hooks), () -> live.statuses().of(call), Enum::name),
         call ->
             note(
-                call.context(), MANDATE, () -> live.mandates().ask(call), RecordedAnswers::spelled),
+                call.context(),
+                MANDATE,
+                () -> live.mandates().ask(call),
+                RecordedAnswers::serialized),
         live.rules().stream()
             .map(
                 rule ->
@@ -171,12 +175,12 @@ public final class RecordedAnswers {
   private static <T, E extends Exception> T note(
       VerificationContext context,
       String question,
-      Source<T, E> source,
-      Function<T, Object> spelling)
+      AnswerSource<T, E> source,
+      Function<T, Object> serializer)
       throws E {
     context.answers.put(question, null);
     T answer = source.ask();
-    context.answers.put(question, spelling.apply(answer));
+    context.answers.put(question, serializer.apply(answer));
     return answer;
   }
 
@@ -239,23 +243,24 @@ public final class RecordedAnswers {
             + call.trustedIssuer().statusUriPrefix().map(URI::toString).orElse("no prefix");
   }
 
-  private static List<String> spelled(Optional<MandateAnswer> ruling) {
+  private static List<String> serialized(Optional<MandateAnswer> ruling) {
     return ruling
         .map(
-            said ->
+            answer ->
                 List.of(
-                    said.objection() == null ? "permit" : said.objection().code(), said.digest()))
+                    answer.objection() == null ? "permit" : answer.objection().code(),
+                    answer.digest()))
         .orElse(List.of());
   }
 
-  private static Optional<MandateAnswer> ruling(List<String> spelled) {
-    if (spelled.isEmpty()) {
+  private static Optional<MandateAnswer> ruling(List<String> serialized) {
+    if (serialized.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
         new MandateAnswer(
-            spelled.get(1),
-            switch (spelled.get(0)) {
+            serialized.get(1),
+            switch (serialized.get(0)) {
               case "permit" -> null;
               case "mandate-pending" -> Reason.MANDATE_PENDING;
               default -> Reason.MANDATE_DENIED;

@@ -7,9 +7,9 @@ import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.util.regex.Pattern;
 
-/** What names a rule of step 12 in the audit log. */
+/** The name, version and mode of a rule of step 12, as the audit log shows them. */
 public record RuleLabel(String name, String version, Mode mode) {
-  /** The verifier's own events have names that start so. */
+  /** The prefix of the rule names in the verifier's own events. */
   public static final String RESERVED = "boundpermit.";
 
   private static final Pattern WORD = Pattern.compile("[A-Za-z0-9._/:+-]{1,64}");

@@ -27,8 +27,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The built-in rule for a request's action. Whatever could let the application see something that
- * was not digested is a {@link FormatException}.
+ * The built-in way to derive a request's action from its path, query and body. It throws {@link
+ * FormatException} for any request in which the application could read a value that the action does
+ * not hold.
  */
 final class ActionDerivation {
   private ActionDerivation() {}
@@ -94,8 +95,8 @@ final class ActionDerivation {
   }
 
   /**
-   * The service reads a listed name from the query. If the action could have it from elsewhere, a
-   * permit for one value would let a request through in which the service finds none.
+   * The service reads a listed name from the query. If the action could take that name from the
+   * body instead, a permit for one value would pass a request in which the service finds no value.
    */
   static void requireListedNamesFromQuery(Action action, ActionInput source, ActionType type) {
     if (source.parameters().keySet().containsAll(type.query())) {

@@ -30,9 +30,9 @@ import java.util.Optional;
 
 /** Step 9: the request asks for the action that was decided, on a route that was granted. */
 public final class ActionStep {
-  private record Routed(ActionType type, Route route) {}
+  private record RoutedType(ActionType type, Route route) {}
 
-  private final Map<String, Routed> types = new HashMap<>();
+  private final Map<String, RoutedType> types = new HashMap<>();
   private final RequestLimits limits;
   private final Map<String, Lookups.Hook<ActionInput, Optional<Action>>> rules;
 
@@ -42,7 +42,7 @@ public final class ActionStep {
       Map<String, Lookups.Hook<ActionInput, Optional<Action>>> rules) {
     trust
         .actionTypes()
-        .forEach((name, type) -> types.put(name, new Routed(type, Route.parse(type.route()))));
+        .forEach((name, type) -> types.put(name, new RoutedType(type, Route.parse(type.route()))));
     this.limits = limits;
     this.rules = Map.copyOf(rules);
   }
@@ -50,7 +50,7 @@ public final class ActionStep {
   public MatchedCall check(PresentedPermit presented, RequestContent content) throws StepFailure {
     try {
       List<String> path = RawPath.segments(presented.request().path());
-      Routed routed = grantedRoute(presented, path);
+      RoutedType routed = grantedRoute(presented, path);
       ActionType type = routed.type();
       ActionInput source =
           ActionDerivation.source(
@@ -69,12 +69,15 @@ public final class ActionStep {
     }
   }
 
-  /** The digest covers neither type nor route: a transfer's permit must not open a refund. */
-  private Routed grantedRoute(PresentedPermit presented, List<String> path) throws StepFailure {
+  /**
+   * The action's digest covers neither its type nor its route, so without this check a transfer's
+   * permit would work for a refund.
+   */
+  private RoutedType grantedRoute(PresentedPermit presented, List<String> path) throws StepFailure {
     Request request = presented.request();
     List<String> granted = new ArrayList<>();
     for (String name : presented.permit().types()) {
-      Routed routed = requireNonNull(types.get(name));
+      RoutedType routed = requireNonNull(types.get(name));
       if (routed.route().matches(request.method(), path)) {
         return routed;
       }

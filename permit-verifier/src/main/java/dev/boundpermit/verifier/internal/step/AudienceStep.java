@@ -9,7 +9,7 @@ import dev.boundpermit.verifier.internal.context.SignedPermit;
 import dev.boundpermit.verifier.internal.context.StepFailure;
 import dev.boundpermit.verifier.trust.Trust;
 
-/** Step 3: the permit is for this recipient alone. With two, each could use it once. */
+/** Step 3: the permit is for this recipient alone. If it named two, each could use it once. */
 public final class AudienceStep {
   private final String audience;
 

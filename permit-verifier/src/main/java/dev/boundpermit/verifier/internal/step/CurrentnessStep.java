@@ -9,7 +9,10 @@ import dev.boundpermit.verifier.internal.context.Lookups;
 import dev.boundpermit.verifier.internal.context.MatchedCall;
 import dev.boundpermit.verifier.internal.context.StepFailure;
 
-/** Step 10: the decision still stands, by a mode that is strong enough for this issuer. */
+/**
+ * Step 10: the permit has not been revoked. Its {@code currentness} claim says whether that is
+ * looked up, and the trust may demand that it is.
+ */
 public final class CurrentnessStep {
   private final Lookups.Statuses statuses;
 

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Step 1: the request has one permit, and it has exactly one reading. */
+/** Step 1: the request has one permit, which is well formed and cannot be parsed in two ways. */
 public final class FormStep {
   private static final List<String> REQUIRED =
       List.of(

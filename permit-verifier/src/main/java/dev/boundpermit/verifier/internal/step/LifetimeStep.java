@@ -18,7 +18,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Step 4: the permit is short-lived, and alive. Its times may be of any size, so none is a long.
+ * Step 4: the permit's lifetime is short enough, and includes the present. Its times may be
+ * integers of any size, so they are compared as {@code BigInteger}s.
  */
 public final class LifetimeStep {
   private final Map<String, ActionType> types;
@@ -75,7 +76,7 @@ public final class LifetimeStep {
         Instant.ofEpochSecond(expiresAt.longValueExact()));
   }
 
-  /** The entries are judged at the next step. Here only those with a known type count. */
+  /** Step 5 refuses entries of unknown types. Here they are only skipped. */
   private Duration longestLife(SignedPermit permit) {
     List<?> entries =
         permit.claim("authorization_details") instanceof List<?> list ? list : List.of();

@@ -13,8 +13,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two places where an issuer's limits hold. Nothing ties the permit's entry to its digest, so
- * an issuer could state a small amount in one and a large one in the other.
+ * Checks an issuer's limits, on the permit's entry at step 6 and on the action at step 9. Both are
+ * needed: nothing ties the entry to the action's digest, so an issuer could state a small amount in
+ * one and a large amount in the other.
  */
 enum LimitCheck {
   ENTRY(Step.SCOPE, Reason.ISSUER_OUT_OF_SCOPE, "the permit's entry"),

@@ -19,29 +19,32 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Step 12: the recipient's own rules allow the call. It is the only step that has modes. */
+/**
+ * Step 12: the recipient's own rules allow the call. It is the only step whose checks can be
+ * observed or switched off instead of enforced.
+ */
 public final class PolicyStep {
 
-  /** Says, or throws, why a call is not allowed. */
-  private interface Check {
+  /** Returns why a call is not allowed; empty if it is allowed. */
+  private interface RuleCheck {
     Optional<String> objection(MatchedCall call) throws Exception;
   }
 
-  private record Rule(RuleLabel label, Predicate<String> coversType, Check check) {}
+  private record ActiveRule(RuleLabel label, Predicate<String> coversType, RuleCheck check) {}
 
-  private final List<Rule> rules = new ArrayList<>();
+  private final List<ActiveRule> rules = new ArrayList<>();
 
   public PolicyStep(List<LimitRule> inTrust, List<Lookups.CodeRule> inCode) {
     for (LimitRule rule : inTrust) {
       rules.add(
-          new Rule(
+          new ActiveRule(
               new RuleLabel(rule.name(), rule.version(), rule.mode()),
               rule.limits()::containsKey,
               call -> outside(requireNonNull(rule.limits().get(call.actionType())), call)));
     }
     for (Lookups.CodeRule rule : inCode) {
       rules.add(
-          new Rule(
+          new ActiveRule(
               rule.label(),
               type -> true,
               call -> rule.policy().ask(call) ? Optional.empty() : Optional.of("not allowed")));
@@ -49,10 +52,13 @@ public final class PolicyStep {
     rules.removeIf(rule -> rule.label().mode() == Mode.OFF);
   }
 
-  /** Observed rules run after a block too, so that their counts do not depend on their place. */
+  /**
+   * Observed rules run even after an enforced one has refused, so that their counts do not depend
+   * on their order.
+   */
   public void check(MatchedCall call) throws StepFailure {
     StepFailure first = null;
-    for (Rule rule : rules) {
+    for (ActiveRule rule : rules) {
       boolean enforced = rule.label().mode() == Mode.ENFORCE;
       if ((first == null || !enforced) && rule.coversType().test(call.actionType())) {
         try {
@@ -67,14 +73,14 @@ public final class PolicyStep {
     }
   }
 
-  private static void run(Rule rule, MatchedCall call) throws StepFailure {
+  private static void run(ActiveRule rule, MatchedCall call) throws StepFailure {
     Optional<String> objection;
     try {
       objection =
           StepFailure.callHook(
               Step.POLICY, Dependency.LOCAL_POLICY, () -> rule.check().objection(call));
     } catch (StepFailure failure) {
-      // An exception's message may quote the action.
+      // Only the class is logged, since an exception's message may quote the action.
       Throwable cause = requireNonNull(failure.getCause());
       call.context()
           .ruleResults

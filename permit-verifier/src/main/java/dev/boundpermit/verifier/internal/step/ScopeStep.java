@@ -17,16 +17,18 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Step 6: the issuer may grant each entry. A signature shows who spoke, not that it had the right.
+ * Step 6: the issuer may grant each entry. Step 2 showed only who signed the permit, not that the
+ * signer was allowed to grant this.
  */
 public final class ScopeStep {
   private ScopeStep() {}
 
   public static ScopedPermit check(
-      SignedPermit permit, Lifetime lifetime, List<TypeStep.Entry> entries) throws StepFailure {
+      SignedPermit permit, Lifetime lifetime, List<TypeStep.GrantEntry> entries)
+      throws StepFailure {
     Map<String, List<Limit>> mayGrant = permit.issuer().mayGrant();
     Set<String> types = new LinkedHashSet<>();
-    for (TypeStep.Entry entry : entries) {
+    for (TypeStep.GrantEntry entry : entries) {
       List<Limit> limits = mayGrant.get(entry.type());
       if (limits == null) {
         throw StepFailure.refused(

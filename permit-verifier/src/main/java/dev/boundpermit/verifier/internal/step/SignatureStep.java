@@ -24,7 +24,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Step 8: the key that the permit names signed this request, lately, with the permit in it. */
+/**
+ * Step 8: the key that the permit names signed this request recently, and the signature covers the
+ * permit.
+ */
 public final class SignatureStep {
 
   private final long skew;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Step 5: the permit grants something, and only types that are known here. */
 public final class TypeStep {
   /** One entry of {@code authorization_details}. */
-  public record Entry(String type, Map<?, ?> members) {}
+  public record GrantEntry(String type, Map<?, ?> members) {}
 
   private final Set<String> known;
 
@@ -23,13 +23,13 @@ public final class TypeStep {
     known = trust.actionTypes().keySet();
   }
 
-  public List<Entry> check(SignedPermit permit) throws StepFailure {
+  public List<GrantEntry> check(SignedPermit permit) throws StepFailure {
     Object details = permit.claim("authorization_details");
     if (!(details instanceof List<?> list) || list.isEmpty()) {
       throw unknown(
           "the permit's authorization_details grants nothing", "a non-empty array", details);
     }
-    List<Entry> entries = new ArrayList<>();
+    List<GrantEntry> entries = new ArrayList<>();
     for (Object entry : list) {
       if (!(entry instanceof Map<?, ?> members)) {
         throw unknown("an entry of authorization_details is malformed", "an object", entry);
@@ -40,7 +40,7 @@ public final class TypeStep {
             "one of " + JsonWriter.brief(List.copyOf(known)),
             members.get("type"));
       }
-      entries.add(new Entry(type, members));
+      entries.add(new GrantEntry(type, members));
     }
     return entries;
   }

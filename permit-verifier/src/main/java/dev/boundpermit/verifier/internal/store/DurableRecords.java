@@ -5,7 +5,7 @@ import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Instant;
 import java.util.Optional;
 
-/** What {@link LossGuard} needs of a database. Times are Unix seconds. */
+/** The operations that {@link DurableStore} needs from a database. Times are Unix seconds. */
 public interface DurableRecords {
   /**
    * The last permit that this process was granted. If its record is gone and was not purged, the
@@ -32,7 +32,7 @@ public interface DurableRecords {
    * @param newLoss why records may have been lost since then; empty if nothing shows that
    * @param history identifies the server that answered, and changes when one is promoted
    */
-  record Marks(long createdAt, long lostAt, String loss, String newLoss, String history) {}
+  record LossMarks(long createdAt, long lostAt, String loss, String newLoss, String history) {}
 
   /** How many bodies are dropped at once: enough to keep up with a store at full speed. */
   int BODIES_AT_ONCE = 256;
@@ -40,7 +40,7 @@ public interface DurableRecords {
   /** A batch of bodies ends once it has this many bytes, so that it fits in a small heap. */
   int BODY_BYTES_AT_ONCE = 2 * 1024 * 1024;
 
-  /** The {@link Marks#newLoss} of a store that lacks the {@link LastGrant}. */
+  /** The {@link LossMarks#newLoss} of a store that lacks the {@link LastGrant}. */
   String WENT_BACK = "a record that the store had granted was gone, as after a restore";
 
   /**
@@ -51,7 +51,7 @@ public interface DurableRecords {
    */
   Optional<ReserveResult> reserve(Reservation reservation, long keepUntil, Conditions conditions);
 
-  Marks marks(LastGrant last);
+  LossMarks marks(LastGrant last);
 
   /** Removes at most this many records that are due, and returns how many it removed. */
   int purge(Instant now, int most);

@@ -10,7 +10,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** What the SQLite, PostgreSQL and Redis stores do alike, on top of their own records. */
+/**
+ * The logic that the SQLite, PostgreSQL and Redis stores share: retention, purging, and the guard
+ * against lost records.
+ */
 public final class DurableStore {
   private final DurableRecords records;
   private final Duration retention;

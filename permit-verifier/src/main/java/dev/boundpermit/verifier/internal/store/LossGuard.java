@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.verifier.internal.store.DurableRecords.Conditions;
 import dev.boundpermit.verifier.internal.store.DurableRecords.LastGrant;
-import dev.boundpermit.verifier.internal.store.DurableRecords.Marks;
+import dev.boundpermit.verifier.internal.store.DurableRecords.LossMarks;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
@@ -14,9 +14,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * Keeps a store that has lost records from granting their permits again. A store has two marks: the
- * time of its creation, and that of its latest loss. A permit that it does not find is granted only
- * if it was issued too late to have been used before either.
+ * Keeps a store that has lost records from granting their permits again. A store keeps two times,
+ * called its marks: when it was created, and when it last may have lost records. A permit that it
+ * does not find is granted only if it was issued too late to have been used before either time.
  */
 public final class LossGuard {
   /** Times are rounded down, so two clocks that agree can still differ by one second. */
@@ -71,16 +71,16 @@ public final class LossGuard {
   }
 
   /** Returns the marks, after any loss that shows has been added to them. */
-  private Marks currentMarks() {
+  private LossMarks currentMarks() {
     LastGrant expected = requireNonNull(last.get());
-    Marks marks = records.marks(expected);
+    LossMarks marks = records.marks(expected);
     if (marks.newLoss().isEmpty()) {
       return marks;
     }
     long now = timeOfLoss(clock);
     markLost(now, marks.newLoss(), marks);
     last.compareAndSet(expected, LastGrant.NONE);
-    return new Marks(
+    return new LossMarks(
         marks.createdAt(), Math.max(now, marks.lostAt()), marks.newLoss(), "", marks.history());
   }
 
@@ -92,7 +92,8 @@ public final class LossGuard {
     // Step 4 accepts a permit from the skew before its issue, so it was not used until after this.
     long unusedThrough = issuedAt - reservation.clockSkew().toSeconds() - 1;
     boolean isIssuerAhead = issuedAt > reservation.reservedAt().getEpochSecond() + ROUNDING;
-    // With the skew added to every creation, every first start would refuse all for a minute.
+    // The skew is allowed for only if the issuer's clock is seen to be ahead. Otherwise every new
+    // store would refuse all permits for a minute.
     long createdBy = isIssuerAhead ? unusedThrough : issuedAt;
     return new Conditions(
         isFirstStart ? Long.MAX_VALUE : createdBy, unusedThrough, requireNonNull(last.get()));
@@ -100,7 +101,7 @@ public final class LossGuard {
 
   /** Says why a permit was not granted; empty if that reason no longer holds. */
   private Optional<ReserveResult> explain(Reservation reservation, Conditions conditions) {
-    Marks marks = currentMarks();
+    LossMarks marks = currentMarks();
     long skew = reservation.clockSkew().toSeconds();
     long created = marks.createdAt();
     if (marks.lostAt() > conditions.lostBy()) {
@@ -110,12 +111,13 @@ public final class LossGuard {
     } else if (created > reservation.issuedAt().orElseThrow().getEpochSecond()) {
       return maybeLost(reservation, created, "the store was created", created);
     }
-    // It is marked, or else a retry would be granted as soon as our clock had caught up.
+    // This is stored as a loss, or else a retry would be granted as soon as our clock had caught
+    // up.
     markLost(created, ISSUER_AHEAD, marks);
     return maybeLost(reservation, created, ISSUER_AHEAD, created + skew + 1);
   }
 
-  private void markLost(long at, String loss, Marks marks) {
+  private void markLost(long at, String loss, LossMarks marks) {
     records.markLost(at, loss, marks.history());
     warnOf(at, loss);
   }

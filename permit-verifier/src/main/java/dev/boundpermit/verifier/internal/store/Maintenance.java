@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Runs a store's chores every few seconds, so that they are done even while no request comes. It
- * ends when it is stopped, or when its store has been garbage-collected.
+ * Runs a store's background tasks every few seconds, so that they are done even while no request
+ * comes. It ends when it is stopped, or when its store has been garbage-collected.
  */
 public final class Maintenance {
 
@@ -23,23 +23,24 @@ public final class Maintenance {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   private final Clock clock;
-  private final Consumer<Optional<Instant>> chores;
+  private final Consumer<Optional<Instant>> tasks;
   private volatile boolean isSimulated;
   private volatile long verifierBehind;
   private volatile boolean stopped;
   private volatile boolean failing;
 
   /**
-   * @param chores gets the time by which permits have expired; empty while that is simulated
+   * @param tasks gets the time by which permits have expired; empty while that is simulated
    */
-  public Maintenance(Clock clock, Consumer<Optional<Instant>> chores) {
+  public Maintenance(Clock clock, Consumer<Optional<Instant>> tasks) {
     this.clock = clock;
-    this.chores = chores;
+    this.tasks = tasks;
   }
 
   /**
-   * Tells whether a verifier runs on a clock that was set back, as in a test. On this clock the
-   * permit ran out so long ago that no verifier which shares the clock would act on it.
+   * Tells whether the verifier's clock was set far back, as in a test. That is so if, by the
+   * store's clock, the permit expired too long ago for a verifier with the same time to have
+   * reached step 13.
    */
   static boolean isSimulated(Reservation reservation, Clock clock) {
     return reservation.keepUntil().plus(MAX_STORE_DEADLINE).isBefore(clock.instant());
@@ -74,7 +75,10 @@ public final class Maintenance {
     stopped = true;
   }
 
-  /** Notes the verifier's time, so that nothing is dropped which it can still ask for. */
+  /**
+   * Notes how far the verifier's clock is behind, so that no response is dropped while the verifier
+   * could still need it.
+   */
   public void follow(Reservation reservation) {
     isSimulated = isSimulated(reservation, clock);
     verifierBehind =
@@ -99,7 +103,7 @@ public final class Maintenance {
 
   private void runOnce() {
     try {
-      chores.accept(
+      tasks.accept(
           isSimulated
               ? Optional.empty()
               : Optional.of(clock.instant().minusSeconds(verifierBehind)));

@@ -15,8 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
-/** The contract fails the stores that people are tempted to write. */
-class ContractBitesTest {
+/** Shows that the contract fails stores with the mistakes that people are likely to make. */
+class FaultyStoresFailTheContractTest {
   @Test
   void aStoreThatForgetsWhatItPurgedFails() {
     assertThatThrownBy(onPlainMap()::aPurgeClosesEveryIdThatExpiresNoLater)

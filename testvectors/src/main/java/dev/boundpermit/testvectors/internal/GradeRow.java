@@ -10,9 +10,9 @@ import java.util.Map;
  * A row of the table of grades: the step at which a case first expects something other than
  * verified.
  */
-record Topic(int order, String name) {
-  static final Topic VERIFIED = new Topic(14, "verified");
-  static final Topic CONFIRMATION = new Topic(15, "confirmation");
+record GradeRow(int order, String name) {
+  static final GradeRow VERIFIED = new GradeRow(14, "verified");
+  static final GradeRow CONFIRMATION = new GradeRow(15, "confirmation");
 
   private static final Map<String, Step> DEPENDENCIES =
       Map.of(
@@ -29,14 +29,14 @@ record Topic(int order, String name) {
           "consume-store",
           Step.CONSUME);
 
-  static Topic of(List<Members> exchanges) {
-    for (Members exchange : exchanges) {
+  static GradeRow of(List<CaseObject> exchanges) {
+    for (CaseObject exchange : exchanges) {
       if (exchange.values().get("expect") instanceof Map<?, ?> expect) {
         for (Step step : Step.values()) {
           if (BigInteger.valueOf(step.number()).equals(expect.get("step"))
               || step == DEPENDENCIES.get(String.valueOf(expect.get("dependency")))
               || (step == Step.CONSUME && "repeat".equals(expect.get("status")))) {
-            return new Topic(step.number(), step.number() + " " + Text.lowerAscii(step.name()));
+            return new GradeRow(step.number(), step.number() + " " + Text.lowerAscii(step.name()));
           }
         }
       }

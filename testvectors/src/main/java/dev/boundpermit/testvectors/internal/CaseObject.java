@@ -10,21 +10,21 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An object of a case, whose complaints name the member. */
-record Members(String path, Map<String, @Nullable Object> values) {
-  static Members of(String path, @Nullable Object value) {
+/** A JSON object in a case, whose error messages name the member that is wrong. */
+record CaseObject(String path, Map<String, @Nullable Object> values) {
+  static CaseObject of(String path, @Nullable Object value) {
     Map<String, @Nullable Object> values = StrictJson.asObject(value);
     if (values == null) {
       throw new FormatException("expected an object").at(path);
     }
-    return new Members(path, values);
+    return new CaseObject(path, values);
   }
 
   boolean has(String name) {
     return values.containsKey(name);
   }
 
-  Members object(String name) {
+  CaseObject object(String name) {
     return of(placeOf(name), values.get(name));
   }
 

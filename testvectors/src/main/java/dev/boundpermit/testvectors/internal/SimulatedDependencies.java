@@ -27,19 +27,19 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** What the recipient's dependencies do during one exchange. */
-record World(
+record SimulatedDependencies(
     List<Consumer<PermitVerifier.Builder>> hooks,
     boolean storeDown,
     boolean purge,
     long policySeconds) {
-  static World read(Members json) {
+  static SimulatedDependencies read(CaseObject json) {
     List<Consumer<PermitVerifier.Builder>> hooks = new ArrayList<>();
     Map<String, String> served = new HashMap<>();
     hooks.add(verifier -> verifier.fetcher(fetch -> answer(served, fetch)));
     for (String name : json.values().keySet()) {
       switch (name) {
         case "store", "local_policy_seconds" -> {}
-        case "status_lists" -> serve(json.object(name), Members::string, served);
+        case "status_lists" -> serve(json.object(name), CaseObject::string, served);
         case "key_sets" ->
             serve(
                 json.object(name),
@@ -52,7 +52,7 @@ record World(
       }
     }
     String store = json.choice("store", "up", "down", "purged");
-    return new World(
+    return new SimulatedDependencies(
         hooks,
         store.equals("down"),
         store.equals("purged"),
@@ -81,7 +81,7 @@ record World(
     return verifier -> verifier.localPolicy(call -> unlessError(answer).equals("allow"));
   }
 
-  private static Consumer<PermitVerifier.Builder> mandate(Members json) {
+  private static Consumer<PermitVerifier.Builder> mandate(CaseObject json) {
     String verdict = json.choice("verdict", "permit", "deny", "pending", "error");
     if (verdict.isEmpty()) {
       throw json.fault("verdict", "missing");
@@ -99,7 +99,7 @@ record World(
   }
 
   private static void serve(
-      Members byUrl, BiFunction<Members, String, String> body, Map<String, String> served) {
+      CaseObject byUrl, BiFunction<CaseObject, String, String> body, Map<String, String> served) {
     byUrl.values().keySet().forEach(url -> served.put(url, body.apply(byUrl, url)));
   }
 
@@ -111,7 +111,7 @@ record World(
     return body.getBytes(UTF_8);
   }
 
-  private static Consumer<PermitVerifier.Builder> directory(Members keys) {
+  private static Consumer<PermitVerifier.Builder> directory(CaseObject keys) {
     return verifier ->
         verifier.presenterKeys(
             lookup ->

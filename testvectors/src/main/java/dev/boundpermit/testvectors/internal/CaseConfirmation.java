@@ -18,23 +18,23 @@ import java.util.Objects;
  *
  * @param reported the outcome that the presenter reports; empty for any
  */
-record ConfirmationCheck(String token, List<Attempt> sent, String reported) {
-  static ConfirmationCheck read(Members json) {
+record CaseConfirmation(String token, List<Attempt> sent, String reported) {
+  static CaseConfirmation read(CaseObject json) {
     List<Attempt> sent = new ArrayList<>();
     for (Object element : json.list("sent")) {
-      Members attempt = Members.of(json.path() + ".sent[" + sent.size() + ']', element);
+      CaseObject attempt = CaseObject.of(json.path() + ".sent[" + sent.size() + ']', element);
       sent.add(
           Attempt.of(
-              Exchange.request(attempt.object("request")),
+              CaseExchange.request(attempt.object("request")),
               Instant.ofEpochSecond(attempt.integer("at"))));
     }
-    return new ConfirmationCheck(
+    return new CaseConfirmation(
         json.string("token"),
         sent,
         json.choice("reported", "effected", "refused", "effect-unknown"));
   }
 
-  static ConfirmationVerifier verifier(Members recipients) {
+  static ConfirmationVerifier verifier(CaseObject recipients) {
     ConfirmationVerifier verifier = null;
     for (String name : recipients.values().keySet()) {
       for (Object jwk : recipients.list(name)) {

@@ -6,14 +6,14 @@ import dev.boundpermit.core.Response;
 import java.time.Instant;
 
 /** Reservations for the stores' tests. */
-final class Claims {
+final class TestReservations {
   static final Instant NOW = Instant.ofEpochSecond(1_790_000_000);
   static final Completion PAID = Completion.effected("t-1", Response.json(201, "{}"));
   static final ReserveResult GRANTED = new ReserveResult.Granted();
   static final ReserveResult OPEN = new ReserveResult.Open("f");
   static final ReserveResult PURGED = new ReserveResult.Purged();
 
-  private Claims() {}
+  private TestReservations() {}
 
   static Reservation of(Object id) {
     return at(id, NOW);

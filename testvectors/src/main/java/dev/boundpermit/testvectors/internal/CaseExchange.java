@@ -17,12 +17,13 @@ import java.util.Map;
  *
  * @param leftOpen whether a verified request's reservation stays open
  */
-record Exchange(Instant now, Request request, World world, boolean leftOpen) {
-  static Exchange read(Members json) {
-    return new Exchange(
+record CaseExchange(Instant now, Request request, SimulatedDependencies world, boolean leftOpen) {
+  static CaseExchange read(CaseObject json) {
+    return new CaseExchange(
         Instant.ofEpochSecond(json.integer("now")),
         request(json.object("request")),
-        World.read(json.has("world") ? json.object("world") : new Members("world", Map.of())),
+        SimulatedDependencies.read(
+            json.has("world") ? json.object("world") : new CaseObject("world", Map.of())),
         json.choice("then", "effected", "open").equals("open"));
   }
 
@@ -35,7 +36,7 @@ record Exchange(Instant now, Request request, World world, boolean leftOpen) {
     return verdict;
   }
 
-  static Request request(Members json) {
+  static Request request(CaseObject json) {
     Request.Builder request =
         Request.builder(json.string("method"), json.string("authority"), json.string("target"));
     if (json.has("scheme")) {
