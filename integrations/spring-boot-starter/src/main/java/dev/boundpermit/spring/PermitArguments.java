@@ -56,7 +56,7 @@ final class PermitArguments implements HandlerMethodArgumentResolver {
               .log(
                   System.Logger.Level.WARNING,
                   parameter.getExecutable()
-                      + " demands a verified permit, and this request was open, exempt or only reported on; to serve those too, make the argument Optional");
+                      + " demands a verified permit, and this request needed none, was exempt or was only reported on; to serve those too, make the argument Optional");
           return new ResponseStatusException(
               HttpStatus.FORBIDDEN, "This route needs a verified permit.");
         });
