@@ -45,8 +45,7 @@ record Page(String name, String text) {
   }
 
   List<String> anchors() {
-    Stream<String> headings = matches("(?m)^#+ (.*)").map(Page::anchorOf);
-    return Stream.concat(headings, matches("<a id=\"([^\"]+)\">")).toList();
+    return matches("(?m)^#+ (.*)").map(Page::anchorOf).toList();
   }
 
   private static String anchorOf(String heading) {

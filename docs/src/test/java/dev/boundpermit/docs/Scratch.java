@@ -60,7 +60,7 @@ record Scratch(Path folder) {
    */
   void followInOneShell(Page page) throws Exception {
     installCommand();
-    List<String> script = new ArrayList<>(List.of(STOP_SERVERS_AT_EXIT));
+    List<String> script = new ArrayList<>();
     for (Page.Block block : page.blocks()) {
       if (block.language().equals("sh")) {
         script.add("echo " + NEXT_BLOCK + "\n" + block.text());
@@ -111,7 +111,7 @@ record Scratch(Path folder) {
   private String shell(String script) throws Exception {
     Path log = folder.resolve("output.log");
     ProcessBuilder builder =
-        new ProcessBuilder("sh", "-ec", script)
+        new ProcessBuilder("sh", "-ec", STOP_SERVERS_AT_EXIT + '\n' + script)
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
