@@ -230,7 +230,7 @@ components:
       description: >-
         401 no key; 403 not a key of this role; 404 no such route, or not this caller's intent or approval;
         405 another method; 409 a request id used otherwise, or a proposal that cannot take this answer;
-        413 too large; 422 a body or a confirmation that does not hold; 429 the key is past its rate limit,
+        413 too large; 422 a body or a confirmation that is not valid; 429 the key is past its rate limit,
         or has too many calls waiting, and nothing was recorded; 503 the database has failed, or the service is stopping.
       headers:
         Retry-After: {description: "With 429 and 503, the seconds to wait.", schema: {type: integer}}

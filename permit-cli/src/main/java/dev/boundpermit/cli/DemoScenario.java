@@ -92,16 +92,16 @@ final class DemoScenario {
             .issuer(ISSUER)
             .key(issuer)
             .sqlite(folder.resolve("decider.db"))) {
-      Stage stage = new Stage(api, decider);
-      stage.ask(
+      DemoRun demo = new DemoRun(api, decider);
+      demo.ask(
           "The policy allows 50 EUR at a time, and 100 a day. The agent asks for 900.",
           MORE,
           "denied: bounds");
       Decision first =
-          stage.ask("It asks for 40 EUR, and gets a permit.", FORTY, "permitted: passed");
+          demo.ask("It asks for 40 EUR, and gets a permit.", FORTY, "permitted: passed");
       String confirmation =
           send(
-              stage,
+              demo,
               "The API checks the permit, pays, and signs a confirmation.",
               agent.key,
               first,
@@ -109,29 +109,29 @@ final class DemoScenario {
               FORTY,
               paid(1));
       send(
-          stage,
+          demo,
           "The agent retries: the answer comes from the store.",
           agent.key,
           first,
           FORTY,
           FORTY,
           paid(1));
-      stage.report(
+      demo.report(
           "It reports that it never paid, but the confirmation says otherwise.",
           first,
           Report.Outcome.NOT_ATTEMPTED,
           confirmation,
           "rejected");
-      stage.report(
+      demo.report(
           "It reports a success, and the money is settled.",
           first,
           Report.Outcome.SUCCESS,
           confirmation,
           "executed");
 
-      Decision second = stage.ask("A second permit for 40 EUR.", FORTY, "permitted: passed");
+      Decision second = demo.ask("A second permit for 40 EUR.", FORTY, "permitted: passed");
       send(
-          stage,
+          demo,
           "The amount is changed on the way.",
           agent.key,
           second,
@@ -139,7 +139,7 @@ final class DemoScenario {
           MORE,
           refused(7, "content-mismatch"));
       send(
-          stage,
+          demo,
           "The agent itself changes the amount, and signs that.",
           agent.key,
           second,
@@ -147,36 +147,36 @@ final class DemoScenario {
           MORE,
           refused(9, "action-mismatch"));
       send(
-          stage,
+          demo,
           "The permit is stolen, and another agent signs.",
           agent.thief,
           second,
           FORTY,
           FORTY,
           refused(8, "presenter-key-mismatch"));
-      send(stage, "Refused three times, it still works.", agent.key, second, FORTY, FORTY, paid(2));
-      stage.ask("A third 40 EUR would pass the day's cap.", FORTY, "denied: budget_exhausted");
+      send(demo, "Refused three times, it still works.", agent.key, second, FORTY, FORTY, paid(2));
+      demo.ask("A third 40 EUR would pass the day's cap.", FORTY, "denied: budget_exhausted");
 
       Path export = folder.resolve("ledger.jsonl");
       decider.ledger().export(export);
       LedgerReport ledger = LedgerVerifier.of(List.of(issuer.verificationKey())).verify(export);
-      stage.add(
+      demo.add(
           "An auditor checks the decider's ledger, offline.",
           ledger.assurance().code() + ": " + ledger.rows(Assurance.VERIFIED) + " rows",
           "verified: 6 rows");
       AuditReport log = AuditVerifier.of(recipient.verificationKey()).verify(api.log());
-      stage.add(
+      demo.add(
           "And the API's log.",
           (log.ok() ? "verified: " : "failed: ") + log.count() + " records",
           "verified: 8 records");
-      return stage.steps();
+      return demo.steps();
     }
   }
 
   /** Returns the confirmation. */
   @CanIgnoreReturnValue
   private String send(
-      Stage stage,
+      DemoRun demo,
       String about,
       SigningKey signer,
       Decision decision,
@@ -185,8 +185,8 @@ final class DemoScenario {
       String due)
       throws IOException, InterruptedException {
     HttpResponse<String> response =
-        agent.send(stage.api.url(), signer, decision.permit().orElseThrow(), signed, sent);
-    stage.add(about, response.statusCode() + " " + response.body(), due);
+        agent.send(demo.api.url(), signer, decision.permit().orElseThrow(), signed, sent);
+    demo.add(about, response.statusCode() + " " + response.body(), due);
     return response.headers().firstValue(ConfirmationFormat.FIELD).orElse("");
   }
 
@@ -203,12 +203,12 @@ final class DemoScenario {
   }
 
   /** Collects the steps. A transfer's id counts the transfers, so none can be made unseen. */
-  private final class Stage {
+  private final class DemoRun {
     private final DemoApi api;
     private final Decider decider;
     private final List<DemoStep> steps = new ArrayList<>();
 
-    Stage(DemoApi api, Decider decider) {
+    DemoRun(DemoApi api, Decider decider) {
       this.api = api;
       this.decider = decider;
     }

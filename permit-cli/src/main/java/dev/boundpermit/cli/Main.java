@@ -30,7 +30,7 @@ import picocli.CommandLine.Command;
     sortOptions = false,
     sortSynopsis = false,
     footer =
-        "%nExit codes: 0 holds, 1 refused or broken, 2 wrong call or unreadable file, 3 could not check.")
+        "%nExit codes: 0 success, 1 refused or broken, 2 wrong call or unreadable file, 3 could not check.")
 public final class Main {
   private static final String CORRETTO = "boundpermit.corretto";
   private static final Set<String> BUSY =
@@ -59,6 +59,11 @@ public final class Main {
                     .anyMatch("decision-ref"::equals)
                 ? DecisionRefCommand.WRONG_CALL
                 : code;
+    // The JVM has decoded the arguments already, and has put this in place of what it could not.
+    if (Stream.of(args).anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
+      terminal.warn("an argument could not be decoded; use a UTF-8 locale, such as LC_ALL=C.UTF-8");
+      return failed.applyAsInt(Exit.WRONG_CALL);
+    }
     // The shell may have split a key, and a message could then show a part that is not recognized.
     if (PrivateKeyText.isIn(String.join(" ", args))) {
       terminal.warn(PrivateKeyText.REFUSAL);

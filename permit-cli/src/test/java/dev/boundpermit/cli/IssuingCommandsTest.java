@@ -25,6 +25,11 @@ class IssuingCommandsTest {
   }
 
   @Test
+  void anArgumentThatTheJvmCouldNotDecodeIsNotSigned() {
+    desk.mint("--policy-version", "Zo\uFFFD").complains("UTF-8 locale");
+  }
+
+  @Test
   void aPrivateKeyGivenAsAnotherFileIsNotShown(@TempDir Path other) throws IOException {
     CommandFixture files = new CommandFixture(other);
     Path key = files.file("issuer.jwk");

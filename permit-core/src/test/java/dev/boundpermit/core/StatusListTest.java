@@ -50,6 +50,6 @@ class StatusListTest {
         .isEqualTo(1 << 24);
     assertThatThrownBy(
             () -> StatusList.read(new StatusList(1, new byte[StatusList.MAX_BYTES + 1]).claim()))
-        .hasMessageContaining("inflates to more than");
+        .hasMessageContaining("inflated list is larger than");
   }
 }

@@ -53,7 +53,7 @@ record Answer(
           kindOf(confirmation, response), response, confirmation, confirmation.toString());
     } catch (ConfirmationException e) {
       return new Answer(
-          Kind.UNKNOWN, response, null, "the confirmation does not hold, " + e.getMessage());
+          Kind.UNKNOWN, response, null, "the confirmation is not valid: " + e.getMessage());
     }
   }
 

@@ -150,11 +150,11 @@ public final class StatusRegistry implements AutoCloseable {
         : OptionalLong.empty();
   }
 
-  private interface Work<T> {
+  private interface TablesOperation<T> {
     T run(StatusTables tables) throws SQLException;
   }
 
-  private <T> T run(Work<T> work) {
+  private <T> T run(TablesOperation<T> work) {
     return file.transaction(sql -> work.run(new StatusTables(sql)));
   }
 }

@@ -167,7 +167,7 @@ class RotationTest {
         load.await(32);
         assertThat(load.statuses).containsOnly(503);
       }
-      assertThat(proxy.output()).contains("inflates to more than");
+      assertThat(proxy.output()).contains("inflated list is larger than");
       assertThat(agent.order().send(port).status()).isEqualTo(201);
     }
   }

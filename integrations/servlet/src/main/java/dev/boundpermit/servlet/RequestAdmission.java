@@ -63,7 +63,7 @@ final class RequestAdmission {
     }
     try (RequestBody body = read(request)) {
       if (body.fault() != null && !reporter.reportOnly()) {
-        turnAway(request, response, body.fault());
+        reject(request, response, body.fault());
       } else {
         request.setAttribute(keptBody, body);
         chain.doFilter(body.replay(request, response), response);
@@ -107,7 +107,7 @@ final class RequestAdmission {
       request.setAttribute(admitted, true);
       chain.doFilter(request, response);
     } else if (body.fault() != null) {
-      turnAway(request, response, body.fault());
+      reject(request, response, body.fault());
     } else {
       enforce(request, body, response, chain);
     }
@@ -170,7 +170,7 @@ final class RequestAdmission {
         : body;
   }
 
-  private void turnAway(
+  private void reject(
       HttpServletRequest request, HttpServletResponse response, UnreadableRequest fault)
       throws IOException {
     reporter.unreadable(request, fault);

@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 /** Shows that the contract fails stores with the mistakes that people are likely to make. */
@@ -54,6 +55,7 @@ class FaultyStoresFailTheContractTest {
 
   private static final class PlainMap implements ConsumeStore {
     private final Map<String, ReserveResult> records = new ConcurrentHashMap<>();
+    private final Map<String, CountDownLatch> racing = new ConcurrentHashMap<>();
 
     @Override
     public ReserveResult reserve(Reservation reservation) {
@@ -61,9 +63,20 @@ class FaultyStoresFailTheContractTest {
       if (known != null) {
         return known;
       }
-      LockSupport.parkNanos(5_000_000);
+      awaitSecondCaller(reservation.key());
       records.put(reservation.key(), new ReserveResult.Open(reservation.fingerprint()));
       return new ReserveResult.Granted();
+    }
+
+    /** Makes the race certain. A caller that is alone goes on after the timeout. */
+    private void awaitSecondCaller(String key) {
+      CountDownLatch callers = racing.computeIfAbsent(key, unused -> new CountDownLatch(2));
+      callers.countDown();
+      try {
+        var unusedWhetherOneCame = callers.await(50, TimeUnit.MILLISECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
     }
 
     @Override

@@ -78,7 +78,7 @@ final class LogTail {
   private ChainHead headAt(Line line) throws IOException {
     ChainLink link = ChainLink.read(line.bytes(), key);
     if (link.fault() != null) {
-      throw damaged("its last record does not hold: " + link.fault());
+      throw damaged("its last record is not valid: " + link.fault());
     }
     return link.head();
   }

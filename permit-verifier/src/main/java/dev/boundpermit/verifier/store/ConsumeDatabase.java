@@ -7,7 +7,7 @@ import java.sql.SQLException;
 /** What differs between the databases of {@link JdbcConsumeStore}. */
 interface ConsumeDatabase extends DurableRecords {
   /** Statements to run against the table. */
-  interface Work<T> {
+  interface TableOperation<T> {
     T run(ReservationTable table) throws SQLException;
   }
 
@@ -18,7 +18,7 @@ interface ConsumeDatabase extends DurableRecords {
   boolean complete(String key, Completion completion);
 
   /** Runs one statement durably. */
-  <T> T run(Work<T> work);
+  <T> T run(TableOperation<T> work);
 
   void completeIn(Connection transaction, String key, Completion completion);
 

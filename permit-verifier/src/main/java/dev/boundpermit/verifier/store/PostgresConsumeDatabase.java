@@ -180,11 +180,11 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   }
 
   @Override
-  public <T> T run(Work<T> work) {
+  public <T> T run(TableOperation<T> work) {
     return run(begin, work);
   }
 
-  private <T> T run(String before, Work<T> work) {
+  private <T> T run(String before, TableOperation<T> work) {
     if (closed) {
       throw new ConsumeStoreException("the store is closed");
     }

@@ -151,7 +151,7 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
   }
 
   @Override
-  public <T> T run(Work<T> work) {
+  public <T> T run(TableOperation<T> work) {
     return file.transaction(
         sql -> {
           purgedThrough(sql);

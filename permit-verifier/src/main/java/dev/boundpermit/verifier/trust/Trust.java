@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * presenters' keys. Immutable.
  */
 public final class Trust {
-  private static final Duration MAX_SKEW = Duration.ofMinutes(1);
 
   private static final Duration LONGEST_KEY_SET_AGE = Duration.ofDays(1);
 
@@ -150,7 +149,7 @@ public final class Trust {
     private final Map<String, TrustedIssuer> issuers = new LinkedHashMap<>();
     private final Map<String, VerificationKey> presenterKeys = new LinkedHashMap<>();
     private final Map<String, LimitRule> rules = new LinkedHashMap<>();
-    private Duration clockSkew = MAX_SKEW;
+    private Duration clockSkew = PermitFormat.MAX_CLOCK_SKEW;
     private @Nullable URI presenterJwksUri;
     private Duration keySetRefresh = Duration.ofMinutes(1);
     private Duration keySetMaxAge = Duration.ofHours(1);
@@ -162,7 +161,8 @@ public final class Trust {
     /** Sets how far other clocks may be from ours. Default, and most: 60 s. */
     @CanIgnoreReturnValue
     public Builder clockSkew(Duration clockSkew) {
-      this.clockSkew = PermitFormat.wholeSeconds("the clock skew", clockSkew, 0, MAX_SKEW);
+      this.clockSkew =
+          PermitFormat.wholeSeconds("the clock skew", clockSkew, 0, PermitFormat.MAX_CLOCK_SKEW);
       return this;
     }
 

@@ -34,8 +34,9 @@ final class TrustYaml implements YamlDialect {
     return SettingsReader.pathOf(parentPath, name);
   }
 
+  /** No setting of a trust file may be null, so such a mistake is refused where it is read. */
   @Override
-  public void refuse(FormatException mistake) {
-    throw mistake;
+  public boolean refuses(FormatException mistake) {
+    return false;
   }
 }

@@ -69,6 +69,21 @@ class TrustFileTest {
 
   @TempDir Path folder;
 
+  @ParameterizedTest
+  @ValueSource(strings = {"a\u00a0b", "\u201eAcme\u201c GmbH", "<<", "1:30", "off"})
+  void aChoiceIsFreeText(String choice) {
+    Trust trust = Trust.parseYaml("$schema:\n" + YAML.replace("[NO, SE]", '[' + choice + ']'));
+    assertThat(trust.issuers().get("bank").mayGrant().get("pay/1"))
+        .anyMatch(limit -> limit.allows(choice));
+  }
+
+  @Test
+  void aLongListIsLimitedOnlyByTheSizeOfTheFile() {
+    assertThat(
+            Trust.parseYaml(YAML.replace("[NO, SE]", '[' + "a,".repeat(310_000) + "b]")).issuers())
+        .containsKey("bank");
+  }
+
   @Test
   void aNoBreakSpaceInAValueIsNamed() {
     assertThatThrownBy(() -> Trust.parseYaml("audience: api\u00a0\naction_types: {}\nissuers: []"))

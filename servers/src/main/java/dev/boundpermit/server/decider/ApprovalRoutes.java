@@ -1,13 +1,12 @@
 package dev.boundpermit.server.decider;
 
-import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Approvals;
 import dev.boundpermit.server.decider.BearerKeys.Holder;
 import dev.boundpermit.server.decider.BearerKeys.Role;
-import dev.boundpermit.server.decider.Routes.Answer;
 import dev.boundpermit.server.decider.Routes.Call;
+import dev.boundpermit.server.decider.Routes.RouteResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -19,6 +18,8 @@ import java.util.concurrent.Semaphore;
 
 /** What the routes under /v1/approvals do. */
 final class ApprovalRoutes {
+  record Granted(String status, long approvalId) {}
+
   private static final int LONGEST_WAIT_SECONDS = 60;
 
   /** A waiting call holds no thread, but it does hold a connection. */
@@ -33,16 +34,16 @@ final class ApprovalRoutes {
     this.approvals = approvals;
   }
 
-  Answer list(Call call) {
+  RouteResponse list(Call call) {
     var unusedAdmin = call.holder(Role.ADMIN);
     List<Approval> page =
         approvals.pendingBefore(
             call.query("before").map(id -> RequestBodies.id("before", id)).orElse(Long.MAX_VALUE));
-    Answer answer = Answer.json(page.stream().map(ApprovalBody::of).toList());
+    RouteResponse answer = RouteResponse.json(page.stream().map(ApprovalBody::of).toList());
     long last = page.isEmpty() ? 0 : page.get(page.size() - 1).id();
     return approvals.pendingBefore(last).isEmpty()
         ? answer
-        : new Answer(
+        : new RouteResponse(
             Map.of(
                 "Content-Type",
                 "application/json",
@@ -51,7 +52,7 @@ final class ApprovalRoutes {
             answer.body());
   }
 
-  CompletableFuture<Answer> read(Call call) {
+  CompletableFuture<RouteResponse> read(Call call) {
     Holder holder = call.holder(Role.DECIDE, Role.ADMIN);
     Duration wait = call.query("wait").map(ApprovalRoutes::timeout).orElse(Duration.ZERO);
     Approval approval =
@@ -59,32 +60,32 @@ final class ApprovalRoutes {
             ? approvals.get(call.id())
             : approvals.get(holder.caller(), call.id());
     if (wait.isZero() || approval.state() != Approval.State.PENDING) {
-      return CompletableFuture.completedFuture(Answer.json(ApprovalBody.of(approval)));
+      return CompletableFuture.completedFuture(RouteResponse.json(ApprovalBody.of(approval)));
     }
     return whenAnswered(holder, approval, wait)
-        .thenApplyAsync(answered -> Answer.json(ApprovalBody.of(answered)), call.executor());
+        .thenApplyAsync(answered -> RouteResponse.json(ApprovalBody.of(answered)), call.executor());
   }
 
-  Answer grant(Call call) throws IOException {
+  RouteResponse grant(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
     approvals.grant(call.id(), by, comment(call));
-    return Answer.json(JsonValues.members("status", "approved", "approval_id", call.id()));
+    return RouteResponse.json(new Granted("approved", call.id()));
   }
 
-  Answer deny(Call call) throws IOException {
+  RouteResponse deny(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
     approvals.deny(call.id(), by, comment(call));
-    return Answer.json(Map.of("status", "denied"));
+    return RouteResponse.json(Map.of("status", "denied"));
   }
 
-  Answer approve(Call call) throws IOException {
+  RouteResponse approve(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
-    return Answer.json(DecisionBody.of(approvals.approve(call.id(), by, comment(call))));
+    return RouteResponse.json(DecisionBody.of(approvals.approve(call.id(), by, comment(call))));
   }
 
-  Answer cancel(Call call) {
+  RouteResponse cancel(Call call) {
     approvals.cancel(call.holder(Role.DECIDE).caller(), call.id());
-    return Answer.json(Map.of("status", "cancelled"));
+    return RouteResponse.json(Map.of("status", "cancelled"));
   }
 
   /** Answers the calls that wait, so that the service can stop. */

@@ -64,7 +64,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
 
   @Override
   public boolean handle(Request request, Response response, Callback done) {
-    CompletableFuture<Routes.Answer> answer;
+    CompletableFuture<Routes.RouteResponse> answer;
     try {
       answer = route(request);
     } catch (IOException | RuntimeException e) {
@@ -98,7 +98,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
     return isShutdown;
   }
 
-  private static Routes.Answer refusal(Throwable failure, Response response) {
+  private static Routes.RouteResponse refusal(Throwable failure, Response response) {
     Problem problem =
         problem(
             failure instanceof CompletionException
@@ -106,27 +106,27 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
                 : failure);
     response.setStatus(problem.status);
     problem.fields.forEach(response.getHeaders()::put);
-    return Routes.Answer.json(Map.of("detail", Objects.toString(problem.getMessage())));
+    return Routes.RouteResponse.json(Map.of("detail", Objects.toString(problem.getMessage())));
   }
 
   /** Answers what Jetty has refused before any route, in the form of every other error. */
   public static boolean unparsed(Request request, Response response, Callback done) {
     Object why = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
     return send(
-        Routes.Answer.json(
+        Routes.RouteResponse.json(
             Map.of("detail", Text.shorten(Objects.toString(why, "the request is not HTTP")))),
         response,
         done);
   }
 
-  private static boolean send(Routes.Answer answer, Response response, Callback done) {
+  private static boolean send(Routes.RouteResponse answer, Response response, Callback done) {
     response.getHeaders().put("Cache-Control", "no-store");
     answer.fields().forEach(response.getHeaders()::put);
     response.write(true, ByteBuffer.wrap(answer.body().getBytes(US_ASCII)), done);
     return true;
   }
 
-  private CompletableFuture<Routes.Answer> route(Request request) throws IOException {
+  private CompletableFuture<Routes.RouteResponse> route(Request request) throws IOException {
     for (Routes.Route route : routes.all) {
       Matcher path = route.pattern().matcher(Objects.toString(request.getHttpURI().getPath()));
       if (path.matches()) {

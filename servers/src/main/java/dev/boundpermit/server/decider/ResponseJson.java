@@ -18,7 +18,8 @@ public final class ResponseJson {
 
   public static String write(Object body) {
     try {
-      return MAPPER.writeValueAsString(body);
+      // Jackson cannot be told to escape DEL, which can only stand inside a string.
+      return MAPPER.writeValueAsString(body).replace("\u007F", "\\u007F");
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -36,9 +36,10 @@ final class Routes {
     Optional<String> query(String name);
   }
 
-  record Answer(Map<String, String> fields, String body) {
-    static Answer json(Object value) {
-      return new Answer(Map.of("Content-Type", "application/json"), ResponseJson.write(value));
+  record RouteResponse(Map<String, String> fields, String body) {
+    static RouteResponse json(Object value) {
+      return new RouteResponse(
+          Map.of("Content-Type", "application/json"), ResponseJson.write(value));
     }
   }
 
@@ -48,17 +49,17 @@ final class Routes {
   record KillSwitchState(
       boolean killSwitch, int revoked, @Nullable Object policyChangeWhileEngaged) {}
 
-  interface Handler {
-    Answer answer(Call call) throws IOException;
+  interface RouteHandler {
+    RouteResponse answer(Call call) throws IOException;
   }
 
   /** A handler that may wait, and holds no thread while it does. */
-  interface AsyncHandler {
-    CompletableFuture<Answer> answer(Call call) throws IOException;
+  interface AsyncRouteHandler {
+    CompletableFuture<RouteResponse> answer(Call call) throws IOException;
   }
 
-  record Route(String method, String path, Pattern pattern, AsyncHandler handler) {
-    Route(String method, String path, Handler handler) {
+  record Route(String method, String path, Pattern pattern, AsyncRouteHandler handler) {
+    Route(String method, String path, RouteHandler handler) {
       this(
           method,
           path,
@@ -66,7 +67,7 @@ final class Routes {
           call -> CompletableFuture.completedFuture(handler.answer(call)));
     }
 
-    static Route async(String method, String path, AsyncHandler handler) {
+    static Route async(String method, String path, AsyncRouteHandler handler) {
       return new Route(method, path, pattern(path), handler);
     }
 
@@ -82,8 +83,8 @@ final class Routes {
   Routes(Decider decider, List<VerificationKey> published) {
     this.decider = decider;
     approvals = new ApprovalRoutes(decider.approvals());
-    Answer keys =
-        Answer.json(
+    RouteResponse keys =
+        RouteResponse.json(
             Map.of(
                 "keys",
                 published.stream()
@@ -113,7 +114,8 @@ final class Routes {
                 "GET",
                 "/v1/health",
                 call ->
-                    Answer.json(new Health("ok", decider.killSwitch(), decider.pendingIntents()))),
+                    RouteResponse.json(
+                        new Health("ok", decider.killSwitch(), decider.pendingIntents()))),
             new Route("GET", "/v1/approvals", approvals::list),
             Route.async("GET", "/v1/approvals/{id}", approvals::read),
             new Route("POST", "/v1/approvals/{id}/grant", approvals::grant),
@@ -126,11 +128,11 @@ final class Routes {
             new Route("GET", "/v1/status/{id}", this::statusList));
   }
 
-  private static Answer decision(Decision decision) {
-    return Answer.json(DecisionBody.of(decision));
+  private static RouteResponse decision(Decision decision) {
+    return RouteResponse.json(DecisionBody.of(decision));
   }
 
-  private Answer release(Call call) {
+  private RouteResponse release(Call call) {
     String by = call.holder(Role.ADMIN).name();
     return decision(
         call.query("force").map(Boolean::parseBoolean).orElse(false)
@@ -138,14 +140,14 @@ final class Routes {
             : decider.release(call.id(), by));
   }
 
-  private Answer killSwitch(Call call) throws IOException {
+  private RouteResponse killSwitch(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
     boolean on = RequestBodies.flag(call.body(), "engaged");
-    return Answer.json(new KillSwitchState(on, decider.setKillSwitch(on, by), null));
+    return RouteResponse.json(new KillSwitchState(on, decider.setKillSwitch(on, by), null));
   }
 
-  private Answer statusList(Call call) {
-    return new Answer(
+  private RouteResponse statusList(Call call) {
+    return new RouteResponse(
         Map.of("Content-Type", "application/" + StatusList.TYPE),
         decider
             .statusList(call.id())

@@ -1,6 +1,7 @@
 package dev.boundpermit.core.internal.jws;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,11 +46,8 @@ public final class StatusList {
     }
     try (InputStream in =
         new InflaterInputStream(new ByteArrayInputStream(Base64Url.decode(encoded)))) {
-      byte[] packed = in.readNBytes(MAX_BYTES + 1);
-      if (packed.length > MAX_BYTES) {
-        throw new FormatException("the list inflates to more than " + MAX_BYTES + " bytes");
-      }
-      return new StatusList(bits.intValue(), packed);
+      return new StatusList(
+          bits.intValue(), SavedFiles.readAtMost(in, MAX_BYTES, "the inflated list"));
     } catch (IOException e) {
       throw new FormatException("lst is not a whole zlib stream", e);
     }

@@ -1,5 +1,6 @@
 package dev.boundpermit.core.internal.yaml;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.text.FormatException;
 
 /** The choices in which one kind of YAML file differs from another. */
@@ -19,6 +20,11 @@ public interface YamlDialect {
   /** Names a member's place, for a message. */
   String pathOf(String parentPath, String name);
 
-  /** Takes a typing mistake, after which reading goes on unless this throws. */
-  void refuse(FormatException mistake);
+  /**
+   * Is told of what is probably a typing mistake, such as a name with no value. Reading goes on.
+   *
+   * @return whether the mistake is refused, in which case a member that has it is left out
+   */
+  @CanIgnoreReturnValue
+  boolean refuses(FormatException mistake);
 }

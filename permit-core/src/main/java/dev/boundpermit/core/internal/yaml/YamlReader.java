@@ -122,7 +122,7 @@ public final class YamlReader {
       return new Setting(path, line, null, null, elements);
     }
     typingSlip((ScalarNode) node)
-        .ifPresent(slip -> dialect.refuse(Setting.fault(path, line, slip)));
+        .ifPresent(slip -> dialect.refuses(Setting.fault(path, line, slip)));
     return new Setting(path, line, scalar((ScalarNode) node, path, line), null, null);
   }
 
@@ -143,13 +143,8 @@ public final class YamlReader {
             member.getValueNode() instanceof SequenceNode list
                 ? list.getValue()
                 : List.of(member.getValueNode()));
-      } else if (typingSlip(name).isPresent() || isBlank(member.getValueNode())) {
-        String cause =
-            typingSlip(name)
-                .or(() -> YamlSlips.inName(name.getValue()))
-                .orElse("it has no value; give it one or remove it, or write null to leave it out");
-        dialect.refuse(Setting.fault(dialect.pathOf(path, name.getValue()), line, cause));
-      } else if (members.put(name.getValue(), member) != null) {
+      } else if (!isRefused(name, member.getValueNode(), path)
+          && members.put(name.getValue(), member) != null) {
         throw Setting.fault(path, line, quote(name.getValue()) + " is given twice");
       }
     }
@@ -158,6 +153,17 @@ public final class YamlReader {
       members(source, path, depth + 1).forEach(members::putIfAbsent);
     }
     return members;
+  }
+
+  private boolean isRefused(ScalarNode name, Node value, String path) {
+    if (typingSlip(name).isEmpty() && !isBlank(value)) {
+      return false;
+    }
+    String cause =
+        typingSlip(name)
+            .or(() -> YamlSlips.inName(name.getValue()))
+            .orElse("it has no value; give it one or remove it, or write null to leave it out");
+    return dialect.refuses(Setting.fault(dialect.pathOf(path, name.getValue()), line(name), cause));
   }
 
   /** In {@code {a:1}} and {@code {a: 1,000}}, YAML finds a name with nothing after it. */
@@ -191,7 +197,8 @@ public final class YamlReader {
   }
 
   private void count(int line, int depth) {
-    if (++values > MOST_VALUES || depth > JsonLimits.DEFAULT.depth()) {
+    if ((dialect.allowsAliasesAndTags() && ++values > MOST_VALUES)
+        || depth > JsonLimits.DEFAULT.depth()) {
       throw Setting.fault(
           "", line, "with its aliases written out, the file is too large or too deep");
     }
@@ -211,7 +218,7 @@ public final class YamlReader {
       }
     } else if (tag.equals(Tag.BOOL)) {
       return dialect.bool(text);
-    } else if (tag.equals(Tag.STR) || tag.equals(Tag.TIMESTAMP)) {
+    } else if (tag.equals(Tag.STR) || tag.equals(Tag.TIMESTAMP) || tag.equals(Tag.MERGE)) {
       return text;
     } else if (tag.equals(Tag.NULL)) {
       return null;

@@ -97,7 +97,7 @@ public final class DecideOperation {
         undoOf == 0 ? null : new UndoCheck(transaction).undoable(undoOf, caller.name());
 
     ActionAssessment action = expected.under(new PolicyVersionTable(transaction).usable());
-    DecisionContext context = circumstances(transaction, action, resumed);
+    DecisionContext context = decisionContext(transaction, action, resumed);
     CounterTable counters = new CounterTable(transaction);
     PolicyResult result = PolicyEvaluator.evaluate(action, context, counters);
     boolean passed = result.reason() == Reason.PASSED;
@@ -157,7 +157,7 @@ public final class DecideOperation {
     return () -> DecisionAnswer.first(row, permit, minter.issuer());
   }
 
-  private DecisionContext circumstances(
+  private DecisionContext decisionContext(
       DeciderTransaction transaction, ActionAssessment action, @Nullable Proposal resumed)
       throws SQLException {
     return new DecisionContext(

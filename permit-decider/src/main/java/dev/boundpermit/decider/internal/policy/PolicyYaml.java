@@ -58,7 +58,8 @@ record PolicyYaml(Refusals refusals) implements YamlDialect {
   }
 
   @Override
-  public void refuse(FormatException mistake) {
+  public boolean refuses(FormatException mistake) {
     refusals.add(mistake);
+    return true;
   }
 }

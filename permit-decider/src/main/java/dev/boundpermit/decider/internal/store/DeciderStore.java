@@ -21,7 +21,7 @@ public final class DeciderStore {
   private static final int OVERDUE_PER_WRITE = 8;
 
   /** What one call does. It may be retried, so it must change nothing outside the transaction. */
-  public interface Work<T> {
+  public interface TransactionOperation<T> {
     T run(DeciderTransaction transaction) throws SQLException;
   }
 
@@ -100,7 +100,7 @@ public final class DeciderStore {
   }
 
   /** Runs work that only reads. */
-  public <T> T read(Work<T> work) {
+  public <T> T read(TransactionOperation<T> work) {
     try {
       return database.read(sql -> work.run(new DeciderTransaction(this, sql)));
     } catch (DeciderFailure e) {
@@ -110,7 +110,7 @@ public final class DeciderStore {
 
   /** Runs work with no other writer on any node, and returns once it is committed. */
   @CanIgnoreReturnValue
-  public <T> T write(Work<T> work) {
+  public <T> T write(TransactionOperation<T> work) {
     try {
       if (!isUpgraded) {
         upgradeIfOlder();
@@ -121,7 +121,7 @@ public final class DeciderStore {
     }
   }
 
-  private <T> T commit(Work<T> work) {
+  private <T> T commit(TransactionOperation<T> work) {
     return database
         .<Supplier<T>>write(
             sql -> {
@@ -155,8 +155,8 @@ public final class DeciderStore {
     }
   }
 
-  private static <T> Supplier<T> attempt(Work<T> work, DeciderTransaction transaction)
-      throws SQLException {
+  private static <T> Supplier<T> attempt(
+      TransactionOperation<T> work, DeciderTransaction transaction) throws SQLException {
     int changes = transaction.changes();
     try {
       T result = work.run(transaction);

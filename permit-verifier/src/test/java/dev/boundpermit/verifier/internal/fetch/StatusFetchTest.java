@@ -18,6 +18,7 @@ import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.testing.Await;
 import dev.boundpermit.verifier.testing.StubServer;
 import dev.boundpermit.verifier.testing.TestClock;
 import dev.boundpermit.verifier.testing.TestVerifiers;
@@ -267,9 +268,7 @@ class StatusFetchTest {
       keys.serveKeys(TestKey.ISSUER.jwk("k1"));
       time.pass(2);
       // Well before the list is too old, which would end it too.
-      for (int tries = 0; tries < 1000 && !next().equals(UNCHECKED); tries++) {
-        LockSupport.parkNanos(10_000_000);
-      }
+      Await.eventually(() -> next().equals(UNCHECKED));
       assertThat(verify(permit()).toString()).contains("not known to be the issuer's");
       trust.replace(TestVerifiers.trust(permit()));
     }

@@ -29,7 +29,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
-class OrderTest {
+class StepOrderTest {
   /** Each hook, with the first fault that is found no sooner than by calling it. */
   private static final Map<InjectedFault, String> HOOKS =
       new TreeMap<>(
