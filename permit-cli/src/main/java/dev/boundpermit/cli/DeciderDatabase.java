@@ -40,7 +40,8 @@ final class DeciderDatabase {
     }
     String file = DatabaseUrls.sqliteFile(place).map(Path::toString).orElse(place);
     if (file.isEmpty()
-        || file.matches("(?s)jdbc:.*|\\w+://.*|.*\\b(host|dbname|user|password)=.*")) {
+        || file.matches(
+            "(?s)(jdbc|sqlite3?|postgres|postgresql):.*|\\w+://.*|.*\\b(host|dbname|user|password)=.*")) {
       throw new FormatException("--db takes " + KINDS);
     }
     try (Decider decider = settings.sqlite(Path.of(file))) {

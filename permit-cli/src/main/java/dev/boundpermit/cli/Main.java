@@ -35,6 +35,8 @@ public final class Main {
   private static final String CORRETTO = "boundpermit.corretto";
   private static final Set<String> BUSY =
       Set.of("serve", "audit", "replay", "conformance", "decider", "--version", "-V");
+  private static final Set<String> VARIABLES =
+      Set.of("PERMIT_STORE", "PERMIT_DB", "PERMIT_DECIDE_KEYS", "PERMIT_ADMIN_KEYS");
 
   private Main() {}
 
@@ -59,9 +61,11 @@ public final class Main {
                     .anyMatch("decision-ref"::equals)
                 ? DecisionRefCommand.WRONG_CALL
                 : code;
-    // The JVM has decoded the arguments already, and has put this in place of what it could not.
-    if (Stream.of(args).anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
-      terminal.warn("an argument could not be decoded; use a UTF-8 locale, such as LC_ALL=C.UTF-8");
+    // The JVM has decoded these already, and has put this character in place of what it could not.
+    if (Stream.concat(Stream.of(args), VARIABLES.stream().map(System::getenv))
+        .anyMatch(text -> text != null && text.indexOf('\uFFFD') >= 0)) {
+      terminal.warn(
+          "an argument or a PERMIT_ variable could not be decoded; use a UTF-8 locale, such as LC_ALL=C.UTF-8");
       return failed.applyAsInt(Exit.WRONG_CALL);
     }
     // The shell may have split a key, and a message could then show a part that is not recognized.

@@ -59,7 +59,12 @@ record StoreConnection(ConsumeStore store, Runnable closer) implements AutoClose
               .connect(url);
       return new StoreConnection(store, store::close);
     }
-    throw new FormatException("--store takes " + KINDS + ", and jdbc:sqlite: takes no parameters");
+    throw new FormatException(
+        "--store takes "
+            + KINDS
+            + (url.startsWith("jdbc:sqlite:")
+                ? ", and jdbc:sqlite: takes a plain path, with no // before it and no parameters"
+                : ""));
   }
 
   @Override

@@ -55,6 +55,8 @@ class DeciderCommandsTest {
   void aConnectionStringIsNotTakenForTheNameOfAFile() {
     Run.of("decider", "verify", "--db", "host=db dbname=shop password=secret")
         .complains("--db takes");
+    Run.of("decider", "verify", "--db", "sqlite:decider.db").complains("--db takes");
+    Run.of("store", "list", "--store", "jdbc:sqlite://permits.db").complains("no // before it");
   }
 
   @Test

@@ -54,6 +54,9 @@ class DeciderRoutesTest {
           """
       '' | POST /v1/decide | {} | 401 | Bearer
       agent-a | POST /v1/decide | {"action_type":"ask","requestId":"1"} | 422 | must be spelled
+      agent-a | POST /v1/decide | {"action_type":"ask","idempotency_key":"1"} | 422 | send request_id
+      agent-a | POST /v1/decide | {"action_type":"ask","approval_id":2} | 422 | send approval_ref
+      agent-a | POST /v1/decide | {"action_type":"ask","dry_run":true} | 422 | only a policy
       agent-c | POST /v1/decide | {} | 403 | role decide
       admin | POST /v1/decide | {} | 403 | role decide
       agent-a | GET /v1/approvals | '' | 403 | role admin

@@ -12,6 +12,7 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,10 +42,23 @@ final class RequestBodies {
       new TwinNames(
           List.of("intent_audit_id", "outcome", "no_effect", "payload", "error", "confirmation"));
 
+  /** Whoever sends one of these expects a safeguard that ignoring it would take away. */
+  private static final Map<String, String> MISLEADING =
+      Map.of(
+          "idempotency_key", "send request_id, a UUID, to make a call safe to repeat",
+          "approval_id", "send approval_ref to resume an approval",
+          "dry_run", "only a policy can ask for a dry run");
+
   private RequestBodies() {}
 
   static ActionRequest request(Fields body) {
     refuseMisspelled(body, OF_A_REQUEST);
+    MISLEADING.forEach(
+        (name, advice) -> {
+          if (body.has(name)) {
+            throw new FormatException(quote(name) + " has no effect here: " + advice);
+          }
+        });
     ActionRequest.Builder request = ActionRequest.builder(body.string("action_type"));
     if (body.has("params")) {
       request.params(body.object("params").members());

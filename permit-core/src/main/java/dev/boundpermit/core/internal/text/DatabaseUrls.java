@@ -7,8 +7,11 @@ import java.util.regex.Pattern;
 
 /** Tells which kind of database a URL names. The rest of the URL is for that database's client. */
 public final class DatabaseUrls {
-  /** Parameters and in-memory databases are left out, since they could turn durability off. */
-  private static final Pattern SQLITE = Pattern.compile("jdbc:sqlite:(?!file:)([^:?][^?]*)");
+  /**
+   * Parameters and in-memory databases are left out, since they could turn durability off. So is
+   * {@code //name}, which looks like a relative path and is one in the root folder.
+   */
+  private static final Pattern SQLITE = Pattern.compile("jdbc:sqlite:(?!file:|//[^/])([^:?][^?]*)");
 
   private DatabaseUrls() {}
 

@@ -39,6 +39,9 @@ public final class YamlReader {
   private static final int MOST_VALUES = 300_000;
   private static final Pattern CURLY_QUOTE = Pattern.compile("[\\u2018-\\u201f]");
 
+  private static final String SYNTAX_ADVICE =
+      "; check the indentation, and the space after each colon, here and just above";
+
   private final YamlDialect dialect;
   private int values;
 
@@ -76,7 +79,7 @@ public final class YamlReader {
       throw oddSpace(text, e.getProblemMark().getLine() + 1)
           .orElseGet(
               () ->
-                  invalid(e.getProblem() + context)
+                  invalid(e.getProblem() + context + SYNTAX_ADVICE)
                       .at("line " + (e.getProblemMark().getLine() + 1)));
     } catch (ReaderException e) {
       throw invalid("there is a control character")
