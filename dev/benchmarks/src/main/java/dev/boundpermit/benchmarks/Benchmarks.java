@@ -86,7 +86,8 @@ public final class Benchmarks {
     for (Part part : parts) {
       // Not in the system's temporary folder, which may be in memory.
       Path folder =
-          Files.createTempDirectory(Path.of("benchmarks", "target").toAbsolutePath(), part.name());
+          Files.createTempDirectory(
+              Path.of("dev", "benchmarks", "target").toAbsolutePath(), part.name());
       List<String> command =
           new ArrayList<>(List.of(java().toString(), "-D" + FOLDER + '=' + folder));
       command.addAll(part.flags());

@@ -2,7 +2,6 @@ package dev.boundpermit.benchmarks;
 
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.store.ConsumeStore;
-import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import java.nio.file.Path;
@@ -70,7 +69,7 @@ final class MillionIds {
 
   /** The rows go in with one commit: through the store, a million would take minutes. */
   private static ConsumeStore onSqlite(Path file, int records) throws SQLException {
-    JdbcConsumeStore.sqlite(file).close();
+    Records.jdbcStore().sqlite(file).close();
     try (Connection bare =
             DriverManager.getConnection(
                 "jdbc:sqlite:" + file + "?cache_size=-1000000&jdbc.get_generated_keys=false");
@@ -84,7 +83,7 @@ final class MillionIds {
       }
       bare.commit();
     }
-    return JdbcConsumeStore.sqlite(file);
+    return Records.jdbcStore().sqlite(file);
   }
 
   private static double nanos(PermitVerifier verifier, List<Traffic.Sent> requests, int callers)

@@ -3,6 +3,7 @@ package dev.boundpermit.benchmarks;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.sql.PreparedStatement;
@@ -19,13 +20,18 @@ final class Records {
 
   // The bare statements, on the store's own table.
   static final String INSERT =
-      "INSERT INTO boundpermit_reservation VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?, ?, 'open', NULL)";
+      "INSERT INTO boundpermit_reservation VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?, ?, 'open', NULL, FALSE)";
   static final String UPDATE =
       "UPDATE boundpermit_reservation SET state = 'effected', completion = ? WHERE id_hash = ? AND state = 'open'";
 
   private static final AtomicLong NEXT = new AtomicLong();
 
   private Records() {}
+
+  /** On the system's clock, a store would spend the run dropping bodies that look old to it. */
+  static JdbcConsumeStore.Builder jdbcStore() {
+    return JdbcConsumeStore.builder().clock(Traffic.CLOCK).assumeFirstStart(true);
+  }
 
   static Reservation next(Instant at) {
     String id = "permit-" + NEXT.incrementAndGet();

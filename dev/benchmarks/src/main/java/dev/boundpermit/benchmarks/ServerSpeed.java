@@ -5,7 +5,6 @@ import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RedisServer;
 import dev.boundpermit.fixtures.StoreServer;
 import dev.boundpermit.redis.RedisConsumeStore;
-import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.ScriptOutputType;
@@ -31,7 +30,7 @@ final class ServerSpeed {
         HikariDataSource pool = new HikariDataSource()) {
       pool.setJdbcUrl(server.url());
       pool.setMaximumPoolSize(16);
-      Ratio.Side ours = Records.byAllCallers(TURN, JdbcConsumeStore.postgres(pool));
+      Ratio.Side ours = Records.byAllCallers(TURN, Records.jdbcStore().postgres(pool));
       Callers.Call bare =
           i -> {
             Reservation record = Records.next(Traffic.NOW);
@@ -52,7 +51,11 @@ final class ServerSpeed {
 
   private static void redis() throws Exception {
     try (StoreServer server = RedisServer.started();
-        RedisConsumeStore store = RedisConsumeStore.connect(server.url());
+        RedisConsumeStore store =
+            RedisConsumeStore.builder()
+                .clock(Traffic.CLOCK)
+                .assumeFirstStart(true)
+                .connect(server.url());
         RedisClient client = RedisClient.create(server.url())) {
       RedisCommands<String, String> redis = client.connect().sync();
       String setOnce = redis.scriptLoad("return redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2])");

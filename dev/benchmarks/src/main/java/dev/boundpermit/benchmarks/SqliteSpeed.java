@@ -19,8 +19,8 @@ final class SqliteSpeed {
 
   static void run(Path folder) throws Exception {
     Path bareFile = folder.resolve("bare.db");
-    JdbcConsumeStore.sqlite(bareFile).close();
-    try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(folder.resolve("grouped.db"));
+    Records.jdbcStore().sqlite(bareFile).close();
+    try (JdbcConsumeStore store = Records.jdbcStore().sqlite(folder.resolve("grouped.db"));
         Connection bare =
             DriverManager.getConnection(
                 "jdbc:sqlite:" + bareFile + "?synchronous=FULL&jdbc.get_generated_keys=false");
@@ -40,7 +40,7 @@ final class SqliteSpeed {
     Traffic traffic = new Traffic(4 * Traffic.USUAL_COUNT, Traffic.KIB, 8, null);
     double[] rounds = new double[10];
     for (int i = 0; i < rounds.length; i++) {
-      try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(folder.resolve(i + ".db"))) {
+      try (JdbcConsumeStore store = Records.jdbcStore().sqlite(folder.resolve(i + ".db"))) {
         rounds[i] = nanos(traffic, MemoryConsumeStore.create()) / nanos(traffic, store);
       }
     }
