@@ -10,6 +10,8 @@ module dev.boundpermit.verifier {
   exports dev.boundpermit.verifier;
   exports dev.boundpermit.verifier.internal.action to
       dev.boundpermit.servlet;
+  exports dev.boundpermit.verifier.internal.http to
+      dev.boundpermit.servlet;
   exports dev.boundpermit.verifier.internal.store to
       dev.boundpermit.redis;
   exports dev.boundpermit.verifier.store;

@@ -52,6 +52,7 @@ class VerifierArchitectureTest {
           Map.entry("enums", ""),
           Map.entry("internal.action", ""),
           Map.entry("internal.rule", ""),
+          Map.entry("internal.http", "internal.action"),
           Map.entry("store-contract", ""),
           Map.entry("trust", "internal.action internal.rule"),
           Map.entry("internal.store", "store-contract"),

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.internal.http.OpenRoute;
+import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;

@@ -9,6 +9,7 @@ import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -181,7 +182,8 @@ final class RequestAdmission {
   }
 
   private boolean needsPermit(HttpServletRequest request) {
-    return origin.paths(request).stream().anyMatch(path -> scope.needsPermit(request, path));
+    return origin.paths(request).stream()
+        .anyMatch(path -> scope.needsPermit(path, () -> origin.request(request, new byte[0])));
   }
 
   private boolean isExempt(HttpServletRequest request) {

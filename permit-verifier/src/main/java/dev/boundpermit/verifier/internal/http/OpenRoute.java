@@ -1,15 +1,15 @@
-package dev.boundpermit.servlet;
+package dev.boundpermit.verifier.internal.http;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
-import dev.boundpermit.core.internal.http.PercentDecoding;
+import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.verifier.internal.action.MethodOverride;
-import dev.boundpermit.verifier.internal.action.RawPath;
-import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -20,12 +20,15 @@ import java.util.stream.IntStream;
  * @param method empty for any
  * @param deep whether anything below the segments needs no permit either
  */
-record OpenRoute(String text, String method, List<String> segments, boolean deep) {
+public record OpenRoute(String text, String method, List<String> segments, boolean deep) {
   private static final Pattern FORM =
       Pattern.compile("(?:([A-Z]+) )?(/|(?:/(?:\\*|[\\w~@:.-]+))*(/\\*\\*|/)?)");
-  private static final Pattern AMBIGUOUS = Pattern.compile("(?i)%(25|5c|[01])|(\\.|%2e){2}");
 
-  static OpenRoute parse(String text) {
+  /** Some servers begin the query at a semicolon, and some separate its parameters by one. */
+  private static final Pattern PARAMETER_NAME = Pattern.compile("[?&;]([^?&;=]*)");
+
+  /** Parses a route as an operator writes it. */
+  public static OpenRoute parse(String text) {
     Matcher parts = FORM.matcher(text);
     if (!parts.matches() || parts.group(2).isEmpty()) {
       throw new IllegalArgumentException(
@@ -39,15 +42,20 @@ record OpenRoute(String text, String method, List<String> segments, boolean deep
         deep);
   }
 
-  boolean admits(HttpServletRequest request, String path) {
-    return fits(split(path), String::equals)
-        && isPlain(path)
-        && (method.isEmpty() || hasMethod(request));
+  boolean admits(Set<String> readings, Supplier<Request> head) {
+    return readings.stream().allMatch(path -> fits(split(path), String::equals))
+        && (method.isEmpty() || hasMethod(head.get(), readings));
   }
 
-  /** A form that is posted can name another method in its body, which is not read here. */
+  /**
+   * A form that is posted can name another method in its body, which is not read here. Every open
+   * route lets a preflight's {@code OPTIONS} through.
+   */
   boolean overlaps(String routeMethod, String routePath) {
-    return (method.isEmpty() || method.equals("POST") || covers(routeMethod))
+    return (method.isEmpty()
+            || method.equals("POST")
+            || covers(routeMethod)
+            || routeMethod.equals("OPTIONS"))
         && fits(
             split(routePath),
             (literal, theirs) -> theirs.startsWith("{") || literal.equalsIgnoreCase(theirs));
@@ -63,29 +71,30 @@ record OpenRoute(String text, String method, List<String> segments, boolean deep
     return method.equals(other) || (method.equals("GET") && other.equals("HEAD"));
   }
 
-  private boolean hasMethod(HttpServletRequest request) {
+  private boolean hasMethod(Request head, Set<String> readings) {
     try {
-      MethodOverride.refuseFields(PublicOrigin.AS_RECEIVED.request(request, new byte[0]));
-      // The values are the application's business, however they are escaped.
-      PercentDecoding.pairs(Objects.toString(request.getQueryString(), "").replaceAll("=[^&]*", ""))
-          .forEach(pair -> MethodOverride.refuseParameter(pair.getKey()));
-      return covers(request.getMethod());
+      MethodOverride.refuseFields(head);
+      refuseMethodParameters('?' + head.query());
+      readings.forEach(OpenRoute::refuseMethodParameters);
     } catch (FormatException mayBeAnother) {
       return false;
     }
+    return covers(head.method())
+        || CorsPreflight.askedMethod(head).filter(this::covers).isPresent();
   }
 
-  private static boolean isPlain(String path) {
-    try {
-      var unused = RawPath.segments(path.replaceFirst("(?<=[^/])/$", ""));
-      return !AMBIGUOUS.matcher(path).find();
-    } catch (FormatException ambiguous) {
-      return false;
-    }
+  /** The values are the application's business, however they are escaped. */
+  private static void refuseMethodParameters(String target) {
+    PARAMETER_NAME
+        .matcher(target)
+        .results()
+        .map(name -> PathReadings.decodeValidEscapes(name.group(1).replace('+', ' ')))
+        .forEach(MethodOverride::refuseParameter);
   }
 
   /** A last slash makes no segment. */
   private static List<String> split(String path) {
-    return path.length() <= 1 ? List.of() : List.of(path.substring(1).split("/", 0));
+    String inner = path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
+    return inner.isEmpty() ? List.of() : List.of(inner.substring(1).split("/", -1));
   }
 }

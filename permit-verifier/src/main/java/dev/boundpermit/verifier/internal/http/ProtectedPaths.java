@@ -1,0 +1,89 @@
+package dev.boundpermit.verifier.internal.http;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.Request;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/**
+ * Which requests need a permit. Routers disagree on what a path means, so a path is protected if
+ * any {@linkplain PathReadings reading} of it is, and an open route must match every reading.
+ *
+ * @param prefixes as {@link #prefix} returns them; with none, every path is protected
+ */
+public record ProtectedPaths(List<String> prefixes, List<OpenRoute> open) {
+  private static final Pattern SEPARATORS = Pattern.compile("[/\\s]+");
+
+  /** Parses a protected path as an operator writes it. */
+  public static String prefix(String path) {
+    String plain = path.replaceFirst("/\\*\\*$|/$", "");
+    if (!path.startsWith("/") || !plain.matches("(/[\\w~@:.-]+)*")) {
+      throw new IllegalArgumentException(
+          "a protected path is a plain prefix, such as /v1 or /v1/**, not " + quote(path));
+    }
+    return loosely(plain);
+  }
+
+  /**
+   * @param path the raw path by which the request is routed, as callers write it
+   * @param head the request without its body, which only an open route with a method asks for
+   */
+  public boolean needsPermit(String path, Supplier<Request> head) {
+    return PathReadings.of(path)
+        .map(
+            readings ->
+                contains(readings)
+                    && open.stream().noneMatch(route -> route.admits(readings, head)))
+        .orElse(true);
+  }
+
+  /**
+   * @param route a route of the trust, such as {@code POST /v1/transfers}
+   * @throws IllegalStateException if a request to it could pass with no permit
+   */
+  public void requireProtected(String route) {
+    String[] parts = route.split(" ", 2);
+    if (!PathReadings.of(parts[1]).map(this::contains).orElse(true)) {
+      throw new IllegalStateException("the trust's route " + route + " is under no protected path");
+    }
+    for (OpenRoute candidate : open) {
+      if (candidate.overlaps(parts[0], parts[1])) {
+        throw new IllegalStateException(
+            "the open route "
+                + candidate.text()
+                + " would let "
+                + route
+                + " through with no permit");
+      }
+    }
+  }
+
+  private boolean contains(Set<String> readings) {
+    return prefixes.isEmpty()
+        || readings.stream()
+            .map(ProtectedPaths::loosely)
+            .anyMatch(path -> prefixes.stream().anyMatch(prefix -> isUnder(path, prefix)));
+  }
+
+  /** Some routers take {@code /transfers.json} for {@code /transfers}. */
+  private static boolean isUnder(String path, String prefix) {
+    return path.startsWith(prefix)
+        && (path.length() == prefix.length() || !isWordCharacter(path.charAt(prefix.length())));
+  }
+
+  private static boolean isWordCharacter(char c) {
+    return Character.isLetterOrDigit(c) || c == '-' || c == '_';
+  }
+
+  private static String loosely(String path) {
+    return SEPARATORS
+        .matcher(path)
+        .replaceAll("/")
+        .toUpperCase(Locale.ROOT)
+        .toLowerCase(Locale.ROOT);
+  }
+}
