@@ -237,6 +237,12 @@ components:
       content:
         application/json:
           schema: {type: object, required: [detail], properties: {detail: {type: string}}}
+        application/problem+json:
+          schema:
+            description: The answer to a request that reached no route, because it is not valid HTTP or the service is stopping.
+            type: object
+            required: [title, status, detail]
+            properties: {title: {type: string}, status: {type: integer}, detail: {type: string}}
   schemas:
     Decision:
       type: object

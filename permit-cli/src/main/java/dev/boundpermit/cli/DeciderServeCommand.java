@@ -103,7 +103,7 @@ final class DeciderServeCommand extends Subcommand {
     Optional.ofNullable(issuer).ifPresent(settings::issuer);
     Optional.ofNullable(zone).map(AdminCommands.Zone::parse).ifPresent(settings::zone);
 
-    try (DeciderServer server = new DeciderServer(listening.address())) {
+    try (DeciderServer server = new DeciderServer(listening.settings())) {
       String url = server.url();
       if (publicUrl != null || FetchUrls.isLoopback(URI.create(url))) {
         settings.statusBase(

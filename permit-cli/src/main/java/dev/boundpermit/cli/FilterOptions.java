@@ -1,6 +1,7 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.server.log.RulingRecorder;
 import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.verifier.PermitVerifier;
 import java.net.URI;
@@ -75,6 +76,7 @@ final class FilterOptions {
             .nothingDoneStatuses(nothingDone)
             .repeatFields(repeatFields.toArray(String[]::new))
             .bodyTimeout(bodyTimeout())
+            .listener(new RulingRecorder())
             .reportOnly(reportOnly);
     if (publicOrigin != null) {
       filter.publicOrigin(publicOrigin);

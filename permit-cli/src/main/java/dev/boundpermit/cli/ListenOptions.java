@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.jetty.ListenAddress;
+import dev.boundpermit.server.jetty.ServerSettings;
 import picocli.CommandLine.Option;
 
 /** The options that say where a server listens. */
@@ -19,10 +20,10 @@ final class ListenOptions {
       description = "The address to listen on. Default: 127.0.0.1.")
   private String host = "127.0.0.1";
 
-  ListenAddress address() {
+  ServerSettings settings() {
     if (port < 0 || port > 65535) {
       throw new FormatException("--port is from 0 to 65535");
     }
-    return new ListenAddress(host, port);
+    return ServerSettings.of(new ListenAddress(host, port));
   }
 }

@@ -98,8 +98,10 @@ final class ServeCommand extends Subcommand {
         Recording recording = audit.openRecording(verifier);
         StoreConnection open = store.openToServe(Duration.ofSeconds(retention));
         PermitVerifier built = verifier.store(open.store()).build()) {
-      ProxyServer proxy = new ProxyServer(filter.filter(built), service, filter.bodyTimeout());
-      String url = proxy.start(listening.address());
+      ProxyServer proxy =
+          new ProxyServer(
+              listening.settings(), filter.filter(built), service, filter.bodyTimeout());
+      String url = proxy.start();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(proxy, closed)));
       terminal.warn("Ed25519 checks: " + VerificationKey.provider());
       announce(url);

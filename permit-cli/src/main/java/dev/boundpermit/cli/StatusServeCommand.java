@@ -34,8 +34,8 @@ final class StatusServeCommand extends Subcommand {
     var unusedEarlyCheck = SigningKey.load(key);
     try (StatusRegistry open =
         registry.open().orElseThrow(() -> new FormatException("--status is missing"))) {
-      StatusListServer server = new StatusListServer(open, key);
-      announce(server.start(listening.address()));
+      StatusListServer server = new StatusListServer(listening.settings(), open, key);
+      announce(server.start());
       server.join();
     }
     return Exit.OK;

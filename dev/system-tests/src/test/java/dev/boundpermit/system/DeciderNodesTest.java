@@ -209,7 +209,7 @@ class DeciderNodesTest {
       assertThat(IntStream.range(0, list.size()).map(list::get).sum()).isEqualTo(100);
     }
     assertThat(DecisionService.json(RawHttpConnection.bare(nodes.get(1).port(), "GET /v1//health")))
-        .containsOnlyKeys("detail");
+        .containsOnlyKeys("title", "status", "detail");
     assertThat(nodes.get(1).process().output()).doesNotContain("agent-a", "Exception");
   }
 

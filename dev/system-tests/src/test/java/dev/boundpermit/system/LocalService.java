@@ -8,6 +8,7 @@ import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
 import dev.boundpermit.server.jetty.ListenAddress;
+import dev.boundpermit.server.jetty.ServerSettings;
 import java.io.Closeable;
 import java.net.URI;
 import java.nio.file.Path;
@@ -20,7 +21,8 @@ final class LocalService implements Closeable {
   final SigningKey key = SigningKey.generate();
   final Decider decider;
   final int port;
-  private final DeciderServer server = new DeciderServer(new ListenAddress("127.0.0.1", 0));
+  private final DeciderServer server =
+      new DeciderServer(ServerSettings.of(new ListenAddress("127.0.0.1", 0)));
 
   LocalService(Path database, String policies) throws Exception {
     decider =

@@ -34,6 +34,7 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
 
   void exempt(HttpServletRequest request) {
     tell(
+        request,
         Level.DEBUG,
         () -> name(request) + ": exempt",
         new Ruling("exempt", null, null, Duration.ZERO));
@@ -41,6 +42,7 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
 
   void unreadable(HttpServletRequest request, UnreadableRequest fault) {
     tell(
+        request,
         fault == UnreadableRequest.DRAINED ? Level.ERROR : Level.INFO,
         () -> name(request) + ": " + fault.detail,
         new Ruling("unchecked", null, fault.code(), Duration.ZERO));
@@ -49,29 +51,38 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
   /**
    * @param verdict null if report-only mode found nothing wrong
    */
-  void verdict(Request request, @Nullable Verdict verdict, PublicOrigin origin, long startNanos) {
+  void verdict(
+      HttpServletRequest source,
+      Request request,
+      @Nullable Verdict verdict,
+      PublicOrigin origin,
+      long startNanos) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
     Supplier<String> name = () -> quote(request.method() + ' ' + request.path()) + ": ";
     if (verdict instanceof Refused refused) {
       tell(
+          source,
           Level.INFO,
           () -> name.get() + refused + hints(request, refused, origin),
-          new Ruling("refused", refused.step(), refused.reason().code(), elapsed));
+          new Ruling("refused", refused.step(), refused.reason().code(), elapsed).with(verdict));
     } else if (verdict instanceof CouldNotCheck unchecked) {
       tell(
+          source,
           Level.WARNING,
           () -> name.get() + unchecked,
           new Ruling(
-              "could-not-check",
-              unchecked.step().orElse(null),
-              unchecked.dependency().code(),
-              elapsed));
+                  "could-not-check",
+                  unchecked.step().orElse(null),
+                  unchecked.dependency().code(),
+                  elapsed)
+              .with(verdict));
     } else {
       String outcome = Objects.toString(verdict, "would-pass");
       tell(
+          source,
           reportOnly ? Level.INFO : Level.DEBUG,
           () -> name.get() + outcome,
-          new Ruling(outcome, null, null, elapsed));
+          new Ruling(outcome, null, null, elapsed).with(verdict));
     }
   }
 
@@ -103,9 +114,10 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
         : hints;
   }
 
-  private void tell(Level level, Supplier<String> message, Ruling ruling) {
+  private void tell(
+      HttpServletRequest request, Level level, Supplier<String> message, Ruling ruling) {
     LOG.log(level, () -> (reportOnly ? "report only: " : "") + message.get());
-    each(listener -> listener.onRuling(ruling));
+    each(listener -> listener.onRuling(request, ruling));
   }
 
   private void each(Consumer<PermitListener> call) {

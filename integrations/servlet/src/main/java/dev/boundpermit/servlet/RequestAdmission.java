@@ -120,7 +120,7 @@ final class RequestAdmission {
     long start = System.nanoTime();
     Request signed = origin.request(request, body.bytes());
     Verdict verdict = verifier.verify(signed, request.getUserPrincipal());
-    reporter.verdict(signed, verdict, origin, start);
+    reporter.verdict(request, signed, verdict, origin, start);
     if (verdict instanceof Verified verified) {
       VerifiedExchange exchange = new VerifiedExchange(verified, response, outcomes, reporter);
       request.setAttribute(admitted, exchange);
@@ -147,6 +147,7 @@ final class RequestAdmission {
     long start = System.nanoTime();
     Request signed = origin.request(request, body.bytes());
     reporter.verdict(
+        request,
         signed,
         verifier.firstFailure(signed, request.getUserPrincipal()).orElse(null),
         origin,

@@ -1,6 +1,7 @@
 package dev.boundpermit.servlet;
 
 import dev.boundpermit.verifier.Step;
+import dev.boundpermit.verifier.Verdict;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,19 @@ public final class Ruling {
   private final @Nullable Step step;
   private final @Nullable String reason;
   private final Duration elapsed;
+  private final @Nullable Verdict verdict;
 
   Ruling(String outcome, @Nullable Step step, @Nullable String reason, Duration elapsed) {
+    this(outcome, step, reason, elapsed, null);
+  }
+
+  private Ruling(
+      String outcome,
+      @Nullable Step step,
+      @Nullable String reason,
+      Duration elapsed,
+      @Nullable Verdict verdict) {
+    this.verdict = verdict;
     this.outcome = outcome;
     this.step = step;
     this.reason = reason;
@@ -39,6 +51,15 @@ public final class Ruling {
   /** Returns the refusal's reason, the dependency that did not answer, or why it went unchecked. */
   public Optional<String> reason() {
     return Optional.ofNullable(reason);
+  }
+
+  /** Returns the verifier's verdict, if it gave one. Its texts are not fit to tag a metric. */
+  public Optional<Verdict> verdict() {
+    return Optional.ofNullable(verdict);
+  }
+
+  Ruling with(@Nullable Verdict verdict) {
+    return new Ruling(outcome, step, reason, elapsed, verdict);
   }
 
   /** Returns how long the verifier took. */

@@ -9,7 +9,6 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
-import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
@@ -28,8 +27,6 @@ import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
-import org.eclipse.jetty.server.handler.ErrorHandler;
-import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.server.handler.QoSHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.Graceful;
@@ -59,7 +56,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
     queue.setMaxRequestCount(MOST_AGENT_CALLS_AT_ONCE);
     // The others wait their turn with no thread, and none is turned away.
     queue.setMaxSuspendedRequestCount(-1);
-    return new GracefulHandler(queue);
+    return queue;
   }
 
   @Override
@@ -107,16 +104,6 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
     response.setStatus(problem.status);
     problem.fields.forEach(response.getHeaders()::put);
     return Routes.RouteResponse.json(Map.of("detail", Objects.toString(problem.getMessage())));
-  }
-
-  /** Answers what Jetty has refused before any route, in the form of every other error. */
-  public static boolean unparsed(Request request, Response response, Callback done) {
-    Object why = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
-    return send(
-        Routes.RouteResponse.json(
-            Map.of("detail", Text.shorten(Objects.toString(why, "the request is not HTTP")))),
-        response,
-        done);
   }
 
   private static boolean send(Routes.RouteResponse answer, Response response, Callback done) {

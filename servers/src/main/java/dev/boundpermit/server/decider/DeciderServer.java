@@ -5,32 +5,27 @@ import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.server.jetty.JettyServer;
-import dev.boundpermit.server.jetty.ListenAddress;
+import dev.boundpermit.server.jetty.ServerSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.util.component.LifeCycle;
 
 /**
  * Serves a decider over HTTP. It takes its port before it starts, because a decider may need the
  * server's URL for its status lists.
  */
 public final class DeciderServer implements AutoCloseable {
-  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+  private static final int THREADS = 200;
   private static final Duration SETTLE_INTERVAL = Duration.ofMinutes(1);
 
   private final JettyServer jetty;
   private final String url;
 
-  public DeciderServer(ListenAddress address) throws IOException {
-    HttpConfiguration http = new HttpConfiguration();
-    // Its cache would compare bearer keys, and not in constant time.
-    http.setHeaderCacheSize(0);
-    jetty = JettyServer.of(new Server(), http);
-    url = jetty.bind(address);
+  public DeciderServer(ServerSettings settings) throws IOException {
+    // The cache of fields would compare bearer keys, and not in constant time.
+    jetty = new JettyServer("decider", THREADS, settings, http -> http.setHeaderCacheSize(0));
+    url = jetty.bind();
   }
 
   public String url() {
@@ -46,23 +41,18 @@ public final class DeciderServer implements AutoCloseable {
   public void start(
       Decider decider, BearerKeys keys, List<VerificationKey> published, Consumer<String> warnings)
       throws Exception {
-    Server server = jetty.server();
-    server.setHandler(DeciderHandler.of(decider, keys, published));
-    server.setErrorHandler(DeciderHandler::unparsed);
-    server.setStopTimeout(STOP_TIMEOUT.toMillis());
-    server.setStopAtShutdown(true);
-    server.start();
+    jetty.server().setStopAtShutdown(true);
+    jetty.start(DeciderHandler.of(decider, keys, published));
     settleOverdueLater(decider, warnings);
   }
 
   public void join() throws InterruptedException {
-    jetty.server().join();
+    jetty.join();
   }
 
   @Override
   public void close() {
-    LifeCycle.stop(jetty.server());
-    jetty.connector().close();
+    jetty.close();
   }
 
   private void settleOverdueLater(Decider decider, Consumer<String> warnings) {

@@ -1,36 +1,75 @@
 package dev.boundpermit.server.jetty;
 
+import dev.boundpermit.server.log.RequestRecorder;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** A Jetty server with one connector for plain HTTP/1.1. */
-public record JettyServer(Server server, ServerConnector connector) {
+/**
+ * Jetty as every server here runs it: with one connector for HTTP/1.1, errors in problem JSON, a
+ * report of each request, and a stop that waits for the requests under way.
+ */
+public final class JettyServer implements AutoCloseable {
   private static final int ACCEPT_QUEUE_SIZE = 1024;
 
-  public static JettyServer of(Server server, HttpConfiguration http) {
+  /** Longer than that of the usual load balancers, which must be the ones to close. */
+  private static final Duration KEEP_ALIVE = Duration.ofSeconds(90);
+
+  /** How long a request may be silent, unless a server sets its own time. */
+  private static final Duration REQUEST_IDLE_TIMEOUT = Duration.ofSeconds(30);
+
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
+  private final ServerSettings settings;
+  private final Server server;
+  private final ServerConnector connector;
+
+  /**
+   * @param name the prefix of its threads' names
+   * @param adjust changes the HTTP settings, after those that all servers share have been made
+   */
+  public JettyServer(
+      String name, int threads, ServerSettings settings, Consumer<HttpConfiguration> adjust) {
+    this.settings = settings;
+    QueuedThreadPool pool = new QueuedThreadPool(threads);
+    pool.setName(name);
+    server = new Server(pool);
+    server.setErrorHandler(new ProblemErrorHandler());
+    server.setStopTimeout(STOP_TIMEOUT.toMillis());
+
+    HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
-    ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+    http.setIdleTimeout(REQUEST_IDLE_TIMEOUT.toMillis());
+    adjust.accept(http);
+    connector = new ServerConnector(server, new HttpConnectionFactory(http));
+    connector.setHost(settings.address().host());
+    connector.setPort(settings.address().port());
     connector.setAcceptQueueSize(ACCEPT_QUEUE_SIZE);
+    connector.setIdleTimeout(KEEP_ALIVE.toMillis());
     server.addConnector(connector);
-    return new JettyServer(server, connector);
   }
 
-  /** Starts the server, and returns its URL. */
-  public String start(ListenAddress address) throws Exception {
-    String url = bind(address);
-    server.start();
-    return url;
+  /** Returns Jetty's own server, to add a bean or to set another stop timeout. */
+  public Server server() {
+    return server;
   }
 
-  /** Takes the port, and returns the URL that the server will have once it is started. */
-  public String bind(ListenAddress address) throws IOException {
-    String host = address.host();
-    connector.setHost(host);
-    connector.setPort(address.port());
+  public ServerConnector connector() {
+    return connector;
+  }
+
+  /** Takes the port if it has not yet, and returns the URL that the server will have. */
+  public String bind() throws IOException {
+    String host = settings.address().host();
     try {
       connector.open();
     } catch (IOException e) {
@@ -38,7 +77,7 @@ public record JettyServer(Server server, ServerConnector connector) {
           "cannot listen on "
               + host
               + ':'
-              + address.port()
+              + settings.address().port()
               + ": "
               + Objects.requireNonNullElse(e.getCause(), e),
           e);
@@ -47,5 +86,30 @@ public record JettyServer(Server server, ServerConnector connector) {
         + (host.contains(":") ? '[' + host + ']' : host)
         + ':'
         + connector.getLocalPort();
+  }
+
+  /** Starts to answer with this handler, and returns the server's URL. */
+  public String start(Handler handler) throws Exception {
+    String url = bind();
+    RequestRecorder recorder =
+        new RequestRecorder(new GracefulHandler(handler), settings.requests());
+    server.setHandler(recorder);
+    server.setRequestLog(recorder::log);
+    server.start();
+    return url;
+  }
+
+  public void join() throws InterruptedException {
+    server.join();
+  }
+
+  /** Takes no new request, and waits for those under way until the stop timeout. */
+  @Override
+  public void close() {
+    try {
+      LifeCycle.stop(server);
+    } finally {
+      connector.close();
+    }
   }
 }

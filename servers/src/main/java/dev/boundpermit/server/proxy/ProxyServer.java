@@ -1,7 +1,7 @@
 package dev.boundpermit.server.proxy;
 
 import dev.boundpermit.server.jetty.JettyServer;
-import dev.boundpermit.server.jetty.ListenAddress;
+import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.servlet.PermitFilter;
 import jakarta.servlet.DispatcherType;
 import java.time.Duration;
@@ -9,9 +9,6 @@ import java.util.EnumSet;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.handler.GracefulHandler;
-import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Jetty, with the filter in front of the upstream. */
 public final class ProxyServer {
@@ -20,14 +17,20 @@ public final class ProxyServer {
 
   static final int THREADS = 400;
 
-  /** Longer than that of the usual load balancers, which must be the ones to close. */
-  private static final Duration KEEP_ALIVE = Duration.ofSeconds(90);
-
-  private final Server server = new Server(new QueuedThreadPool(THREADS));
   private final JettyServer jetty;
+  private final ServletContextHandler context = new ServletContextHandler();
 
-  public ProxyServer(PermitFilter filter, Upstream upstream, Duration bodyTimeout) {
-    HttpConfiguration http = new HttpConfiguration();
+  public ProxyServer(
+      ServerSettings settings, PermitFilter filter, Upstream upstream, Duration bodyTimeout) {
+    jetty = new JettyServer("proxy", THREADS, settings, http -> configure(http, bodyTimeout));
+    context.getServletHandler().setDecodeAmbiguousURIs(true);
+    context.addFilter(filter, "/*", EnumSet.of(DispatcherType.REQUEST));
+    context.addServlet(new ProxyServlet(upstream), "/*");
+    jetty.server().addBean(upstream.client());
+    jetty.server().setStopTimeout(upstream.timeout().plus(bodyTimeout).plusSeconds(5).toMillis());
+  }
+
+  private static void configure(HttpConfiguration http, Duration bodyTimeout) {
     http.setRequestHeaderSize(MAX_HEAD_BYTES);
     http.setMaxResponseHeaderSize(MAX_HEAD_BYTES);
     http.setIdleTimeout(bodyTimeout.toMillis());
@@ -35,29 +38,19 @@ public final class ProxyServer {
     http.setHeaderCacheCaseSensitive(true);
     http.setUriCompliance(
         UriCompliance.DEFAULT.with("permit", UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING));
-    jetty = JettyServer.of(server, http);
-    jetty.connector().setIdleTimeout(KEEP_ALIVE.toMillis());
-
-    ServletContextHandler context = new ServletContextHandler();
-    context.getServletHandler().setDecodeAmbiguousURIs(true);
-    context.addFilter(filter, "/*", EnumSet.of(DispatcherType.REQUEST));
-    context.addServlet(new ProxyServlet(upstream), "/*");
-    server.addBean(upstream.client());
-    server.setHandler(new GracefulHandler(context));
-    server.setStopTimeout(upstream.timeout().plus(bodyTimeout).plusSeconds(5).toMillis());
   }
 
   /** Returns the URL that it listens on. */
-  public String start(ListenAddress address) throws Exception {
-    return jetty.start(address);
+  public String start() throws Exception {
+    return jetty.start(context);
   }
 
   public void join() throws InterruptedException {
-    server.join();
+    jetty.join();
   }
 
   /** Takes no new request, and waits for those under way. */
-  public void stop() throws Exception {
-    server.stop();
+  public void stop() {
+    jetty.close();
   }
 }

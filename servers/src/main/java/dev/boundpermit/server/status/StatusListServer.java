@@ -9,36 +9,38 @@ import dev.boundpermit.issuer.PermitIssuer;
 import dev.boundpermit.issuer.StatusRegistry;
 import dev.boundpermit.issuer.StatusRegistryException;
 import dev.boundpermit.server.jetty.JettyServer;
-import dev.boundpermit.server.jetty.ListenAddress;
+import dev.boundpermit.server.jetty.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.jetty.server.Handler;
-import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
-import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.util.Callback;
 
 /** Publishes a registry's status lists, and signs each one when it is asked for. */
 public final class StatusListServer {
   private static final System.Logger LOG = System.getLogger(StatusListServer.class.getName());
 
-  private final JettyServer jetty = JettyServer.of(new Server(), new HttpConfiguration());
+  private static final int THREADS = 50;
+
+  private final JettyServer jetty;
+  private final ListHandler lists;
 
   /** The key's file is read for each list, so it can be replaced at any time. */
-  public StatusListServer(StatusRegistry registry, Path key) {
-    jetty.server().setHandler(new ListHandler(registry, key));
+  public StatusListServer(ServerSettings settings, StatusRegistry registry, Path key) {
+    jetty = new JettyServer("status", THREADS, settings, http -> {});
+    lists = new ListHandler(registry, key);
   }
 
   /** Returns the URL that it listens on. */
-  public String start(ListenAddress address) throws Exception {
-    return jetty.start(address);
+  public String start() throws Exception {
+    return jetty.start(lists);
   }
 
   public void join() throws InterruptedException {
-    jetty.server().join();
+    jetty.join();
   }
 
   /** Goes by the path's last segment, so a proxy in front may strip the rest or leave it. */
