@@ -173,6 +173,17 @@ public final class Decider implements AutoCloseable {
     return notices;
   }
 
+  /**
+   * Tries a write to the database that leaves nothing behind, for a health check. Calls within one
+   * second share one attempt.
+   *
+   * @throws DeciderException of the kind {@code UNAVAILABLE}, if this node could not record a
+   *     decision now, or the database does not answer within 3 s
+   */
+  public void checkDatabase() {
+    store.checkWritable();
+  }
+
   /** Returns how many permitted actions wait for their report. */
   public long pendingIntents() {
     return store.read(transaction -> new IntentTable(transaction).countPending());
@@ -275,6 +286,7 @@ public final class Decider implements AutoCloseable {
   /** Collects a decider's settings. Not thread-safe. */
   public static final class Builder {
     private @Nullable PolicySet policies;
+    private boolean storedPolicies;
     private @Nullable String issuer;
     private @Nullable SigningKey key;
     private @Nullable URI statusBase;
@@ -292,6 +304,18 @@ public final class Decider implements AutoCloseable {
     @CanIgnoreReturnValue
     public Builder policies(PolicySet policies) {
       this.policies = requireNonNull(policies, "policies");
+      return this;
+    }
+
+    /**
+     * Decides by whichever policies are in force in the database, so that a node can restart after
+     * a ratification. Opening fails unless the database exists, can be written, and has policies
+     * that can decide. A decider with neither this nor {@link #policies} checks none of that, which
+     * suits a program that only reads.
+     */
+    @CanIgnoreReturnValue
+    public Builder storedPolicies() {
+      storedPolicies = true;
       return this;
     }
 
@@ -370,10 +394,11 @@ public final class Decider implements AutoCloseable {
       DeciderStore store =
           DeciderStore.open(database, policies != null, key, clock, DeciderException::new);
       try {
+        boolean decides = policies != null || storedPolicies;
         boolean isNew =
-            (policies != null || zone != null)
+            (decides || zone != null)
                 && store.write(
-                    new StartupCheck(policies == null ? null : policies.rules, zone)::run);
+                    new StartupCheck(decides, policies == null ? null : policies.rules, zone)::run);
         return new Decider(
             store,
             PermitMinter.of(issuer, key, statusBase, clock),

@@ -57,8 +57,8 @@ public final class PermitVerifier implements AutoCloseable {
     this.trust = trust;
     limits = builder.limits;
     recording = builder.recording;
-    storeCalls = new TimedStoreCalls(store, builder.storeDeadline);
     Clock clock = builder.clock;
+    storeCalls = new TimedStoreCalls(store, builder.storeDeadline, clock);
     auditor =
         new Auditor(
             builder.sinks,
@@ -148,18 +148,28 @@ public final class PermitVerifier implements AutoCloseable {
   }
 
   /**
-   * Reads from the store, for a health check.
+   * Tries a write to the store that leaves nothing behind, for a health check. Calls within one
+   * second share one attempt.
    *
-   * @throws dev.boundpermit.verifier.store.ConsumeStoreException if it does not answer within the
-   *     deadline
+   * @throws dev.boundpermit.verifier.store.ConsumeStoreException if the store could not reserve a
+   *     permit now, or does not answer within the deadline
    */
   public void checkStore() {
-    var unused = storeCalls.call(store -> store.find(""));
+    storeCalls.checkWritable();
   }
 
   /**
-   * Returns why the audit log is failing, for a health check. A log that was failing is tried again
-   * first.
+   * Returns why the last change to a {@linkplain ReloadableTrust#watching watched trust file} was
+   * not put in force, for a health check. The earlier trust is still in force.
+   */
+  public Optional<String> trustFailure() {
+    return trust.failure();
+  }
+
+  /**
+   * Returns why the audit log cannot be written, for a health check. A log that was failing is
+   * tried again first, and one that was not is {@linkplain AuditSink#checkWritable checked}, at
+   * most once a second.
    */
   public Optional<String> auditFailure() {
     return auditor.failure();

@@ -1,14 +1,17 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.core.internal.io.Probe;
 import dev.boundpermit.core.internal.io.Uninterruptibles;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -29,6 +32,7 @@ final class TimedStoreCalls {
 
   private final ConsumeStore store;
   private final Duration deadline;
+  private final Probe writable;
   private final ThreadPoolExecutor threads =
       new ThreadPoolExecutor(
           THREADS,
@@ -38,9 +42,10 @@ final class TimedStoreCalls {
           new LinkedBlockingQueue<>(MAX_WAITING),
           DaemonThreads.named("store"));
 
-  TimedStoreCalls(ConsumeStore store, Duration deadline) {
+  TimedStoreCalls(ConsumeStore store, Duration deadline, Clock clock) {
     this.store = store;
     this.deadline = deadline;
+    writable = new Probe("the store", deadline, () -> store.checkWritable(clock.instant()));
     threads.allowCoreThreadTimeOut(true);
   }
 
@@ -59,6 +64,16 @@ final class TimedStoreCalls {
           : await(CompletableFuture.supplyAsync(() -> work.apply(store), threads));
     } catch (RuntimeException e) {
       throw failure(e);
+    }
+  }
+
+  /** Throws a {@link ConsumeStoreException} if the store could not reserve a permit now. */
+  void checkWritable() {
+    Optional<Throwable> cause = writable.failure();
+    if (cause.orElse(null) instanceof TimeoutException late) {
+      throw new ConsumeStoreException(Objects.toString(late.getMessage()), late);
+    } else if (cause.isPresent()) {
+      throw failure(cause.get());
     }
   }
 

@@ -78,6 +78,11 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
   }
 
   @Override
+  public void checkWritable(Instant now) {
+    durable.checkWritable(now, PURGED_PER_CALL);
+  }
+
+  @Override
   public void markRestored() {
     durable.markRestored();
   }

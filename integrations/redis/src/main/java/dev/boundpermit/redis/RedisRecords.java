@@ -62,6 +62,11 @@ final class RedisRecords implements DurableRecords {
   }
 
   @Override
+  public void probeWrite() {
+    var unused = script.run("probe", "");
+  }
+
+  @Override
   public int purge(Instant now, int most) {
     return Integer.parseInt(script.run("purge", "", now.getEpochSecond(), most).get(0));
   }

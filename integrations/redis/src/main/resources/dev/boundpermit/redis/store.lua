@@ -133,6 +133,10 @@ if operation == 'reserve' then
   redis.call('HSET', times, key, expiry .. ' ' .. keep_until)
   redis.call('ZADD', unsettled, '0', key)
   return {'granted'}
+elseif operation == 'probe' then
+  -- It is the script's first write, so a full server refuses it as it refuses a reservation.
+  redis.call('HSET', meta, 'probe', '')
+  redis.call('HDEL', meta, 'probe')
 elseif operation == 'marks' then
   -- A replica refuses this write, and so is never believed.
   write_even_if_full()

@@ -3,7 +3,6 @@ package dev.boundpermit.spring;
 import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.AuditFailure;
 import dev.boundpermit.verifier.PermitVerifier;
-import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.LinkedHashMap;
@@ -33,11 +32,9 @@ final class MonitoringConfiguration {
   static final class Boot3Health {
     @Bean
     org.springframework.boot.actuate.health.HealthIndicator boundpermitHealthIndicator(
-        PermitVerifier verifier,
-        PermitProperties properties,
-        ObjectProvider<ReloadableTrust> trust) {
+        PermitVerifier verifier, PermitProperties properties) {
       return () -> {
-        Map<String, Object> details = details(verifier, properties, trust);
+        Map<String, Object> details = details(verifier, properties);
         return org.springframework.boot.actuate.health.Health.status(status(details))
             .withDetails(details)
             .build();
@@ -50,11 +47,9 @@ final class MonitoringConfiguration {
   static final class Boot4Health {
     @Bean
     org.springframework.boot.health.contributor.HealthIndicator boundpermitHealthIndicator(
-        PermitVerifier verifier,
-        PermitProperties properties,
-        ObjectProvider<ReloadableTrust> trust) {
+        PermitVerifier verifier, PermitProperties properties) {
       return () -> {
-        Map<String, Object> details = details(verifier, properties, trust);
+        Map<String, Object> details = details(verifier, properties);
         return org.springframework.boot.health.contributor.Health.status(status(details))
             .withDetails(details)
             .build();
@@ -70,13 +65,10 @@ final class MonitoringConfiguration {
    * Neither a store that a report does not need, nor a bad trust file, nor one issuer's outage, may
    * take the application out of service.
    */
-  private static Map<String, Object> details(
-      PermitVerifier verifier, PermitProperties properties, ObjectProvider<ReloadableTrust> trust) {
+  private static Map<String, Object> details(PermitVerifier verifier, PermitProperties properties) {
     Map<String, Object> details = new LinkedHashMap<>();
     details.put("mode", properties.reportOnly() ? "report-only" : "enforce");
-    trust.ifUnique(
-        reloadable ->
-            reloadable.failure().ifPresent(cause -> details.put("trustNotReloaded", cause)));
+    verifier.trustFailure().ifPresent(cause -> details.put("trustNotReloaded", cause));
     List<String> keySets = verifier.keySetFailures();
     if (!keySets.isEmpty()) {
       details.put("keySetsNotFetched", keySets);

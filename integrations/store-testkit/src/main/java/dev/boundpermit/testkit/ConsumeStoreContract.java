@@ -59,6 +59,19 @@ public abstract class ConsumeStoreContract {
   }
 
   @Test
+  void aHealthCheckLeavesNoRecordAndChangesNone() {
+    ConsumeStore store = newStore();
+    Reservation open = claim("a").build();
+    assertThat(store.reserve(open)).isEqualTo(GRANTED);
+    store.checkWritable(NOW);
+    store.checkWritable(NOW);
+    assertThat(store.unsettled("", 10))
+        .extracting(record -> record.reservation().key())
+        .containsExactly(open.key());
+    assertThat(store.reserve(claim("b").build())).isEqualTo(GRANTED);
+  }
+
+  @Test
   void idsThatDifferInAnyWayAreApart() {
     ConsumeStore store = newStore();
     String longId =

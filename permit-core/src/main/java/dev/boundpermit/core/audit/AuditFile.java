@@ -42,6 +42,7 @@ public final class AuditFile implements AuditSink, Closeable {
    */
   private static final int MOST_IN_GROUP = 512;
 
+  /** One without records asks only whether the file can be written. */
   private record Entry(List<UnsealedRecord> records, int size, CompletableFuture<Void> kept) {}
 
   private final Path path;
@@ -91,8 +92,21 @@ public final class AuditFile implements AuditSink, Closeable {
   /** Returns once the event is signed and synced. */
   @Override
   public void record(AuditEvent event) throws IOException {
+    await(submit(List.of(event)));
+  }
+
+  /**
+   * Fails if the file was moved or changed, or if a temporary file beside it cannot be written, as
+   * on a full disk. It adds nothing to the log.
+   */
+  @Override
+  public void checkWritable() throws IOException {
+    await(submit(List.of()));
+  }
+
+  private static void await(CompletableFuture<Void> kept) throws IOException {
     try {
-      submit(List.of(event)).join();
+      kept.join();
     } catch (CompletionException e) {
       throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
     }
@@ -173,7 +187,7 @@ public final class AuditFile implements AuditSink, Closeable {
   private void write(List<Entry> group) {
     List<UnsealedRecord> records = new ArrayList<>();
     group.forEach(entry -> records.addAll(entry.records()));
-    IOException failure = records.isEmpty() ? null : append(records);
+    IOException failure = group.isEmpty() ? null : append(records);
     for (Entry entry : group) {
       room.release(entry.size());
       if (failure == null) {
@@ -186,6 +200,10 @@ public final class AuditFile implements AuditSink, Closeable {
 
   private @Nullable IOException append(List<UnsealedRecord> records) {
     try {
+      if (records.isEmpty()) {
+        file.checkWritable();
+        return null;
+      }
       // A file is rolled over only when there is a record for the next one, so the live file always
       // has the last record.
       if (file.length() >= rollOverAt) {

@@ -29,6 +29,12 @@ public interface AuditSink {
     }
   }
 
+  /**
+   * Fails if an event could not be kept now, for a health check. It keeps no event. By default it
+   * does nothing, and a failure shows only once an event has met it.
+   */
+  default void checkWritable() throws IOException {}
+
   /** Returns a sink that prints each event to standard output, as one line of JSON. */
   static AuditSink console() {
     return console(System.out);

@@ -83,6 +83,12 @@ final class ChainFile implements Closeable {
     head = next;
   }
 
+  /** Fails if an append would. It adds nothing to the file. */
+  void checkWritable() throws IOException {
+    makeReady();
+    FreeSpace.require(path, length);
+  }
+
   /** Gives the file its lasting name. The next append starts a new one. */
   void rollOver() throws IOException {
     makeReady();

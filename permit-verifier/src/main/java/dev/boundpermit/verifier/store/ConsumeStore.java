@@ -81,6 +81,16 @@ public interface ConsumeStore {
   long purge(Instant now);
 
   /**
+   * Throws if the store could not reserve a new permit now, for a health check. It should really
+   * write, since a full disk and a read-only replica both answer reads, and it must leave no
+   * record. A store that is full should purge as of {@code now}, because no reservation comes to do
+   * that while the check fails. By default it only reads.
+   */
+  default void checkWritable(Instant now) {
+    var unused = find("");
+  }
+
+  /**
    * Tells the store that it may have lost records until now, as after the restore of a backup. Call
    * it before the restored store takes requests. It holds for every node.
    *

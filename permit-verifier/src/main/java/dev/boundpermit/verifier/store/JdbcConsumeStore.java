@@ -85,6 +85,11 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   }
 
   @Override
+  public void checkWritable(Instant now) {
+    durable.checkWritable(now, PURGED_PER_TRANSACTION);
+  }
+
+  @Override
   public void markRestored() {
     durable.markRestored();
   }

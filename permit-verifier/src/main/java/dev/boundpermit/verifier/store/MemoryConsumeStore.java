@@ -77,9 +77,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
             ? new ReserveResult.Open(fingerprint)
             : new ReserveResult.Completed(fingerprint, entry.completion().get());
       }
-      if (entries.size() >= capacity) {
-        throw new ConsumeStoreException("the memory store is full, with " + capacity + " records");
-      }
+      requireRoom();
       entries.put(key, StoredReservation.of(reservation, null));
       return new ReserveResult.Granted();
     } finally {
@@ -129,6 +127,25 @@ public final class MemoryConsumeStore implements ConsumeStore {
       // Requests get the lock in between.
     }
     return total;
+  }
+
+  @Override
+  public void checkWritable(Instant now) {
+    lockWithoutQueueing();
+    try {
+      if (entries.size() >= capacity) {
+        purgeSome(now, PURGED_AT_ONCE);
+      }
+      requireRoom();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void requireRoom() {
+    if (entries.size() >= capacity) {
+      throw new ConsumeStoreException("the memory store is full, with " + capacity + " records");
+    }
   }
 
   private int purgeBatch(Instant now, int most) {

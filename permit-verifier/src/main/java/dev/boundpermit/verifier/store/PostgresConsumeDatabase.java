@@ -138,6 +138,17 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   }
 
   @Override
+  public void probeWrite() {
+    String statements =
+        String.join(
+            ";",
+            ReservationTable.INSERT_PROBE,
+            ReservationTable.DELETE_PROBE,
+            PostgresConnections.REQUIRE_FREE_SPACE);
+    var unused = run(BEGIN_ANYWHERE, table -> table.sql().update(statements, ""));
+  }
+
+  @Override
   public LossMarks marks(LastGrant last) {
     String select =
         "SELECT *, boundpermit_history() AS history_now, "

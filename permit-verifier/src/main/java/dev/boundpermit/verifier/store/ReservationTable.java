@@ -60,6 +60,17 @@ record ReservationTable(Sql sql) {
       "UPDATE boundpermit_reservation SET state = ?, completion = ? WHERE id_hash = ? AND state = 'open' AND "
           + KNOWN_VERSION;
 
+  /**
+   * Adds a row that {@link #DELETE_PROBE} removes in the same transaction. It takes the text that
+   * gives the row its size. No permit has such a key.
+   */
+  static final String INSERT_PROBE =
+      "INSERT INTO "
+          + COLUMNS
+          + " VALUES ('probe', '', '', '', '', '', '', '', ?, 0, 0, 0, 'open')";
+
+  static final String DELETE_PROBE = "DELETE FROM boundpermit_reservation WHERE id_hash = 'probe'";
+
   private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\0])");
 
   /** Moves to the row of {@code boundpermit_store}, and returns its version if we can read that. */

@@ -96,6 +96,16 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
   }
 
   @Override
+  public void probeWrite() {
+    var unused =
+        file.transaction(
+            sql -> {
+              sql.update(ReservationTable.INSERT_PROBE, "0".repeat(SqliteFile.PROBE_BYTES));
+              return sql.update(ReservationTable.DELETE_PROBE);
+            });
+  }
+
+  @Override
   public LossMarks marks(LastGrant last) {
     return file.read(sql -> marks(sql, last));
   }

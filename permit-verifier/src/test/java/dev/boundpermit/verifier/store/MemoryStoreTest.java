@@ -8,6 +8,16 @@ import org.junit.jupiter.api.Test;
 
 class MemoryStoreTest {
   @Test
+  void whenFullItFailsItsHealthCheckUntilARecordIsDue() {
+    MemoryConsumeStore store = MemoryConsumeStore.withCapacity(1);
+    TestReservations.settle(store, "a");
+    assertThatThrownBy(() -> store.checkWritable(TestReservations.NOW.plusSeconds(120)))
+        .hasMessageContaining("full");
+    store.checkWritable(TestReservations.NOW.plusSeconds(121));
+    assertThat(store.find(TestReservations.of("a").key())).isEmpty();
+  }
+
+  @Test
   void whenFullItEvictsNothingAndFreesOnlyWhatIsDue() {
     MemoryConsumeStore store = MemoryConsumeStore.withCapacity(1);
     TestReservations.settle(store, "a");

@@ -113,9 +113,11 @@ final class Routes {
             new Route(
                 "GET",
                 "/v1/health",
-                call ->
-                    RouteResponse.json(
-                        new Health("ok", decider.killSwitch(), decider.pendingIntents()))),
+                call -> {
+                  decider.checkDatabase();
+                  return RouteResponse.json(
+                      new Health("ok", decider.killSwitch(), decider.pendingIntents()));
+                }),
             new Route("GET", "/v1/approvals", approvals::list),
             Route.async("GET", "/v1/approvals/{id}", approvals::read),
             new Route("POST", "/v1/approvals/{id}/grant", approvals::grant),

@@ -104,7 +104,11 @@ class SettingsTest {
     try (RedisServer redis = RedisServer.started();
         RunningShop shop = RunningShop.start(agent, folder, "boundpermit.store=" + redis.url())) {
       assertThat(agent.order().send(shop.port()).status()).isEqualTo(201);
+      redis.command("CONFIG SET maxmemory 1");
+      assertThat(shop.health())
+          .matches(reply -> reply.status() == 503 && reply.body().contains("OOM"));
       redis.kill();
+      Polling.until("the cause changes", () -> !shop.health().body().contains("OOM"));
       assertThat(shop.health().status()).isEqualTo(503);
       redis.start();
       Polling.until("it is healthy again", () -> shop.health().status() == 200);
@@ -262,10 +266,11 @@ class SettingsTest {
       assertThat(agent.order().send(shop.port()).status()).isEqualTo(201);
       assertThat(own.events()).hasSize(2);
       Files.move(log, folder.resolve("away"));
+      assertThat(shop.health().body()).contains("DOWN", "another program has moved");
       assertThat(agent.order().send(shop.port()).status()).isEqualTo(503);
       assertThat(shop.health().body()).contains("DOWN", "moved or changed");
       Files.move(folder.resolve("away"), log);
-      assertThat(shop.health().status()).isEqualTo(200);
+      Polling.until("it is healthy again", () -> shop.health().status() == 200);
       assertThat(RawHttpConnection.bare(shop.port(), "GET /v1/transfers").status()).isEqualTo(403);
       assertThat(shop.calls()).isOne();
     }

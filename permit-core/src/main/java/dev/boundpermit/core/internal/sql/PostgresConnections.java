@@ -23,6 +23,14 @@ public final class PostgresConnections {
       CASE WHEN current_setting('synchronous_commit') IN ('off', 'local', 'remote_write')
         THEN set_config('synchronous_commit', 'on', true) END""";
 
+  /**
+   * Statements for a health check's transaction, which fail on a full disk. The rows do not fit in
+   * this much memory, so the server writes them to a temporary file. A row that is inserted would
+   * not show it, since it can fit in a page that the table already has.
+   */
+  public static final String REQUIRE_FREE_SPACE =
+      "SET LOCAL work_mem = '64kB'; SELECT count(*) FROM generate_series(1, 4000)";
+
   /** The state with which a standby, or a primary that was made read-only, refuses a write. */
   public static final String READ_ONLY = "25006";
 

@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to a SQLite file. Writers that come together share a synced transaction. */
 public final class SqliteFile {
+  /**
+   * How much a health check writes. A write that fails on a full disk leaves the room that it found
+   * in the write-ahead log, so a check that wrote fewer pages than a request would fit in there.
+   */
+  public static final int PROBE_BYTES = 64 * 1024;
+
   private static final String WRITE = "BEGIN IMMEDIATE";
   private static final int SQLITE_BUSY = 5;
   private static final Duration BUSY_PAUSE = Duration.ofMillis(5);

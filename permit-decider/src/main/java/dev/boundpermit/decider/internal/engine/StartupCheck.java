@@ -15,15 +15,19 @@ import org.jspecify.annotations.Nullable;
  * Compares the settings that a decider is opened with against its database. A new database takes
  * them on. An existing one must already have them.
  *
+ * @param decides whether the database must end up with policies that can decide
  * @param policies null if none were given
  * @param zone null if none was given
  */
-public record StartupCheck(@Nullable Rules policies, @Nullable ZoneId zone) {
+public record StartupCheck(boolean decides, @Nullable Rules policies, @Nullable ZoneId zone) {
   /** Applies or checks the settings, and returns whether the database is new. */
   public boolean run(DeciderTransaction transaction) throws SQLException {
     transaction.requireKey();
-    if (policies != null) {
+    if (decides) {
       var unusedCheck = new PolicyVersionTable(transaction).usable();
+    }
+    if (decides && policies == null && transaction.version() == null) {
+      throw DeciderFailure.notFound("the database has no policies yet");
     }
     if (policies != null && transaction.version() == null) {
       new PolicyVersionTable(transaction).ratify(policies, "the first start");

@@ -1,6 +1,8 @@
 package dev.boundpermit.decider.internal.store;
 
+import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.SqlOperation;
+import java.sql.SQLException;
 import java.time.Duration;
 
 /**
@@ -16,6 +18,12 @@ public interface DatabaseBackend {
 
   /** Runs work that only reads. Each statement may see a later state than the one before. */
   <T> T read(SqlOperation<T> work);
+
+  /**
+   * Makes the transaction of a health check fail unless the database has room for a decision. It
+   * leaves nothing behind.
+   */
+  void probeWrite(Sql sql) throws SQLException;
 
   void close();
 }

@@ -2,12 +2,16 @@ package dev.boundpermit.decider.internal.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.io.Probe;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.internal.ledger.SignerNames;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeciderStore {
   private static final int OVERDUE_PER_WRITE = 8;
+  private static final Duration PROBE_DEADLINE = Duration.ofSeconds(3);
 
   /** What one call does. It may be retried, so it must change nothing outside the transaction. */
   public interface TransactionOperation<T> {
@@ -33,6 +38,7 @@ public final class DeciderStore {
   private final DatabaseBackend database;
   private final Runnable upgrade;
   private final Function<DeciderFailure, RuntimeException> toPublic;
+  private final Probe writable = new Probe("the database", PROBE_DEADLINE, this::probeWrite);
   private volatile boolean isUpgraded;
   private volatile Rules rules = Rules.NONE;
 
@@ -119,6 +125,26 @@ public final class DeciderStore {
     } catch (DeciderFailure e) {
       throw toPublic.apply(e);
     }
+  }
+
+  /** Throws unless a write that leaves nothing behind is committed in time. */
+  public void checkWritable() {
+    Optional<Throwable> failure = writable.failure();
+    if (failure.isPresent()) {
+      Throwable cause = failure.get();
+      throw toPublic.apply(
+          DeciderFailure.unavailable(
+              Objects.toString(cause.getMessage(), cause.toString()), cause));
+    }
+  }
+
+  private void probeWrite() {
+    write(
+        transaction -> {
+          transaction.requireKey();
+          database.probeWrite(transaction.sql());
+          return true;
+        });
   }
 
   private <T> T commit(TransactionOperation<T> work) {

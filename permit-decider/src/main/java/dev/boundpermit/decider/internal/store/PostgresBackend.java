@@ -38,8 +38,8 @@ public final class PostgresBackend implements DatabaseBackend {
 
   private final PostgresConnections connections;
 
-  /** False for a reader that was pointed at a standby on purpose. */
-  private final boolean needsPrimary;
+  /** False for a reader that was pointed at a standby on purpose, and has not written. */
+  private volatile boolean needsPrimary;
 
   private final GroupCommit writes =
       new GroupCommit(
@@ -68,7 +68,9 @@ public final class PostgresBackend implements DatabaseBackend {
   @Override
   public <T> T write(SqlOperation<T> work) {
     try {
-      return writes.run(work);
+      T result = writes.run(work);
+      needsPrimary = true;
+      return result;
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -90,6 +92,12 @@ public final class PostgresBackend implements DatabaseBackend {
     } catch (SQLException e) {
       throw failure(e);
     }
+  }
+
+  /** The lock that a write takes is itself a write, which a standby refuses and a commit syncs. */
+  @Override
+  public void probeWrite(Sql sql) throws SQLException {
+    sql.update(PostgresConnections.REQUIRE_FREE_SPACE);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.boundpermit.decider.internal.store;
 
+import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.decider.Report;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import java.sql.ResultSet;
@@ -56,6 +57,12 @@ public record RequestTable(DeciderTransaction transaction) {
         id,
         fingerprint,
         decision.seq());
+  }
+
+  /** Writes a row of this size, and removes it again. No request has an empty id. */
+  static void addAndRemove(Sql sql, int bytes) throws SQLException {
+    sql.update("INSERT INTO boundpermit_request VALUES ('', ?, 0, 0, 0, 0)", "0".repeat(bytes));
+    sql.update("DELETE FROM boundpermit_request WHERE request_id = ''");
   }
 
   void reported(LedgerRow intent, LedgerRow result) throws SQLException {

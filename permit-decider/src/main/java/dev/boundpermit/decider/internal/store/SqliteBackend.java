@@ -1,9 +1,11 @@
 package dev.boundpermit.decider.internal.store;
 
+import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.SqlOperation;
 import dev.boundpermit.core.internal.sql.SqliteFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 
 /** The decider's database in a SQLite file, which the processes of one machine can share. */
 public final class SqliteBackend implements DatabaseBackend {
@@ -34,6 +36,12 @@ public final class SqliteBackend implements DatabaseBackend {
   @Override
   public <T> T read(SqlOperation<T> work) {
     return file.read(work);
+  }
+
+  @Override
+  public void probeWrite(Sql sql) throws SQLException {
+    // A decision changes more tables than a reservation does.
+    RequestTable.addAndRemove(sql, 2 * SqliteFile.PROBE_BYTES);
   }
 
   @Override

@@ -3,12 +3,14 @@ package dev.boundpermit.verifier.internal.audit;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.AuditEvent;
 import dev.boundpermit.core.audit.AuditSink;
+import dev.boundpermit.core.internal.io.Probe;
 import dev.boundpermit.core.internal.io.Uninterruptibles;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -28,6 +30,7 @@ final class AuditSinks {
 
   private final List<MonitoredSink> sinks;
   private final Duration deadline;
+  private final Probe writable;
 
   private final AtomicLong lost = new AtomicLong();
 
@@ -36,6 +39,7 @@ final class AuditSinks {
   AuditSinks(List<AuditSink> sinks, Duration deadline, Supplier<Instant> time) {
     this.sinks = sinks.stream().map(sink -> new MonitoredSink(sink, time)).toList();
     this.deadline = deadline;
+    writable = new Probe("the audit log", deadline, this::checkWritable);
   }
 
   boolean isEmpty() {
@@ -63,6 +67,17 @@ final class AuditSinks {
     return isFailing()
         ? send(sinks.stream().filter(sink -> sink.failing).toList(), List::of, true)
         : Optional.empty();
+  }
+
+  /** Returns why a sink could not keep an event now, even if none has been lost yet. */
+  Optional<String> writeFailure() {
+    return isEmpty() ? Optional.empty() : writable.failure().map(AuditSinks::describe);
+  }
+
+  private void checkWritable() throws IOException {
+    for (MonitoredSink sink : sinks) {
+      sink.checkWritable();
+    }
   }
 
   /**
@@ -104,15 +119,18 @@ final class AuditSinks {
   private Optional<String> lose(int count, Throwable thrown) {
     lost.addAndGet(count);
     Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
-    return failing(
-        cause instanceof IOException && cause.getMessage() != null
+    return failing(describe(Objects.requireNonNullElse(cause, thrown)));
+  }
+
+  private static String describe(Throwable cause) {
+    boolean isExpected = cause instanceof IOException || cause instanceof TimeoutException;
+    return Text.printable(
+        isExpected && cause.getMessage() != null
             ? cause.getMessage()
             : "the audit log failed: " + cause);
   }
 
-  private Optional<String> failing(String why) {
-    String line = Text.printable(why);
-
+  private Optional<String> failing(String line) {
     long last = warnedAt.get();
     if (System.nanoTime() - last > TimeUnit.MINUTES.toNanos(1)
         && warnedAt.compareAndSet(last, System.nanoTime())) {

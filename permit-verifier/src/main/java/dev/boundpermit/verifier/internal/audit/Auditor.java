@@ -84,9 +84,9 @@ public final class Auditor {
     completion(reservation, unconfirmed, "in-transaction", false);
   }
 
-  /** Returns why the log is failing. A log that was failing is tried again first. */
+  /** Returns why the log cannot be written. A log that was failing is tried again first. */
   public Optional<String> failure() {
-    return sinks.probe();
+    return sinks.probe().or(sinks::writeFailure);
   }
 
   public long lostEvents() {

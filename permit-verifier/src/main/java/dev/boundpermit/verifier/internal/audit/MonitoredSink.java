@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.audit.AuditEvent;
 import dev.boundpermit.core.audit.AuditSink;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -50,6 +51,10 @@ final class MonitoredSink {
             lose(earlier + events.size());
           }
         });
+  }
+
+  void checkWritable() throws IOException {
+    sink.checkWritable();
   }
 
   void lose(long count) {

@@ -51,6 +51,9 @@ public interface DurableRecords {
    */
   Optional<ReserveResult> reserve(Reservation reservation, long keepUntil, Conditions conditions);
 
+  /** Makes a durable write that needs as much room as a reservation, and that leaves nothing. */
+  void probeWrite();
+
   LossMarks marks(LastGrant last);
 
   /** Removes at most this many records that are due, and returns how many it removed. */

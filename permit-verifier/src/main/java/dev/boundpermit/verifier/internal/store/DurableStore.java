@@ -64,6 +64,19 @@ public final class DurableStore {
     return resolvedAt.plus(retention).getEpochSecond();
   }
 
+  /** Does what {@code ConsumeStore.checkWritable} says. It purges at most one batch. */
+  public void checkWritable(Instant now, int batchSize) {
+    guard.check();
+    try {
+      records.probeWrite();
+    } catch (ConsumeStoreException perhapsFull) {
+      if (records.purge(now, batchSize) == 0) {
+        throw perhapsFull;
+      }
+      records.probeWrite();
+    }
+  }
+
   public void markRestored() {
     guard.markRestored();
   }
