@@ -17,6 +17,8 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core.internal.yaml to
       dev.boundpermit.decider,
       dev.boundpermit.verifier;
+  exports dev.boundpermit.core.internal.body to
+      dev.boundpermit.servlet;
   exports dev.boundpermit.core.internal.chain to
       dev.boundpermit.decider;
   exports dev.boundpermit.core.internal.io to

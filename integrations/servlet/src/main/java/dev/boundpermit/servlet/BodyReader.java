@@ -2,6 +2,7 @@ package dev.boundpermit.servlet;
 
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.servlet.internal.UnreadableRequest;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayOutputStream;

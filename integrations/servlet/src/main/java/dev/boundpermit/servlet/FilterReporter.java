@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.servlet.internal.UnreadableRequest;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.Reason;
@@ -44,7 +45,7 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
     tell(
         request,
         fault == UnreadableRequest.DRAINED ? Level.ERROR : Level.INFO,
-        () -> name(request) + ": " + fault.detail,
+        () -> name(request) + ": " + fault.detail(),
         new Ruling("unchecked", null, fault.code(), Duration.ZERO));
   }
 

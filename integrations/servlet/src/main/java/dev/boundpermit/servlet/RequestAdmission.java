@@ -3,6 +3,7 @@ package dev.boundpermit.servlet;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.servlet.internal.UnreadableRequest;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;

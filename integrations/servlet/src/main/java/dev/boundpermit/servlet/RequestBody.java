@@ -1,5 +1,6 @@
 package dev.boundpermit.servlet;
 
+import dev.boundpermit.servlet.internal.UnreadableRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
