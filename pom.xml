@@ -45,6 +45,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <nimbus.version>10.10</nimbus.version>
     <jackson.version>2.21.9</jackson.version>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <jetty.version>12.1.15</jetty.version>
     <spring-boot3.version>3.5.16</spring-boot3.version>
     <spring-boot4.version>4.2.0</spring-boot4.version>
@@ -105,7 +106,7 @@
       <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
-        <version>1.87</version>
+        <version>${bouncycastle.version}</version>
       </dependency>
       <dependency>
         <groupId>software.amazon.cryptools</groupId>

@@ -80,7 +80,7 @@ final class ApprovalRoutes {
 
   RouteResponse approve(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
-    return RouteResponse.json(DecisionBody.of(approvals.approve(call.id(), by, comment(call))));
+    return Routes.decision(call, approvals.approve(call.id(), by, comment(call)));
   }
 
   RouteResponse cancel(Call call) {

@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.Caller;
+import dev.boundpermit.server.log.RequestLogEntry;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,25 +49,29 @@ public final class BearerKeys {
     read(ADMIN, admin, Role.ADMIN, names);
   }
 
-  Holder require(List<Role> roles, List<String> authorization) {
+  Holder require(List<Role> roles, List<String> authorization, RequestLogEntry log) {
     String[] words =
         authorization.size() == 1 ? authorization.get(0).strip().split(" +", 2) : new String[0];
     if (words.length != 2 || !Text.lowerAscii(words[0]).equals("bearer")) {
+      log.reason("no-key");
       throw new Problem(
           401,
           "give one Authorization field: Bearer and a key",
           Map.of("WWW-Authenticate", "Bearer"));
     }
-    return find(words[1])
-        .filter(holder -> roles.contains(holder.role()))
-        .orElseThrow(
-            () ->
-                new Problem(
-                    403,
-                    "the key does not have the role "
-                        + roles.stream()
-                            .map(role -> Text.lowerAscii(role.name()))
-                            .collect(Collectors.joining(" or "))));
+    Optional<Holder> found = find(words[1]);
+    found.ifPresent(holder -> log.caller(holder.name()));
+    if (found.isPresent() && roles.contains(found.get().role())) {
+      return found.get();
+    }
+    // The operator learns whether the key exists, and the caller does not.
+    log.reason(found.isPresent() ? "wrong-role" : "unknown-key");
+    throw new Problem(
+        403,
+        "the key does not have the role "
+            + roles.stream()
+                .map(role -> Text.lowerAscii(role.name()))
+                .collect(Collectors.joining(" or ")));
   }
 
   /** Compares with every key, and each in constant time. */

@@ -12,6 +12,7 @@ import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.server.log.RequestLogEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -117,6 +118,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
     for (Routes.Route route : routes.all) {
       Matcher path = route.pattern().matcher(Objects.toString(request.getHttpURI().getPath()));
       if (path.matches()) {
+        RequestLogEntry.of(request).route(route.path());
         if (!route
             .method()
             .equals(request.getMethod().equals("HEAD") ? "GET" : request.getMethod())) {
@@ -163,7 +165,13 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
   private record Incoming(Request request, Matcher path, BearerKeys keys) implements Routes.Call {
     @Override
     public BearerKeys.Holder holder(BearerKeys.Role... roles) {
-      return keys.require(List.of(roles), request.getHeaders().getValuesList("Authorization"));
+      return keys.require(
+          List.of(roles), request.getHeaders().getValuesList("Authorization"), log());
+    }
+
+    @Override
+    public RequestLogEntry log() {
+      return RequestLogEntry.of(request);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.server.decider.BearerKeys.Role;
+import dev.boundpermit.server.log.RequestLogEntry;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,8 @@ final class Routes {
     long id();
 
     Optional<String> query(String name);
+
+    RequestLogEntry log();
   }
 
   record RouteResponse(Map<String, String> fields, String body) {
@@ -100,6 +103,7 @@ final class Routes {
                 "/v1/decide",
                 call ->
                     decision(
+                        call,
                         decider.decide(
                             call.holder(Role.DECIDE).caller(),
                             RequestBodies.request(call.body())))),
@@ -108,6 +112,7 @@ final class Routes {
                 "/v1/report",
                 call ->
                     decision(
+                        call,
                         decider.report(
                             call.holder(Role.DECIDE).caller(), RequestBodies.report(call.body())))),
             new Route(
@@ -130,13 +135,19 @@ final class Routes {
             new Route("GET", "/v1/status/{id}", this::statusList));
   }
 
-  private static RouteResponse decision(Decision decision) {
+  static RouteResponse decision(Call call, Decision decision) {
+    call.log()
+        .outcome(decision.kind().code())
+        .reason(decision.reason().code())
+        .detail("request_id", decision.requestId().toString())
+        .detail("decision_id", decision.id());
     return RouteResponse.json(DecisionBody.of(decision));
   }
 
   private RouteResponse release(Call call) {
     String by = call.holder(Role.ADMIN).name();
     return decision(
+        call,
         call.query("force").map(Boolean::parseBoolean).orElse(false)
             ? decider.forceRelease(call.id(), by)
             : decider.release(call.id(), by));
@@ -145,6 +156,7 @@ final class Routes {
   private RouteResponse killSwitch(Call call) throws IOException {
     String by = call.holder(Role.ADMIN).name();
     boolean on = RequestBodies.flag(call.body(), "engaged");
+    call.log().detail("kill_switch", on ? "on" : "off");
     return RouteResponse.json(new KillSwitchState(on, decider.setKillSwitch(on, by), null));
   }
 
