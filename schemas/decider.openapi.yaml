@@ -60,10 +60,10 @@ paths:
   /v1/health:
     get:
       operationId: health
-      summary: Reads the database.
+      summary: Tries a write to the database, and reads the decider's state.
       responses:
         "200":
-          description: It can be read.
+          description: A decision could be recorded now.
           content:
             application/json:
               schema:

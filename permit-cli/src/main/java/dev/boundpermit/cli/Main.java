@@ -47,6 +47,8 @@ public final class Main {
     if (Stream.of(args).noneMatch(BUSY::contains) && System.getProperty(CORRETTO) == null) {
       System.setProperty(CORRETTO, "false");
     }
+    // Or else Java would not send the password that HTTPS_PROXY gives for a proxy.
+    System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
     System.exit(
         run(new Terminal(System.in, System.out, System.err, () -> System.console() != null), args));
   }

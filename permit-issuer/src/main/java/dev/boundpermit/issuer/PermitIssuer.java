@@ -114,15 +114,7 @@ public final class PermitIssuer {
     long now = clock.instant().getEpochSecond();
     return registry()
         .list(name)
-        .map(
-            list ->
-                Map.of(
-                    "sub",
-                    registry().baseUri() + name,
-                    "iat",
-                    BigInteger.valueOf(now),
-                    "status_list",
-                    list.claim()))
+        .map(list -> list.tokenClaims(registry().baseUri() + name, now))
         .map(claims -> listSigner.token(listSigner.input(claims)));
   }
 

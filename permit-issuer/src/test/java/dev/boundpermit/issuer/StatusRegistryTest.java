@@ -105,6 +105,7 @@ class StatusRegistryTest {
     assertThat(list.header()).containsEntry("typ", "statuslist+jwt");
     assertThat(list.claims())
         .containsEntry("sub", BASE + "/" + name)
+        .containsEntry("ttl", BigInteger.TEN)
         .containsEntry("iat", BigInteger.valueOf(NOW.getEpochSecond()));
     assertThat(
             List.of(

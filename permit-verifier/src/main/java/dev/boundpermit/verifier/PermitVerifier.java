@@ -277,7 +277,8 @@ public final class PermitVerifier implements AutoCloseable {
 
     /**
      * Sets how key sets and status lists are fetched. Default: with the JDK's client and its
-     * default certificates and proxy.
+     * default certificates, through the proxy that {@code https.proxyHost} or {@code HTTPS_PROXY}
+     * names.
      */
     @CanIgnoreReturnValue
     public Builder fetcher(Fetcher fetcher) {

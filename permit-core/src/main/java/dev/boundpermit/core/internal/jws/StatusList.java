@@ -25,6 +25,12 @@ public final class StatusList {
   /** The most that a list inflates to: eight million entries of two bits. */
   public static final int MAX_BYTES = 2 * 1024 * 1024;
 
+  /**
+   * The {@code ttl} of our lists: for how many seconds a copy may be cached. A reader that finds
+   * none may keep its copy for as long as it likes.
+   */
+  private static final int TIME_TO_LIVE = 10;
+
   private final int bits;
   private final byte[] packed;
 
@@ -51,6 +57,19 @@ public final class StatusList {
     } catch (IOException e) {
       throw new FormatException("lst is not a whole zlib stream", e);
     }
+  }
+
+  /** Returns the claims of the token that publishes this list at a URL. */
+  public Map<String, Object> tokenClaims(String url, long issuedAt) {
+    return Map.of(
+        "sub",
+        url,
+        "iat",
+        BigInteger.valueOf(issuedAt),
+        "ttl",
+        BigInteger.valueOf(TIME_TO_LIVE),
+        "status_list",
+        claim());
   }
 
   /** Returns the value of a {@code status_list} claim. */

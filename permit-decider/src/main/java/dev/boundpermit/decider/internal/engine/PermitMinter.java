@@ -20,11 +20,9 @@ import dev.boundpermit.decider.internal.store.RevocationTable;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.MintedPermit;
 import dev.boundpermit.issuer.PermitIssuer;
-import java.math.BigInteger;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -141,13 +139,7 @@ public record PermitMinter(
     return CompactJws.sign(
         StatusList.TYPE,
         known.keyId().orElse(known.thumbprint()),
-        Map.of(
-            "sub",
-            listAddress(number),
-            "iat",
-            BigInteger.valueOf(readAt.getEpochSecond()),
-            "status_list",
-            list.claim()),
+        list.tokenClaims(listAddress(number), readAt.getEpochSecond()),
         key);
   }
 

@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.core.internal.http.Gzip;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.util.regex.Pattern;

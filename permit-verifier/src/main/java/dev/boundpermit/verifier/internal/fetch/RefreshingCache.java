@@ -163,7 +163,7 @@ final class RefreshingCache<T> {
     }
   }
 
-  private static String causeOf(Throwable failure) {
+  static String causeOf(Throwable failure) {
     Throwable e = failure;
     // Skips the wrappers that say nothing of their own.
     while (e.getCause() != null && e.getCause().toString().equals(e.getMessage())) {

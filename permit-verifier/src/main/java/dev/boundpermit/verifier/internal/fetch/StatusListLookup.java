@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a permit's status from its issuer's PermitToken Status List. */
+/** Reads a permit's status from its issuer's Token Status List. */
 public final class StatusListLookup {
   private static final long MIN_GAP_MILLIS = 1000;
 
@@ -83,13 +83,13 @@ public final class StatusListLookup {
 
   /**
    * A list is refreshed after a third of its maximum age, and sooner if it was already old when it
-   * arrived.
+   * arrived, or if its {@code ttl} says so. A {@code ttl} never delays a refresh.
    */
   private long refreshGap(StatusListToken token, TrustedIssuer issuer) {
     long third = issuer.statusMaxAge().toMillis() / 3;
     return caches.clock().millis() - 1000 * token.issuedAt() > 2 * third
         ? Math.min(third, MIN_GAP_MILLIS)
-        : third;
+        : Math.min(third, Math.max(token.ttlMillis(), MIN_GAP_MILLIS));
   }
 
   /** The time of the fetch counts too, or a list dated ahead would outlive its maximum age. */

@@ -18,8 +18,10 @@ import org.jspecify.annotations.Nullable;
  * A status list that an issuer signed for one URL.
  *
  * @param expiresAt its {@code exp}, or the highest long
+ * @param ttlMillis its {@code ttl}, or the highest long if that is not a positive number
  */
-record StatusListToken(VerificationKey signer, long issuedAt, long expiresAt, StatusList entries) {
+record StatusListToken(
+    VerificationKey signer, long issuedAt, long expiresAt, long ttlMillis, StatusList entries) {
   /** Checks the signature before anything is inflated. */
   static StatusListToken read(byte[] body, String url, TrustedIssuer issuer, IssuerKeys keys) {
     CompactJws jws = CompactJws.parse(SavedFiles.text(body).strip(), JsonLimits.DEFAULT);
@@ -47,6 +49,9 @@ record StatusListToken(VerificationKey signer, long issuedAt, long expiresAt, St
         signer,
         time(claims, "iat"),
         claims.containsKey("exp") ? time(claims, "exp") : Long.MAX_VALUE,
+        claims.get("ttl") instanceof Number ttl && ttl.doubleValue() > 0
+            ? (long) (1000 * ttl.doubleValue())
+            : Long.MAX_VALUE,
         StatusList.read(claims.get("status_list")));
   }
 

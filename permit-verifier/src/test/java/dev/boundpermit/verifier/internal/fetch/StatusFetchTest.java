@@ -84,6 +84,26 @@ class StatusFetchTest {
     assertThat(next()).isEqualTo(REVOKED);
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {3600, Long.MAX_VALUE, 0, -1})
+  void noTimeToLiveKeepsARevokedPermitWorkingForLonger(long ttl) {
+    publish(list -> list.claim("ttl", ttl));
+    assertThat(next()).isEqualTo("verified");
+    publish(list -> list.claim("ttl", ttl).entries(1, 0xff));
+    time.pass(30.001);
+    assertThat(next()).isEqualTo(REVOKED);
+  }
+
+  @Test
+  void aShortTimeToLiveBringsTheRefreshForward() {
+    publish(list -> list.claim("ttl", 2));
+    assertThat(next()).isEqualTo("verified");
+    publish(list -> list.entries(1, 0xff));
+    time.pass(2);
+    eventually(() -> next().equals(REVOKED));
+    assertThat(server.asked).hasSize(2);
+  }
+
   @Test
   void anOutageEndsIn503AndUsesNothingUp() {
     warm();

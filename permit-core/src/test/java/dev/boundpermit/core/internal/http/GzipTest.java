@@ -1,4 +1,4 @@
-package dev.boundpermit.verifier.internal.action;
+package dev.boundpermit.core.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.boundpermit.verifier.internal.action;
+package dev.boundpermit.core.internal.http;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.ByteArrayOutputStream;
@@ -13,7 +13,7 @@ import java.util.zip.Inflater;
  * Inflates exactly one gzip member, RFC 1952. {@code GZIPInputStream} joins further members and
  * ignores other bytes after the first, where another reader could find another body.
  */
-final class Gzip {
+public final class Gzip {
   private static final int MAGIC = 0x8B1F;
   private static final int DEFLATE = 8;
   private static final int HAS_HEADER_CRC = 2;
@@ -25,7 +25,7 @@ final class Gzip {
 
   private Gzip() {}
 
-  static byte[] inflate(byte[] member, int maxBytes) {
+  public static byte[] inflate(byte[] member, int maxBytes) {
     ByteBuffer in = ByteBuffer.wrap(member).order(ByteOrder.LITTLE_ENDIAN);
     Inflater inflater = new Inflater(true);
     try {
