@@ -63,6 +63,15 @@ final class AuditOptions {
       description = "The size at which the recording stops. Default: 1073741824.")
   private @Nullable Long recordAtMost;
 
+  boolean isOnStdout() {
+    return log != null && log.toString().equals("-");
+  }
+
+  /** Tells whether requests fail while the log cannot be written. */
+  boolean stopsRequests() {
+    return !goOn;
+  }
+
   /** Gives the verifier its log; null if there is none to close. */
   @Nullable AuditFile openLog(
       PermitVerifier.Builder verifier, @Nullable Path key, Terminal terminal) throws IOException {
@@ -75,7 +84,7 @@ final class AuditOptions {
     }
     verifier.onAuditFailure(goOn ? AuditFailure.CONTINUE : AuditFailure.STOP);
     Optional.ofNullable(unauthenticatedPerMinute).ifPresent(verifier::auditedStrangersPerMinute);
-    if (log.toString().equals("-")) {
+    if (isOnStdout()) {
       if (hasFileOptions) {
         throw new FormatException("--audit - is not signed, and has no checkpoints or rollover");
       }

@@ -9,6 +9,7 @@ import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
+import dev.boundpermit.server.management.DeciderMonitor;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,10 +35,10 @@ final class DeciderServeCommand extends Subcommand {
 
   @Option(
       names = "--policies",
-      required = true,
       paramLabel = "FILE",
-      description = "A new database's first version. Later it must be the one in force.")
-  private Path policies;
+      description =
+          "A new database's first version. Later it is not needed, and must be a version that was ratified.")
+  private @Nullable Path policies;
 
   @Mixin private DeciderDatabase database;
   @Mixin private ListenOptions listening;
@@ -88,49 +90,114 @@ final class DeciderServeCommand extends Subcommand {
   public Integer call() throws Exception {
     // The keys are checked first, so that a wrong one creates no database.
     var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
-    PolicySet first = policies();
-    Decider.Builder settings = Decider.builder().policies(first);
+    PolicySet file = policies == null ? null : read(policies);
+    SigningKey signer = key == null ? null : SigningKey.load(key);
     List<VerificationKey> published = new ArrayList<>();
-    if (key != null) {
-      SigningKey signer = SigningKey.load(key);
-      settings.key(signer);
+    if (signer != null) {
       published.add(signer.verificationKey());
     }
     for (Path other : otherKeys) {
       published.add(VerificationKey.load(other));
     }
-    Optional.ofNullable(rateLimit).ifPresent(mebibytes -> settings.rateLimit(mebibytes * MEBIBYTE));
-    Optional.ofNullable(issuer).ifPresent(settings::issuer);
-    Optional.ofNullable(zone).map(AdminCommands.Zone::parse).ifPresent(settings::zone);
 
-    try (DeciderServer server = new DeciderServer(listening.settings())) {
-      String url = server.url();
-      if (publicUrl != null || FetchUrls.isLoopback(URI.create(url))) {
-        settings.statusBase(
-            URI.create(
-                FetchUrls.folder(Objects.requireNonNullElse(publicUrl, URI.create(url)))
-                    + "v1/status/"));
-      }
-      return database.with(
-          settings,
+    try (ServerProcess process = ServerProcess.open(this, listening, false);
+        DeciderServer server = new DeciderServer(process.settings())) {
+      return withDecider(
+          () -> settings(signer, URI.create(server.url())),
+          file,
           decider -> {
             decider.notices().forEach(terminal::warn);
-            server.start(decider, bearerKeys(decider::nameOfKey), published, terminal::warn);
-            announce(url);
+            DeciderMonitor.register(process.monitoring(), decider);
+            server.start(decider, bearerKeys(decider::nameOfKey), published, process::warn);
+            process.serving(server.url(), server::close);
             server.join();
             return Exit.OK;
           });
-    } catch (DeciderException e) {
-      if (e.kind() != DeciderException.Kind.NOT_RATIFIED) {
-        throw e;
-      }
-      throw new FormatException(e.getMessage() + ". To put them in force: " + ratifyCommand(), e);
     }
   }
 
-  private PolicySet policies() throws IOException {
+  private Decider.Builder settings(@Nullable SigningKey signer, URI own) {
+    Decider.Builder settings = Decider.builder();
+    Optional.ofNullable(signer).ifPresent(settings::key);
+    Optional.ofNullable(rateLimit).ifPresent(mebibytes -> settings.rateLimit(mebibytes * MEBIBYTE));
+    Optional.ofNullable(issuer).ifPresent(settings::issuer);
+    Optional.ofNullable(zone).map(AdminCommands.Zone::parse).ifPresent(settings::zone);
+    if (publicUrl != null || FetchUrls.isLoopback(own)) {
+      settings.statusBase(
+          URI.create(FetchUrls.folder(Objects.requireNonNullElse(publicUrl, own)) + "v1/status/"));
+    }
+    return settings;
+  }
+
+  /**
+   * A start never changes the version in force. A file that a ratification has replaced is what an
+   * unchanged deployment restarts with, so the node starts, and decides as the other nodes do. A
+   * file that was never ratified is an edit that someone expects to take effect, so it is refused.
+   */
+  private int withDecider(
+      Supplier<Decider.Builder> settings,
+      @Nullable PolicySet file,
+      DeciderDatabase.Use<Integer> use)
+      throws Exception {
+    if (file == null) {
+      try {
+        return database.with(settings.get().storedPolicies(), use);
+      } catch (DeciderException e) {
+        if (e.kind() != DeciderException.Kind.NOT_FOUND) {
+          throw e;
+        }
+        throw new FormatException(e.getMessage() + ". A new database needs --policies", e);
+      }
+    }
     try {
-      return PolicyCommands.usable(policies, terminal);
+      return database.with(settings.get().policies(file), use);
+    } catch (DeciderException notInForce) {
+      if (notInForce.kind() != DeciderException.Kind.NOT_RATIFIED) {
+        throw notInForce;
+      }
+      String howToRatify = "To put them in force: " + ratifyCommand();
+      try {
+        return database.with(
+            settings.get().storedPolicies(),
+            decider -> {
+              if (!wasRatified(file, decider)) {
+                throw new FormatException(
+                    notInForce.getMessage()
+                        + ". To start on the version in force, leave out --policies. "
+                        + howToRatify);
+              }
+              terminal.warn(
+                  policies
+                      + " is NOT IN FORCE: a ratification replaced it, and this node decides by version "
+                      + decider.versions().current().version()
+                      + ". Leave out --policies, or to go back to the file: "
+                      + ratifyCommand());
+              return use.of(decider);
+            });
+      } catch (DeciderException unusable) {
+        if (unusable.kind() != DeciderException.Kind.NOT_RATIFIED) {
+          throw unusable;
+        }
+        throw new FormatException(unusable.getMessage() + ". " + howToRatify, unusable);
+      }
+    }
+  }
+
+  private static boolean wasRatified(PolicySet file, Decider decider) {
+    try {
+      var unused = decider.versions().get(file.version());
+      return true;
+    } catch (DeciderException e) {
+      if (e.kind() != DeciderException.Kind.NOT_FOUND) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private PolicySet read(Path file) throws IOException {
+    try {
+      return PolicyCommands.usable(file, terminal);
     } catch (FormatException e) {
       throw new FormatException(
           e.getMessage()

@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.log.RulingRecorder;
 import dev.boundpermit.servlet.PermitFilter;
+import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.PermitVerifier;
 import java.net.URI;
 import java.time.Duration;
@@ -67,7 +68,11 @@ final class FilterOptions {
     return Duration.ofSeconds(bodyTimeout);
   }
 
-  PermitFilter filter(PermitVerifier verifier) {
+  boolean isReportOnly() {
+    return reportOnly;
+  }
+
+  PermitFilter filter(PermitVerifier verifier, PermitListener meters) {
     PermitFilter.Builder filter =
         PermitFilter.builder(verifier)
             .open(open.toArray(String[]::new))
@@ -77,6 +82,7 @@ final class FilterOptions {
             .repeatFields(repeatFields.toArray(String[]::new))
             .bodyTimeout(bodyTimeout())
             .listener(new RulingRecorder())
+            .listener(meters)
             .reportOnly(reportOnly);
     if (publicOrigin != null) {
       filter.publicOrigin(publicOrigin);

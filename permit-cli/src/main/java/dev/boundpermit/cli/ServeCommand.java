@@ -4,6 +4,7 @@ import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.server.management.VerifierMonitor;
 import dev.boundpermit.server.proxy.ProxyServer;
 import dev.boundpermit.server.proxy.Upstream;
 import dev.boundpermit.verifier.PermitVerifier;
@@ -13,8 +14,6 @@ import dev.boundpermit.verifier.SizeLimits;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -92,34 +91,32 @@ final class ServeCommand extends Subcommand {
     } else {
       verifier.confirmationKey(SigningKey.load(key));
     }
-    CountDownLatch closed = new CountDownLatch(1);
     try (watched;
+        ServerProcess process = ServerProcess.open(this, listening, audit.isOnStdout());
         AuditFile log = audit.openLog(verifier, key, terminal);
         Recording recording = audit.openRecording(verifier);
         StoreConnection open = store.openToServe(Duration.ofSeconds(retention));
         PermitVerifier built = verifier.store(open.store()).build()) {
+      VerifierMonitor monitor =
+          new VerifierMonitor(
+              process.monitoring(), built, filter.isReportOnly(), audit.stopsRequests());
+      monitor.expect(watched.get().actionTypes().keySet());
       ProxyServer proxy =
           new ProxyServer(
-              listening.settings(), filter.filter(built), service, filter.bodyTimeout());
+              process.settings(), filter.filter(built, monitor), service, filter.bodyTimeout());
       String url = proxy.start();
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(proxy, closed)));
       terminal.warn("Ed25519 checks: " + VerificationKey.provider());
-      announce(url);
+      process.serving(url, () -> drain(proxy, process));
       proxy.join();
-    } finally {
-      closed.countDown();
     }
     return Exit.OK;
   }
 
-  private void drain(ProxyServer proxy, CountDownLatch closed) {
+  private static void drain(ProxyServer proxy, ServerProcess process) {
     try {
       proxy.stop();
-      if (!closed.await(5, TimeUnit.SECONDS)) {
-        terminal.warn("the store or the log did not close");
-      }
-    } catch (Exception e) {
-      terminal.warn("requests were cut off; look for them with permit store list: " + e);
+    } catch (RuntimeException e) {
+      process.warn("requests were cut off; look for them with permit store list: " + e);
     }
   }
 }

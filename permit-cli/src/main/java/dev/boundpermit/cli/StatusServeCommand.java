@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.issuer.StatusRegistry;
+import dev.boundpermit.server.management.HealthCheck;
 import dev.boundpermit.server.status.StatusListServer;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -32,10 +33,12 @@ final class StatusServeCommand extends Subcommand {
   @Override
   public Integer call() throws Exception {
     var unusedEarlyCheck = SigningKey.load(key);
-    try (StatusRegistry open =
-        registry.open().orElseThrow(() -> new FormatException("--status is missing"))) {
-      StatusListServer server = new StatusListServer(listening.settings(), open, key);
-      announce(server.start());
+    try (ServerProcess process = ServerProcess.open(this, listening, false);
+        StatusRegistry open =
+            registry.open().orElseThrow(() -> new FormatException("--status is missing"))) {
+      StatusListServer server = new StatusListServer(process.settings(), open, key);
+      process.monitoring().readiness().add(new HealthCheck("status-lists", true, server::failure));
+      process.serving(server.start(), server::stop);
       server.join();
     }
     return Exit.OK;

@@ -42,9 +42,4 @@ abstract class Subcommand implements Callable<Integer> {
     }
     return Exit.OK;
   }
-
-  /** Says where a server has begun to listen. */
-  final void announce(String url) {
-    var unused = say(members("listening", url), "listening on " + url);
-  }
 }

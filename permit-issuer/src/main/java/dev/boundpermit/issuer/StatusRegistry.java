@@ -116,6 +116,15 @@ public final class StatusRegistry implements AutoCloseable {
     return run(tables -> tables.revoke(StatusList.REVOKED, "TRUE"));
   }
 
+  /**
+   * Reads from the registry as for a list, for a health check.
+   *
+   * @throws StatusRegistryException if no list could be published now
+   */
+  public void checkReadable() {
+    var unused = list(name + "-0");
+  }
+
   @Override
   public void close() {
     file.close();

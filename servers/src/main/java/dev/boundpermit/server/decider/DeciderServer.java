@@ -33,7 +33,7 @@ public final class DeciderServer implements AutoCloseable {
   }
 
   /**
-   * Starts to answer requests, until it is closed or the process ends.
+   * Starts to answer requests, until it is closed.
    *
    * @param published the keys for {@code jwks.json}
    * @param warnings is told of each failure in the background
@@ -41,7 +41,6 @@ public final class DeciderServer implements AutoCloseable {
   public void start(
       Decider decider, BearerKeys keys, List<VerificationKey> published, Consumer<String> warnings)
       throws Exception {
-    jetty.server().setStopAtShutdown(true);
     jetty.start(DeciderHandler.of(decider, keys, published));
     settleOverdueLater(decider, warnings);
   }

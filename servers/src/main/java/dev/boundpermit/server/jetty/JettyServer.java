@@ -1,6 +1,7 @@
 package dev.boundpermit.server.jetty;
 
 import dev.boundpermit.server.log.RequestRecorder;
+import dev.boundpermit.server.tls.TlsFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -8,6 +9,7 @@ import java.util.function.Consumer;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
@@ -15,8 +17,8 @@ import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /**
- * Jetty as every server here runs it: with one connector for HTTP/1.1, errors in problem JSON, a
- * report of each request, and a stop that waits for the requests under way.
+ * Jetty as every server here runs it: with one connector for HTTP/1.1 with or without TLS, errors
+ * in problem JSON, a report of each request, and a stop that waits for the requests under way.
  */
 public final class JettyServer implements AutoCloseable {
   private static final int ACCEPT_QUEUE_SIZE = 1024;
@@ -30,6 +32,7 @@ public final class JettyServer implements AutoCloseable {
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
   private final ServerSettings settings;
+  private final QueuedThreadPool pool;
   private final Server server;
   private final ServerConnector connector;
 
@@ -40,7 +43,7 @@ public final class JettyServer implements AutoCloseable {
   public JettyServer(
       String name, int threads, ServerSettings settings, Consumer<HttpConfiguration> adjust) {
     this.settings = settings;
-    QueuedThreadPool pool = new QueuedThreadPool(threads);
+    pool = new QueuedThreadPool(threads);
     pool.setName(name);
     server = new Server(pool);
     server.setErrorHandler(new ProblemErrorHandler());
@@ -49,8 +52,18 @@ public final class JettyServer implements AutoCloseable {
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
     http.setIdleTimeout(REQUEST_IDLE_TIMEOUT.toMillis());
+    TlsFiles tls = settings.tls();
+    if (tls != null) {
+      // There is one certificate, and only the client can judge whether its names will do.
+      http.addCustomizer(new SecureRequestCustomizer(false));
+    }
     adjust.accept(http);
-    connector = new ServerConnector(server, new HttpConnectionFactory(http));
+    if (tls == null) {
+      connector = new ServerConnector(server, new HttpConnectionFactory(http));
+    } else {
+      connector = new ServerConnector(server, tls.contexts(), new HttpConnectionFactory(http));
+      connector.addBean(JettyMeters.handshakeFailures(settings.meters()));
+    }
     connector.setHost(settings.address().host());
     connector.setPort(settings.address().port());
     connector.setAcceptQueueSize(ACCEPT_QUEUE_SIZE);
@@ -82,7 +95,7 @@ public final class JettyServer implements AutoCloseable {
               + Objects.requireNonNullElse(e.getCause(), e),
           e);
     }
-    return "http://"
+    return (settings.tls() == null ? "http://" : "https://")
         + (host.contains(":") ? '[' + host + ']' : host)
         + ':'
         + connector.getLocalPort();
@@ -91,8 +104,9 @@ public final class JettyServer implements AutoCloseable {
   /** Starts to answer with this handler, and returns the server's URL. */
   public String start(Handler handler) throws Exception {
     String url = bind();
-    RequestRecorder recorder =
-        new RequestRecorder(new GracefulHandler(handler), settings.requests());
+    GracefulHandler graceful = new GracefulHandler(handler);
+    JettyMeters.register(pool, connector, graceful, settings.meters());
+    RequestRecorder recorder = new RequestRecorder(graceful, settings.requests());
     server.setHandler(recorder);
     server.setRequestLog(recorder::log);
     server.start();

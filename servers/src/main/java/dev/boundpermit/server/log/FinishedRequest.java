@@ -31,11 +31,15 @@ public record FinishedRequest(
   private static final DateTimeFormatter MILLISECONDS =
       new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
+  static String spell(Instant time) {
+    return MILLISECONDS.format(time);
+  }
+
   /** Returns one line of printable ASCII, without the members that have no value. */
   public String toJson() {
     Map<String, @Nullable Object> line =
         JsonValues.members(
-            "time", MILLISECONDS.format(time),
+            "time", spell(time),
             "id", id,
             "client", client,
             "method", method,

@@ -2,6 +2,7 @@ package dev.boundpermit.server.status;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.boundpermit.core.internal.io.Probe;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningKey;
@@ -10,9 +11,12 @@ import dev.boundpermit.issuer.StatusRegistry;
 import dev.boundpermit.issuer.StatusRegistryException;
 import dev.boundpermit.server.jetty.JettyServer;
 import dev.boundpermit.server.jetty.ServerSettings;
+import dev.boundpermit.server.log.RequestLogEntry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
@@ -24,14 +28,29 @@ public final class StatusListServer {
   private static final System.Logger LOG = System.getLogger(StatusListServer.class.getName());
 
   private static final int THREADS = 50;
+  private static final Duration PROBE_DEADLINE = Duration.ofSeconds(3);
 
   private final JettyServer jetty;
   private final ListHandler lists;
+  private final Probe probe;
 
   /** The key's file is read for each list, so it can be replaced at any time. */
   public StatusListServer(ServerSettings settings, StatusRegistry registry, Path key) {
     jetty = new JettyServer("status", THREADS, settings, http -> {});
     lists = new ListHandler(registry, key);
+    probe =
+        new Probe(
+            "the registry",
+            PROBE_DEADLINE,
+            () -> {
+              var unused = SigningKey.load(key);
+              registry.checkReadable();
+            });
+  }
+
+  /** Returns why no list could be signed now. */
+  public Optional<String> failure() {
+    return probe.failure().map(cause -> Text.printable(cause.toString()));
   }
 
   /** Returns the URL that it listens on. */
@@ -41,6 +60,11 @@ public final class StatusListServer {
 
   public void join() throws InterruptedException {
     jetty.join();
+  }
+
+  /** Takes no new request, and waits for those under way. */
+  public void stop() {
+    jetty.close();
   }
 
   /** Goes by the path's last segment, so a proxy in front may strip the rest or leave it. */
@@ -55,25 +79,29 @@ public final class StatusListServer {
 
     @Override
     public boolean handle(Request request, Response response, Callback done) {
-      String path = request.getHttpURI().getPath();
-      Optional<String> token = Optional.empty();
-      response.getHeaders().put("Cache-Control", "no-store");
+      RequestLogEntry.of(request).route("status-list");
+      if (!List.of("GET", "HEAD").contains(request.getMethod())) {
+        response.getHeaders().put("Allow", "GET, HEAD");
+        Response.writeError(request, response, done, 405, "A status list takes GET and HEAD.");
+        return true;
+      }
+      String path = Objects.toString(request.getHttpURI().getPath(), "");
+      Optional<String> token;
       try {
-        if (List.of("GET", "HEAD").contains(request.getMethod())) {
-          token = signed(path.substring(path.lastIndexOf('/') + 1));
-          response.setStatus(token.isPresent() ? 200 : 404);
-        } else {
-          response.setStatus(405);
-          response.getHeaders().put("Allow", "GET, HEAD");
-        }
+        token = signed(path.substring(path.lastIndexOf('/') + 1));
       } catch (IOException | IllegalArgumentException | StatusRegistryException e) {
         LOG.log(
             System.Logger.Level.WARNING, "no list can be signed: " + Text.printable(e.toString()));
-        response.setStatus(503);
+        Response.writeError(request, response, done, 503, "No list can be signed now.");
+        return true;
       }
-      token.ifPresent(
-          unused -> response.getHeaders().put("Content-Type", "application/" + StatusList.TYPE));
-      response.write(true, US_ASCII.encode(token.orElse("")), done);
+      if (token.isEmpty()) {
+        Response.writeError(request, response, done, 404, "There is no such status list.");
+        return true;
+      }
+      response.getHeaders().put("Cache-Control", "no-store");
+      response.getHeaders().put("Content-Type", "application/" + StatusList.TYPE);
+      response.write(true, US_ASCII.encode(token.get()), done);
       return true;
     }
 

@@ -1,0 +1,95 @@
+package dev.boundpermit.server.management;
+
+import dev.boundpermit.servlet.PermitListener;
+import dev.boundpermit.servlet.Ruling;
+import dev.boundpermit.verifier.Conclusion;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.store.Outcome;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Meter.MeterProvider;
+import io.micrometer.core.instrument.Timer;
+import java.util.Collection;
+import java.util.Optional;
+
+/**
+ * The proxy's health checks and meters. The meters of checks and conclusions are those of the
+ * Spring Boot starter, so that one alert serves both.
+ */
+public final class VerifierMonitor implements PermitListener {
+  private final MeterProvider<Timer> checks;
+  private final MeterProvider<Counter> conclusions;
+
+  /**
+   * @param auditStopsRequests whether requests fail while the audit log does
+   */
+  public VerifierMonitor(
+      Monitoring monitoring,
+      PermitVerifier verifier,
+      boolean reportOnly,
+      boolean auditStopsRequests) {
+    Readiness readiness = monitoring.readiness();
+    if (!reportOnly) {
+      readiness.add(HealthCheck.required("store", verifier::checkStore));
+    }
+    readiness.add(
+        new HealthCheck("audit-log", auditStopsRequests && !reportOnly, verifier::auditFailure));
+    // Every node reads the same files and URLs, so failing on these would take them all away.
+    readiness.add(HealthCheck.warning("trust-file", verifier::trustFailure));
+    readiness.add(
+        HealthCheck.warning(
+            "key-sets",
+            () ->
+                Optional.of(String.join("; ", verifier.keySetFailures()))
+                    .filter(failures -> !failures.isEmpty())));
+
+    FunctionCounter.builder(
+            "boundpermit.audit.events.lost", verifier, PermitVerifier::lostAuditEvents)
+        .description("Events that the audit log failed to take")
+        .register(monitoring.meters());
+    checks =
+        Timer.builder("boundpermit.checks")
+            .tag("mode", reportOnly ? "report-only" : "enforce")
+            .description("The checks of requests that need a permit")
+            .withRegistry(monitoring.meters());
+    conclusions =
+        Counter.builder("boundpermit.conclusions")
+            .description("How verified requests ended")
+            .withRegistry(monitoring.meters());
+  }
+
+  /** Starts these types' counters at 0, since an alert misses a counter that first appears at 1. */
+  public void expect(Collection<String> actionTypes) {
+    for (String type : actionTypes) {
+      for (Outcome outcome : Outcome.values()) {
+        conclusions(outcome, type, true).increment(0);
+        conclusions(outcome, type, false).increment(0);
+      }
+    }
+  }
+
+  @Override
+  public void onRuling(Ruling ruling) {
+    checks
+        .withTags(
+            "outcome",
+            ruling.outcome(),
+            "step",
+            ruling.step().map(step -> String.valueOf(step.number())).orElse("none"),
+            "reason",
+            ruling.reason().orElse("none"))
+        .record(ruling.elapsed());
+  }
+
+  @Override
+  public void onConclusion(Verified verified, Conclusion conclusion) {
+    conclusions(conclusion.outcome(), verified.actionType(), conclusion.storeFailure().isEmpty())
+        .increment();
+  }
+
+  private Counter conclusions(Outcome outcome, String type, boolean stored) {
+    return conclusions.withTags(
+        "outcome", outcome.code(), "type", type, "stored", String.valueOf(stored));
+  }
+}
