@@ -28,5 +28,10 @@
       <artifactId>permit-store-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

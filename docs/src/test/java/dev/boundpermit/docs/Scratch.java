@@ -28,6 +28,9 @@ record Scratch(Path folder) {
     if (page.blocks().stream().anyMatch(block -> block.language().equals("js"))) {
       assumeTrue(shell("command -v node || true").contains("node"), "node is not on the path");
     }
+    if (page.blocks().stream().anyMatch(block -> block.text().contains("sqlite3 "))) {
+      assumeTrue(shell("command -v sqlite3 || true").contains("sqlite3"), "there is no sqlite3");
+    }
     installCommand();
     String output = "";
     List<String> java = new ArrayList<>();
