@@ -77,7 +77,7 @@ class ReadinessProbesTest extends StoreLossFixture {
   }
 
   @Test
-  void thePostgresChecksNeedFreeSpaceAndAnAnswer() throws Exception {
+  void thePostgresChecksNeedFreeSpaceAnAnswerAndAKnownFormat() throws Exception {
     PostgresServer server = closing(PostgresServer.started());
     server.sql("ALTER DATABASE postgres SET log_temp_files = 0");
     HikariDataSource pool = pool(server.url());
@@ -94,6 +94,10 @@ class ReadinessProbesTest extends StoreLossFixture {
     awaitResult("did not answer within", verifier::checkStore, decider::checkDatabase);
     server.process().signal("CONT");
     awaitResult("ok", verifier::checkStore, decider::checkDatabase);
+
+    server.sql("UPDATE boundpermit_store SET format_version = 99");
+    server.sql("UPDATE boundpermit_decider SET format_version = 99");
+    awaitResult("format version 99", verifier::checkStore, decider::checkDatabase);
   }
 
   @Test

@@ -15,8 +15,11 @@ import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.RedisServer;
+import dev.boundpermit.fixtures.Reply;
+import dev.boundpermit.fixtures.TcpForwarder;
 import dev.boundpermit.spring.PermitFilterCustomizer;
 import dev.boundpermit.spring.PermitVerifierCustomizer;
 import dev.boundpermit.verifier.PermitVerifier;
@@ -32,6 +35,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -112,6 +116,34 @@ class SettingsTest {
       assertThat(shop.health().status()).isEqualTo(503);
       redis.start();
       Polling.until("it is healthy again", () -> shop.health().status() == 200);
+    }
+  }
+
+  @Test
+  @NeedsServers
+  void readinessFailsOnAStandbyUntilItIsPromoted() throws Exception {
+    try (PostgresServer primary = PostgresServer.started();
+        TcpForwarder name = new TcpForwarder(primary);
+        RunningShop shop =
+            RunningShop.start(
+                agent,
+                folder,
+                "spring.autoconfigure.exclude=",
+                "boundpermit.store=datasource",
+                "spring.datasource.url=" + name.url(),
+                "boundpermit.open=GET /actuator/health/**",
+                "management.endpoint.health.probes.enabled=true",
+                "management.endpoint.health.group.readiness.include=readinessState,boundpermit");
+        PostgresServer standby = primary.laggingReplica()) {
+      Callable<Reply> readiness =
+          () -> RawHttpConnection.bare(shop.port(), "GET /actuator/health/readiness");
+      Polling.until("it is ready", () -> readiness.call().status() == 200);
+      name.leadTo(standby);
+      primary.stop();
+      Polling.until("the standby shows", () -> readiness.call().body().contains("read-only"));
+      assertThat(readiness.call().status()).isEqualTo(503);
+      standby.promote();
+      Polling.until("it is ready again", () -> readiness.call().status() == 200);
     }
   }
 
