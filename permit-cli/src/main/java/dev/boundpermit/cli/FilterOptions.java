@@ -2,9 +2,12 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.log.RulingRecorder;
+import dev.boundpermit.server.proxy.Routing;
 import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.internal.http.OpenRoute;
+import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -72,7 +75,17 @@ final class FilterOptions {
     return reportOnly;
   }
 
-  PermitFilter filter(PermitVerifier verifier, PermitListener meters) {
+  Routing routing(PermitVerifier verifier, PermitListener meters) {
+    return new Routing(
+        filter(verifier, meters),
+        new ProtectedPaths(
+            protect.stream().map(ProtectedPaths::prefix).toList(),
+            open.stream().map(OpenRoute::parse).toList()),
+        publicOrigin,
+        reportOnly);
+  }
+
+  private PermitFilter filter(PermitVerifier verifier, PermitListener meters) {
     PermitFilter.Builder filter =
         PermitFilter.builder(verifier)
             .open(open.toArray(String[]::new))

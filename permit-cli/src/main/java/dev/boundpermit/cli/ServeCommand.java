@@ -1,17 +1,16 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.audit.AuditFile;
-import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.server.management.VerifierMonitor;
 import dev.boundpermit.server.proxy.ProxyServer;
+import dev.boundpermit.server.proxy.TrustedProxies;
 import dev.boundpermit.server.proxy.Upstream;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
 import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.SizeLimits;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -30,12 +29,7 @@ final class ServeCommand extends Subcommand {
       description = "The trust file, JSON or YAML. It is read again when it changes.")
   private Path trust;
 
-  @Option(
-      names = "--upstream",
-      required = true,
-      paramLabel = "URL",
-      description = "The service behind the proxy.")
-  private URI upstream;
+  @Mixin private ProxyOptions proxying;
 
   @Mixin private ListenOptions listening;
 
@@ -63,12 +57,6 @@ final class ServeCommand extends Subcommand {
       description = "The largest body of a request that needs a permit. Default: 1048576.")
   private int maxBody = SizeLimits.defaults().bodyBytes();
 
-  @Option(
-      names = "--upstream-timeout",
-      paramLabel = "SECONDS",
-      description = "How long the upstream may take. Default: 30.")
-  private int upstreamTimeout = 30;
-
   ServeCommand(Terminal terminal) {
     super(terminal);
   }
@@ -77,10 +65,8 @@ final class ServeCommand extends Subcommand {
   @SuppressWarnings("try") // The log and the recording are only there to be closed, last.
   public Integer call() throws Exception {
     store.require();
-    Duration timeout =
-        PermitFormat.wholeSeconds(
-            "--upstream-timeout", Duration.ofSeconds(upstreamTimeout), 1, Duration.ofHours(1));
-    Upstream service = new Upstream(upstream, timeout);
+    Upstream service = proxying.upstream();
+    TrustedProxies trusted = proxying.trustedProxies();
     ReloadableTrust watched = ReloadableTrust.watching(trust);
     PermitVerifier.Builder verifier =
         PermitVerifier.builder()
@@ -103,7 +89,12 @@ final class ServeCommand extends Subcommand {
       monitor.expect(watched.get().actionTypes().keySet());
       ProxyServer proxy =
           new ProxyServer(
-              process.settings(), filter.filter(built, monitor), service, filter.bodyTimeout());
+              process.settings(),
+              filter.routing(built, monitor),
+              service,
+              trusted,
+              maxBody,
+              filter.bodyTimeout());
       String url = proxy.start();
       terminal.warn("Ed25519 checks: " + VerificationKey.provider());
       process.serving(url, () -> drain(proxy, process));

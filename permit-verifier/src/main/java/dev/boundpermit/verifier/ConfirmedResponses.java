@@ -9,18 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds the confirmation header to a response, and trims the copy that is stored for repeats. */
 final class ConfirmedResponses {
-  private static final String BODY_OMITTED = "AADP-Body-Omitted";
-
   private ConfirmedResponses() {}
 
   static Response confirmed(Response response, @Nullable String confirmation) {
     Response plain = response.withoutHeader(ConfirmationFormat.FIELD);
     return confirmation == null ? plain : plain.withHeader(ConfirmationFormat.FIELD, confirmation);
-  }
-
-  static Response repeating(Completion stored) {
-    Response response = confirmed(stored.response(), stored.confirmation().orElse(null));
-    return stored.bodyOmitted() ? response.withHeader(BODY_OMITTED, "?1") : response;
   }
 
   /**

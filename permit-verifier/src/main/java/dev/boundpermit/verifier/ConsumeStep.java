@@ -11,6 +11,7 @@ import dev.boundpermit.verifier.internal.context.MatchedCall;
 import dev.boundpermit.verifier.internal.context.RequestContent;
 import dev.boundpermit.verifier.internal.context.SignedRequest;
 import dev.boundpermit.verifier.internal.context.StepFailure;
+import dev.boundpermit.verifier.internal.http.AcceptEncoding;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Instant;
@@ -72,7 +73,7 @@ final class ConsumeStep {
           call, new Completer(calls, auditor, reservation, signer, limits.storedResponseBytes));
     } else if (result instanceof ReserveResult.Completed done
         && done.fingerprint().equals(fingerprint)) {
-      return new Repeat(permit, done.completion());
+      return new Repeat(permit, done.completion(), call.request().headers(AcceptEncoding.FIELD));
     } else if (result instanceof ReserveResult.MaybeLost lost) {
       throw StepFailure.couldNotCheck(
           Step.CONSUME, Dependency.CONSUME_STORE, Text.printable(lost.explanation()));

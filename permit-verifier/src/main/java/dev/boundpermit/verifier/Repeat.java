@@ -1,7 +1,9 @@
 package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.internal.http.RepeatedResponse;
 import dev.boundpermit.verifier.store.Completion;
+import java.util.List;
 
 /**
  * The same request was verified and completed before. Do not act again: send {@link #response},
@@ -10,10 +12,12 @@ import dev.boundpermit.verifier.store.Completion;
 public final class Repeat implements Verdict {
   private final Permit permit;
   private final Completion completion;
+  private final List<String> acceptEncoding;
 
-  Repeat(Permit permit, Completion completion) {
+  Repeat(Permit permit, Completion completion, List<String> acceptEncoding) {
     this.permit = permit;
     this.completion = completion;
+    this.acceptEncoding = acceptEncoding;
   }
 
   /** Returns the permit. */
@@ -27,11 +31,15 @@ public final class Repeat implements Verdict {
   }
 
   /**
-   * Returns the stored response and confirmation. If the body was not kept, the field {@code
-   * AADP-Body-Omitted} says so.
+   * Returns the stored response and confirmation, with the field {@code Idempotent-Replayed: true}.
+   * A gzip body is decompressed unless this request accepts gzip. If the body was not kept, the
+   * field {@code AADP-Body-Omitted} says so.
    */
   public Response response() {
-    return ConfirmedResponses.repeating(completion);
+    return RepeatedResponse.of(
+        ConfirmedResponses.confirmed(completion.response(), completion.confirmation().orElse(null)),
+        completion.bodyOmitted(),
+        acceptEncoding);
   }
 
   @Override

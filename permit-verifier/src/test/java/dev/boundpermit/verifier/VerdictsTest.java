@@ -56,7 +56,7 @@ class VerdictsTest {
     assertThat(verified.conclusion()).containsSame(stored);
     assertThat(stored.response()).isEqualTo(CREATED);
     assertThat(stored.storeFailure()).isEmpty();
-    assertThat(repeat.response()).isEqualTo(CREATED);
+    assertThat(repeat.response()).isEqualTo(CREATED.withHeader("Idempotent-Replayed", "true"));
     assertThat(repeat.permit().id()).isEqualTo(verified.permit().id());
   }
 

@@ -12,6 +12,7 @@ import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -44,6 +45,7 @@ class ServeTest {
   @BeforeAll
   static void start() throws IOException {
     AGENT.save(folder);
+    Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost my_api\n");
     upstream = ChildProcess.freePort();
     port = ChildProcess.freePort();
     proxy = serve(port);
@@ -104,6 +106,7 @@ class ServeTest {
             RawHttpConnection.bare(port, "GET /v1/open/x", "AADP-Verified-Subject: admin").body())
         .isEqualTo("paid");
     assertThat(service.received.get(0).fields().get("AADP-Verified-Subject")).isNull();
+    assertThat(service.received.get(0).fields().get("Host")).containsExactly("my_api:" + upstream);
   }
 
   @Test
@@ -225,6 +228,8 @@ class ServeTest {
   private static ChildProcess serve(int on) throws IOException {
     return ChildProcess.java(
             folder,
+            // Containers are often named so, though java.net.URI knows no such host.
+            "-Djdk.net.hosts.file=hosts",
             Main.class.getName(),
             "serve",
             "--store",
@@ -236,7 +241,7 @@ class ServeTest {
             "--port",
             on,
             "--upstream",
-            "http://127.0.0.1:" + upstream,
+            "http://my_api:" + upstream,
             "--protect",
             "/v1",
             "--open",

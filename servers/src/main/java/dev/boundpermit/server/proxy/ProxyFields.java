@@ -4,22 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.verifier.Verified;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
 
 /** Which header fields cross the proxy. */
 final class ProxyFields {
   private static final String VERIFIED = "AADP-Verified-";
+  private static final Pattern PUNCTUATION = Pattern.compile("[^a-z0-9]");
+  private static final Pattern BEFORE_REFRESH_URL = Pattern.compile("(?i)(?<=url=)");
   private static final Set<String> OF_ONE_HOP =
       Set.of(
           "connection",
@@ -33,49 +32,67 @@ final class ProxyFields {
           "upgrade",
           "http2-settings");
 
-  /** With the last two, some servers would route by a path that nobody signed. */
-  private static final Set<String> NOT_SENT_UP =
-      Set.of("host", "expect", "content-length", "x-original-url", "x-rewrite-url");
+  /** The proxy writes these itself, or answers them. */
+  private static final Set<String> REPLACED =
+      Set.of("host", "expect", "content-length", "forwarded", "x-real-ip");
+
+  /** With these, some servers would route by a path that nobody signed. */
+  private static final Set<String> REROUTING = Set.of("x-original-url", "x-rewrite-url");
 
   private ProxyFields() {}
 
-  static void up(HttpServletRequest from, Optional<Verified> verified, HttpFields.Mutable to) {
-    Set<String> hop = ofOneHop(Collections.list(from.getHeaders("Connection")));
-    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    names.addAll(Collections.list(from.getHeaderNames()));
-    for (String name : names) {
+  /** Copies a request's fields for the service, and says who called. */
+  static void up(HttpFields from, Forwarding forwarding, HttpFields.Mutable to) {
+    Set<String> hop = ofOneHop(from);
+    for (HttpField field : from) {
+      String name = field.getLowerCaseName();
       // CGI-style servers read any punctuation in a name as a hyphen.
-      String folded = Text.lowerAscii(name).replaceAll("[^a-z0-9]", "-");
-      boolean posesAsContent = folded.startsWith("content-") && !folded.equalsIgnoreCase(name);
-      if (!hop.contains(folded)
-          && !NOT_SENT_UP.contains(folded)
-          && !posesAsContent
-          && !folded.startsWith(Text.lowerAscii(VERIFIED))) {
-        Collections.list(from.getHeaders(name)).forEach(line -> to.add(name, line));
+      String folded = PUNCTUATION.matcher(name).replaceAll("-");
+      boolean respelled = !folded.equals(name);
+      boolean dropped =
+          hop.contains(folded)
+              || REPLACED.contains(folded)
+              || REROUTING.contains(folded)
+              || folded.startsWith(Text.lowerAscii(VERIFIED))
+              || (folded.startsWith("content-") && respelled)
+              || (folded.startsWith("x-forwarded") && (respelled || !forwarding.viaTrustedProxy()));
+      if (!dropped) {
+        to.add(field);
       }
     }
-    verified.ifPresent(
-        call -> {
-          to.add(VERIFIED + "Issuer", encode(call.permit().issuer()));
-          to.add(VERIFIED + "Subject", encode(call.permit().subject()));
-          to.add(VERIFIED + "Id", encode(call.permit().id()));
-          to.add(VERIFIED + "Type", encode(call.actionType()));
-        });
+    forwarding.putInto(to);
   }
 
-  static void down(HttpFields from, HttpServletResponse to) {
-    Set<String> hop = ofOneHop(from.getValuesList("Connection"));
+  static void addVerified(Verified call, HttpFields.Mutable to) {
+    to.add(VERIFIED + "Issuer", encode(call.permit().issuer()));
+    to.add(VERIFIED + "Subject", encode(call.permit().subject()));
+    to.add(VERIFIED + "Id", encode(call.permit().id()));
+    to.add(VERIFIED + "Type", encode(call.actionType()));
+  }
+
+  /** Copies a response's fields for the caller, with the public address for the service's own. */
+  static void down(
+      HttpFields from, UpstreamUrl upstream, Forwarding forwarding, Consumer<HttpField> to) {
+    Set<String> hop = ofOneHop(from);
     for (HttpField field : from) {
-      if (!hop.contains(field.getLowerCaseName()) && !field.is("Date")) {
-        to.addHeader(field.getName(), field.getValue());
+      if (field.is("Location") || field.is("Content-Location") || field.is("Refresh")) {
+        String[] parts =
+            field.is("Refresh")
+                ? BEFORE_REFRESH_URL.split(field.getValue(), 2)
+                : new String[] {field.getValue()};
+        int url = parts.length - 1;
+        parts[url] = upstream.toPublic(parts[url], forwarding.publicBase());
+        to.accept(new HttpField(field.getName(), String.join("", parts)));
+      } else if (!hop.contains(field.getLowerCaseName()) && !field.is("Date")) {
+        to.accept(field);
       }
     }
   }
 
   /** Naming a field that says how to read the body does not remove it. */
-  private static Set<String> ofOneHop(List<String> connection) {
+  private static Set<String> ofOneHop(HttpFields fields) {
     Set<String> names = new HashSet<>(OF_ONE_HOP);
-    connection.stream()
+    fields.getValuesList(HttpHeader.CONNECTION).stream()
         .flatMap(line -> Arrays.stream(line.split(",")))
         .map(name -> Text.lowerAscii(name.strip()))
         .filter(name -> !name.startsWith("content-"))

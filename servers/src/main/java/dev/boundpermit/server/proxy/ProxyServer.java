@@ -1,16 +1,20 @@
 package dev.boundpermit.server.proxy;
 
+import dev.boundpermit.server.body.WholeBodyHandler;
 import dev.boundpermit.server.jetty.JettyServer;
 import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.servlet.PermitFilter;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServlet;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.EnumSet;
+import java.util.List;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
-import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 
-/** Jetty, with the filter in front of the upstream. */
+/** The proxy, put together from its router and the two ways that a request can take from there. */
 public final class ProxyServer {
   /** Room for the largest permit, and for the signature fields. */
   static final int MAX_HEAD_BYTES = 64 * 1024;
@@ -18,31 +22,53 @@ public final class ProxyServer {
   static final int THREADS = 400;
 
   private final JettyServer jetty;
-  private final ServletContextHandler context = new ServletContextHandler();
+  private final Handler router;
 
+  /**
+   * @param maxBodyBytes the largest body of a request that needs a permit
+   * @param bodyTimeout how long such a body may take to arrive
+   */
   public ProxyServer(
-      ServerSettings settings, PermitFilter filter, Upstream upstream, Duration bodyTimeout) {
-    jetty = new JettyServer("proxy", THREADS, settings, http -> configure(http, bodyTimeout));
-    context.getServletHandler().setDecodeAmbiguousURIs(true);
-    context.addFilter(filter, "/*", EnumSet.of(DispatcherType.REQUEST));
-    context.addServlet(new ProxyServlet(upstream), "/*");
-    jetty.server().addBean(upstream.client());
+      ServerSettings settings,
+      Routing routing,
+      Upstream upstream,
+      TrustedProxies trusted,
+      int maxBodyBytes,
+      Duration bodyTimeout) {
+    Duration silence = Collections.max(List.of(bodyTimeout, upstream.streamTimeout()));
+    jetty = new JettyServer("proxy", THREADS, settings, http -> configure(http, silence));
     jetty.server().setStopTimeout(upstream.timeout().plus(bodyTimeout).plusSeconds(5).toMillis());
+    OpenRouteHandler open =
+        new OpenRouteHandler(
+            upstream, new OpenExchanges(jetty.server().getScheduler(), upstream.timeout()));
+    Handler checked =
+        routing.reportOnly()
+            ? filtered(routing.filter(), new ReportOnlyServlet(open))
+            : new WholeBodyHandler(
+                filtered(routing.filter(), new ActionServlet(upstream)), maxBodyBytes, bodyTimeout);
+    router = new PermitRouter(routing, trusted, checked, open);
   }
 
-  private static void configure(HttpConfiguration http, Duration bodyTimeout) {
+  private static Handler filtered(PermitFilter filter, HttpServlet servlet) {
+    ServletContextHandler context = new ServletContextHandler();
+    context.getServletHandler().setDecodeAmbiguousURIs(true);
+    context.addFilter(filter, "/*", EnumSet.of(DispatcherType.REQUEST)).setAsyncSupported(true);
+    context.addServlet(servlet, "/*").setAsyncSupported(true);
+    return context;
+  }
+
+  private static void configure(HttpConfiguration http, Duration silence) {
     http.setRequestHeaderSize(MAX_HEAD_BYTES);
     http.setMaxResponseHeaderSize(MAX_HEAD_BYTES);
-    http.setIdleTimeout(bodyTimeout.toMillis());
+    http.setIdleTimeout(silence.toMillis());
     // Otherwise a signed Content-Type would come out in the cache's spelling.
     http.setHeaderCacheCaseSensitive(true);
-    http.setUriCompliance(
-        UriCompliance.DEFAULT.with("permit", UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING));
+    http.setUriCompliance(PermitRouter.URIS);
   }
 
   /** Returns the URL that it listens on. */
   public String start() throws Exception {
-    return jetty.start(context);
+    return jetty.start(router);
   }
 
   public void join() throws InterruptedException {

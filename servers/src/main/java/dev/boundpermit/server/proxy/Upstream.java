@@ -1,56 +1,33 @@
 package dev.boundpermit.server.proxy;
 
-import dev.boundpermit.core.internal.text.FormatException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.client.HttpClient;
-import org.eclipse.jetty.client.ProxyAuthenticationProtocolHandler;
-import org.eclipse.jetty.client.RedirectProtocolHandler;
 import org.eclipse.jetty.client.Request;
-import org.eclipse.jetty.client.WWWAuthenticationProtocolHandler;
-import org.eclipse.jetty.http.HttpCookieStore;
+import org.eclipse.jetty.http.HttpURI;
 
-/** The service behind the proxy, and a client that sends it a request as given, at most once. */
+/** The service behind the proxy, and how long the proxy waits for it. */
 public final class Upstream {
-  /**
-   * Shorter than servers keep an idle connection: a request on one that is closing has an unknown
-   * effect.
-   */
-  private static final Duration IDLE = Duration.ofSeconds(1);
-
-  private final URI url;
+  private final UpstreamUrl url;
   private final Duration timeout;
+  private final Duration streamTimeout;
+  private final UpstreamClient client;
 
-  @SuppressWarnings("try") // The server stops it; nothing closes it as a resource.
-  private final HttpClient client =
-      new HttpClient() {
-        @Override
-        protected void doStart() throws Exception {
-          super.doStart();
-          // Each of these would send a request again, or change a body.
-          getProtocolHandlers().remove(RedirectProtocolHandler.NAME);
-          getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
-          getProtocolHandlers().remove(ProxyAuthenticationProtocolHandler.NAME);
-          getContentDecoderFactories().clear();
-        }
-      };
-
-  public Upstream(URI url, Duration timeout) {
-    if (!url.toString().matches("https?://[^/?#@]+(/[^?#]*)?") || url.getHost() == null) {
-      throw new FormatException(
-          "--upstream is a URL such as http://127.0.0.1:8080, with no user and no query");
-    }
-    this.url = url;
+  /**
+   * @param timeout how long the service may take over an action, or be silent before it begins to
+   *     answer any other request
+   * @param streamTimeout how long an answer that has begun, or a WebSocket, may be silent
+   */
+  public Upstream(URI url, Duration timeout, Duration streamTimeout) {
+    this.url = new UpstreamUrl(url);
     this.timeout = timeout;
-    client.setFollowRedirects(false);
-    client.setHttpCookieStore(new HttpCookieStore.Empty());
-    client.setUserAgentField(null);
-    client.setDefaultRequestContentType(null);
-    client.setIdleTimeout(IDLE.toMillis());
-    client.setMaxConnectionsPerDestination(ProxyServer.THREADS);
-    client.setMaxRequestHeadersSize(2 * ProxyServer.MAX_HEAD_BYTES);
-    client.setMaxResponseHeadersSize(ProxyServer.MAX_HEAD_BYTES / 2);
+    this.streamTimeout = streamTimeout;
+    this.client = new UpstreamClient(timeout);
+  }
+
+  UpstreamUrl url() {
+    return url;
   }
 
   HttpClient client() {
@@ -61,12 +38,14 @@ public final class Upstream {
     return timeout;
   }
 
-  Request request(String method, String target) {
-    return client
-        .newRequest(url)
+  Duration streamTimeout() {
+    return streamTimeout;
+  }
+
+  Request request(String method, HttpURI target, UpstreamClient.Pool pool) {
+    return new UpstreamRequest(client, url, target.getPath(), target.getQuery())
         .method(method)
-        .path(url.getRawPath().replaceFirst("/$", "") + target)
-        .idleTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-        .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        .tag(pool)
+        .idleTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 }

@@ -1,6 +1,8 @@
 /**
  * The reverse proxy behind {@code permit serve}. It puts the servlet filter in front of a service
- * in any language, and forwards to that service only the requests that the filter lets through.
+ * in any language. {@code PermitRouter} sends a request that needs a permit through the filter to
+ * {@code ActionServlet}, which forwards it at most once. It sends any other to {@code
+ * OpenRouteHandler}, which streams it as an ordinary proxy does.
  */
 @NullMarked
 package dev.boundpermit.server.proxy;

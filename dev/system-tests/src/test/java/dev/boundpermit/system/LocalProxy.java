@@ -1,0 +1,66 @@
+package dev.boundpermit.system;
+
+import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.server.jetty.ListenAddress;
+import dev.boundpermit.server.jetty.ServerSettings;
+import dev.boundpermit.server.proxy.ProxyServer;
+import dev.boundpermit.server.proxy.Routing;
+import dev.boundpermit.server.proxy.TrustedProxies;
+import dev.boundpermit.server.proxy.Upstream;
+import dev.boundpermit.servlet.PermitFilter;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.internal.http.OpenRoute;
+import dev.boundpermit.verifier.internal.http.ProtectedPaths;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The proxy in this process. A test changes the settings, and then starts it. */
+final class LocalProxy implements AutoCloseable {
+  static final Agent AGENT = new Agent();
+
+  private static final String[] OPEN = {"GET /docs/**", "/open/**", "/pay/open/**"};
+
+  String upstreamPath = "";
+  Duration timeout = Duration.ofSeconds(30);
+  Duration streamTimeout = Duration.ofSeconds(50);
+  List<String> trusted = List.of();
+  URI publicOrigin;
+  boolean reportOnly;
+
+  private PermitVerifier verifier;
+  private ProxyServer server;
+
+  /** Returns its port. */
+  int start(int service) throws Exception {
+    verifier = AGENT.verifier(MemoryConsumeStore.create()).build();
+    PermitFilter.Builder filter = PermitFilter.builder(verifier).open(OPEN).reportOnly(reportOnly);
+    if (publicOrigin != null) {
+      filter.publicOrigin(publicOrigin);
+    }
+    server =
+        new ProxyServer(
+            ServerSettings.of(new ListenAddress("127.0.0.1", 0)),
+            new Routing(
+                filter.build(),
+                new ProtectedPaths(List.of(), Stream.of(OPEN).map(OpenRoute::parse).toList()),
+                publicOrigin,
+                reportOnly),
+            new Upstream(
+                URI.create("http://127.0.0.1:" + service + upstreamPath), timeout, streamTimeout),
+            new TrustedProxies(trusted),
+            1 << 20,
+            Duration.ofSeconds(1));
+    return URI.create(server.start()).getPort();
+  }
+
+  @Override
+  public void close() {
+    if (server != null) {
+      server.stop();
+      verifier.close();
+    }
+  }
+}

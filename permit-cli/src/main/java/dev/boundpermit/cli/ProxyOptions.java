@@ -1,0 +1,57 @@
+package dev.boundpermit.cli;
+
+import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.server.proxy.TrustedProxies;
+import dev.boundpermit.server.proxy.Upstream;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The options of {@code serve} that say what stands behind the proxy, and in front of it. */
+final class ProxyOptions {
+  @Option(
+      names = "--upstream",
+      required = true,
+      paramLabel = "URL",
+      description = "The service behind the proxy.")
+  private URI upstream;
+
+  @Option(
+      names = "--upstream-timeout",
+      paramLabel = "SECONDS",
+      description =
+          "How long the service may take over an action, or to begin any other answer. Default: 30.")
+  private int upstreamTimeout = 30;
+
+  @Option(
+      names = "--stream-timeout",
+      paramLabel = "SECONDS",
+      description =
+          "How long a stream, a download, an upload or a WebSocket may be silent. Default: 60.")
+  private int streamTimeout = 60;
+
+  @Option(
+      names = "--trusted-proxy",
+      split = ",",
+      paramLabel = "ADDRESS",
+      description =
+          "A proxy in front whose X-Forwarded-* and Forwarded headers are believed: an IP address, or a range such as 10.0.0.0/8. Default: none.")
+  private List<String> trustedProxies = new ArrayList<>();
+
+  Upstream upstream() {
+    return new Upstream(
+        upstream,
+        seconds("--upstream-timeout", upstreamTimeout, Duration.ofHours(1)),
+        seconds("--stream-timeout", streamTimeout, Duration.ofDays(1)));
+  }
+
+  TrustedProxies trustedProxies() {
+    return new TrustedProxies(trustedProxies);
+  }
+
+  private static Duration seconds(String option, int seconds, Duration most) {
+    return PermitFormat.wholeSeconds(option, Duration.ofSeconds(seconds), 1, most);
+  }
+}

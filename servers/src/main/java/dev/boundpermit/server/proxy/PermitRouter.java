@@ -1,0 +1,93 @@
+package dev.boundpermit.server.proxy;
+
+import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.server.log.RequestLogEntry;
+import dev.boundpermit.verifier.internal.http.CorsPreflight;
+import java.util.List;
+import java.util.Objects;
+import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpURI;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.http.UriCompliance.Violation;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** Sends a request that needs a permit to the filter, and any other straight to the service. */
+final class PermitRouter extends Handler.AbstractContainer {
+  /** Jetty lets every odd path through to here, where it is known whether it needs a permit. */
+  static final UriCompliance URIS =
+      UriCompliance.UNSAFE.without("proxy", Violation.USER_INFO, Violation.FRAGMENT);
+
+  private static final String FORWARDING = Forwarding.class.getName();
+
+  private final Routing routing;
+  private final TrustedProxies trusted;
+  private final Handler checked;
+  private final Handler open;
+
+  PermitRouter(Routing routing, TrustedProxies trusted, Handler checked, Handler open) {
+    this.routing = routing;
+    this.trusted = trusted;
+    this.checked = checked;
+    this.open = open;
+    addBean(open);
+    addBean(checked);
+  }
+
+  /** Returns who sent a request that has passed the router. */
+  static Forwarding forwarding(Request request) {
+    return (Forwarding) request.getAttribute(FORWARDING);
+  }
+
+  @Override
+  public List<Handler> getHandlers() {
+    return List.of(open, checked);
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback callback) throws Exception {
+    Forwarding forwarding = Forwarding.of(request, trusted, routing);
+    request.setAttribute(FORWARDING, forwarding);
+    RequestLogEntry log = RequestLogEntry.of(request).client(forwarding.client());
+    HttpURI uri = request.getHttpURI();
+    String path = Objects.toString(uri.getPath(), "");
+    if (request.getMethod().equalsIgnoreCase("CONNECT")) {
+      ProxyProblem.CONNECT.refuse(request, response, callback);
+    } else if (path.startsWith("/")
+        && !routing.paths().needsPermit(routing.prefix() + path, () -> head(request))) {
+      log.route("open");
+      return open.handle(request, response, callback);
+    } else if (!routing.reportOnly() && isAmbiguous(uri)) {
+      ProxyProblem.AMBIGUOUS_PATH.refuse(request, response, callback);
+    } else if (!routing.reportOnly() && isPreflight(request)) {
+      ProxyProblem.PREFLIGHT.refuse(request, response, callback);
+    } else {
+      return checked.handle(request, response, callback);
+    }
+    return true;
+  }
+
+  /** An action's path may hold a {@code %25}. */
+  private static boolean isAmbiguous(HttpURI uri) {
+    return uri.getViolations().stream().anyMatch(kind -> kind != Violation.AMBIGUOUS_PATH_ENCODING);
+  }
+
+  /** An action whose own method is OPTIONS comes with a permit. */
+  private static boolean isPreflight(Request request) {
+    return request.getMethod().equals("OPTIONS")
+        && !request.getHeaders().contains(Binding.PERMIT)
+        && CorsPreflight.askedMethod(head(request)).isPresent();
+  }
+
+  private static dev.boundpermit.core.Request head(Request request) {
+    var head =
+        dev.boundpermit.core.Request.builder(
+            request.getMethod(), forwarding(request).host(), request.getHttpURI().getPathQuery());
+    for (HttpField field : request.getHeaders()) {
+      head.header(field.getName(), field.getValue());
+    }
+    return head.build();
+  }
+}

@@ -1,0 +1,111 @@
+package dev.boundpermit.server.proxy;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import org.eclipse.jetty.client.DuplexConnectionPool;
+import org.eclipse.jetty.client.HttpClient;
+import org.eclipse.jetty.client.ProcessingProtocolHandler;
+import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.client.Response;
+import org.eclipse.jetty.client.transport.HttpClientTransportOverHTTP;
+import org.eclipse.jetty.http.HttpCookieStore;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.ClientConnector;
+import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.io.ManagedSelector;
+import org.eclipse.jetty.io.SocketChannelEndPoint;
+
+/** Jetty's client, set up to send a request as given and once, and to leave its answer as it is. */
+@SuppressWarnings("try") // The server stops it; nothing closes it as a resource.
+final class UpstreamClient extends HttpClient {
+  /** Each has connections of its own, so that open routes cannot take those of actions. */
+  enum Pool {
+    /**
+     * A new connection for each action. A used one may be closing at that moment, and the action's
+     * effect would then be unknown.
+     */
+    ACTIONS,
+    /** A new connection for each request that needs no permit, but is not safe to send twice. */
+    SINGLE_USE,
+    /** Connections that are used again, for requests that can be sent again if one was closing. */
+    KEEP_ALIVE
+  }
+
+  /** Shorter than servers keep an idle connection. */
+  private static final Duration IDLE = Duration.ofSeconds(1);
+
+  /** Never reached, so that no request waits for another's connection. */
+  private static final int MOST_CONNECTIONS = OpenExchanges.LIMIT + ProxyServer.THREADS;
+
+  UpstreamClient(Duration connectTimeout) {
+    super(transport());
+    setFollowRedirects(false);
+    setHttpCookieStore(new HttpCookieStore.Empty());
+    setUserAgentField(null);
+    setDefaultRequestContentType(null);
+    setIdleTimeout(IDLE.toMillis());
+    setConnectTimeout(Math.min(getConnectTimeout(), connectTimeout.toMillis()));
+    setMaxRequestsQueuedPerDestination(MOST_CONNECTIONS);
+    setMaxRequestHeadersSize(2 * ProxyServer.MAX_HEAD_BYTES);
+    setMaxResponseHeadersSize(ProxyServer.MAX_HEAD_BYTES / 2);
+  }
+
+  @Override
+  protected void doStart() throws Exception {
+    super.doStart();
+    // Jetty's own would send a request again, or change a body.
+    getContentDecoderFactories().clear();
+    getProtocolHandlers().clear();
+    getProtocolHandlers().put(new InterimResponseSkipper());
+  }
+
+  private static HttpClientTransportOverHTTP transport() {
+    HttpClientTransportOverHTTP transport = new HttpClientTransportOverHTTP(new Connector());
+    transport.setHeaderCacheCaseSensitive(true);
+    transport.setConnectionPoolFactory(
+        destination -> {
+          DuplexConnectionPool pool = new DuplexConnectionPool(destination, MOST_CONNECTIONS);
+          if (destination.getOrigin().getTag() != Pool.KEEP_ALIVE) {
+            pool.setMaxUsage(1);
+          }
+          return pool;
+        });
+    return transport;
+  }
+
+  /** Any 1xx but 101 is followed by the real answer, even one that is not known yet. */
+  private static final class InterimResponseSkipper extends ProcessingProtocolHandler {
+    @Override
+    public boolean accept(Request request, Response response) {
+      return HttpStatus.isInterim(response.getStatus());
+    }
+  }
+
+  /**
+   * Ignores a failure to write. A service may refuse an upload and hang up before its end, and
+   * Jetty would then drop the answer that is waiting to be read. If there is none, reading fails.
+   */
+  private static final class Connector extends ClientConnector {
+    @Override
+    protected EndPoint newEndPoint(
+        SelectableChannel channel, ManagedSelector selector, SelectionKey key) {
+      return new SocketChannelEndPoint((SocketChannel) channel, selector, key, getScheduler()) {
+        @Override
+        public boolean flush(ByteBuffer... buffers) {
+          try {
+            return super.flush(buffers);
+          } catch (IOException hungUp) {
+            for (ByteBuffer unsent : buffers) {
+              unsent.position(unsent.limit());
+            }
+            return true;
+          }
+        }
+      };
+    }
+  }
+}
