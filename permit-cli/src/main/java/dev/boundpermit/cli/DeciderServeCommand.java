@@ -1,23 +1,19 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.http.FetchUrls;
-import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
-import dev.boundpermit.decider.DeciderException;
-import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
 import dev.boundpermit.server.management.DeciderMonitor;
-import java.io.IOException;
+import dev.boundpermit.server.management.HealthCheck;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -90,7 +86,7 @@ final class DeciderServeCommand extends Subcommand {
   public Integer call() throws Exception {
     // The keys are checked first, so that a wrong one creates no database.
     var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
-    PolicySet file = policies == null ? null : read(policies);
+    StartingPolicies starting = new StartingPolicies(policies, database, key, terminal);
     SigningKey signer = key == null ? null : SigningKey.load(key);
     List<VerificationKey> published = new ArrayList<>();
     if (signer != null) {
@@ -102,12 +98,16 @@ final class DeciderServeCommand extends Subcommand {
 
     try (ServerProcess process = ServerProcess.open(this, listening, false);
         DeciderServer server = new DeciderServer(process.settings())) {
-      return withDecider(
+      return starting.open(
           () -> settings(signer, URI.create(server.url())),
-          file,
-          decider -> {
+          (decider, replaced) -> {
+            replaced.ifPresent(terminal::warn);
             decider.notices().forEach(terminal::warn);
             DeciderMonitor.register(process.monitoring(), decider);
+            process
+                .monitoring()
+                .readiness()
+                .add(HealthCheck.warning("policy-file", () -> replaced));
             server.start(decider, bearerKeys(decider::nameOfKey), published, process::warn);
             process.serving(server.url(), server::close);
             server.join();
@@ -127,92 +127,6 @@ final class DeciderServeCommand extends Subcommand {
           URI.create(FetchUrls.folder(Objects.requireNonNullElse(publicUrl, own)) + "v1/status/"));
     }
     return settings;
-  }
-
-  /**
-   * A start never changes the version in force. A file that a ratification has replaced is what an
-   * unchanged deployment restarts with, so the node starts, and decides as the other nodes do. A
-   * file that was never ratified is an edit that someone expects to take effect, so it is refused.
-   */
-  private int withDecider(
-      Supplier<Decider.Builder> settings,
-      @Nullable PolicySet file,
-      DeciderDatabase.Use<Integer> use)
-      throws Exception {
-    if (file == null) {
-      try {
-        return database.with(settings.get().storedPolicies(), use);
-      } catch (DeciderException e) {
-        if (e.kind() != DeciderException.Kind.NOT_FOUND) {
-          throw e;
-        }
-        throw new FormatException(e.getMessage() + ". A new database needs --policies", e);
-      }
-    }
-    try {
-      return database.with(settings.get().policies(file), use);
-    } catch (DeciderException notInForce) {
-      if (notInForce.kind() != DeciderException.Kind.NOT_RATIFIED) {
-        throw notInForce;
-      }
-      String howToRatify = "To put them in force: " + ratifyCommand();
-      try {
-        return database.with(
-            settings.get().storedPolicies(),
-            decider -> {
-              if (!wasRatified(file, decider)) {
-                throw new FormatException(
-                    notInForce.getMessage()
-                        + ". To start on the version in force, leave out --policies. "
-                        + howToRatify);
-              }
-              terminal.warn(
-                  policies
-                      + " is NOT IN FORCE: a ratification replaced it, and this node decides by version "
-                      + decider.versions().current().version()
-                      + ". Leave out --policies, or to go back to the file: "
-                      + ratifyCommand());
-              return use.of(decider);
-            });
-      } catch (DeciderException unusable) {
-        if (unusable.kind() != DeciderException.Kind.NOT_RATIFIED) {
-          throw unusable;
-        }
-        throw new FormatException(unusable.getMessage() + ". " + howToRatify, unusable);
-      }
-    }
-  }
-
-  private static boolean wasRatified(PolicySet file, Decider decider) {
-    try {
-      var unused = decider.versions().get(file.version());
-      return true;
-    } catch (DeciderException e) {
-      if (e.kind() != DeciderException.Kind.NOT_FOUND) {
-        throw e;
-      }
-      return false;
-    }
-  }
-
-  private PolicySet read(Path file) throws IOException {
-    try {
-      return PolicyCommands.usable(file, terminal);
-    } catch (FormatException e) {
-      throw new FormatException(
-          e.getMessage()
-              + ". Correct the file. If the database already has policies, then run: "
-              + ratifyCommand(),
-          e);
-    }
-  }
-
-  private String ratifyCommand() {
-    return "permit decider ratify "
-        + policies
-        + database.spelled()
-        + (key == null ? "" : " --key " + key)
-        + " --name NAME";
   }
 
   private static BearerKeys bearerKeys(UnaryOperator<String> names) {

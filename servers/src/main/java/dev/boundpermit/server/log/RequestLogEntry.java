@@ -129,13 +129,16 @@ public final class RequestLogEntry {
         finalReason = Text.lowerAscii(statusName(status)).replace(' ', '-');
       }
     }
+    String path = Objects.toString(request.getHttpURI().getPath(), "");
+    // Jetty makes up this method and path for a request whose first line it cannot read.
+    boolean isUnread = request.getMethod().equals("BAD") && path.equals("/badMessage");
     return new FinishedRequest(
         Instant.now(),
         id,
         client == null ? Request.getRemoteAddr(request) : client,
-        Text.shorten(request.getMethod()),
+        isUnread ? null : Text.shorten(request.getMethod()),
         // A path's parameters are where some frameworks keep a session's id.
-        Text.shorten(Objects.toString(request.getHttpURI().getPath(), "").replaceAll(";[^/]*", "")),
+        isUnread ? null : Text.shorten(path.replaceAll(";[^/]*", "")),
         route,
         status,
         caller,
