@@ -24,6 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The commands for what came of a permit. */
 class OperatorCommandsTest {
@@ -143,6 +145,23 @@ class OperatorCommandsTest {
     serve("--upstream", "localhost:80").complains("--upstream");
     serve("--upstream", "http://127.0.0.1:1", "--open", "/pay")
         .complains("would let POST /pay through");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "--management-host 127.0.0.1 | --management-host needs --management-port",
+        "--management-port 65536 | --management-port is from 0 to 65535",
+        "--tls-cert cert.pem | give both --tls-cert and --tls-key",
+        "--tls-cert absent.pem --tls-key absent.key | absent.pem: no such file",
+        "--request-log requests.log | --request-log is stdout, stderr or off",
+        "--request-log stdout --audit - | --audit - uses standard output",
+        "--shutdown-delay -1 | --shutdown-delay is from 0"
+      })
+  void aWrongOptionOfEveryServerIsNamedBeforeAStoreIsMade(String options, String message) {
+    serve((Object[]) ("--upstream http://127.0.0.1:1 " + options).split(" ")).complains(message);
+    assertThat(desk.file("permits.db")).doesNotExist();
   }
 
   private static String token(Verified call, String actionId) {

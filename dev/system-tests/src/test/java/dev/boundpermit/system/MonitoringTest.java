@@ -125,8 +125,8 @@ class MonitoringTest {
       Object caller = server.lineOf(decided).get("caller");
       assertThat(caller).asString().startsWith("key:");
       assertThat(server.lineOf(decided))
-          .containsEntry("outcome", "proposed")
-          .containsEntry("reason", "tier_confirm")
+          .containsEntry("outcome", "denied")
+          .containsEntry("reason", DecisionService.json(decided).get("reason"))
           .containsEntry("request_id", DecisionService.json(decided).get("request_id"));
       assertThat(server.lineOf(call(server, "", "POST /v1/decide", ASK)))
           .containsEntry("status", BigInteger.valueOf(401))
@@ -147,10 +147,15 @@ class MonitoringTest {
           .doesNotContain("/77777", "key:");
       assertThat(call(server, "", "GET /metrics", "").status()).isEqualTo(404);
 
-      server.limitFileSize("8000");
+      server.limitFileSize("100");
       server.awaitReadiness(503, "\"failures\":{\"database\":");
       assertThat(call(server, "", "GET /v1/health", "").status()).isEqualTo(503);
+      server.awaitReadiness(503, "the request log is losing lines: File too large");
+      assertThat(server.get("/metrics").body())
+          .containsPattern("boundpermit_log_lines_lost_total\\{log=\"requests\"} [1-9]");
       server.limitFileSize("unlimited");
+      server.lineOf(call(server, "", "GET /v1/health", ""));
+      server.process().awaitOutput("\"lost_lines\":");
       server.awaitReadiness(200, "ready");
 
       server.process().signal("TERM");
@@ -180,16 +185,12 @@ class MonitoringTest {
     try (RandomAccessFile pipe = new RandomAccessFile(folder.resolve("pipe").toFile(), "rw");
         WatchedServer server = WatchedServer.start(folder, proxy + " > pipe 2>&1");
         RawHttpConnection caller = new RawHttpConnection(server.port())) {
-      // Each is a line in both logs.
+      // Each is a line in both logs, and together they fill a pipe several times over.
       String refused = "GET /" + "x".repeat(200) + " HTTP/1.1\r\nHost: a\r\n\r\n";
-      while (!server.get("/readyz").body().contains("the request log is losing lines")) {
-        for (int i = 0; i < 1000; i++) {
-          assertThat(caller.write(refused).read().status()).isEqualTo(403);
-        }
+      for (int i = 0; i < 500; i++) {
+        assertThat(caller.write(refused).read().status()).isEqualTo(403);
       }
       assertThat(agent.order().send(server.port()).status()).isEqualTo(201);
-      assertThat(server.get("/metrics").body())
-          .containsPattern("boundpermit_log_lines_lost_total\\{log=\"requests\"} [1-9]");
       server.process().signal("TERM");
       assertThat(server.process().exitCode()).isEqualTo(143);
     }

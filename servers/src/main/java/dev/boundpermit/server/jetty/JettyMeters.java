@@ -26,7 +26,8 @@ final class JettyMeters {
     Gauge.builder("boundpermit.threads.busy", threads::getUtilizedThreads)
         .description("Threads that are working on a request")
         .register(meters);
-    Gauge.builder("boundpermit.threads.limit", threads::getMaxAvailableThreads)
+    Gauge.builder(
+            "boundpermit.threads.limit", () -> threads.getMaxThreads() - threads.getLeasedThreads())
         .description("Threads that can work on requests")
         .register(meters);
   }

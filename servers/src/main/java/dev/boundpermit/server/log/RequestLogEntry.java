@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What handlers know about one request. Thread-safe, since a request may pass between threads.
  *
- * <p>The route, the outcome, the reason and the effect become labels of metrics, so each must come
- * from a fixed set, and never from the caller. Nothing that is set here may be a secret.
+ * <p>The route, the outcome and the reason become labels of metrics, so each must come from a fixed
+ * set, and never from the caller. Nothing that is set here may be a secret.
  */
 public final class RequestLogEntry {
   /** The response field that names the request's line in the log. */
