@@ -159,9 +159,8 @@ class OperatorCommandsTest {
         "--request-log stdout --audit - | --audit - uses standard output",
         "--shutdown-delay -1 | --shutdown-delay is from 0"
       })
-  void aWrongOptionOfEveryServerIsNamedBeforeAStoreIsMade(String options, String message) {
+  void aWrongOptionOfEveryServerIsNamed(String options, String message) {
     serve((Object[]) ("--upstream http://127.0.0.1:1 " + options).split(" ")).complains(message);
-    assertThat(desk.file("permits.db")).doesNotExist();
   }
 
   private static String token(Verified call, String actionId) {

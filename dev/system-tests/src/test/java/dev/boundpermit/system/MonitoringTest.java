@@ -9,6 +9,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
@@ -161,6 +162,23 @@ class MonitoringTest {
       server.process().signal("TERM");
       server.awaitReadiness(503, "stopping");
       assertThat(call(server, AGENT, "POST /v1/decide", ASK).status()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void aDeciderWhoseDatabaseHangsStillAnswersItsOperator() throws Exception {
+    try (PostgresServer database = PostgresServer.started();
+        WatchedServer server =
+            WatchedServer.start(
+                folder, DECIDER.replace("decider.db", '\'' + database.url() + '\''))) {
+      database.process().signal("STOP");
+      server.awaitReadiness(503, "did not answer within");
+      server.awaitMetric("boundpermit_kill_switch_engaged NaN");
+      assertThat(server.checkedMetrics()).contains("boundpermit_healthy{check=\"database\"} 0");
+      assertThat(server.get("/livez").status()).isEqualTo(200);
+      database.process().signal("CONT");
+      server.awaitMetric("boundpermit_kill_switch_engaged 0");
+      server.awaitReadiness(200, "ready");
     }
   }
 

@@ -10,6 +10,7 @@ public final class DeciderMonitor {
   private static final Duration READ_DEADLINE = Duration.ofSeconds(1);
 
   private final Probe read;
+  private volatile boolean isCurrent;
   private volatile boolean killSwitch;
   private volatile long pendingIntents;
 
@@ -27,19 +28,20 @@ public final class DeciderMonitor {
   public static void register(Monitoring monitoring, Decider decider) {
     monitoring.readiness().add(HealthCheck.required("database", decider::checkDatabase));
     DeciderMonitor state = new DeciderMonitor(decider);
+    monitoring.beforeScrape(state::refresh);
     Gauge.builder(
             "boundpermit.kill.switch.engaged",
-            () -> state.refresh() ? (state.killSwitch ? 1.0 : 0.0) : Double.NaN)
+            () -> state.isCurrent ? (state.killSwitch ? 1.0 : 0.0) : Double.NaN)
         .description("1 while the kill switch is on")
         .register(monitoring.meters());
     Gauge.builder(
             "boundpermit.intents.pending",
-            () -> state.refresh() ? (double) state.pendingIntents : Double.NaN)
+            () -> state.isCurrent ? (double) state.pendingIntents : Double.NaN)
         .description("Permitted actions that wait for their report")
         .register(monitoring.meters());
   }
 
-  private boolean refresh() {
-    return read.failure().isEmpty();
+  private void refresh() {
+    isCurrent = read.failure().isEmpty();
   }
 }

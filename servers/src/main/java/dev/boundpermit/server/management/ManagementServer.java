@@ -87,7 +87,7 @@ public final class ManagementServer implements AutoCloseable {
           .readiness()
           .check()
           .thenApplyAsync(
-              unused -> new Answer(200, PROMETHEUS_TEXT, monitoring.meters().scrape()),
+              unused -> new Answer(200, PROMETHEUS_TEXT, monitoring.scrape()),
               jetty.server().getThreadPool());
     }
 

@@ -8,6 +8,8 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ public final class Monitoring {
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Readiness readiness = new Readiness(meters);
+  private final List<Runnable> beforeScrape = new CopyOnWriteArrayList<>();
   private final ServerSettings settings;
 
   public Monitoring(ListenAddress address, @Nullable TlsFiles tls, ServerLogs logs) {
@@ -54,6 +57,17 @@ public final class Monitoring {
 
   PrometheusMeterRegistry meters() {
     return meters;
+  }
+
+  /** Adds work that brings gauges up to date, within a deadline of its own. */
+  void beforeScrape(Runnable refresh) {
+    beforeScrape.add(refresh);
+  }
+
+  /** Returns the metrics in Prometheus's text format. */
+  String scrape() {
+    beforeScrape.forEach(Runnable::run);
+    return meters.scrape();
   }
 
   private void countLostLines(String log, ServerLogs logs, ToDoubleFunction<ServerLogs> lost) {
