@@ -24,6 +24,7 @@ import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.ByteBufferPool;
 
 /** Sends a verified request to the service, at most once, and gives the filter the answer. */
 final class ActionServlet extends HttpServlet {
@@ -86,7 +87,8 @@ final class ActionServlet extends HttpServlet {
   /** The filter holds the whole body, so reading it never blocks. */
   private static Request.Content content(HttpServletRequest request) throws IOException {
     long length = request.getContentLengthLong();
-    return new InputStreamRequestContent(request.getContentType(), request.getInputStream()) {
+    return new InputStreamRequestContent(
+        request.getContentType(), request.getInputStream(), ByteBufferPool.SIZED_NON_POOLING) {
       @Override
       public long getLength() {
         return length;

@@ -29,6 +29,8 @@ public record ProtectedPaths(List<String> prefixes, List<OpenRoute> open) {
   }
 
   /**
+   * Returns whether a request must come with a permit.
+   *
    * @param path the raw path by which the request is routed, as callers write it
    * @param head the request without its body, which only an open route with a method asks for
    */
@@ -42,6 +44,8 @@ public record ProtectedPaths(List<String> prefixes, List<OpenRoute> open) {
   }
 
   /**
+   * Checks that an action cannot be reached without a permit.
+   *
    * @param route a route of the trust, such as {@code POST /v1/transfers}
    * @throws IllegalStateException if a request to it could pass with no permit
    */

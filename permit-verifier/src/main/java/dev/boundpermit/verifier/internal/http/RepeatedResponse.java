@@ -18,6 +18,8 @@ public final class RepeatedResponse {
   private RepeatedResponse() {}
 
   /**
+   * Returns the response, marked as a repeat and in an encoding that its caller takes.
+   *
    * @param bodyOmitted whether the body was too large to be stored
    * @param acceptEncoding the lines of that field in the repeat, which may differ from the first
    *     request's
