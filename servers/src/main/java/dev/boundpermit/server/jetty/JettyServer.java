@@ -108,7 +108,7 @@ public final class JettyServer implements AutoCloseable {
     JettyMeters.register(pool, connector, graceful, settings.meters());
     RequestRecorder recorder = new RequestRecorder(graceful, settings.requests());
     server.setHandler(recorder);
-    server.setRequestLog(recorder::log);
+    server.setRequestLog(recorder);
     server.start();
     return url;
   }

@@ -48,6 +48,8 @@ public final class LogWriter implements AutoCloseable {
   }
 
   /**
+   * Starts a writer on this output.
+   *
    * @param gapLine spells the line that says how many lines are missing
    * @param failures is told why, each time that lines begin to be lost, and must not block
    */

@@ -19,6 +19,8 @@ public final class ServerLogs implements AutoCloseable {
   private final @Nullable LogWriter requests;
 
   /**
+   * Starts both logs.
+   *
    * @param requestOutput null to log no requests
    */
   public ServerLogs(@Nullable OutputStream requestOutput, OutputStream messageOutput) {

@@ -22,6 +22,8 @@ public final class VerifierMonitor implements PermitListener {
   private final MeterProvider<Counter> conclusions;
 
   /**
+   * Registers the checks and the meters.
+   *
    * @param auditStopsRequests whether requests fail while the audit log does
    */
   public VerifierMonitor(
