@@ -22,6 +22,7 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core.internal.chain to
       dev.boundpermit.decider;
   exports dev.boundpermit.core.internal.io to
+      dev.boundpermit.servlet,
       dev.boundpermit.decider,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.http to

@@ -148,6 +148,23 @@ public final class PermitVerifier implements AutoCloseable {
   }
 
   /**
+   * Checks a request whose body has not been read, so that a server can decide whether to wait for
+   * it. <b>It authorizes nothing</b> and uses nothing up: unless there is a failure, read the body
+   * and call {@link #verify}. A failure is logged and recorded as any verdict is. It never throws.
+   *
+   * @param head the request, with no body
+   */
+  public HeadCheck checkHead(Request head, @Nullable Principal principal) {
+    Steps steps = inForce().steps();
+    VerificationContext context = newContext(head, principal, steps);
+    HeadCheck check = steps.runOnHead(context);
+    if (check.failure().isPresent()) {
+      record(context, logged(context, check.failure(), Mode.ENFORCE));
+    }
+    return check;
+  }
+
+  /**
    * Tries a write to the store that leaves nothing behind, for a health check. Calls within one
    * second share one attempt.
    *
@@ -194,25 +211,33 @@ public final class PermitVerifier implements AutoCloseable {
   private Optional<Verdict> run(
       Request request, @Nullable Principal principal, @Nullable ConsumeStep last) {
     Steps steps = inForce().steps();
-    VerificationContext context =
-        new VerificationContext(
-            request, principal, steps.trust, node + deliveries.incrementAndGet());
+    VerificationContext context = newContext(request, principal, steps);
     Optional<Verdict> verdict =
         logged(context, steps.run(context, last), last == null ? Mode.OBSERVE : Mode.ENFORCE)
             .map(steps.deadline::unlessExpired);
+    record(context, verdict);
+    return verdict;
+  }
+
+  private VerificationContext newContext(
+      Request request, @Nullable Principal principal, Steps steps) {
+    return new VerificationContext(
+        request, principal, steps.trust, node + deliveries.incrementAndGet());
+  }
+
+  private void record(VerificationContext context, Optional<Verdict> verdict) {
     if (recording != null) {
       recording.add(
           () ->
               new RecordedRequest(
                   context.id,
                   requireNonNull(context.at),
-                  request,
+                  context.request,
                   limits.request,
                   hookNames,
                   new Fields(context.answers),
                   Finding.summarize(verdict)));
     }
-    return verdict;
   }
 
   /** Logs a verdict and returns it, unless it is a {@link Verified} that the log did not take. */
@@ -235,6 +260,33 @@ public final class PermitVerifier implements AutoCloseable {
 
   private ActiveTrust inForce() {
     return requireNonNull(inForce.get());
+  }
+
+  /** What a request's head, which is all of it but the body, shows by itself. Immutable. */
+  public static final class HeadCheck {
+    private final @Nullable Verdict failure;
+    private final @Nullable Permit presented;
+
+    HeadCheck(@Nullable Verdict failure, @Nullable Permit presented) {
+      this.failure = failure;
+      this.presented = presented;
+    }
+
+    /**
+     * Returns the {@link Refused} or {@link CouldNotCheck} of steps 1 to 6, which no body would
+     * change.
+     */
+    public Optional<Verdict> failure() {
+      return Optional.ofNullable(failure);
+    }
+
+    /**
+     * Returns the permit, if steps 1 to 6 pass and its key signed this head. The permit may have
+     * been used or revoked, and the head may be a copy of an earlier one.
+     */
+    public Optional<Permit> presented() {
+      return Optional.ofNullable(presented);
+    }
   }
 
   /** Collects a verifier's settings. Not thread-safe. No setting skips a step. */

@@ -72,14 +72,8 @@ final class Steps {
   Optional<Verdict> run(VerificationContext context, @Nullable ConsumeStep consume) {
     ConfirmationSigner signer = ConfirmationSigner.NONE;
     try {
-      context.at = clock.instant();
-      long now = context.at.getEpochSecond();
-      context.token = form.check(context.request);
-      context.signed = issuer.check(context.token, now, context);
-      audience.check(context.signed);
-      Lifetime times = lifetime.check(context.signed, now);
-      List<TypeStep.GrantEntry> entries = type.check(context.signed);
-      ScopedPermit permit = ScopeStep.check(context.signed, times, entries);
+      long now = begin(context);
+      ScopedPermit permit = checkPermit(context, now);
       context.content = content.check(context.request);
       context.signedRequest = signature.check(new PresentedPermit(permit, context), now);
       // Only after step 8, so that an unauthenticated caller gets no signature from us.
@@ -103,5 +97,37 @@ final class Steps {
     } catch (RuntimeException | Error unforeseen) {
       return Optional.of(new CouldNotCheck(unforeseen));
     }
+  }
+
+  /** Runs the steps that need no body. A failure of step 8 is no verdict, since step 7 is first. */
+  PermitVerifier.HeadCheck runOnHead(VerificationContext context) {
+    ScopedPermit permit = null;
+    Verdict failure;
+    try {
+      long now = begin(context);
+      permit = checkPermit(context, now);
+      var unused = signature.check(new PresentedPermit(permit, context), now);
+      return new PermitVerifier.HeadCheck(null, new Permit(permit));
+    } catch (StepFailure failed) {
+      failure = ConfirmationSigner.NONE.verdictFor(failed);
+    } catch (RuntimeException | Error unforeseen) {
+      failure = new CouldNotCheck(unforeseen);
+    }
+    return new PermitVerifier.HeadCheck(permit == null ? failure : null, null);
+  }
+
+  private long begin(VerificationContext context) {
+    context.at = clock.instant();
+    return context.at.getEpochSecond();
+  }
+
+  /** Steps 1 to 6, which look at the permit alone. */
+  private ScopedPermit checkPermit(VerificationContext context, long now) throws StepFailure {
+    context.token = form.check(context.request);
+    context.signed = issuer.check(context.token, now, context);
+    audience.check(context.signed);
+    Lifetime times = lifetime.check(context.signed, now);
+    List<TypeStep.GrantEntry> entries = type.check(context.signed);
+    return ScopeStep.check(context.signed, times, entries);
   }
 }

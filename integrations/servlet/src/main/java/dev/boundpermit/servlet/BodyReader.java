@@ -1,75 +1,84 @@
 package dev.boundpermit.servlet;
 
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.body.BodyBuffer;
+import dev.boundpermit.core.internal.body.FairShare;
+import dev.boundpermit.core.internal.body.ParsingCost;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.servlet.internal.UnreadableRequest;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.internal.action.ContentFields;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.ByteArrayOutputStream;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads bodies within limits of size, time and, over all requests at once, memory. */
+/**
+ * Reads bodies within limits of size and time, and divides memory and waiting threads among their
+ * senders.
+ *
+ * <p>A small body that has already arrived is simply taken. Before it waits for any other, or spends
+ * memory on it, the reader has the request's head checked. That either refuses the request, or says
+ * whose share it uses.
+ *
+ * <p>It waits on the container's thread. The only way back into a filter chain from a {@code
+ * ReadListener} is an async dispatch, which skips filters that run once for a request. A sender could
+ * then avoid authentication by being slow.
+ */
 final class BodyReader {
   private static final int CHUNK = 4096;
 
-  /**
-   * This much of each body is not counted against the shared budget, so that large bodies cannot
-   * crowd out ordinary ones.
-   */
-  private static final int UNCHARGED = 16 * 1024;
+  /** Up to these amounts nothing is counted, since the container's threads limit their sum. */
+  private static final int UNCOUNTED_BYTES = 16 * 1024;
 
-  /** A body is copied a few times before it is verified. */
-  private static final int SHARE_OF_HEAP = 16;
+  private static final int UNCOUNTED_COST = 128 * 1024;
 
+  /** How often the filter and the verifier copy a body as it was sent. */
+  private static final int COPIES = 4;
+
+  /** Stands for all senders who have not proved who they are. */
+  private static final String UNKNOWN = "";
+
+  private final PermitVerifier verifier;
+  private final PublicOrigin origin;
+  private final FilterReporter reporter;
   private final int maxBytes;
   private final Duration timeout;
-  private final Semaphore memory;
+  private final FairShare memory = FairShare.ofHeap(2);
+  private final FairShare threads;
 
-  BodyReader(int maxBytes, Duration timeout) {
-    this.maxBytes = maxBytes;
+  /**
+   * Its share is eight threads, for requests whose signature fails. Step 7 comes before step 8 and
+   * needs the body, so they have no verdict until that has arrived.
+   */
+  private final FairShare threadsOfUnknown = new FairShare(20);
+
+  BodyReader(
+      PermitVerifier verifier,
+      PublicOrigin origin,
+      FilterReporter reporter,
+      Duration timeout,
+      int threads) {
+    this.verifier = verifier;
+    this.origin = origin;
+    this.reporter = reporter;
+    this.maxBytes = verifier.sizeLimits().bodyBytes();
     this.timeout = timeout;
-    long share = Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP);
-    memory = new Semaphore(Math.max(maxBytes + CHUNK, (int) share));
+    this.threads = new FairShare(threads);
   }
 
-  RequestBody read(HttpServletRequest request) {
-    long declared = request.getContentLengthLong();
-    if (declared > maxBytes) {
-      return RequestBody.unread(UnreadableRequest.TOO_LARGE);
-    }
-    Reading reading = new Reading();
-    UnreadableRequest fault;
-    try {
-      ServletInputStream in = request.getInputStream();
-      boolean drained =
-          request.getHeader("Transfer-Encoding") != null
-              && in.isFinished()
-              && !claimsEmpty(request);
-      fault = drained ? UnreadableRequest.DRAINED : reading.from(in);
-      if (fault == null && reading.bytes.size() < declared) {
-        fault = UnreadableRequest.DRAINED;
-      }
-    } catch (IllegalStateException readerWasTaken) {
-      fault = UnreadableRequest.DRAINED;
-    } catch (IOException e) {
-      fault = isTimeout(e) ? UnreadableRequest.TOO_SLOW : UnreadableRequest.BROKEN;
-    }
-    return new RequestBody(
-        reading.bytes.toByteArray(),
-        fault,
-        fault != UnreadableRequest.DRAINED,
-        () -> memory.release(reading.charged));
-  }
-
-  private static boolean claimsEmpty(HttpServletRequest request) {
-    return Objects.toString(request.getHeader(Binding.CONTENT_DIGEST)).contains(Digests.of());
+  RequestBody read(HttpServletRequest request, HttpServletResponse response) {
+    return request.getContentLengthLong() > maxBytes
+        ? RequestBody.unread(UnreadableRequest.TOO_LARGE)
+        : new Reading(request, response).body();
   }
 
   private static boolean isTimeout(@Nullable Throwable failure) {
@@ -79,27 +88,221 @@ final class BodyReader {
             || isTimeout(failure.getCause()));
   }
 
-  private final class Reading {
-    final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    int charged;
+  /** Ends a reading before its time. */
+  private static final class Stopped extends Exception {
+    private static final long serialVersionUID = 1L;
 
-    @Nullable UnreadableRequest from(InputStream in) throws IOException {
-      long start = System.nanoTime();
-      byte[] chunk = new byte[CHUNK];
-      for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-        bytes.write(chunk, 0, count);
-        if (bytes.size() > maxBytes) {
-          return UnreadableRequest.TOO_LARGE;
-        } else if (System.nanoTime() - start > timeout.toNanos()) {
-          return UnreadableRequest.TOO_SLOW;
-        } else if (bytes.size() > UNCHARGED) {
-          if (!memory.tryAcquire(count)) {
-            return UnreadableRequest.BUSY;
-          }
-          charged += count;
+    Stopped() {
+      super(null, null, false, false);
+    }
+  }
+
+  private final class Reading {
+    private final HttpServletRequest request;
+    private final HttpServletResponse response;
+    private final boolean isChunked;
+    private final BodyBuffer buffer = new BodyBuffer();
+    private final BodyDeadline deadline = new BodyDeadline(timeout);
+    private @Nullable String sender;
+    private FairShare.@Nullable Claim heldMemory;
+    private FairShare.@Nullable Claim heldThread;
+    private @Nullable UnreadableRequest fault;
+    private @Nullable Verdict refusal;
+
+    Reading(HttpServletRequest request, HttpServletResponse response) {
+      this.request = request;
+      this.response = response;
+      isChunked = request.getHeader("Transfer-Encoding") != null;
+    }
+
+    RequestBody body() {
+      boolean isHandedOn = false;
+      try {
+        readAndCount();
+        RequestBody body =
+            refusal != null
+                ? RequestBody.refused(refusal)
+                : new RequestBody(
+                    fault == null || reporter.reportOnly() ? buffer.toByteArray() : new byte[0],
+                    fault,
+                    null,
+                    fault != UnreadableRequest.DRAINED,
+                    this::releaseMemory);
+        isHandedOn = refusal == null;
+        return body;
+      } finally {
+        buffer.clear();
+        if (!isHandedOn) {
+          releaseMemory();
         }
       }
-      return null;
+    }
+
+    private void readAndCount() {
+      try {
+        try {
+          readAll();
+        } finally {
+          endWait();
+        }
+        countParsing();
+      } catch (Stopped e) {
+        // The fault or the refusal is set.
+      } catch (IOException e) {
+        fault = isTimeout(e) ? UnreadableRequest.TOO_SLOW : UnreadableRequest.BROKEN;
+      }
+    }
+
+    private void readAll() throws IOException, Stopped {
+      if (request.getHeader("Expect") != null) {
+        // Taking the stream would invite the body.
+        var unused = sender();
+      }
+      ServletInputStream in = stream();
+      byte[] chunk = new byte[CHUNK];
+      while (true) {
+        if (heldThread == null && mayBlock(in)) {
+          prepareToWait(in);
+        }
+        int count = in.read(chunk);
+        if (count < 0) {
+          break;
+        }
+        buffer.add(ByteBuffer.wrap(chunk, 0, count));
+        if (buffer.size() > maxBytes) {
+          throw stop(UnreadableRequest.TOO_LARGE);
+        } else if (deadline.hasPassed()) {
+          throw stop(UnreadableRequest.TOO_SLOW);
+        } else if (buffer.size() > UNCOUNTED_BYTES) {
+          holdMemory(buffer.capacity());
+        }
+      }
+      if (buffer.size() < request.getContentLengthLong()) {
+        throw stop(UnreadableRequest.DRAINED);
+      }
+    }
+
+    private ServletInputStream stream() throws IOException, Stopped {
+      try {
+        ServletInputStream in = request.getInputStream();
+        if (isChunked && in.isFinished() && !claimsEmpty()) {
+          throw stop(UnreadableRequest.DRAINED);
+        }
+        return in;
+      } catch (IllegalStateException readerWasTaken) {
+        throw stop(UnreadableRequest.DRAINED);
+      }
+    }
+
+    private boolean claimsEmpty() {
+      return Objects.toString(request.getHeader(Binding.CONTENT_DIGEST)).contains(Digests.of());
+    }
+
+    /**
+     * Tomcat counts a chunk's framing as available. In HTTP/2, a sender can hold back the end of a
+     * body whose bytes have all come.
+     */
+    private boolean mayBlock(ServletInputStream in) throws IOException {
+      if (in.isFinished()) {
+        return false;
+      }
+      boolean isAtEnd =
+          request.getProtocol().startsWith("HTTP/1")
+              && buffer.size() >= request.getContentLengthLong();
+      return isChunked || !(isAtEnd || in.available() > 0);
+    }
+
+    private void prepareToWait(ServletInputStream in) throws IOException, Stopped {
+      String caller = sender();
+      // The rest has often come while the head was checked.
+      if (!mayBlock(in)) {
+        return;
+      }
+      boolean isUnknown = caller.equals(UNKNOWN) && !reporter.reportOnly();
+      heldThread = (isUnknown ? threadsOfUnknown : threads).claim(caller);
+      require(heldThread.resize(1));
+      if (!reporter.reportOnly()) {
+        deadline.answerWhenDue(request, response);
+      }
+    }
+
+    private void endWait() throws Stopped {
+      boolean isAnswered = deadline.cancel();
+      if (heldThread != null) {
+        heldThread.close();
+      }
+      if (isAnswered) {
+        throw stop(UnreadableRequest.TOO_SLOW);
+      }
+    }
+
+    private void countParsing() throws Stopped {
+      ParsingCost cost = new ParsingCost();
+      if (PublicOrigin.innermost(request).getHeader("Content-Encoding") != null) {
+        // Inflating is work too, which only a permit can ask for.
+        var unused = sender();
+        ContentFields.scanDecoded(head(), buffer.toByteArray(), maxBytes, cost::add);
+      } else {
+        buffer.pieces().forEach(cost::add);
+      }
+      long bytes = cost.bytes() + COPIES * buffer.capacity();
+      if (bytes > UNCOUNTED_COST) {
+        holdMemory(bytes);
+      }
+    }
+
+    private void holdMemory(long bytes) throws Stopped {
+      if (heldMemory == null) {
+        heldMemory = memory.claim(sender());
+      }
+      require(heldMemory.resize(bytes));
+    }
+
+    private void releaseMemory() {
+      if (heldMemory != null) {
+        heldMemory.close();
+      }
+    }
+
+    /** Checks the head, once. A report refuses nothing, so there all senders count as one. */
+    private String sender() throws Stopped {
+      if (sender == null && reporter.reportOnly()) {
+        sender = UNKNOWN;
+      } else if (sender == null) {
+        long start = System.nanoTime();
+        Request head = head();
+        PermitVerifier.HeadCheck check = verifier.checkHead(head, request.getUserPrincipal());
+        refusal = check.failure().orElse(null);
+        if (refusal != null) {
+          reporter.verdict(request, head, refusal, origin, start);
+          throw new Stopped();
+        }
+        sender =
+            check
+                .presented()
+                .map(permit -> Digests.ofTuple(permit.issuer(), permit.subject()))
+                .orElse(UNKNOWN);
+      }
+      return sender;
+    }
+
+    private Request head() {
+      return origin.request(request, new byte[0]);
+    }
+
+    private void require(FairShare.@Nullable Shortage shortage) throws Stopped {
+      if (shortage != null) {
+        // Unknown senders share one name, so none of them is told that the excess is its own.
+        throw stop(
+            shortage == FairShare.Shortage.SHARE_IN_USE && UNKNOWN.equals(sender)
+                ? UnreadableRequest.BUSY
+                : UnreadableRequest.of(shortage));
+      }
+    }
+
+    private Stopped stop(UnreadableRequest why) {
+      fault = why;
+      return new Stopped();
     }
   }
 }

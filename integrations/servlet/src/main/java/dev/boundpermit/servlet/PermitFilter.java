@@ -100,6 +100,7 @@ public final class PermitFilter implements Filter {
     private Set<Integer> effected = Set.of();
     private Set<Integer> nothingDone = Set.of();
     private Duration bodyTimeout = Duration.ofSeconds(10);
+    private int bodyThreads = 100;
     private @Nullable String errorPath;
     private boolean reportOnly;
 
@@ -182,8 +183,7 @@ public final class PermitFilter implements Filter {
     }
 
     /**
-     * Sets how long a body may take to arrive. A sender that falls silent is cut off by the
-     * container's own read timeout. Default: 10 s.
+     * Sets how long a body may take to arrive, after which its sender gets 408. Default: 10 s.
      */
     @CanIgnoreReturnValue
     public Builder bodyTimeout(Duration timeout) {
@@ -193,6 +193,20 @@ public final class PermitFilter implements Filter {
             "the body's timeout must be from a millisecond to an hour");
       }
       bodyTimeout = timeout;
+      return this;
+    }
+
+    /**
+     * Sets how many of the container's threads may wait for the bodies of requests whose permit and
+     * signature are valid. One subject may have two fifths of them, and then gets 429. Default: 100,
+     * which is half of what Tomcat and Jetty have by default.
+     */
+    @CanIgnoreReturnValue
+    public Builder bodyThreads(int most) {
+      if (most < 3) {
+        throw new IllegalArgumentException("the number of threads for bodies must be at least 3");
+      }
+      bodyThreads = most;
       return this;
     }
 
@@ -246,15 +260,16 @@ public final class PermitFilter implements Filter {
       verifier.requireOfTrust(
           trust ->
               trust.actionTypes().values().forEach(type -> scope.requireProtected(type.route())));
+      FilterReporter reporter = new FilterReporter(List.copyOf(listeners), reportOnly);
       return new PermitFilter(
           new RequestAdmission(
               verifier,
               scope,
               origin,
               exempt,
-              new BodyReader(verifier.sizeLimits().bodyBytes(), bodyTimeout),
+              new BodyReader(verifier, origin, reporter, bodyTimeout, bodyThreads),
               outcomes,
-              new FilterReporter(List.copyOf(listeners), reportOnly)));
+reporter));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.boundpermit.servlet;
 
+import dev.boundpermit.core.Response;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.text.Text;
@@ -63,13 +64,16 @@ final class RequestAdmission {
       chain.doFilter(request, response);
       return;
     }
-    try (RequestBody body = read(request)) {
+    RequestBody body = read(request, response);
+    try {
       if (body.fault() != null && !reporter.reportOnly()) {
         reject(request, response, body.fault());
       } else {
         request.setAttribute(keptBody, body);
         chain.doFilter(body.replay(request, response), response);
       }
+    } finally {
+      body.releaseAfter(request);
     }
   }
 
@@ -95,8 +99,11 @@ final class RequestAdmission {
     } else if (request.getAttribute(keptBody) instanceof RequestBody kept) {
       check(request, kept, response, chain);
     } else {
-      try (RequestBody body = read(request)) {
+      RequestBody body = read(request, response);
+      try {
         check(body.replay(request, response), body, response, chain);
+      } finally {
+        body.releaseAfter(request);
       }
     }
   }
@@ -110,6 +117,8 @@ final class RequestAdmission {
       chain.doFilter(request, response);
     } else if (body.fault() != null) {
       reject(request, response, body.fault());
+    } else if (body.refusal() != null) {
+      EarlyResponse.send(responseTo(body.refusal()), request, response);
     } else {
       enforce(request, body, response, chain);
     }
@@ -128,16 +137,18 @@ final class RequestAdmission {
       request.setAttribute(Verified.class.getName(), verified);
       exchange.start(request, signed, chain);
     } else {
-      Responses.send(
-          verdict.fold(
+      Responses.send(responseTo(verdict), response);
+    }
+  }
+
+  private static Response responseTo(Verdict notVerified) {
+    return notVerified.fold(
               unreachable -> {
                 throw new AssertionError();
               },
               Repeat::response,
               Refused::response,
-              CouldNotCheck::response),
-          response);
-    }
+              CouldNotCheck::response);
   }
 
   private void report(HttpServletRequest request, RequestBody body) {
@@ -159,14 +170,14 @@ final class RequestAdmission {
    * Report-only mode must not disturb the application, which can get a multipart's parts only from
    * the container.
    */
-  private RequestBody read(HttpServletRequest request) {
+  private RequestBody read(HttpServletRequest request, HttpServletResponse response) {
     if (reporter.reportOnly() && !hasPermit(request)) {
       return RequestBody.unread(null);
     } else if (reporter.reportOnly()
         && Text.lowerAscii(Objects.toString(request.getContentType())).startsWith("multipart/")) {
       return RequestBody.unread(UnreadableRequest.MULTIPART);
     }
-    RequestBody body = reader.read(request);
+    RequestBody body = reader.read(request, response);
     // With no permit, step 1 refuses whatever the body was.
     return body.fault() == UnreadableRequest.DRAINED && !hasPermit(request)
         ? RequestBody.unread(null)
@@ -177,10 +188,7 @@ final class RequestAdmission {
       HttpServletRequest request, HttpServletResponse response, UnreadableRequest fault)
       throws IOException {
     reporter.unreadable(request, fault);
-    if (request.getProtocol().startsWith("HTTP/1")) {
-      response.setHeader("Connection", "close");
-    }
-    Responses.send(fault.response(), response);
+    EarlyResponse.send(fault.response(), request, response);
   }
 
   private boolean needsPermit(HttpServletRequest request) {

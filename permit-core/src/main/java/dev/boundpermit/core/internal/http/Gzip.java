@@ -1,5 +1,6 @@
 package dev.boundpermit.core.internal.http;
 
+import java.util.function.Consumer;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
@@ -31,7 +32,9 @@ public final class Gzip {
     try {
       skipHeader(in, member);
       inflater.setInput(in);
-      byte[] body = drain(inflater, maxBytes);
+      ByteArrayOutputStream parts = new ByteArrayOutputStream();
+      drain(inflater, maxBytes, part -> parts.write(part.array(), 0, part.limit()));
+      byte[] body = parts.toByteArray();
       if (in.getInt() != crc(body, body.length) || in.getInt() != body.length) {
         throw new FormatException("the gzip body's checksum or length is wrong");
       }
@@ -41,6 +44,21 @@ public final class Gzip {
       return body;
     } catch (BufferUnderflowException | DataFormatException e) {
       throw new FormatException("the gzip body is damaged or cut short", e);
+    } finally {
+      inflater.end();
+    }
+  }
+
+  /** Shows each part that {@link #inflate} would produce before it ends or fails, and keeps none. */
+  static void scan(byte[] member, int maxBytes, Consumer<ByteBuffer> parts) {
+    ByteBuffer in = ByteBuffer.wrap(member).order(ByteOrder.LITTLE_ENDIAN);
+    Inflater inflater = new Inflater(true);
+    try {
+      skipHeader(in, member);
+      inflater.setInput(in);
+      drain(inflater, maxBytes, parts);
+    } catch (BufferUnderflowException | DataFormatException | FormatException e) {
+      // Step 9 will say what is wrong.
     } finally {
       inflater.end();
     }
@@ -76,8 +94,7 @@ public final class Gzip {
     } while (last != 0);
   }
 
-  private static byte[] drain(Inflater inflater, int maxBytes) throws DataFormatException {
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
+  private static void drain(Inflater inflater, int maxBytes, Consumer<ByteBuffer> parts) throws DataFormatException {
     byte[] chunk = new byte[4096];
     while (!inflater.finished()) {
       int count = inflater.inflate(chunk);
@@ -85,12 +102,11 @@ public final class Gzip {
       if (count == 0 && !inflater.finished()) {
         throw new DataFormatException("the deflate stream does not end");
       }
-      body.write(chunk, 0, count);
-      if (body.size() > maxBytes) {
+      if (inflater.getBytesWritten() > maxBytes) {
         throw new FormatException("the body inflates to more than " + maxBytes + " bytes");
       }
+      parts.accept(ByteBuffer.wrap(chunk, 0, count));
     }
-    return body.toByteArray();
   }
 
   private static int crc(byte[] bytes, int length) {

@@ -2,6 +2,8 @@ package dev.boundpermit.verifier.internal.action;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
+import java.util.function.Consumer;
+import java.nio.ByteBuffer;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.http.Gzip;
@@ -37,6 +39,15 @@ public final class ContentFields {
           throw new FormatException(
               "the Content-Encoding " + quote(encoding) + " is neither gzip nor identity");
     };
+  }
+
+  /** Shows the body that {@link #decoded} would read, in parts, without holding it. Never throws. */
+  public static void scanDecoded(Request request, byte[] body, int maxBytes, Consumer<ByteBuffer> parts) {
+    if (lowered(request, "Content-Encoding", "identity").equals("gzip")) {
+      Gzip.scan(body, maxBytes, parts);
+    } else {
+      parts.accept(ByteBuffer.wrap(body));
+    }
   }
 
   public static void requireOneType(Request request) {

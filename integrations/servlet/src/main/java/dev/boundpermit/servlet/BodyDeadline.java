@@ -1,0 +1,74 @@
+package dev.boundpermit.servlet;
+
+import dev.boundpermit.core.internal.io.DaemonThreads;
+import dev.boundpermit.servlet.internal.UnreadableRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The time by which one body must have arrived. The servlet API cannot end a blocked read, and
+ * Tomcat ignores an interrupt, so another thread sends the 408 while the read goes on.
+ */
+final class BodyDeadline {
+  private final long dueNanos;
+  private final CompletableFuture<Boolean> timer = new CompletableFuture<>();
+
+  /** Held while the 408 is written, so that the response never has two users. */
+  private final ReentrantLock writing = new ReentrantLock();
+
+  private boolean isCancelled;
+  private boolean isAnswered;
+
+  BodyDeadline(Duration timeout) {
+    dueNanos = System.nanoTime() + timeout.toNanos();
+  }
+
+  boolean hasPassed() {
+    return System.nanoTime() - dueNanos > 0;
+  }
+
+  /** The caller must leave the response alone until it has called {@link #cancel}. */
+  void answerWhenDue(HttpServletRequest request, HttpServletResponse response) {
+    var unused =
+        timer
+            .completeOnTimeout(true, dueNanos - System.nanoTime(), TimeUnit.NANOSECONDS)
+            .thenAccept(
+                isDue -> {
+                  if (isDue) {
+                    // The write may block, and the timer's thread is the whole JVM's.
+                    DaemonThreads.start("body-timeout", () -> answer(request, response));
+                  }
+                });
+  }
+
+  /** Returns true if it is too late, because the 408 has been sent. */
+  boolean cancel() {
+    timer.complete(false);
+    writing.lock();
+    try {
+      isCancelled = true;
+      return isAnswered;
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  private void answer(HttpServletRequest request, HttpServletResponse response) {
+    writing.lock();
+    try {
+      if (!isCancelled) {
+        isAnswered = true;
+        EarlyResponse.write(UnreadableRequest.TOO_SLOW.response(), request, response);
+      }
+    } catch (IOException | IllegalStateException e) {
+      FilterReporter.LOG.log(System.Logger.Level.DEBUG, "a slow sender has gone", e);
+    } finally {
+      writing.unlock();
+    }
+  }
+}
