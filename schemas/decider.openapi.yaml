@@ -4,6 +4,7 @@ info:
   version: "1"
   description: >-
     What `permit decider serve` answers. A body is one JSON object of at most 1 MiB, 64 deep.
+    It must arrive within the service's `--body-timeout`, which is 10 s by default.
     A member that is unknown is ignored, and one that is null counts as absent.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 paths:
@@ -228,10 +229,11 @@ components:
             properties: {status: {enum: [approved, denied, cancelled]}, approval_id: {type: integer}}
     Problem:
       description: >-
-        401 no key; 403 not a key of this role; 404 no such route, or not this caller's intent or approval;
-        405 another method; 409 a request id used otherwise, or a proposal that cannot take this answer;
-        413 too large; 422 a body or a confirmation that is not valid; 429 the key is past its rate limit,
-        or has too many calls waiting, and nothing was recorded; 503 the database has failed, or the service is stopping.
+        400 a body that is cut short; 401 no key; 403 not a key of this role; 404 no such route, or not this caller's intent or approval;
+        405 another method; 408 the body did not arrive in time; 409 a request id used otherwise, or a proposal that cannot take this answer;
+        413 too large, or more values than the service's memory can parse; 422 a body or a confirmation that is not valid; 429 the key is past its rate limit,
+        has too many calls waiting or is using its share of the memory, and nothing was recorded;
+        503 the database has failed, the service is stopping, or it is too busy.
       headers:
         Retry-After: {description: "With 429 and 503, the seconds to wait.", schema: {type: integer}}
       content:

@@ -38,6 +38,7 @@ final class DeciderServeCommand extends Subcommand {
 
   @Mixin private DeciderDatabase database;
   @Mixin private ListenOptions listening;
+  @Mixin private BodyTimeoutOption bodyTimeout;
 
   @Option(
       names = "--issuer",
@@ -97,7 +98,7 @@ final class DeciderServeCommand extends Subcommand {
     }
 
     try (ServerProcess process = ServerProcess.open(this, listening, false);
-        DeciderServer server = new DeciderServer(process.settings())) {
+        DeciderServer server = new DeciderServer(process.settings(), bodyTimeout.value())) {
       return starting.open(
           () -> settings(signer, URI.create(server.url())),
           (decider, replaced) -> {

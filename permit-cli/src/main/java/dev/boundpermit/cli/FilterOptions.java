@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of {@code serve} that are the filter's settings. */
@@ -58,17 +59,13 @@ final class FilterOptions {
       description = "Another response field that a repeat gets.")
   private List<String> repeatFields = new ArrayList<>();
 
-  @Option(
-      names = "--body-timeout",
-      paramLabel = "SECONDS",
-      description = "How long a request's body may take. Default: 10.")
-  private int bodyTimeout = 10;
+  @Mixin private BodyTimeoutOption bodyTimeout;
 
   @Option(names = "--report-only", description = "Protect NOTHING, and only log each verdict.")
   private boolean reportOnly;
 
   Duration bodyTimeout() {
-    return Duration.ofSeconds(bodyTimeout);
+    return bodyTimeout.value();
   }
 
   boolean isReportOnly() {

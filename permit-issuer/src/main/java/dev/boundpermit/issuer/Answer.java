@@ -93,7 +93,8 @@ record Answer(
           response,
           null,
           "refused at step " + step + ", " + JsonWriter.brief(problem.get("reason")));
-    } else if ((response.status() == 429 || response.status() == 503) && problem.get("dependency") instanceof String dependency) {
+    } else if ((response.status() == 429 || response.status() == 503)
+        && problem.get("dependency") instanceof String dependency) {
       return new Answer(
           Kind.NOT_CHECKED, response, null, "the recipient could not reach " + quote(dependency));
     }

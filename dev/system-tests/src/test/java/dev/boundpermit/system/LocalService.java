@@ -12,6 +12,7 @@ import dev.boundpermit.server.jetty.ServerSettings;
 import java.io.Closeable;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** The decider's routes, in this process. */
@@ -22,7 +23,8 @@ final class LocalService implements Closeable {
   final Decider decider;
   final int port;
   private final DeciderServer server =
-      new DeciderServer(ServerSettings.of(new ListenAddress("127.0.0.1", 0)));
+      new DeciderServer(
+          ServerSettings.of(new ListenAddress("127.0.0.1", 0)), Duration.ofSeconds(10));
 
   LocalService(Path database, String policies) throws Exception {
     decider =

@@ -28,7 +28,14 @@ final class Node {
 
   static ChildProcess start(Path folder, Container container, int port, String storeUrl)
       throws IOException {
-    return ChildProcess.java(folder, Node.class.getName(), container, port, storeUrl)
+    return start(folder, container, port, storeUrl, List.of());
+  }
+
+  /** The flag {@code -Dbody.timeout} sets the filter's timeout in seconds. */
+  static ChildProcess start(
+      Path folder, Container container, int port, String storeUrl, List<String> flags)
+      throws IOException {
+    return ChildProcess.java(folder, flags, Node.class.getName(), container, port, storeUrl)
         .awaitOutput("listening");
   }
 
@@ -46,7 +53,7 @@ final class Node {
                     .store(open(args[2]))
                     .confirmationKey(SigningKey.load(Path.of("recipient.jwk")))
                     .build())
-            .bodyTimeout(Duration.ofSeconds(2))
+            .bodyTimeout(Duration.ofSeconds(Long.getLong("body.timeout", 2)))
             .build();
     OutputStream effects =
         Files.newOutputStream(

@@ -59,7 +59,7 @@ final class OversizedAndSlowBodies {
     try {
       assertThat(callers.invokeAll(Collections.nCopies(CALLERS, caller)))
           .map(Future::get)
-          .isSubsetOf("408", "503", "hung up")
+          .isSubsetOf("408", "429", "503", "hung up")
           .contains("408");
     } finally {
       callers.shutdownNow();

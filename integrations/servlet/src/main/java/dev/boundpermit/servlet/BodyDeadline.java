@@ -15,21 +15,29 @@ import java.util.concurrent.locks.ReentrantLock;
  * Tomcat ignores an interrupt, so another thread sends the 408 while the read goes on.
  */
 final class BodyDeadline {
-  private final long dueNanos;
+  private final Duration timeout;
   private final CompletableFuture<Boolean> timer = new CompletableFuture<>();
 
   /** Held while the 408 is written, so that the response never has two users. */
   private final ReentrantLock writing = new ReentrantLock();
 
+  private boolean isStarted;
+  private long dueNanos;
   private boolean isCancelled;
   private boolean isAnswered;
 
   BodyDeadline(Duration timeout) {
+    this.timeout = timeout;
+  }
+
+  /** Starts the time when the filter begins to wait, since its own work is not the sender's fault. */
+  void start() {
+    isStarted = true;
     dueNanos = System.nanoTime() + timeout.toNanos();
   }
 
   boolean hasPassed() {
-    return System.nanoTime() - dueNanos > 0;
+    return isStarted && System.nanoTime() - dueNanos > 0;
   }
 
   /** The caller must leave the response alone until it has called {@link #cancel}. */

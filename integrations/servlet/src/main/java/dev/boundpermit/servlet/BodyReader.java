@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  * Reads bodies within limits of size and time, and divides memory and waiting threads among their
  * senders.
  *
- * <p>A small body that has already arrived is simply taken. Before it waits for any other, or spends
- * memory on it, the reader has the request's head checked. That either refuses the request, or says
- * whose share it uses.
+ * <p>A small body that has already arrived is simply taken. Before it waits for any other, or
+ * spends memory on it, the reader has the request's head checked. That either refuses the request,
+ * or says whose share it uses.
  *
  * <p>It waits on the container's thread. The only way back into a filter chain from a {@code
- * ReadListener} is an async dispatch, which skips filters that run once for a request. A sender could
- * then avoid authentication by being slow.
+ * ReadListener} is an async dispatch, which skips filters that run once for a request. A sender
+ * could then avoid authentication by being slow.
  */
 final class BodyReader {
   private static final int CHUNK = 4096;
@@ -221,6 +221,7 @@ final class BodyReader {
       boolean isUnknown = caller.equals(UNKNOWN) && !reporter.reportOnly();
       heldThread = (isUnknown ? threadsOfUnknown : threads).claim(caller);
       require(heldThread.resize(1));
+      deadline.start();
       if (!reporter.reportOnly()) {
         deadline.answerWhenDue(request, response);
       }

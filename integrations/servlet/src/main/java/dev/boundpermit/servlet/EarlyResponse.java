@@ -15,10 +15,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /**
  * Answers a request whose body may still be on its way, and closes the connection.
  *
- * <p>After an ordinary request Tomcat reads the rest of the body on a thread, however slowly it comes
- * and even with {@code Connection: close}. After an async request it does not. So the request goes
- * async, and is never dispatched. For a moment it discards what arrives, since a reset could make a
- * prompt sender miss the answer.
+ * <p>After an ordinary request Tomcat reads the rest of the body on a thread, however slowly it
+ * comes and even with {@code Connection: close}. After an async request it does not. So the request
+ * goes async, and is never dispatched. For a moment it discards what arrives, since a reset could
+ * make a prompt sender miss the answer.
  */
 final class EarlyResponse implements ReadListener, AsyncListener {
   private static final Duration LINGER = Duration.ofSeconds(2);

@@ -182,9 +182,7 @@ public final class PermitFilter implements Filter {
       return this;
     }
 
-    /**
-     * Sets how long a body may take to arrive, after which its sender gets 408. Default: 10 s.
-     */
+    /** Sets how long a body may take to arrive, after which its sender gets 408. Default: 10 s. */
     @CanIgnoreReturnValue
     public Builder bodyTimeout(Duration timeout) {
       if (timeout.compareTo(Duration.ofMillis(1)) < 0
@@ -198,8 +196,8 @@ public final class PermitFilter implements Filter {
 
     /**
      * Sets how many of the container's threads may wait for the bodies of requests whose permit and
-     * signature are valid. One subject may have two fifths of them, and then gets 429. Default: 100,
-     * which is half of what Tomcat and Jetty have by default.
+     * signature are valid. One subject may have two fifths of them, and then gets 429. Default:
+     * 100, which is half of what Tomcat and Jetty have by default.
      */
     @CanIgnoreReturnValue
     public Builder bodyThreads(int most) {
@@ -269,7 +267,7 @@ public final class PermitFilter implements Filter {
               exempt,
               new BodyReader(verifier, origin, reporter, bodyTimeout, bodyThreads),
               outcomes,
-reporter));
+              reporter));
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.boundpermit.servlet;
 
-import dev.boundpermit.core.Response;
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.servlet.internal.UnreadableRequest;
@@ -36,6 +36,7 @@ final class RequestAdmission {
   // This attribute belongs to this filter alone, so that what another one admitted is still checked
   // here.
   private final String admitted = RequestAdmission.class.getName() + '.' + UUID.randomUUID();
+  private final String rejected = admitted + ".rejected";
   private final String keptBody = admitted + ".body";
 
   RequestAdmission(
@@ -81,7 +82,10 @@ final class RequestAdmission {
       throws IOException, ServletException {
     DispatcherType dispatch = request.getDispatcherType();
     Object earlier = request.getAttribute(admitted);
-    if (earlier instanceof VerifiedExchange exchange && dispatch == DispatcherType.ASYNC) {
+    if (request.getAttribute(rejected) != null && dispatch == DispatcherType.INCLUDE) {
+      // When a read fails after our answer has gone, Tomcat tries to append its error page.
+      return;
+    } else if (earlier instanceof VerifiedExchange exchange && dispatch == DispatcherType.ASYNC) {
       exchange.resume(request, response, chain);
     } else if (earlier != null || dispatch == DispatcherType.ERROR || !needsPermit(request)) {
       chain.doFilter(request, response);
@@ -143,12 +147,12 @@ final class RequestAdmission {
 
   private static Response responseTo(Verdict notVerified) {
     return notVerified.fold(
-              unreachable -> {
-                throw new AssertionError();
-              },
-              Repeat::response,
-              Refused::response,
-              CouldNotCheck::response);
+        unreachable -> {
+          throw new AssertionError();
+        },
+        Repeat::response,
+        Refused::response,
+        CouldNotCheck::response);
   }
 
   private void report(HttpServletRequest request, RequestBody body) {
@@ -188,6 +192,7 @@ final class RequestAdmission {
       HttpServletRequest request, HttpServletResponse response, UnreadableRequest fault)
       throws IOException {
     reporter.unreadable(request, fault);
+    request.setAttribute(rejected, true);
     EarlyResponse.send(fault.response(), request, response);
   }
 

@@ -39,6 +39,7 @@ final class FilterConfiguration {
             .nothingDoneStatuses(properties.nothingDoneStatuses())
             .repeatFields(properties.repeatFields().toArray(String[]::new))
             .bodyTimeout(properties.bodyTimeout())
+            .bodyThreads(properties.bodyThreads())
             .errorPath(errorPath(environment))
             .reportOnly(properties.reportOnly());
     Optional.ofNullable(properties.publicOrigin()).ifPresent(builder::publicOrigin);

@@ -32,6 +32,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxBody The largest body of a request that needs a permit.
  * @param maxStoredResponse The largest response that is kept for repeats.
  * @param bodyTimeout How long a request's body may take to arrive.
+ * @param bodyThreads How many of the container's threads may wait for the bodies of signed requests.
  * @param storeDeadline How long a request waits for the store, and for the audit log.
  * @param retention How long a settled record is kept.
  * @param createTables Whether missing tables are created, and those of an earlier release migrated.
@@ -64,6 +65,7 @@ record PermitProperties(
     @DefaultValue("1MB") DataSize maxBody,
     @DefaultValue("256KB") DataSize maxStoredResponse,
     @DefaultValue("10s") Duration bodyTimeout,
+    @DefaultValue("100") int bodyThreads,
     @DefaultValue("1500ms") Duration storeDeadline,
     @DefaultValue("24h") Duration retention,
     @DefaultValue("true") boolean createTables,

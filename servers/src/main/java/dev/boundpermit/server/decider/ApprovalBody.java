@@ -1,5 +1,6 @@
 package dev.boundpermit.server.decider;
 
+import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Approval;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +31,11 @@ public record ApprovalBody(
   public record Earlier(long id, String state, List<Answer> answers, @Nullable Use usedBy) {}
 
   public static ApprovalBody of(Approval approval) {
+    ActionRequest request = approval.request();
     return new ApprovalBody(
         approval.id(),
-        approval.request().actionType(),
-        approval.request().params(),
+        request.actionType(),
+        request.params(),
         approval.rationale(),
         approval.state().code(),
         approval.expiresAt().toString(),

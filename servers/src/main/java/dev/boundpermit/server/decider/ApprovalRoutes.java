@@ -1,5 +1,6 @@
 package dev.boundpermit.server.decider;
 
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Approvals;
@@ -7,7 +8,6 @@ import dev.boundpermit.server.decider.BearerKeys.Holder;
 import dev.boundpermit.server.decider.BearerKeys.Role;
 import dev.boundpermit.server.decider.Routes.Call;
 import dev.boundpermit.server.decider.Routes.RouteResponse;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +35,15 @@ final class ApprovalRoutes {
   }
 
   RouteResponse list(Call call) {
-    var unusedAdmin = call.holder(Role.ADMIN);
     List<Approval> page =
         approvals.pendingBefore(
             call.query("before").map(id -> RequestBodies.id("before", id)).orElse(Long.MAX_VALUE));
-    RouteResponse answer = RouteResponse.json(page.stream().map(ApprovalBody::of).toList());
+    // Written one by one, so that only one proposal's parameters are parsed at a time.
+    RouteResponse answer =
+        RouteResponse.json(
+            page.stream()
+                .map(one -> new RawValue(ResponseJson.write(ApprovalBody.of(one))))
+                .toList());
     long last = page.isEmpty() ? 0 : page.get(page.size() - 1).id();
     return approvals.pendingBefore(last).isEmpty()
         ? answer
@@ -53,7 +57,7 @@ final class ApprovalRoutes {
   }
 
   CompletableFuture<RouteResponse> read(Call call) {
-    Holder holder = call.holder(Role.DECIDE, Role.ADMIN);
+    Holder holder = call.holder();
     Duration wait = call.query("wait").map(ApprovalRoutes::timeout).orElse(Duration.ZERO);
     Approval approval =
         holder.role() == Role.ADMIN
@@ -63,28 +67,28 @@ final class ApprovalRoutes {
       return CompletableFuture.completedFuture(RouteResponse.json(ApprovalBody.of(approval)));
     }
     return whenAnswered(holder, approval, wait)
-        .thenApplyAsync(answered -> RouteResponse.json(ApprovalBody.of(answered)), call.executor());
+        .thenCompose(answered -> call.resume(() -> RouteResponse.json(ApprovalBody.of(answered))));
   }
 
-  RouteResponse grant(Call call) throws IOException {
-    String by = call.holder(Role.ADMIN).name();
+  RouteResponse grant(Call call) {
+    String by = call.holder().name();
     approvals.grant(call.id(), by, comment(call));
     return RouteResponse.json(new Granted("approved", call.id()));
   }
 
-  RouteResponse deny(Call call) throws IOException {
-    String by = call.holder(Role.ADMIN).name();
+  RouteResponse deny(Call call) {
+    String by = call.holder().name();
     approvals.deny(call.id(), by, comment(call));
     return RouteResponse.json(Map.of("status", "denied"));
   }
 
-  RouteResponse approve(Call call) throws IOException {
-    String by = call.holder(Role.ADMIN).name();
+  RouteResponse approve(Call call) {
+    String by = call.holder().name();
     return Routes.decision(call, approvals.approve(call.id(), by, comment(call)));
   }
 
   RouteResponse cancel(Call call) {
-    approvals.cancel(call.holder(Role.DECIDE).caller(), call.id());
+    approvals.cancel(call.holder().caller(), call.id());
     return RouteResponse.json(Map.of("status", "cancelled"));
   }
 
@@ -123,7 +127,7 @@ final class ApprovalRoutes {
     return Duration.ofSeconds(Math.min(Long.parseLong(seconds), LONGEST_WAIT_SECONDS));
   }
 
-  private static String comment(Call call) throws IOException {
+  private static String comment(Call call) {
     return call.optionalBody().optionalString("comment").orElse("");
   }
 }

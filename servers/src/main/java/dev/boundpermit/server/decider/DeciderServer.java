@@ -21,8 +21,10 @@ public final class DeciderServer implements AutoCloseable {
 
   private final JettyServer jetty;
   private final String url;
+  private final Duration bodyTimeout;
 
-  public DeciderServer(ServerSettings settings) throws IOException {
+  public DeciderServer(ServerSettings settings, Duration bodyTimeout) throws IOException {
+    this.bodyTimeout = bodyTimeout;
     // The cache of fields would compare bearer keys, and not in constant time.
     jetty = new JettyServer("decider", THREADS, settings, http -> http.setHeaderCacheSize(0));
     url = jetty.bind();
@@ -41,7 +43,7 @@ public final class DeciderServer implements AutoCloseable {
   public void start(
       Decider decider, BearerKeys keys, List<VerificationKey> published, Consumer<String> warnings)
       throws Exception {
-    jetty.start(DeciderHandler.of(decider, keys, published));
+    jetty.start(new DeciderHandler(decider, keys, published, bodyTimeout));
     settleOverdueLater(decider, warnings);
   }
 

@@ -8,28 +8,32 @@ import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.server.decider.BearerKeys.Role;
 import dev.boundpermit.server.log.RequestLogEntry;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What each route does. */
 final class Routes {
-  /** One request, whose body is read only when its sender is known. */
-  interface Call {
-    BearerKeys.Holder holder(Role... roles);
+  private static final List<Role> ANYONE = List.of();
+  private static final List<Role> DECIDE = List.of(Role.DECIDE);
+  private static final List<Role> ADMIN = List.of(Role.ADMIN);
+  private static final List<Role> ANY_KEY = List.of(Role.DECIDE, Role.ADMIN);
 
-    Fields body() throws IOException;
+  /** One request, whose sender has one of the route's roles and whose body has arrived. */
+  interface Call {
+    BearerKeys.Holder holder();
+
+    Fields body();
 
     /** Takes a request with no body as one with no members. */
-    Fields optionalBody() throws IOException;
+    Fields optionalBody();
 
-    /** Returns the server's threads, on which a call that has waited goes on. */
-    Executor executor();
+    /** Goes on with a call that has waited, when its caller's turn comes again. */
+    CompletableFuture<RouteResponse> resume(Supplier<RouteResponse> work);
 
     /** Returns the path's {@code {id}}. */
     long id();
@@ -53,25 +57,30 @@ final class Routes {
       boolean killSwitch, int revoked, @Nullable Object policyChangeWhileEngaged) {}
 
   interface RouteHandler {
-    RouteResponse answer(Call call) throws IOException;
+    RouteResponse answer(Call call);
   }
 
   /** A handler that may wait, and holds no thread while it does. */
   interface AsyncRouteHandler {
-    CompletableFuture<RouteResponse> answer(Call call) throws IOException;
+    CompletableFuture<RouteResponse> answer(Call call);
   }
 
-  record Route(String method, String path, Pattern pattern, AsyncRouteHandler handler) {
-    Route(String method, String path, RouteHandler handler) {
+  /**
+   * @param roles those of which the caller must have one; none if the route needs no key
+   */
+  record Route(
+      String method, String path, List<Role> roles, Pattern pattern, AsyncRouteHandler handler) {
+    Route(String method, String path, List<Role> roles, RouteHandler handler) {
       this(
           method,
           path,
+          roles,
           pattern(path),
           call -> CompletableFuture.completedFuture(handler.answer(call)));
     }
 
-    static Route async(String method, String path, AsyncRouteHandler handler) {
-      return new Route(method, path, pattern(path), handler);
+    static Route async(String method, String path, List<Role> roles, AsyncRouteHandler handler) {
+      return new Route(method, path, roles, pattern(path), handler);
     }
 
     private static Pattern pattern(String path) {
@@ -101,38 +110,39 @@ final class Routes {
             new Route(
                 "POST",
                 "/v1/decide",
+                DECIDE,
                 call ->
                     decision(
                         call,
                         decider.decide(
-                            call.holder(Role.DECIDE).caller(),
-                            RequestBodies.request(call.body())))),
+                            call.holder().caller(), RequestBodies.request(call.body())))),
             new Route(
                 "POST",
                 "/v1/report",
+                DECIDE,
                 call ->
                     decision(
                         call,
-                        decider.report(
-                            call.holder(Role.DECIDE).caller(), RequestBodies.report(call.body())))),
+                        decider.report(call.holder().caller(), RequestBodies.report(call.body())))),
             new Route(
                 "GET",
                 "/v1/health",
+                ANYONE,
                 call -> {
                   decider.checkDatabase();
                   return RouteResponse.json(
                       new Health("ok", decider.killSwitch(), decider.pendingIntents()));
                 }),
-            new Route("GET", "/v1/approvals", approvals::list),
-            Route.async("GET", "/v1/approvals/{id}", approvals::read),
-            new Route("POST", "/v1/approvals/{id}/grant", approvals::grant),
-            new Route("POST", "/v1/approvals/{id}/deny", approvals::deny),
-            new Route("POST", "/v1/approvals/{id}/approve", approvals::approve),
-            new Route("POST", "/v1/approvals/{id}/cancel", approvals::cancel),
-            new Route("POST", "/v1/intents/{id}/release", this::release),
-            new Route("POST", "/v1/killswitch", this::killSwitch),
-            new Route("GET", "/.well-known/jwks.json", call -> keys),
-            new Route("GET", "/v1/status/{id}", this::statusList));
+            new Route("GET", "/v1/approvals", ADMIN, approvals::list),
+            Route.async("GET", "/v1/approvals/{id}", ANY_KEY, approvals::read),
+            new Route("POST", "/v1/approvals/{id}/grant", ADMIN, approvals::grant),
+            new Route("POST", "/v1/approvals/{id}/deny", ADMIN, approvals::deny),
+            new Route("POST", "/v1/approvals/{id}/approve", ADMIN, approvals::approve),
+            new Route("POST", "/v1/approvals/{id}/cancel", DECIDE, approvals::cancel),
+            new Route("POST", "/v1/intents/{id}/release", ADMIN, this::release),
+            new Route("POST", "/v1/killswitch", ADMIN, this::killSwitch),
+            new Route("GET", "/.well-known/jwks.json", ANYONE, call -> keys),
+            new Route("GET", "/v1/status/{id}", ANYONE, this::statusList));
   }
 
   static RouteResponse decision(Call call, Decision decision) {
@@ -145,7 +155,7 @@ final class Routes {
   }
 
   private RouteResponse release(Call call) {
-    String by = call.holder(Role.ADMIN).name();
+    String by = call.holder().name();
     return decision(
         call,
         call.query("force").map(Boolean::parseBoolean).orElse(false)
@@ -153,8 +163,8 @@ final class Routes {
             : decider.release(call.id(), by));
   }
 
-  private RouteResponse killSwitch(Call call) throws IOException {
-    String by = call.holder(Role.ADMIN).name();
+  private RouteResponse killSwitch(Call call) {
+    String by = call.holder().name();
     boolean on = RequestBodies.flag(call.body(), "engaged");
     call.log().detail("kill_switch", on ? "on" : "off");
     return RouteResponse.json(new KillSwitchState(on, decider.setKillSwitch(on, by), null));

@@ -1,5 +1,7 @@
 package dev.boundpermit.server.jetty;
 
+import java.util.concurrent.CompletableFuture;
+import org.eclipse.jetty.io.EndPoint;
 import dev.boundpermit.server.log.RequestRecorder;
 import dev.boundpermit.server.tls.TlsFiles;
 import java.io.IOException;
@@ -104,13 +106,29 @@ public final class JettyServer implements AutoCloseable {
   /** Starts to answer with this handler, and returns the server's URL. */
   public String start(Handler handler) throws Exception {
     String url = bind();
-    GracefulHandler graceful = new GracefulHandler(handler);
+    GracefulHandler graceful = new GracefulHandler(handler) {
+          @Override
+          public CompletableFuture<Void> shutdown() {
+            return super.shutdown().thenRun(JettyServer.this::closeConnectionsSoon);
+          }
+        };
     JettyMeters.register(pool, connector, graceful, settings.meters());
     RequestRecorder recorder = new RequestRecorder(graceful, settings.requests());
     server.setHandler(recorder);
     server.setRequestLog(recorder);
     server.start();
     return url;
+  }
+
+  /**
+   * Jetty's stop waits for every connection to fall idle, which one that trickles a request's head
+   * never does. The delay lets the last answers be read.
+   */
+  private void closeConnectionsSoon() {
+    var unused =
+        server
+            .getScheduler()
+            .schedule(() -> connector.getConnectedEndPoints().forEach(EndPoint::close), Duration.ofSeconds(1));
   }
 
   public void join() throws InterruptedException {

@@ -3,9 +3,9 @@ package dev.boundpermit.core.internal.body;
 import java.nio.ByteBuffer;
 
 /**
- * Estimates, from above and without parsing it, how much heap a JSON body takes while it is verified
- * or decided on. Its length says little: each two bytes of {@code [[[[]]]]} become three objects,
- * and a body is parsed or copied up to three times. Not thread-safe.
+ * Estimates, from above and without parsing it, how much heap a JSON body takes while it is
+ * verified or decided on. Its length says little: each two bytes of {@code [[[[]]]]} become three
+ * objects, and a body is parsed or copied up to three times. Not thread-safe.
  *
  * <p>The figures are for compressed references, as in any heap below 32 GB. {@code ParsingHeapTest}
  * holds them to what the verifier and the decider really use.

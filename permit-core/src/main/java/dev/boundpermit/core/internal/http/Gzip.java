@@ -1,11 +1,11 @@
 package dev.boundpermit.core.internal.http;
 
-import java.util.function.Consumer;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.Consumer;
 import java.util.zip.CRC32;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
@@ -49,8 +49,10 @@ public final class Gzip {
     }
   }
 
-  /** Shows each part that {@link #inflate} would produce before it ends or fails, and keeps none. */
-  static void scan(byte[] member, int maxBytes, Consumer<ByteBuffer> parts) {
+  /**
+   * Shows each part that {@link #inflate} would produce before it ends or fails, and keeps none.
+   */
+  public static void scan(byte[] member, int maxBytes, Consumer<ByteBuffer> parts) {
     ByteBuffer in = ByteBuffer.wrap(member).order(ByteOrder.LITTLE_ENDIAN);
     Inflater inflater = new Inflater(true);
     try {
@@ -94,7 +96,8 @@ public final class Gzip {
     } while (last != 0);
   }
 
-  private static void drain(Inflater inflater, int maxBytes, Consumer<ByteBuffer> parts) throws DataFormatException {
+  private static void drain(Inflater inflater, int maxBytes, Consumer<ByteBuffer> parts)
+      throws DataFormatException {
     byte[] chunk = new byte[4096];
     while (!inflater.finished()) {
       int count = inflater.inflate(chunk);

@@ -2,13 +2,13 @@ package dev.boundpermit.verifier.internal.action;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
-import java.util.function.Consumer;
-import java.nio.ByteBuffer;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.http.Gzip;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
@@ -41,8 +41,11 @@ public final class ContentFields {
     };
   }
 
-  /** Shows the body that {@link #decoded} would read, in parts, without holding it. Never throws. */
-  public static void scanDecoded(Request request, byte[] body, int maxBytes, Consumer<ByteBuffer> parts) {
+  /**
+   * Shows the body that {@link #decoded} would read, in parts, without holding it. Never throws.
+   */
+  public static void scanDecoded(
+      Request request, byte[] body, int maxBytes, Consumer<ByteBuffer> parts) {
     if (lowered(request, "Content-Encoding", "identity").equals("gzip")) {
       Gzip.scan(body, maxBytes, parts);
     } else {

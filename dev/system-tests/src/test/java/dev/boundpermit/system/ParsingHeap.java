@@ -1,0 +1,144 @@
+package dev.boundpermit.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.body.ParsingCost;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.decider.ActionRequest;
+import dev.boundpermit.decider.Caller;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.Decision;
+import dev.boundpermit.decider.PolicySet;
+import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.fixtures.Flood;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.Reason;
+import dev.boundpermit.verifier.Refused;
+import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A process that verifies and decides on bodies of many shapes, with only as much heap free as the
+ * estimate allows. With the argument {@code search}, it prints the least heap that each needs.
+ */
+final class ParsingHeap {
+  private static final int BYTES = 256 * 1024;
+  private static final int BALLAST = 16 * 1024;
+
+  private ParsingHeap() {}
+
+  static Map<String, String> shapes() {
+    Map<String, String> shapes = new LinkedHashMap<>();
+    for (String element :
+        List.of(
+            "{}",
+            "[]",
+            "[[[[[[[[0.5]]]]]]]]",
+            "{\"\":{\"\":{\"\":{\"\":0.5}}}}",
+            "17",
+            "0.5",
+            "1e20",
+            "\"a\"",
+            "null",
+            "{\"id\":1234,\"name\":\"Ada Lovelace\",\"eur\":40.5}")) {
+      shapes.put(element, Flood.listOf(element, BYTES));
+    }
+    shapes.put(
+        "many names",
+        IntStream.range(0, BYTES / 10)
+            .mapToObj(i -> "\"" + i + "\":0.5")
+            .collect(Collectors.joining(",", "{", "}")));
+    shapes.put("ASCII", "{\"a\":\"" + "a".repeat(BYTES) + "\"}");
+    shapes.put("ASCII and one euro sign", "{\"a\":\"€" + "a".repeat(BYTES) + "\"}");
+    shapes.put("DEL", "{\"a\":\"" + "\u007f".repeat(BYTES) + "\"}");
+    shapes.put("Greek", "{\"a\":\"" + "α".repeat(BYTES / 2) + "\"}");
+    shapes.put("quotes", "{\"a\":\"" + "\\\"".repeat(BYTES / 2) + "\"}");
+    shapes.put("a long name", "{\"€" + "aA".repeat(BYTES / 2) + "\":1,\"b\":1}");
+    return shapes;
+  }
+
+  public static void main(String[] args) throws Exception {
+    Agent agent = new Agent();
+    PermitVerifier verifier = agent.verifier(MemoryConsumeStore.create()).build();
+    try (Decider decider =
+        Decider.builder()
+            .key(agent.issuerKey)
+            .rateLimit(1L << 32)
+            .policies(PolicySet.parse("policies: [{action_type: ask, tier: 3, bounds: {strict_params: false}}]"))
+            .sqlite(Path.of("decider.db"))) {
+      for (Map.Entry<String, String> shape : shapes().entrySet()) {
+        byte[] body = shape.getValue().getBytes(UTF_8);
+        ParsingCost cost = new ParsingCost();
+        cost.add(ByteBuffer.wrap(body));
+        // A mismatch costs the most, since step 9 then derives the action a second way for a hint.
+        Request request = agent.order().body(body).request();
+        BooleanSupplier verify =
+            () ->
+                verifier.verify(request) instanceof Refused refused
+                    && refused.reason() == Reason.ACTION_MISMATCH;
+        BooleanSupplier decide = () -> decides(decider, body);
+        if (!verify.getAsBoolean() || !decide.getAsBoolean()) {
+          throw new IllegalStateException(shape.getKey() + " fails with the whole heap");
+        }
+        if (args.length > 0) {
+          System.out.printf(
+              "%s: for each byte, estimated %d, verifier %d, decider %d%n",
+              shape.getKey(),
+              cost.bytes() / body.length,
+              least(verify, cost.bytes()) / body.length,
+              least(decide, cost.bytes()) / body.length);
+        } else if (fits(() -> verify.getAsBoolean() && decide.getAsBoolean(), cost.bytes())) {
+          System.out.println("fits: " + shape.getKey());
+        }
+        if (shape.getKey().equals("{}") && !fits(verify, 16L * body.length)) {
+          System.out.println("counting bytes would not do");
+        }
+      }
+    }
+  }
+
+  /** The service keeps the parsed body until the decision is made. */
+  private static boolean decides(Decider decider, byte[] body) {
+    Map<String, Object> params = StrictJson.object(body.clone(), JsonLimits.DEFAULT);
+    Decision decision =
+        decider.decide(Caller.named("a"), ActionRequest.builder("ask").params(params).build());
+    Reference.reachabilityFence(params);
+    return decision.kind() == Decision.Kind.PROPOSED;
+  }
+
+  private static long least(BooleanSupplier work, long estimate) {
+    long enough = 2 * estimate;
+    for (long step = estimate; step > estimate / 20; step /= 2) {
+      enough -= fits(work, enough - step) ? step : 0;
+    }
+    return enough;
+  }
+
+  private static boolean fits(BooleanSupplier work, long free) {
+    Runtime heap = Runtime.getRuntime();
+    System.gc();
+    long surplus = heap.maxMemory() - (heap.totalMemory() - heap.freeMemory()) - free;
+    List<byte[]> ballast = new ArrayList<>();
+    for (long taken = 0; taken < surplus; taken += BALLAST) {
+      ballast.add(new byte[BALLAST - 16]);
+    }
+    try {
+      return work.getAsBoolean();
+    } catch (OutOfMemoryError | RuntimeException e) {
+      return false;
+    } finally {
+      ballast.clear();
+    }
+  }
+}

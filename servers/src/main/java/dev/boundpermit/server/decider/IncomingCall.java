@@ -1,0 +1,155 @@
+package dev.boundpermit.server.decider;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.internal.body.ParsingCost;
+import dev.boundpermit.core.internal.http.PercentDecoding;
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.ByteOrderMark;
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.server.body.ReceivedBody;
+import dev.boundpermit.server.decider.BearerKeys.Holder;
+import dev.boundpermit.server.decider.Routes.RouteResponse;
+import dev.boundpermit.server.log.RequestLogEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one authenticated call through its stages: its body arrives, it waits its turn, it runs.
+ */
+final class IncomingCall implements Routes.Call {
+  /** A smaller answer fits in the socket's buffer, and leaves the heap at once. */
+  private static final int UNCOUNTED_ANSWER_BYTES = 16 * 1024;
+
+  private final Request request;
+  private final Routes.Route route;
+  private final Matcher path;
+  private final @Nullable Holder holder;
+  private final Capacity capacity;
+  private final boolean isPost;
+  private @Nullable ReceivedBody body;
+
+  /**
+   * @param holder null on a route that needs no key
+   */
+  IncomingCall(
+      Request request,
+      Routes.Route route,
+      Matcher path,
+      @Nullable Holder holder,
+      Capacity capacity) {
+    this.request = request;
+    this.route = route;
+    this.path = path;
+    this.holder = holder;
+    this.capacity = capacity;
+    isPost = route.method().equals("POST");
+  }
+
+  CompletableFuture<RouteResponse> answer() {
+    if (!isPost) {
+      return run(0).thenApply(this::counted);
+    }
+    CompletableFuture<ReceivedBody> arrived = new CompletableFuture<>();
+    capacity
+        .readerFor(holder())
+        .read(
+            request,
+            caller(),
+            arrived::complete,
+            fault -> arrived.completeExceptionally(Problem.ofUnread(fault)));
+    return arrived.thenCompose(
+        received -> {
+          body = received;
+          ParsingCost cost = new ParsingCost();
+          received.pieces().forEach(cost::add);
+          return run(cost.bytes()).whenComplete((answer, failure) -> received.close());
+        });
+  }
+
+  @Override
+  public Holder holder() {
+    return requireNonNull(holder, "the route takes no key");
+  }
+
+  @Override
+  public RequestLogEntry log() {
+    return RequestLogEntry.of(request);
+  }
+
+  @Override
+  public Fields body() {
+    return parsed(requireNonNull(body).bytes());
+  }
+
+  @Override
+  public Fields optionalBody() {
+    byte[] bytes = requireNonNull(body).bytes();
+    // Some clients send null where they have no body.
+    return List.of("", "null").contains(new String(bytes, US_ASCII).strip())
+        ? new Fields(Map.of())
+        : parsed(bytes);
+  }
+
+  @Override
+  public CompletableFuture<RouteResponse> resume(Supplier<RouteResponse> work) {
+    return inTurn(0, work);
+  }
+
+  @Override
+  public long id() {
+    return RequestBodies.id("id", path.group(1));
+  }
+
+  @Override
+  public Optional<String> query(String name) {
+    return PercentDecoding.pairs(Objects.toString(request.getHttpURI().getQuery(), "")).stream()
+        .filter(pair -> pair.getKey().equals(name))
+        .map(Map.Entry::getValue)
+        .findFirst();
+  }
+
+  private CompletableFuture<RouteResponse> run(long bytes) {
+    return inTurn(bytes, () -> route.handler().answer(this)).thenCompose(answer -> answer);
+  }
+
+  private <T> CompletableFuture<T> inTurn(long bytes, Supplier<T> work) {
+    return capacity
+        .queueFor(holder, isPost)
+        .submit(caller(), bytes, request.getComponents().getExecutor(), work);
+  }
+
+  /** Only the answer to a GET may be refused, since nothing was changed. */
+  private RouteResponse counted(RouteResponse answer) {
+    int bytes = answer.body().length();
+    if (bytes > UNCOUNTED_ANSWER_BYTES
+        && (holder == null || holder.role() != BearerKeys.Role.ADMIN)) {
+      var held = capacity.holdAnswer(caller(), bytes);
+      Request.addCompletionListener(request, failure -> held.close());
+    }
+    return answer;
+  }
+
+  /** Callers with no key count by route, so that health checks cannot crowd out status lists. */
+  private String caller() {
+    return holder == null ? route.path() : holder.name();
+  }
+
+  private static Fields parsed(byte[] bytes) {
+    try {
+      return new Fields(StrictJson.object(ByteOrderMark.strip(bytes), JsonLimits.DEFAULT));
+    } catch (FormatException e) {
+      throw e.at("the body");
+    }
+  }
+}
