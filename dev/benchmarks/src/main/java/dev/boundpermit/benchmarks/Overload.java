@@ -24,8 +24,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
- * How long other callers wait while one floods a server that has a heap of 384 MB, and how long that
- * server takes to stop. The variable {@code PERMIT_JAR} names another build of the command.
+ * How long other callers wait while one floods a server that has a heap of 384 MB, and how long
+ * that server takes to stop. The variable {@code PERMIT_JAR} names another build of the command.
  */
 final class Overload {
   private static final int MIB = 1 << 20;
@@ -49,32 +49,57 @@ final class Overload {
   }
 
   private void decider() throws Exception {
-    Files.writeString(folder.resolve("policies.yaml"), "policies: [{action_type: pay, tier: 1, dry_run: false, compensating_command: undo, bounds: {strict_params: false}}, {action_type: undo, tier: 3}]");
+    Files.writeString(
+        folder.resolve("policies.yaml"),
+        "policies: [{action_type: pay, tier: 1, dry_run: false, compensating_command: undo, bounds: {strict_params: false}}, {action_type: undo, tier: 3}]");
     AtomicBoolean engaged = new AtomicBoolean();
     List<Probe> probes =
         List.of(
             new Probe("another key's decide", port, 200, () -> decide("good", "{}")),
-            new Probe("the kill switch", port, 200, () -> call("admin", "POST /v1/killswitch", "{\"engaged\":" + !engaged.getAndSet(!engaged.get()) + '}')));
+            new Probe(
+                "the kill switch",
+                port,
+                200,
+                () ->
+                    call(
+                        "admin",
+                        "POST /v1/killswitch",
+                        "{\"engaged\":" + !engaged.getAndSet(!engaged.get()) + '}')));
     String text = decide("bad", "{\"a\":\"" + "a".repeat(MIB - 100) + "\"}");
     String costly = decide("bad", Flood.listOf("{}", MIB - 100));
     String costliestServed = decide("bad", Flood.listOf("{}", MIB * 2 / 3));
     Supplier<Flood> slow = () -> Flood.trickling(port, 250, text.substring(0, text.indexOf('{')));
-    try (ChildProcess server = start(probes, "decider serve --policies policies.yaml --db decider.db")) {
+    try (ChildProcess server =
+        start(probes, "decider serve --policies policies.yaml --db decider.db")) {
       measure("Decider, 250 slow decides", probes, SLOW_SECONDS, slow);
-      measure("Decider, 200 decides of 1 MiB", probes, FAST_SECONDS, () -> Flood.atOnce(port, 200, i -> text));
-      measure("Decider, 16 decides of 1 MiB of `{}`", probes, FAST_SECONDS, () -> Flood.atOnce(port, 16, i -> costly));
+      measure(
+          "Decider, 200 decides of 1 MiB",
+          probes,
+          FAST_SECONDS,
+          () -> Flood.atOnce(port, 200, i -> text));
+      measure(
+          "Decider, 16 decides of 1 MiB of `{}`",
+          probes,
+          FAST_SECONDS,
+          () -> Flood.atOnce(port, 16, i -> costly));
       stop("Decider, 250 slow decides", server, slow);
     }
     // A new process, since these are served one by one and would still be queued at the stop.
-    try (ChildProcess unused = start(probes, "decider serve --policies policies.yaml --db decider.db")) {
-      measure("Decider, 16 decides of 0.67 MiB of `{}`", probes, FAST_SECONDS, () -> Flood.atOnce(port, 16, i -> costliestServed));
+    try (ChildProcess unused =
+        start(probes, "decider serve --policies policies.yaml --db decider.db")) {
+      measure(
+          "Decider, 16 decides of 0.67 MiB of `{}`",
+          probes,
+          FAST_SECONDS,
+          () -> Flood.atOnce(port, 16, i -> costliestServed));
     }
   }
 
   private void proxy() throws Exception {
     Agent agent = new Agent();
     agent.save(folder);
-    List<Probe> probes = List.of(new Probe("a valid payment", port, 201, () -> agent.order().text()));
+    List<Probe> probes =
+        List.of(new Probe("a valid payment", port, 201, () -> agent.order().text()));
     String head = "POST /v1/transfers HTTP/1.1\r\nHost: a\r\nContent-Length: " + MIB + "\r\n\r\n";
     String almost = head + " ".repeat(MIB - 1);
     String costly = signed(agent, MIB);
@@ -82,11 +107,26 @@ final class Overload {
     Supplier<Flood> slow = () -> Flood.trickling(port, 1000, head);
     HttpServer upstream = upstream();
     try (ChildProcess server =
-        start(probes, "serve --store jdbc:sqlite:permits.db --trust trust.yaml --key recipient.jwk --upstream http://127.0.0.1:" + upstream.getAddress().getPort())) {
+        start(
+            probes,
+            "serve --store jdbc:sqlite:permits.db --trust trust.yaml --key recipient.jwk --upstream http://127.0.0.1:"
+                + upstream.getAddress().getPort())) {
       measure("Proxy, 1,000 slow requests with no permit", probes, SLOW_SECONDS, slow);
-      measure("Proxy, 400 requests with no permit that stall at 1 MiB", probes, FAST_SECONDS, () -> Flood.atOnce(port, 400, i -> almost));
-      measure("Proxy, 40 signed bodies of 1 MiB of `{}`", probes, FAST_SECONDS, () -> Flood.atOnce(port, 40, i -> costly));
-      measure("Proxy, 40 signed bodies of 0.67 MiB of `{}`", probes, FAST_SECONDS, () -> Flood.atOnce(port, 40, i -> costliestServed));
+      measure(
+          "Proxy, 400 requests with no permit that stall at 1 MiB",
+          probes,
+          FAST_SECONDS,
+          () -> Flood.atOnce(port, 400, i -> almost));
+      measure(
+          "Proxy, 40 signed bodies of 1 MiB of `{}`",
+          probes,
+          FAST_SECONDS,
+          () -> Flood.atOnce(port, 40, i -> costly));
+      measure(
+          "Proxy, 40 signed bodies of 0.67 MiB of `{}`",
+          probes,
+          FAST_SECONDS,
+          () -> Flood.atOnce(port, 40, i -> costliestServed));
       stop("Proxy, 1,000 slow requests with no permit", server, slow);
     } finally {
       upstream.stop(0);
@@ -104,33 +144,48 @@ final class Overload {
         while (flood.unanswered() > 0 && System.nanoTime() < end) {
           Polling.pause(20);
         }
-        flood.statusesSoFar().forEach((status, count) -> statuses.merge(status, count, Integer::sum));
+        flood
+            .statusesSoFar()
+            .forEach((status, count) -> statuses.merge(status, count, Integer::sum));
       }
     }
     runs.forEach(Probe.Run::stop);
     runs.forEach(run -> run.print(load));
-    System.out.printf("| %s: the statuses that the load got, where 0 is none | %s |  |  |%n", load, statuses);
+    System.out.printf(
+        "| %s: the statuses that the load got, where 0 is none | %s |  |  |%n", load, statuses);
   }
 
-  private static void stop(String load, ChildProcess server, Supplier<Flood> slow) throws Exception {
+  private static void stop(String load, ChildProcess server, Supplier<Flood> slow)
+      throws Exception {
     try (Flood unused = slow.get().awaitSent()) {
       Polling.pause(1500);
       long start = System.nanoTime();
       server.signal("TERM");
-      while (server.isAlive() && System.nanoTime() - start < TimeUnit.SECONDS.toNanos(LONGEST_STOP_SECONDS)) {
+      while (server.isAlive()
+          && System.nanoTime() - start < TimeUnit.SECONDS.toNanos(LONGEST_STOP_SECONDS)) {
         Polling.pause(10);
       }
-      Ratio.of((System.nanoTime() - start) / 1e6).show(load + ": time from SIGTERM to the end of the process, in ms");
+      Ratio.of((System.nanoTime() - start) / 1e6)
+          .show(load + ": time from SIGTERM to the end of the process, in ms");
     }
   }
 
   private ChildProcess start(List<Probe> probes, String command) throws IOException {
-    String jar = Objects.requireNonNullElse(System.getenv("PERMIT_JAR"), "permit-cli/target/permit.jar");
+    String jar =
+        Objects.requireNonNullElse(System.getenv("PERMIT_JAR"), "permit-cli/target/permit.jar");
     ChildProcess server =
         ChildProcess.start(
-            folder, "env", "PERMIT_DECIDE_KEYS=good,bad", "PERMIT_ADMIN_KEYS=admin",
-            Benchmarks.java(), "-Xmx384m", "-jar", Path.of(jar).toAbsolutePath(),
-            List.of(command.split(" ", -1)), "--port", port);
+            folder,
+            "env",
+            "PERMIT_DECIDE_KEYS=good,bad",
+            "PERMIT_ADMIN_KEYS=admin",
+            Benchmarks.java(),
+            "-Xmx384m",
+            "-jar",
+            Path.of(jar).toAbsolutePath(),
+            List.of(command.split(" ", -1)),
+            "--port",
+            port);
     try {
       var unused = server.awaitOutput("http://127.0.0.1:" + port);
       for (Probe probe : probes) {
@@ -145,7 +200,8 @@ final class Overload {
 
   private static HttpServer upstream() throws IOException {
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    HttpServer upstream = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
+    HttpServer upstream =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
     upstream.setExecutor(Executors.newCachedThreadPool(DaemonThreads.named("upstream")));
     upstream.createContext(
         "/",
@@ -162,7 +218,10 @@ final class Overload {
   /** Each copy of this request is verified in full, and all but the first are then repeats. */
   private static String signed(Agent agent, int bytes) {
     String action = Flood.listOf("{}", bytes);
-    return agent.order(agent.grant("pay", action).subject("bad")).body(action.getBytes(UTF_8)).text();
+    return agent
+        .order(agent.grant("pay", action).subject("bad"))
+        .body(action.getBytes(UTF_8))
+        .text();
   }
 
   private static String decide(String key, String params) {

@@ -52,7 +52,8 @@ record Probe(String name, int port, int status, Supplier<String> request) {
 
     void print(String load) {
       double slowest = millis.stream().mapToDouble(time -> time).max().orElseThrow();
-      String measure = "%s: slowest of %d answers to %s, in ms".formatted(load, millis.size(), probe.name());
+      String measure =
+          "%s: slowest of %d answers to %s, in ms".formatted(load, millis.size(), probe.name());
       Ratio.of(slowest).atMost(1000, measure);
       if (failures.get() > 0) {
         Ratio.of(failures.get()).atMost(0, load + ": failures of " + probe.name());

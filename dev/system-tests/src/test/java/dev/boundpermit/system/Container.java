@@ -35,6 +35,7 @@ enum Container {
       tomcat.setPort(port);
       tomcat.getConnector().setProperty("address", "127.0.0.1");
       tomcat.getConnector().setProperty("connectionTimeout", "3000");
+      tomcat.getConnector().setProperty("acceptCount", "1024");
       tomcat.getConnector().addUpgradeProtocol(new Http2Protocol());
       Context context = tomcat.addContext("", null);
       // As Tomcat 11 has it.
@@ -65,6 +66,7 @@ enum Container {
       connector.setHost("127.0.0.1");
       connector.setPort(port);
       connector.setIdleTimeout(3000);
+      connector.setAcceptQueueSize(1024);
       server.addConnector(connector);
       ServletContextHandler context = new ServletContextHandler();
       context.getServletHandler().setDecodeAmbiguousURIs(true);

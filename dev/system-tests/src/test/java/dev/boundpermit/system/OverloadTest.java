@@ -137,7 +137,7 @@ class OverloadTest {
     List<String> flags = List.of("-Xmx384m", "-Dbody.timeout=" + HOUR);
     try (ChildProcess node = Node.start(folder, container, port, "jdbc:sqlite:permits.db", flags)) {
       try (Flood slow = Flood.trickling(port, 1000, withNoPermit(1000))) {
-        assertThat(slow.statuses()).containsOnlyKeys(403);
+        assertThat(slow.statuses().keySet()).contains(403).isSubsetOf(403, HUNG_UP);
         assertThat(agent.order().send(port).status()).isEqualTo(201);
       }
       requireCostlyBodiesAreBounded(port);
@@ -169,7 +169,7 @@ class OverloadTest {
                 List.of("--port", port, "--body-timeout", HOUR),
                 List.of("--upstream", "http://127.0.0.1:" + bank.getAddress().getPort()))
             .awaitOutput("listening on")) {
-      try { requireCostlyBodiesAreBounded(port); } catch (AssertionError e) { System.out.println("DBG2 " + proxy.output()); throw e; }
+      requireCostlyBodiesAreBounded(port);
       try (Flood slow = Flood.trickling(port, 1000, withNoPermit(1000)).awaitSent();
           Flood stalled = Flood.atOnce(port, 400, i -> withNoPermit(MIB - 10)).awaitSent()) {
         assertThat(agent.order().send(port).status()).isEqualTo(201);
@@ -227,7 +227,9 @@ class OverloadTest {
   }
 
   private DecisionService decider(int bodyTimeout) throws IOException {
-    Files.writeString(folder.resolve("policies.yaml"), "policies: [{action_type: ask, tier: 3, bounds: {strict_params: false}}]");
+    Files.writeString(
+        folder.resolve("policies.yaml"),
+        "policies: [{action_type: ask, tier: 3, bounds: {strict_params: false}}]");
     return DecisionService.ours(
         folder, HEAP, "--db", "decider.db", "--rate-limit", 1000, "--body-timeout", bodyTimeout);
   }

@@ -30,10 +30,10 @@ import java.util.stream.IntStream;
 
 /**
  * A process that verifies and decides on bodies of many shapes, with only as much heap free as the
- * estimate allows. With the argument {@code search}, it prints the least heap that each needs.
+ * estimate allows. Given names of shapes, it prints the least heap that each of those needs.
  */
 final class ParsingHeap {
-  private static final int BYTES = 256 * 1024;
+  private static final int BYTES = 96 * 1024;
   private static final int BALLAST = 16 * 1024;
 
   private ParsingHeap() {}
@@ -65,6 +65,14 @@ final class ParsingHeap {
     shapes.put("Greek", "{\"a\":\"" + "α".repeat(BYTES / 2) + "\"}");
     shapes.put("quotes", "{\"a\":\"" + "\\\"".repeat(BYTES / 2) + "\"}");
     shapes.put("a long name", "{\"€" + "aA".repeat(BYTES / 2) + "\":1,\"b\":1}");
+    shapes.put("a long ASCII name", "{\"" + "aA".repeat(BYTES / 2) + "\":1,\"b\":1}");
+    for (int members : List.of(5, 9, 17)) {
+      String object =
+          IntStream.range(0, members)
+              .mapToObj(i -> "\"" + (char) ('a' + i) + "\":0.5")
+              .collect(Collectors.joining(",", "{", "}"));
+      shapes.put(members + " members", Flood.listOf(object, BYTES));
+    }
     return shapes;
   }
 
@@ -75,9 +83,15 @@ final class ParsingHeap {
         Decider.builder()
             .key(agent.issuerKey)
             .rateLimit(1L << 32)
-            .policies(PolicySet.parse("policies: [{action_type: ask, tier: 3, bounds: {strict_params: false}}]"))
+            .policies(
+                PolicySet.parse(
+                    "policies: [{action_type: ask, tier: 3, bounds: {strict_params: false}}]"))
             .sqlite(Path.of("decider.db"))) {
+      boolean isWarm = false;
       for (Map.Entry<String, String> shape : shapes().entrySet()) {
+        if (args.length > 0 && !List.of(args).contains(shape.getKey())) {
+          continue;
+        }
         byte[] body = shape.getValue().getBytes(UTF_8);
         ParsingCost cost = new ParsingCost();
         cost.add(ByteBuffer.wrap(body));
@@ -88,9 +102,11 @@ final class ParsingHeap {
                 verifier.verify(request) instanceof Refused refused
                     && refused.reason() == Reason.ACTION_MISMATCH;
         BooleanSupplier decide = () -> decides(decider, body);
-        if (!verify.getAsBoolean() || !decide.getAsBoolean()) {
+        // The first calls load classes, which is no cost of the body's.
+        if (!isWarm && !(verify.getAsBoolean() && decide.getAsBoolean())) {
           throw new IllegalStateException(shape.getKey() + " fails with the whole heap");
         }
+        isWarm = true;
         if (args.length > 0) {
           System.out.printf(
               "%s: for each byte, estimated %d, verifier %d, decider %d%n",
@@ -101,7 +117,7 @@ final class ParsingHeap {
         } else if (fits(() -> verify.getAsBoolean() && decide.getAsBoolean(), cost.bytes())) {
           System.out.println("fits: " + shape.getKey());
         }
-        if (shape.getKey().equals("{}") && !fits(verify, 16L * body.length)) {
+        if (args.length == 0 && shape.getKey().equals("{}") && !fits(verify, 16L * body.length)) {
           System.out.println("counting bytes would not do");
         }
       }

@@ -18,6 +18,7 @@ class ParsingHeapTest {
     try (ChildProcess process =
         ChildProcess.java(
             folder,
+            "-Xmx48m",
             "-XX:-ExitOnOutOfMemoryError",
             // A small young generation, and no dead space, so that all that is free can be used.
             "-Xmn1m",

@@ -30,7 +30,9 @@ final class BodyDeadline {
     this.timeout = timeout;
   }
 
-  /** Starts the time when the filter begins to wait, since its own work is not the sender's fault. */
+  /**
+   * Starts the time when the filter begins to wait, since its own work is not the sender's fault.
+   */
   void start() {
     isStarted = true;
     dueNanos = System.nanoTime() + timeout.toNanos();

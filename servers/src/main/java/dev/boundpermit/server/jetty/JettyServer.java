@@ -1,13 +1,13 @@
 package dev.boundpermit.server.jetty;
 
-import java.util.concurrent.CompletableFuture;
-import org.eclipse.jetty.io.EndPoint;
 import dev.boundpermit.server.log.RequestRecorder;
 import dev.boundpermit.server.tls.TlsFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -106,7 +106,8 @@ public final class JettyServer implements AutoCloseable {
   /** Starts to answer with this handler, and returns the server's URL. */
   public String start(Handler handler) throws Exception {
     String url = bind();
-    GracefulHandler graceful = new GracefulHandler(handler) {
+    GracefulHandler graceful =
+        new GracefulHandler(handler) {
           @Override
           public CompletableFuture<Void> shutdown() {
             return super.shutdown().thenRun(JettyServer.this::closeConnectionsSoon);
@@ -128,7 +129,9 @@ public final class JettyServer implements AutoCloseable {
     var unused =
         server
             .getScheduler()
-            .schedule(() -> connector.getConnectedEndPoints().forEach(EndPoint::close), Duration.ofSeconds(1));
+            .schedule(
+                () -> connector.getConnectedEndPoints().forEach(EndPoint::close),
+                Duration.ofSeconds(1));
   }
 
   public void join() throws InterruptedException {

@@ -1,5 +1,6 @@
 package dev.boundpermit.core.internal.body;
 
+import dev.boundpermit.core.internal.json.JsonLimits;
 import java.nio.ByteBuffer;
 
 /**
@@ -13,18 +14,32 @@ import java.nio.ByteBuffer;
 public final class ParsingCost {
   private static final int BYTE = 12;
 
-  /** A byte that the ledger stores as an escape, or that makes its string two bytes a letter. */
+  /** One letter outside Latin-1 makes Java use two bytes for each letter of its string. */
+  private static final int WIDE_BYTE = 36;
+
+  /** A byte that the ledger stores as an escape. */
   private static final int ESCAPED_BYTE = 64;
 
   private static final int OBJECT = 260;
   private static final int ARRAY = 300;
-  private static final int STRING = 130;
-  private static final int NUMBER = 300;
-  private static final int MEMBER = 130;
+  private static final int STRING = 100;
+  private static final int NUMBER = 260;
   private static final int COMMA = 16;
+  private static final int MEMBER = 40;
 
+  /** An object with more members than this is a hash map, in which each costs more. */
+  private static final int FEW_MEMBERS = 16;
+
+  private static final int MAP_MEMBER = 150;
+
+  /** How many members each open object has so far. The parser refuses anything deeper. */
+  private final int[] members = new int[JsonLimits.HIGHEST.depth() + 1];
+
+  private int depth;
   private long total;
   private boolean inString;
+  private long narrowBytes;
+  private boolean isWide;
   private boolean afterBackslash;
   private boolean inNumber;
 
@@ -41,27 +56,50 @@ public final class ParsingCost {
     return total;
   }
 
-  private int inString(byte next) {
+  private long inString(byte next) {
+    boolean widens = !isWide && (next < 0 || (afterBackslash && next == 'u'));
+    isWide |= widens;
     inString = afterBackslash || next != '"';
     afterBackslash = !afterBackslash && next == '\\';
-    return afterBackslash || next < ' ' || next > '~' ? ESCAPED_BYTE : BYTE;
+    long forEarlierBytes = widens ? narrowBytes * (WIDE_BYTE - BYTE) : 0;
+    narrowBytes++;
+    if (afterBackslash || next < ' ' || next > '~') {
+      return forEarlierBytes + ESCAPED_BYTE;
+    }
+    return forEarlierBytes + (isWide ? WIDE_BYTE : BYTE);
   }
 
   private int outsideStrings(byte next) {
     boolean isDigit = next >= '0' && next <= '9';
     boolean startsNumber = isDigit && !inNumber;
-    inNumber =
-        isDigit
-            || (inNumber
-                && (next == '.' || next == 'e' || next == 'E' || next == '+' || next == '-'));
-    inString = next == '"';
+    inNumber = isDigit || (inNumber && ".eE+-".indexOf(next) >= 0);
     return switch (next) {
-      case '{' -> OBJECT;
+      case '{' -> {
+        depth = Math.min(depth + 1, members.length - 1);
+        members[depth] = 0;
+        yield OBJECT;
+      }
+      case '}' -> {
+        depth = Math.max(depth - 1, 0);
+        yield 0;
+      }
+      case '"' -> {
+        inString = true;
+        isWide = false;
+        narrowBytes = 0;
+        yield STRING;
+      }
+      case ':' -> member(++members[depth]);
       case '[' -> ARRAY;
-      case '"' -> STRING;
-      case ':' -> MEMBER;
       case ',' -> COMMA;
       default -> startsNumber ? NUMBER : 0;
     };
+  }
+
+  private static int member(int number) {
+    if (number == FEW_MEMBERS + 1) {
+      return FEW_MEMBERS * (MAP_MEMBER - MEMBER) + MAP_MEMBER;
+    }
+    return number > FEW_MEMBERS ? MAP_MEMBER : MEMBER;
   }
 }
