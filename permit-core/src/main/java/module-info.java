@@ -44,6 +44,10 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core.internal.sf to
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
+  exports dev.boundpermit.core.internal.signing to
+      dev.boundpermit.decider,
+      dev.boundpermit.issuer,
+      dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.sql to
       dev.boundpermit.decider,
       dev.boundpermit.issuer,

@@ -6,7 +6,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.http.FetchUrls;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.internal.engine.ArgumentChecks;
 import dev.boundpermit.decider.internal.engine.DecideOperation;
 import dev.boundpermit.decider.internal.engine.PermitMinter;
@@ -178,7 +179,7 @@ public final class Decider implements AutoCloseable {
    * second share one attempt.
    *
    * @throws DeciderException of the kind {@code UNAVAILABLE}, if this node could not record a
-   *     decision now, or the database does not answer within 3 s
+   *     decision now, as when its signer fails, or the database does not answer within 3 s
    */
   public void checkDatabase() {
     store.checkWritable();
@@ -249,7 +250,7 @@ public final class Decider implements AutoCloseable {
     return minter.canRevoke()
         ? store
             .read(transaction -> new RevocationTable(transaction).list(number))
-            .map(list -> minter.signList(number, list, before))
+            .map(list -> store.signing(() -> minter.signList(number, list, before)))
         : Optional.empty();
   }
 
@@ -288,7 +289,7 @@ public final class Decider implements AutoCloseable {
     private @Nullable PolicySet policies;
     private boolean storedPolicies;
     private @Nullable String issuer;
-    private @Nullable SigningKey key;
+    private @Nullable Signer key;
     private @Nullable URI statusBase;
     private @Nullable ZoneId zone;
     private Clock clock = Clock.systemUTC();
@@ -331,11 +332,12 @@ public final class Decider implements AutoCloseable {
 
     /**
      * Sets the key that signs the ledger's rows. It also signs permits, if there is an issuer name.
-     * Once a ledger is signed, every decider that writes to it needs a key.
+     * Once a ledger is signed, every decider that writes to it needs a key. While a signer fails,
+     * each call that needs a signature changes nothing and throws {@code UNAVAILABLE}.
      */
     @CanIgnoreReturnValue
-    public Builder key(SigningKey key) {
-      this.key = requireNonNull(key, "key");
+    public Builder key(Signer key) {
+      this.key = CheckedSigner.of(key);
       return this;
     }
 

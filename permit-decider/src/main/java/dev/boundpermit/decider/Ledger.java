@@ -3,7 +3,7 @@ package dev.boundpermit.decider;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.SignedHead;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.internal.ledger.LedgerExport;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
@@ -40,11 +40,12 @@ public final class Ledger {
    * @throws IllegalStateException if the decider has no key
    */
   public Checkpoint checkpoint() {
-    SigningKey key = store.key();
+    Signer key = store.key();
     if (key == null) {
       throw new IllegalStateException("key is not set");
     }
-    return Checkpoint.parse(SignedHead.of(store.read(DeciderTransaction::head), key).toJson());
+    return store.signing(
+        () -> Checkpoint.parse(SignedHead.of(store.read(DeciderTransaction::head), key).toJson()));
   }
 
   /**

@@ -9,8 +9,9 @@ import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.jws.Base64Url;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.jws.StatusList;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigInteger;
 import java.security.SecureRandom;
@@ -54,8 +55,8 @@ public final class PermitIssuer {
    *
    * @throws IllegalArgumentException if a recipient would refuse it for its lifetime, size or
    *     nesting
-   * @throws IllegalStateException if a {@code JWSSigner} fails, or signs with another key; or if
-   *     the grant is {@code statusChecked()} and there is no registry
+   * @throws IllegalStateException if the signer fails, or signs with another key; or if the grant
+   *     is {@code statusChecked()} and there is no registry
    * @throws StatusRegistryException if the permit's entry could not be written
    */
   public MintedPermit mint(Grant grant) {
@@ -106,7 +107,7 @@ public final class PermitIssuer {
    *
    * @param name what follows the registry's base in the URL that was asked for
    * @return empty if there is no such list
-   * @throws IllegalStateException if there is no registry, or a {@code JWSSigner} fails
+   * @throws IllegalStateException if there is no registry, or the signer fails
    * @throws StatusRegistryException if the registry could not be read
    */
   public Optional<String> statusList(String name) {
@@ -157,16 +158,20 @@ public final class PermitIssuer {
       return this;
     }
 
-    /** Signs with a local key. Permits carry its {@code kid}, or else its thumbprint. */
+    /**
+     * Sets the key, in memory or in a vault. Permits carry its {@code kid}, or else its thumbprint.
+     */
     @CanIgnoreReturnValue
-    public Builder key(SigningKey key) {
-      this.signer = TokenSigner.local(key, PermitFormat.TYPE);
-      this.listSigner = TokenSigner.local(key, StatusList.TYPE);
+    public Builder key(Signer key) {
+      Signer checked = CheckedSigner.of(key);
+      this.signer = TokenSigner.of(checked, PermitFormat.TYPE);
+      this.listSigner = TokenSigner.of(checked, StatusList.TYPE);
       return this;
     }
 
     /**
-     * Signs through Nimbus in place of a local key, as with a key in a KMS.
+     * Signs through Nimbus, on the calling thread. Unlike {@link #key}, it sets no limit on the
+     * wait.
      *
      * @param key the signer's public key. It gives the {@code kid}, and checks every signature
      */

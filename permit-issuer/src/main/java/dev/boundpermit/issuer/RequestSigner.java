@@ -9,8 +9,9 @@ import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.jws.PermitFormat;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -24,19 +25,20 @@ import org.jspecify.annotations.Nullable;
  * thread-safe. To retry, sign the same request with the same permit again.
  */
 public final class RequestSigner {
-  private final SigningKey key;
+  private final Signer key;
   private final Clock clock;
   private final SignatureBase.AbsentQuery absentQuery;
 
-  private RequestSigner(SigningKey key, Clock clock, SignatureBase.AbsentQuery absentQuery) {
+  private RequestSigner(Signer key, Clock clock, SignatureBase.AbsentQuery absentQuery) {
     this.key = requireNonNull(key, "key");
     this.clock = requireNonNull(clock, "clock");
     this.absentQuery = absentQuery;
   }
 
   /** Returns a signer for the presenter that holds this key. */
-  public static RequestSigner of(SigningKey key) {
-    return new RequestSigner(key, Clock.systemUTC(), SignatureBase.AbsentQuery.QUESTION_MARK);
+  public static RequestSigner of(Signer key) {
+    return new RequestSigner(
+        CheckedSigner.of(key), Clock.systemUTC(), SignatureBase.AbsentQuery.QUESTION_MARK);
   }
 
   /** Returns this signer with another clock. */
@@ -73,6 +75,7 @@ public final class RequestSigner {
    * @param body the bytes as they will be sent, so after any compression
    * @throws IllegalArgumentException if the URL is not an http or https one, or the permit is
    *     malformed or bound to another key
+   * @throws dev.boundpermit.core.key.SigningException if the signer fails
    */
   public Map<String, String> fields(String method, URI url, byte[] body, String permit) {
     Map<String, @Nullable Object> claims = CompactJws.parse(permit, JsonLimits.HIGHEST).claims();

@@ -10,14 +10,15 @@ import com.nimbusds.jose.JWSSigner;
 import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.jws.Base64Url;
 import dev.boundpermit.core.internal.jws.PermitFormat;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.core.key.VerificationKey;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** A token's header, and the key that signs under it. */
 record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
-  static TokenSigner local(SigningKey key, String type) {
+  static TokenSigner of(Signer key, String type) {
     return new TokenSigner(
         header(JWSAlgorithm.EdDSA, key.verificationKey(), type).toBase64URL().toString(),
         key::sign);
@@ -53,10 +54,10 @@ record TokenSigner(String encodedHeader, UnaryOperator<byte[]> sign) {
     try {
       signature = signer.sign(header, input.clone()).decode();
     } catch (JOSEException e) {
-      throw new IllegalStateException("the signer failed: " + e.getMessage(), e);
+      throw new SigningException("the signer failed: " + e.getMessage(), e);
     }
     if (!key.verifies(input, signature)) {
-      throw new IllegalStateException("the signer's signature does not verify under " + key);
+      throw new SigningException("the signer's signature does not verify under " + key, null);
     }
     return signature;
   }

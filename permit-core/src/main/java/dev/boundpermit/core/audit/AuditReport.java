@@ -1,7 +1,8 @@
 package dev.boundpermit.core.audit;
 
 import dev.boundpermit.core.internal.chain.ChainHead;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
+import dev.boundpermit.core.key.Signer;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -63,11 +64,11 @@ public final class AuditReport {
    *
    * @throws IllegalStateException if it is broken
    */
-  public Checkpoint checkpoint(SigningKey key) {
+  public Checkpoint checkpoint(Signer key) {
     if (broken != null) {
       throw new IllegalStateException("a broken log gets no checkpoint");
     }
-    return Checkpoint.of(head, key);
+    return Checkpoint.of(head, CheckedSigner.of(key));
   }
 
   @Override

@@ -9,7 +9,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ public final class Checkpoint {
     this.signed = signed;
   }
 
-  static Checkpoint of(ChainHead head, SigningKey key) {
+  static Checkpoint of(ChainHead head, Signer key) {
     return new Checkpoint(SignedHead.of(head, key));
   }
 

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
-/** An Ed25519 private key. Immutable. Only {@link #toPrivateJwk} reveals it. */
-public final class SigningKey {
+/** An Ed25519 private key in memory. Immutable. Only {@link #toPrivateJwk} reveals it. */
+public final class SigningKey implements Signer {
   private final byte[] seed;
   private final VerificationKey verificationKey;
 
@@ -47,6 +47,7 @@ public final class SigningKey {
   }
 
   /** Returns the public half, with the same {@code kid}. */
+  @Override
   public VerificationKey verificationKey() {
     return verificationKey;
   }
@@ -57,6 +58,7 @@ public final class SigningKey {
   }
 
   /** Returns the 64-byte signature of a message. */
+  @Override
   public byte[] sign(byte[] message) {
     byte[] signature = new byte[Ed25519.SIGNATURE_SIZE];
     Ed25519.sign(seed, 0, verificationKey.encoded(), 0, message, 0, message.length, signature, 0);

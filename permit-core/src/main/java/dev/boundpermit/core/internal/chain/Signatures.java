@@ -1,6 +1,6 @@
 package dev.boundpermit.core.internal.chain;
 
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class Signatures {
   private Signatures() {}
 
-  public static String of(byte[] message, SigningKey key) {
+  public static String of(byte[] message, Signer key) {
     return Base64.getEncoder().encodeToString(key.sign(message));
   }
 

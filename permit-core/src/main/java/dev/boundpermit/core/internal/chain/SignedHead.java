@@ -3,7 +3,7 @@ package dev.boundpermit.core.internal.chain;
 import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record SignedHead(ChainHead head, String at, String signature) {
   public static final String FORMAT = "boundpermit-checkpoint/1";
 
-  public static SignedHead of(ChainHead head, SigningKey key) {
+  public static SignedHead of(ChainHead head, Signer key) {
     String at = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     return new SignedHead(head, at, Signatures.of(CanonicalJson.utf8(members(head, at)), key));
   }

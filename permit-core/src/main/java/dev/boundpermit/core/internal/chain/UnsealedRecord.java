@@ -8,7 +8,7 @@ import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HexFormat;
@@ -36,7 +36,7 @@ public final class UnsealedRecord {
 
   /** A record's line, in ASCII and with no ending, and the head that it makes. */
   public record Sealed(ChainHead head, String line) {
-    public Sealed signedBy(SigningKey key) {
+    public Sealed signedBy(Signer key) {
       return new Sealed(
           head,
           line.substring(0, line.length() - 1)

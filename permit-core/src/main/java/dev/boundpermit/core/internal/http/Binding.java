@@ -4,7 +4,7 @@ import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.sf.BareItem;
 import dev.boundpermit.core.internal.sf.FieldSerializer;
 import dev.boundpermit.core.internal.sf.Member;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -52,7 +52,7 @@ public final class Binding {
       Request.Builder unsigned,
       String permit,
       String permitId,
-      SigningKey key,
+      Signer key,
       Instant created,
       SignatureBase.AbsentQuery absentQuery) {
     Map<String, String> fields = new LinkedHashMap<>();

@@ -7,7 +7,7 @@ import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import java.util.Map;
 import java.util.function.Function;
@@ -56,7 +56,7 @@ public final class CompactJws {
   }
 
   public static String sign(
-      String type, String keyId, Map<String, ? extends @Nullable Object> claims, SigningKey key) {
+      String type, String keyId, Map<String, ? extends @Nullable Object> claims, Signer key) {
     String input =
         Base64Url.encode(CanonicalJson.utf8(Map.of("alg", "EdDSA", "typ", type, "kid", keyId)))
             + '.'

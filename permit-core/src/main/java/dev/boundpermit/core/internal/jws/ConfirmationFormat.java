@@ -1,6 +1,6 @@
 package dev.boundpermit.core.internal.jws;
 
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ public final class ConfirmationFormat {
 
   private ConfirmationFormat() {}
 
-  public static String sign(Map<String, ? extends @Nullable Object> claims, SigningKey key) {
+  public static String sign(Map<String, ? extends @Nullable Object> claims, Signer key) {
     return CompactJws.sign(TYPE, key.verificationKey().thumbprint(), claims, key);
   }
 }

@@ -8,7 +8,7 @@ import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PermitMinter(
     @Nullable String issuer,
-    @Nullable SigningKey key,
+    @Nullable Signer key,
     @Nullable URI statusBase,
     @Nullable PermitIssuer permits) {
   /**
@@ -57,7 +57,7 @@ public record PermitMinter(
       @Nullable String whyNoPermit) {}
 
   public static PermitMinter of(
-      @Nullable String issuer, @Nullable SigningKey key, @Nullable URI statusBase, Clock clock) {
+      @Nullable String issuer, @Nullable Signer key, @Nullable URI statusBase, Clock clock) {
     return new PermitMinter(
         issuer,
         key,

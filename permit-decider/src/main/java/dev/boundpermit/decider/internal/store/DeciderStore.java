@@ -3,7 +3,9 @@ package dev.boundpermit.decider.internal.store;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.io.Probe;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.decider.internal.ledger.SignerNames;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.sql.SQLException;
@@ -30,7 +32,7 @@ public final class DeciderStore {
     T run(DeciderTransaction transaction) throws SQLException;
   }
 
-  private final @Nullable SigningKey key;
+  private final @Nullable Signer key;
   final @Nullable String signer;
   private final Clock clock;
   final ClockReadings readings = new ClockReadings();
@@ -45,7 +47,7 @@ public final class DeciderStore {
   private DeciderStore(
       DatabaseBackend database,
       Runnable upgrade,
-      @Nullable SigningKey key,
+      @Nullable Signer key,
       Clock clock,
       Function<DeciderFailure, RuntimeException> toPublic) {
     this.database = database;
@@ -68,7 +70,7 @@ public final class DeciderStore {
   public static DeciderStore open(
       Function<Boolean, DatabaseBackend> database,
       boolean create,
-      @Nullable SigningKey key,
+      @Nullable Signer key,
       Clock clock,
       Function<DeciderFailure, RuntimeException> toPublic) {
     try {
@@ -79,7 +81,7 @@ public final class DeciderStore {
     }
   }
 
-  public @Nullable SigningKey key() {
+  public @Nullable Signer key() {
     return key;
   }
 
@@ -121,9 +123,19 @@ public final class DeciderStore {
       if (!isUpgraded) {
         upgradeIfOlder();
       }
-      return commit(work);
+      return signing(() -> commit(work));
     } catch (DeciderFailure e) {
       throw toPublic.apply(e);
+    }
+  }
+
+  /** Runs work that signs, and reports a signer's failure as the decider's own. */
+  public <T> T signing(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (SigningException e) {
+      throw toPublic.apply(
+          DeciderFailure.unavailable(e.getMessage() + "; nothing was recorded", e));
     }
   }
 
@@ -139,6 +151,9 @@ public final class DeciderStore {
   }
 
   private void probeWrite() {
+    if (key != null) {
+      CheckedSigner.test(key);
+    }
     write(
         transaction -> {
           transaction.requireKey();

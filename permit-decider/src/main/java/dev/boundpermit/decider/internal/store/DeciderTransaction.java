@@ -5,7 +5,7 @@ import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.internal.ledger.EnumCodes;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
@@ -241,7 +241,7 @@ public final class DeciderTransaction {
   public LedgerRow append(LedgerRow.Kind kind, Map<String, @Nullable Object> given)
       throws SQLException {
     requireKey();
-    SigningKey key = store.key();
+    Signer key = store.key();
     Map<String, @Nullable Object> members = new HashMap<>(given);
     members.put("format", LedgerRow.FORMAT);
     members.put("id", nextSeq());
