@@ -105,7 +105,7 @@ public final class Main {
     } else if (e instanceof DeciderException refusal) {
       terminal.warn(Objects.toString(e.getMessage()));
       return switch (refusal.kind()) {
-        case CONFLICT, INVALID -> Exit.REFUSED;
+        case CONFLICT, INVALID, FORBIDDEN, AWAITS_SECOND_ADMIN -> Exit.REFUSED;
         case NOT_FOUND, NOT_RATIFIED -> Exit.WRONG_CALL;
         case UNAVAILABLE -> Exit.COULD_NOT_CHECK;
       };

@@ -117,7 +117,9 @@ public final class ActionExecutor {
   public Decision undo(Caller caller, long decisionId, long approvalId) {
     LedgerRow intent =
         decider.store.read(
-            transaction -> new UndoCheck(transaction).undoable(decisionId, caller.identity.name()));
+            transaction ->
+                new UndoCheck(transaction)
+                    .undoable(decisionId, caller.identity.current(transaction).name()));
     return execute(
         caller,
         ActionRequest.builder(intent.string("compensating_command"))

@@ -2,6 +2,8 @@ package dev.boundpermit.decider;
 
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.internal.engine.ApprovalDetails;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
+import dev.boundpermit.decider.internal.ledger.GrantTally;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
@@ -16,15 +18,15 @@ import java.util.Optional;
 public final class Approval {
   /** The state of a proposal. */
   public enum State {
-    /** It waits for an answer. */
+    /** It waits for an answer, or for more grants. */
     PENDING,
-    /** It is granted, and the proposer has not used the grant yet. */
+    /** It has enough grants, and the proposer has not used it yet. */
     GRANTED,
     /** An approver denied it, or took the grant back. */
     DENIED,
     /** Its time ran out before it was used. */
     EXPIRED,
-    /** The proposer withdrew it. */
+    /** The proposer withdrew it, or was removed. */
     CANCELLED,
     /** A decision has used the grant up. */
     USED;
@@ -45,12 +47,17 @@ public final class Approval {
 
     /** Tells whether it is a grant, and not a denial. */
     public boolean granted() {
-      return Proposal.stateAfter(row) == State.GRANTED;
+      return Proposal.isGrant(row);
     }
 
     /** Returns the approver's name. */
     public String by() {
       return row.string("by");
+    }
+
+    /** Returns how the approver's name is known. */
+    public Actor.Kind byKind() {
+      return ActorIdentity.recorded(row).kind();
     }
 
     /** Returns when it was given. */
@@ -63,6 +70,15 @@ public final class Approval {
       return row.optional("comment");
     }
   }
+
+  /**
+   * What one entry of the policy's {@code approval} asks for.
+   *
+   * @param count how many different approvers must grant
+   * @param from the group that they must be in, if it names one
+   * @param granted how many such approvers have granted
+   */
+  public record Need(int count, Optional<String> from, int granted) {}
 
   private final ApprovalDetails details;
   private final LedgerRow row;
@@ -85,6 +101,21 @@ public final class Approval {
   /** Returns the grants and denials, the oldest first. */
   public List<Answer> answers() {
     return details.proposal().answers().stream().map(Answer::new).toList();
+  }
+
+  /**
+   * Returns what an open proposal needs, under the policies and the principals in force. It is
+   * empty if any one grant is enough, and once the proposal has ended.
+   */
+  public List<Need> needs() {
+    GrantTally tally = details.tally();
+    return Proposal.isFinal(state())
+        ? List.of()
+        : tally.needs().stream()
+            .map(
+                need ->
+                    new Need(need.count(), Optional.ofNullable(need.group()), tally.given(need)))
+            .toList();
   }
 
   /** Returns the decision that used the grant, in its current state and without its permit. */
@@ -122,8 +153,13 @@ public final class Approval {
     return row.reason();
   }
 
+  /** Returns more about why it needs a person, in words. It may be empty. */
+  public String detail() {
+    return row.string("detail");
+  }
+
   /** Returns when it expires. A grant that is not used by then expires too. */
   public Instant expiresAt() {
-    return row.createdAt().plus(Proposal.LIFETIME);
+    return Proposal.expiry(row);
   }
 }

@@ -1,5 +1,6 @@
 package dev.boundpermit.decider;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.internal.engine.ApprovalReader;
 import dev.boundpermit.decider.internal.engine.ApprovalWatcher;
@@ -8,6 +9,7 @@ import dev.boundpermit.decider.internal.engine.ArgumentChecks;
 import dev.boundpermit.decider.internal.engine.PermitMinter;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.ProposalGrants;
 import dev.boundpermit.decider.internal.store.ProposalTable;
 import java.time.Duration;
 import java.util.List;
@@ -17,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lists and answers proposals, which are the actions that wait for a person's approval.
  *
- * <p>Each method that answers takes the approver's name, which goes into the ledger, and throws
- * {@link DeciderException} if the proposal has already ended. A comment has at most 2,000
- * characters.
+ * <p>Each method that answers takes the approver, whose name goes into the ledger, and throws
+ * {@link DeciderException} if the proposal has already ended. An approver that is given as a string
+ * is {@linkplain Actor#named only a name}, which cannot grant where an entry of the policy's {@code
+ * approval} holds. A comment has at most 2,000 characters.
  */
 public final class Approvals {
 
@@ -57,8 +60,7 @@ public final class Approvals {
 
   /** Returns an approval if this caller proposed it. For any other caller it is not found. */
   public Approval get(Caller proposer, long id) {
-    return new Approval(
-        store.read(transaction -> reader(transaction).get(proposer.identity.name(), id)));
+    return new Approval(store.read(transaction -> reader(transaction).get(proposer.identity, id)));
   }
 
   /**
@@ -83,9 +85,28 @@ public final class Approvals {
 
   /** Grants, with a comment. */
   public void grant(long id, String by, String comment) {
-    String name = approver(by);
+    grant(id, Actor.named(by), comment);
+  }
+
+  /**
+   * Adds an approver's grant, with a comment that may be empty. The proposal stays pending until it
+   * has all that it {@linkplain Approval#needs needs}.
+   *
+   * @return its state afterwards
+   * @throws DeciderException of the kind {@code FORBIDDEN} if the grant would count toward nothing,
+   *     or {@code CONFLICT} if this approver has granted already
+   */
+  @CanIgnoreReturnValue
+  public Approval.State grant(long id, Actor by, String comment) {
     String text = comment(comment);
-    store.write(transaction -> new ProposalTable(transaction).grant(id, name, text));
+    return by.write(
+        store,
+        transaction -> {
+          ProposalGrants.inForce(transaction).grant(id, by.identity, text);
+          return new ProposalTable(transaction).find(id).orElseThrow().state();
+        },
+        Role.APPROVE,
+        Role.ADMIN);
   }
 
   /** Denies a proposal. This also takes back a grant that has not been used yet. */
@@ -95,10 +116,18 @@ public final class Approvals {
 
   /** Denies, with a comment that the proposer gets as the detail of its next decision. */
   public void deny(long id, String by, String comment) {
-    String name = approver(by);
+    deny(id, Actor.named(by), comment);
+  }
+
+  /** Denies, with a comment that may be empty. Any approver's denial ends the proposal. */
+  public void deny(long id, Actor by, String comment) {
     String text = comment(comment);
-    store.write(
-        transaction -> new ProposalTable(transaction).end(id, Approval.State.DENIED, name, text));
+    by.write(
+        store,
+        transaction ->
+            new ProposalTable(transaction).end(id, Approval.State.DENIED, by.identity, text),
+        Role.APPROVE,
+        Role.ADMIN);
   }
 
   /** Withdraws the caller's own proposal, whether it is pending or granted. */
@@ -107,9 +136,9 @@ public final class Approvals {
         transaction -> {
           ProposalTable proposals = new ProposalTable(transaction);
           return proposals.end(
-              proposals.of(proposer.identity.name(), id).id(),
+              proposals.of(proposer.identity.current(transaction).name(), id).id(),
               Approval.State.CANCELLED,
-              proposer.identity.name(),
+              proposer.identity.asActor(),
               null);
         });
   }
@@ -124,20 +153,26 @@ public final class Approvals {
 
   /** Approves, with a comment. */
   public Decision approve(long id, String by, String comment) {
-    String name = approver(by);
+    return approve(id, Actor.named(by), comment);
+  }
+
+  /**
+   * Approves, with a comment that may be empty. If more grants are needed, the decision is {@code
+   * PROPOSED}.
+   */
+  public Decision approve(long id, Actor by, String comment) {
     String text = comment(comment);
     return new Decision(
-        store
-            .write(transaction -> new ApproveOperation(transaction, minter).run(id, name, text))
+        by.write(
+                store,
+                transaction -> new ApproveOperation(transaction, minter).run(id, by.identity, text),
+                Role.APPROVE,
+                Role.ADMIN)
             .get());
   }
 
   private ApprovalReader reader(DeciderTransaction transaction) {
     return new ApprovalReader(transaction, minter.issuer());
-  }
-
-  private static String approver(String name) {
-    return ArgumentChecks.name("the approver's name", name);
   }
 
   private static @Nullable String comment(String comment) {

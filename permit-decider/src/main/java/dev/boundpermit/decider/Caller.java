@@ -15,11 +15,15 @@ import java.util.stream.Collectors;
 public final class Caller {
   final CallerIdentity identity;
 
-  private Caller(CallerIdentity identity) {
+  Caller(CallerIdentity identity) {
     this.identity = identity;
   }
 
-  /** Returns a caller. Its name goes into the ledger, and is the subject of its permits. */
+  /**
+   * Returns a caller. Its name goes into the ledger, and is the subject of its permits. If a {@link
+   * Principal} with the role {@code decide} has this name, the caller is in that principal's
+   * groups.
+   */
   public static Caller named(String name) {
     return new Caller(CallerIdentity.named(name));
   }
@@ -28,9 +32,11 @@ public final class Caller {
    * Returns this caller as a gateway, which asks on behalf of others and may name any presenter as
    * a permit's subject.
    *
-   * @throws IllegalStateException if it is tied to one presenter
+   * @throws IllegalStateException if it is tied to one presenter, or is a {@linkplain
+   *     Principal#caller principal's}
    */
   public Caller asGateway() {
+    requireNoPrincipal();
     if (identity.presenterId() != null) {
       throw new IllegalStateException("a caller that is tied to a presenter cannot be a gateway");
     }
@@ -40,8 +46,11 @@ public final class Caller {
   /**
    * Returns a copy of this caller that can get permits only for one presenter and its keys. The
    * presenter is the agent that shows the permit to the recipient.
+   *
+   * @throws IllegalStateException if it is a {@linkplain Principal#caller principal's}
    */
   public Caller tiedTo(String presenterId, Collection<String> thumbprints) {
+    requireNoPrincipal();
     if (thumbprints.isEmpty()) {
       throw new FormatException("a presenter needs at least one thumbprint");
     }
@@ -52,11 +61,18 @@ public final class Caller {
             thumbprints.stream()
                 .map(ArgumentChecks::thumbprint)
                 .collect(Collectors.toUnmodifiableSet()),
-            false));
+            false,
+            null));
   }
 
   @Override
   public String toString() {
     return "Caller[" + quote(identity.name()) + ']';
+  }
+
+  private void requireNoPrincipal() {
+    if (identity.credential() != null) {
+      throw new IllegalStateException("a principal gets permits for itself alone");
+    }
   }
 }

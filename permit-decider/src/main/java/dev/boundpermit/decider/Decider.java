@@ -1,6 +1,5 @@
 package dev.boundpermit.decider;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -9,12 +8,16 @@ import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.internal.engine.ArgumentChecks;
+import dev.boundpermit.decider.internal.engine.BearerKey;
 import dev.boundpermit.decider.internal.engine.DecideOperation;
 import dev.boundpermit.decider.internal.engine.PermitMinter;
+import dev.boundpermit.decider.internal.engine.PolicyNotices;
 import dev.boundpermit.decider.internal.engine.RateLimit;
 import dev.boundpermit.decider.internal.engine.ReleaseOperation;
 import dev.boundpermit.decider.internal.engine.ReportOperation;
 import dev.boundpermit.decider.internal.engine.StartupCheck;
+import dev.boundpermit.decider.internal.store.ChangeRequests;
+import dev.boundpermit.decider.internal.store.CounterPurge;
 import dev.boundpermit.decider.internal.store.DatabaseBackend;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
@@ -70,7 +73,7 @@ public final class Decider implements AutoCloseable {
 
   /**
    * Checks a request against the policies. If the action is permitted, its cost is reserved under
-   * each cap that applies.
+   * each cap and limit that applies.
    */
   public Decision decide(Caller caller, ActionRequest request) {
     return decide(caller, request, null);
@@ -96,6 +99,18 @@ public final class Decider implements AutoCloseable {
   }
 
   /**
+   * Shows how a request would be decided now, and why. It records and reserves nothing, and takes
+   * the request for a new one, whatever its id.
+   */
+  public Explanation explain(Caller caller, ActionRequest request) {
+    return new Explanation(
+        store.read(
+            new DecideOperation(
+                    minter, store.lastRules(), caller.identity, request.data, null, null)
+                ::explain));
+  }
+
+  /**
    * Records the outcome of a permitted action. The caller who was permitted reports once, within an
    * hour. If it is still unknown whether the action had an effect, a later report is accepted too,
    * provided that it has the recipient's confirmation.
@@ -117,7 +132,7 @@ public final class Decider implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public Decision release(long decisionId, String by) {
-    return release(decisionId, by, false);
+    return release(decisionId, Actor.named(by), false);
   }
 
   /**
@@ -126,16 +141,22 @@ public final class Decider implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public Decision forceRelease(long decisionId, String by) {
-    return release(decisionId, by, true);
+    return release(decisionId, Actor.named(by), true);
   }
 
-  private Decision release(long decisionId, String by, boolean force) {
-    String name = ArgumentChecks.name("the admin's name", by);
+  /**
+   * Does what {@link #release(long, String)} does, or with {@code force} what {@link #forceRelease}
+   * does.
+   */
+  @CanIgnoreReturnValue
+  public Decision release(long decisionId, Actor by, boolean force) {
     return new Decision(
-        store
-            .write(
+        by.write(
+                store,
                 transaction ->
-                    new ReleaseOperation(transaction, minter.issuer()).run(decisionId, name, force))
+                    new ReleaseOperation(transaction, minter.issuer())
+                        .run(decisionId, by.identity, force),
+                Role.ADMIN)
             .get());
   }
 
@@ -146,31 +167,29 @@ public final class Decider implements AutoCloseable {
 
   /** Changes the time zone for every node. What was spent today and this month still counts. */
   public void setZone(ZoneId zone, String by) {
-    String name = ArgumentChecks.name("the admin's name", by);
-    store.write(transaction -> ZoneSetting.set(transaction, zone.normalized(), name));
+    setZone(zone, Actor.named(by));
+  }
+
+  /** Does what {@link #setZone(ZoneId, String)} does, as an actor. */
+  public void setZone(ZoneId zone, Actor by) {
+    by.write(
+        store,
+        transaction -> ZoneSetting.set(transaction, zone.normalized(), by.identity),
+        Role.ADMIN);
   }
 
   /**
    * Returns messages to show an operator at start-up, such as that this node lacks a setting that a
-   * rule's permits need.
+   * rule's permits need, or that too few principals could grant a proposal.
    */
   public List<String> notices() {
     List<String> notices =
         new ArrayList<>(
             isNew ? List.of("this is a new database: nothing is spent yet") : List.of());
-    store
-        .read(DeciderTransaction::rules)
-        .all()
-        .forEach(
-            rule ->
-                minter
-                    .missingSetting(rule.permitSettings())
-                    .ifPresent(
-                        missingSetting ->
-                            notices.add(
-                                quote(rule.type())
-                                    + " is always denied here: its permit needs "
-                                    + missingSetting)));
+    notices.addAll(
+        store.read(
+            transaction ->
+                new PolicyNotices(transaction.rules(), transaction.principals(), minter).all()));
     return notices;
   }
 
@@ -192,7 +211,8 @@ public final class Decider implements AutoCloseable {
 
   /**
    * Records every permitted action whose report is overdue, and every proposal that has expired.
-   * The money of an unreported action counts as spent, because the action may have happened.
+   * The money of an unreported action counts as spent, because the action may have happened. It
+   * also purges the counters of limits that have expired.
    *
    * <p>Every write does a few of these too. Like every write, this also turns the kill switch on if
    * the database has lost rows.
@@ -205,6 +225,9 @@ public final class Decider implements AutoCloseable {
             DeciderStore.settleOverdue(transaction, SETTLED_AT_ONCE);
             return true;
           });
+    }
+    while (store.read(transaction -> new CounterPurge(transaction).isDue())) {
+      store.write(transaction -> new CounterPurge(transaction).run());
     }
   }
 
@@ -222,8 +245,14 @@ public final class Decider implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public int setKillSwitch(boolean on, String by) {
-    String name = ArgumentChecks.name("the admin's name", by);
-    return store.write(transaction -> KillSwitch.set(transaction, on, name, null));
+    return setKillSwitch(on, Actor.named(by));
+  }
+
+  /** Does what {@link #setKillSwitch(boolean, String)} does, as an actor. */
+  @CanIgnoreReturnValue
+  public int setKillSwitch(boolean on, Actor by) {
+    return by.write(
+        store, transaction -> KillSwitch.set(transaction, on, by.identity, null), Role.ADMIN);
   }
 
   /**
@@ -234,11 +263,18 @@ public final class Decider implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public int markRestored(String by) {
-    String name = ArgumentChecks.name("the admin's name", by);
-    return store.write(
+    return markRestored(Actor.named(by));
+  }
+
+  /** Does what {@link #markRestored(String)} does, as an actor. */
+  @CanIgnoreReturnValue
+  public int markRestored(Actor by) {
+    return by.write(
+        store,
         transaction ->
             LedgerLossGuard.markRestored(
-                transaction, name, "the database was restored from a backup"));
+                transaction, by.identity, "the database was restored from a backup"),
+        Role.ADMIN);
   }
 
   /**
@@ -260,7 +296,7 @@ public final class Decider implements AutoCloseable {
    */
   public String nameOfKey(String secret) {
     String salt = store.read(DeciderTransaction::salt);
-    return "key:" + Digests.ofTuple(salt, secret).substring(0, 2 * FINGERPRINT_BYTES);
+    return BearerKey.UNNAMED + Digests.ofTuple(salt, secret).substring(0, 2 * FINGERPRINT_BYTES);
   }
 
   /** Returns the means to list and answer proposals. */
@@ -271,6 +307,23 @@ public final class Decider implements AutoCloseable {
   /** Returns the means to read and change the policies. */
   public Versions versions() {
     return new Versions(store);
+  }
+
+  /** Returns the means to manage and authenticate agents and people. */
+  public Principals principals() {
+    return new Principals(store);
+  }
+
+  /** Returns the changes that wait for a second admin, the oldest first. */
+  public List<ChangeRequest> changeRequests() {
+    return store.read(transaction -> new ChangeRequests(transaction).waiting()).stream()
+        .map(ChangeRequest::new)
+        .toList();
+  }
+
+  /** Returns the means to see what is used and what is left. */
+  public Budgets budgets() {
+    return new Budgets(store);
   }
 
   /** Returns the ledger. */
@@ -288,6 +341,7 @@ public final class Decider implements AutoCloseable {
   public static final class Builder {
     private @Nullable PolicySet policies;
     private boolean storedPolicies;
+    private boolean createIfMissing;
     private @Nullable String issuer;
     private @Nullable Signer key;
     private @Nullable URI statusBase;
@@ -317,6 +371,16 @@ public final class Decider implements AutoCloseable {
     @CanIgnoreReturnValue
     public Builder storedPolicies() {
       storedPolicies = true;
+      return this;
+    }
+
+    /**
+     * Creates the database if there is none, even with no {@link #policies}, so that principals can
+     * be added before the first start. Until it has policies, it denies everything.
+     */
+    @CanIgnoreReturnValue
+    public Builder createIfMissing() {
+      createIfMissing = true;
       return this;
     }
 
@@ -394,7 +458,8 @@ public final class Decider implements AutoCloseable {
 
     private Decider open(Function<Boolean, DatabaseBackend> database) {
       DeciderStore store =
-          DeciderStore.open(database, policies != null, key, clock, DeciderException::new);
+          DeciderStore.open(
+              database, policies != null || createIfMissing, key, clock, DeciderException::new);
       try {
         boolean decides = policies != null || storedPolicies;
         boolean isNew =

@@ -12,13 +12,20 @@ public final class DeciderException extends RuntimeException {
 
   /** Why a call failed. A later release may add kinds. */
   public enum Kind {
-    /** There is no such action, approval or policy version, or it belongs to another caller. */
+    /**
+     * There is no such action, approval, principal or policy version, or it belongs to another
+     * caller.
+     */
     NOT_FOUND,
     /**
      * The call conflicts with an earlier one. For example, its request id was used for another
      * action.
      */
     CONFLICT,
+    /** The caller or the actor is not entitled to this, or is a principal that has been removed. */
+    FORBIDDEN,
+    /** The request is recorded, and nothing changes until a second admin makes the same call. */
+    AWAITS_SECOND_ADMIN,
     /** Something that was passed in is not valid, such as a confirmation. */
     INVALID,
     /**

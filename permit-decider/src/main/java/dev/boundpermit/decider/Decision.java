@@ -103,13 +103,14 @@ public final class Decision {
   }
 
   /**
-   * Returns until when the action can be undone. Only one at tier 1 that needed no approval can.
+   * Returns until when the action can be undone. Only one at tier 1 that needed no approval can, if
+   * its policy has a compensating command.
    */
   public Optional<Instant> undoUntil() {
     return answer.decided().optional("undo_until").map(Instant::parse);
   }
 
-  /** Returns the cap that the action would have exceeded, if that is why it was denied. */
+  /** Returns the cap or limit that the action would have exceeded, if that is why it was denied. */
   public Optional<Budget> budget() {
     return answer.decided().object("budget").map(Budget::new);
   }

@@ -8,6 +8,8 @@ public enum Reason {
   MALFORMED,
   /** No policy declares the type. */
   DEFAULT_DENY,
+  /** The policy's {@code callers} name neither the caller nor a group that it is in. */
+  CALLER_NOT_ALLOWED,
   /** The kill switch is on. */
   KILL_SWITCH,
   /** The action is at tier 0, and is only recorded. */
@@ -21,7 +23,9 @@ public enum Reason {
   PRESENT_BOUND,
   /** The request brings an approval that a person has denied. */
   APPROVAL_DENIED,
-  /** The policy requires a person's approval. */
+  /** An entry of the policy's {@code approval} holds. */
+  APPROVAL_REQUIRED,
+  /** The policy is at tier 3, where every action needs a person's approval. */
   TIER_CONFIRM,
   /** One of the action's effects requires a person's approval. */
   EFFECT_FLOOR,
@@ -29,11 +33,13 @@ public enum Reason {
   NO_COMPENSATING_COMMAND,
   /** The policy is in dry run. */
   DRY_RUN,
-  /** A euro cap applies, and the cost is unknown or negative. */
+  /**
+   * A cap or a limit on money applies, and the cost is unknown, negative or in another currency.
+   */
   COST_UNKNOWN,
-  /** A cap on calls is reached. */
+  /** A cap or a limit on calls is reached. */
   RATE_EXHAUSTED,
-  /** A cap on money would be exceeded. */
+  /** A cap or a limit on money would be exceeded. */
   BUDGET_EXHAUSTED,
   /** Every check passed. */
   PASSED;

@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.EnumCodes;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import java.time.Instant;
@@ -44,6 +45,8 @@ public final class Receipt {
               receipt.replaces(),
               receipt.at(),
               receipt.name(),
+              receipt.nameKind(),
+              receipt.requestedBy(),
               receipt.killSwitch(),
               receipt.changes(),
               receipt.revoked());
@@ -68,7 +71,17 @@ public final class Receipt {
     return row.createdAt();
   }
 
-  /** Returns the name that the ratifier gave. The decider does not authenticate it. */
+  /** Returns how the ratifier's name is known. */
+  public Actor.Kind nameKind() {
+    return ActorIdentity.recorded(row).kind();
+  }
+
+  /** Returns the admin who asked first, if the ratification needed two. */
+  public Optional<String> requestedBy() {
+    return row.optional("requested_by");
+  }
+
+  /** Returns the ratifier's name. Nothing proves it, unless {@link #nameKind} says so. */
   public String name() {
     return row.string("by");
   }

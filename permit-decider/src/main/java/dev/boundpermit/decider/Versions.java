@@ -3,7 +3,6 @@ package dev.boundpermit.decider;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.boundpermit.decider.internal.engine.ArgumentChecks;
 import dev.boundpermit.decider.internal.engine.Rehearsal;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderStore;
@@ -43,8 +42,8 @@ public final class Versions {
   }
 
   /**
-   * Decides every past request again under other policies, counting the caps from zero, and passes
-   * each decision that would differ to {@code otherwise}. It changes nothing.
+   * Decides every past request again under other policies, counting the caps and limits from zero,
+   * and passes each decision that would differ to {@code otherwise}. It changes nothing.
    *
    * @return how many decisions were made again
    */
@@ -77,9 +76,22 @@ public final class Versions {
    */
   @CanIgnoreReturnValue
   public Receipt ratify(PolicySet policies, String name) {
-    String by = ArgumentChecks.name("the ratifier's name", name);
-    return store.write(
-        transaction -> new Receipt(new PolicyVersionTable(transaction).ratify(policies.rules, by)));
+    return ratify(policies, Actor.named(name));
+  }
+
+  /**
+   * Ratifies as an actor. If the policies in force have {@code second_admin}, two principals with
+   * the role {@code admin} must make this call for the same version.
+   *
+   * @throws DeciderException of the kind {@code AWAITS_SECOND_ADMIN}, for the first of the two
+   */
+  @CanIgnoreReturnValue
+  public Receipt ratify(PolicySet policies, Actor by) {
+    return by.write(
+        store,
+        transaction ->
+            new Receipt(new PolicyVersionTable(transaction).ratify(policies.rules, by.identity)),
+        Role.ADMIN);
   }
 
   /**
@@ -88,14 +100,22 @@ public final class Versions {
    */
   @CanIgnoreReturnValue
   public Receipt ratify(PolicySet policies, String name, String replaces) {
-    String by = ArgumentChecks.name("the ratifier's name", name);
-    return store.write(
+    return ratify(policies, Actor.named(name), replaces);
+  }
+
+  /** Does what {@link #ratify(PolicySet, String, String)} does, as an actor. */
+  @CanIgnoreReturnValue
+  public Receipt ratify(PolicySet policies, Actor by, String replaces) {
+    return by.write(
+        store,
         transaction -> {
           if (!replaces.equals(transaction.version())) {
             throw DeciderFailure.conflict(
                 "the version in force is " + transaction.version() + ", not " + quote(replaces));
           }
-          return new Receipt(new PolicyVersionTable(transaction).ratify(policies.rules, by));
-        });
+          return new Receipt(
+              new PolicyVersionTable(transaction).ratify(policies.rules, by.identity));
+        },
+        Role.ADMIN);
   }
 }

@@ -149,7 +149,8 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
       }
       return switch (refusal.kind()) {
         case NOT_FOUND -> new Problem(404, message);
-        case CONFLICT, NOT_RATIFIED -> new Problem(409, message);
+        case FORBIDDEN -> new Problem(403, message);
+case CONFLICT, NOT_RATIFIED, AWAITS_SECOND_ADMIN -> new Problem(409, message);
         case INVALID -> new Problem(422, message);
         case UNAVAILABLE -> {
           LOG.log(System.Logger.Level.ERROR, message);

@@ -149,6 +149,10 @@ public final class Setting {
             .toList();
   }
 
+  public boolean isList() {
+    return elements != null;
+  }
+
   public boolean isEmptyList() {
     return elements != null && elements.isEmpty();
   }

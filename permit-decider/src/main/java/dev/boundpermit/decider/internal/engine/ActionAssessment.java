@@ -4,13 +4,14 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
-import dev.boundpermit.decider.internal.policy.Amounts;
+import dev.boundpermit.decider.internal.policy.ApprovalRule;
 import dev.boundpermit.decider.internal.policy.Cap;
 import dev.boundpermit.decider.internal.policy.Effect;
+import dev.boundpermit.decider.internal.policy.Limit;
+import dev.boundpermit.decider.internal.policy.Money;
 import dev.boundpermit.decider.internal.policy.ParamEffect;
 import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +27,8 @@ import java.util.Set;
  * @param outOfBounds why the parameters are outside the rule's bounds
  * @param effects the names of the effects that the action has
  * @param opaque whether a URL is a short link, whose destination is unknown
+ * @param limits the policy's own limits, and then each effect's
+ * @param approval the entries of {@code approval} that hold
  */
 public record ActionAssessment(
     Rules rules,
@@ -34,7 +37,10 @@ public record ActionAssessment(
     Optional<String> badUrl,
     Optional<String> outOfBounds,
     List<String> effects,
-    boolean opaque) {
+    boolean opaque,
+    Optional<Money> cost,
+    List<Limit> limits,
+    List<ApprovalRule> approval) {
   public static ActionAssessment of(Rules rules, RequestedAction request) {
     Optional<Rule> rule = rules.rule(request.type());
     Set<String> effects = new LinkedHashSet<>(rule.map(Rule::effects).orElse(List.of()));
@@ -53,14 +59,19 @@ public record ActionAssessment(
         break;
       }
     }
+    List<Limit> limits = new ArrayList<>(rule.map(Rule::limits).orElse(List.of()));
+    rules.declared(effects).forEach(effect -> limits.addAll(effect.limits()));
     return new ActionAssessment(
         rules,
         request,
         rule,
         Optional.ofNullable(badUrl),
-        rule.flatMap(known -> known.outOfBounds(request.params())),
+        rule.flatMap(known -> known.outOfBounds(request.params(), limits)),
         List.copyOf(effects),
-        opaque);
+        opaque,
+        rule.flatMap(Rule::anyCost).flatMap(where -> where.of(request.params())),
+        limits,
+        rule.map(known -> known.approvalFor(request.params())).orElse(List.of()));
   }
 
   /** Returns this assessment, or a new one if the rules have changed since it was made. */
@@ -83,12 +94,5 @@ public record ActionAssessment(
     List<Cap> caps = new ArrayList<>(rule.orElseThrow().caps());
     rules.declared(effects).forEach(effect -> caps.addAll(effect.caps()));
     return caps;
-  }
-
-  Optional<BigDecimal> cost() {
-    return rule.map(Rule::costParam)
-        .map(parameter -> parameter.valueIn(request.params()))
-        .flatMap(Amounts::of)
-        .filter(cost -> cost.signum() >= 0);
   }
 }

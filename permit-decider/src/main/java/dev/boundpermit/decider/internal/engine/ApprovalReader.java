@@ -5,6 +5,7 @@ import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.ProposalGrants;
 import dev.boundpermit.decider.internal.store.ProposalTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,8 +42,8 @@ public record ApprovalReader(DeciderTransaction transaction, @Nullable String is
   }
 
   /** Returns an approval only if this caller proposed it. */
-  public ApprovalDetails get(String proposer, long id) throws SQLException {
-    return withEarlier(new ProposalTable(transaction).of(proposer, id));
+  public ApprovalDetails get(CallerIdentity proposer, long id) throws SQLException {
+    return withEarlier(new ProposalTable(transaction).of(proposer.current(transaction).name(), id));
   }
 
   private Proposal existing(long id) throws SQLException {
@@ -61,6 +62,7 @@ public record ApprovalReader(DeciderTransaction transaction, @Nullable String is
     LedgerRow use = proposal.use().orElse(null);
     return new ApprovalDetails(
         proposal,
+        ProposalGrants.inForce(transaction).tally(proposal),
         use == null ? null : new RepeatedRequests(transaction, issuer).withoutPermit(use),
         earlier);
   }

@@ -1,18 +1,22 @@
 package dev.boundpermit.decider.internal.engine;
 
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
-import dev.boundpermit.decider.internal.store.ProposalTable;
+import dev.boundpermit.decider.internal.store.ProposalGrants;
 import java.sql.SQLException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Grants a proposal and decides its action again, in one transaction, on the proposer's behalf. */
+/**
+ * Grants a proposal and decides its action again, in one transaction, on the proposer's behalf. If
+ * it needs more grants, that decision says that it is still pending.
+ */
 public record ApproveOperation(DeciderTransaction transaction, PermitMinter minter) {
-  public Supplier<DecisionAnswer> run(long id, String by, @Nullable String comment)
+  public Supplier<DecisionAnswer> run(long id, ActorIdentity by, @Nullable String comment)
       throws SQLException {
-    LedgerRow proposal = new ProposalTable(transaction).grant(id, by, comment);
+    LedgerRow proposal = ProposalGrants.inForce(transaction).grant(id, by, comment);
     return new DecideOperation(
             minter,
             transaction.rules(),

@@ -21,6 +21,8 @@ public final class ArgumentChecks {
   public static String name(String what, String name) {
     if (name.isBlank() || name.length() > LONGEST_NAME) {
       throw new FormatException(what + " must have 1 to " + LONGEST_NAME + " characters");
+    } else if (BearerKey.isIn(name)) {
+      throw new FormatException(what + " is a bearer key, which must not go into the ledger");
     }
     return text(what, name);
   }

@@ -1,29 +1,24 @@
 package dev.boundpermit.decider.internal.engine;
 
-import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.Reason;
 import dev.boundpermit.decider.internal.ledger.CallerText;
-import dev.boundpermit.decider.internal.ledger.IntentRows;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
-import dev.boundpermit.decider.internal.ledger.ReservedAmount;
-import dev.boundpermit.decider.internal.policy.Amounts;
 import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.internal.store.CounterTable;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.IntentTable;
 import dev.boundpermit.decider.internal.store.PolicyVersionTable;
+import dev.boundpermit.decider.internal.store.ProposalGrants;
 import dev.boundpermit.decider.internal.store.ProposalTable;
 import dev.boundpermit.decider.internal.store.RequestTable;
 import dev.boundpermit.decider.internal.store.RevocationTable;
 import dev.boundpermit.issuer.MintedPermit;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -79,6 +74,11 @@ public final class DecideOperation {
    * other writers do not wait for that.
    */
   public Supplier<DecisionAnswer> run(DeciderTransaction transaction) throws SQLException {
+    CallerIdentity current = caller.current(transaction);
+    if (!current.equals(caller)) {
+      return new DecideOperation(minter, expected.rules(), current, request, connectors, rateLimit)
+          .run(transaction);
+    }
     RequestTable requests = new RequestTable(transaction);
     Optional<RequestTable.KnownRequest> known = requests.find(request.id().toString());
     if (known.isPresent()) {
@@ -86,7 +86,7 @@ public final class DecideOperation {
           .answer(request, fingerprint, known.get());
     }
     ProposalTable proposals = new ProposalTable(transaction);
-    Proposal resumed = proposals.resumedBy(request, fingerprint).orElse(null);
+    Proposal resumed = resumed(transaction);
     Proposal granted =
         resumed != null && resumed.state() == Approval.State.GRANTED ? resumed : null;
     long undoOf =
@@ -99,7 +99,7 @@ public final class DecideOperation {
     ActionAssessment action = expected.under(new PolicyVersionTable(transaction).usable());
     DecisionContext context = decisionContext(transaction, action, resumed);
     CounterTable counters = new CounterTable(transaction);
-    PolicyResult result = PolicyEvaluator.evaluate(action, context, counters);
+    PolicyResult result = new PolicyEvaluator(action, context, counters, CheckLog.NONE).evaluate();
     boolean passed = result.reason() == Reason.PASSED;
     boolean proposes =
         DecisionKinds.of(result.reason()) == Decision.Kind.PROPOSED
@@ -120,12 +120,13 @@ public final class DecideOperation {
             : null;
     String permit = minted == null ? null : minted.token();
 
-    Map<String, @Nullable Object> members = members(action, result);
+    DecisionMembers parts = new DecisionMembers(action, context, presenter, result);
+    Map<String, @Nullable Object> members = parts.common();
     members.putAll(text.members());
     members.putAll(context.json());
     members.put("undo_of", undone == null ? null : undone.seq());
     if (resumed != null) {
-      members.putAll(ofResumed(resumed, result));
+      members.putAll(parts.ofResumed(resumed, ProposalGrants.inForce(transaction).tally(resumed)));
     } else if (proposes && request.approval() != 0) {
       members.put(
           "detail",
@@ -133,8 +134,10 @@ public final class DecideOperation {
               + "the approval_ref names no approval of this caller for this action, so this is a new one");
     }
     if (passed) {
-      members.putAll(ofReserved(transaction, result.reserved(), counters));
-      members.putAll(ofIntent(action.rule().orElseThrow(), result, context, minted));
+      members.putAll(parts.ofReserved(counters));
+      members.putAll(parts.ofIntent(minted));
+    } else if (proposes) {
+      members.putAll(parts.ofProposal());
     }
     LedgerRow row =
         transaction.append(passed ? LedgerRow.Kind.EXEC_INTENT : LedgerRow.Kind.DECISION, members);
@@ -157,96 +160,43 @@ public final class DecideOperation {
     return () -> DecisionAnswer.first(row, permit, minter.issuer());
   }
 
+  /** Runs the checks that {@link #run} would run on a new request, and changes nothing. */
+  public ExplainedDecision explain(DeciderTransaction transaction) throws SQLException {
+    CallerIdentity current = caller.current(transaction);
+    if (!current.equals(caller)) {
+      return new DecideOperation(minter, expected.rules(), current, request, connectors, rateLimit)
+          .explain(transaction);
+    }
+    ActionAssessment action = expected.under(new PolicyVersionTable(transaction).usable());
+    CheckLog log = CheckLog.kept();
+    PolicyResult result =
+        new PolicyEvaluator(
+                action,
+                decisionContext(transaction, action, resumed(transaction)),
+                new CounterTable(transaction),
+                log)
+            .evaluate();
+    return new ExplainedDecision(action.rules().version(), log.entries(), result);
+  }
+
+  private @Nullable Proposal resumed(DeciderTransaction transaction) throws SQLException {
+    Proposal proposal = new ProposalTable(transaction).resumedBy(request, fingerprint).orElse(null);
+    return proposal == null ? null : ProposalGrants.inForce(transaction).recounted(proposal);
+  }
+
   private DecisionContext decisionContext(
       DeciderTransaction transaction, ActionAssessment action, @Nullable Proposal resumed)
       throws SQLException {
     return new DecisionContext(
+        caller.name(),
+        transaction.principals().groupsOfCaller(caller.name()),
         transaction.now().atZone(transaction.zone()),
-        transaction.laterDays(),
+        transaction.lastClockStep(),
         resumed == null ? null : resumed.state(),
         transaction.killSwitch(),
         presenter.whyNoPermit(),
         minter.canRevoke(),
         connectors == null
             || action.rule().map(Rule::undoCommand).map(connectors::contains).orElse(true));
-  }
-
-  private Map<String, @Nullable Object> members(ActionAssessment action, PolicyResult result) {
-    Decision.Kind kind = DecisionKinds.of(result.reason());
-    ExceededCap exceeded = result.exceeded();
-    return JsonValues.members(
-        "request_id", request.id().toString(),
-        "decide_principal", caller.name(),
-        "source", request.source(),
-        "presenter_key_thumbprint", presenter.thumbprint(),
-        "policy_version", action.rules().version(),
-        "effects", action.effects(),
-        // onedoor stores a permitted action as "executed", and decision references must match its
-        // rows.
-        "decision", (kind == Decision.Kind.PERMITTED ? Decision.Kind.EXECUTED : kind).code(),
-        "reason_code", result.reason().code(),
-        "detail", result.detail(),
-        "nominal_tier", action.rule().map(Rule::tier).orElse(Rule.CONFIRM),
-        "effective_tier", result.tier(),
-        "budget", exceeded == null ? null : exceeded.json());
-  }
-
-  /** Returns the members that tie a decision to the approval that its request brought. */
-  private static Map<String, @Nullable Object> ofResumed(Proposal resumed, PolicyResult result) {
-    boolean proposed = DecisionKinds.of(result.reason()) == Decision.Kind.PROPOSED;
-    return switch (resumed.state()) {
-      case GRANTED -> JsonValues.members("resumes_audit_id", resumed.id());
-      case PENDING -> JsonValues.members("approval_id", proposed ? resumed.id() : null);
-      case DENIED ->
-          JsonValues.members(
-              "earlier_approval_id",
-              resumed.id(),
-              "detail",
-              result.reason() == Reason.APPROVAL_DENIED ? resumed.denial() : result.detail());
-      case EXPIRED, CANCELLED, USED -> JsonValues.members("earlier_approval_id", resumed.id());
-    };
-  }
-
-  /**
-   * Returns the members that record what was reserved, and the counters and time zone at that
-   * moment. A ledger check compares these with the earlier rows.
-   */
-  private static Map<String, @Nullable Object> ofReserved(
-      DeciderTransaction transaction, List<ReservedAmount> reserved, CounterTable counters)
-      throws SQLException {
-    List<String> consumed = new ArrayList<>();
-    for (ReservedAmount amount : reserved) {
-      consumed.add(Amounts.text(counters.total(amount.name(), amount.period())));
-    }
-    return JsonValues.members(
-        "held", reserved.stream().map(ReservedAmount::json).toList(),
-        "consumed", consumed,
-        "zone", transaction.zone().getId());
-  }
-
-  private Map<String, @Nullable Object> ofIntent(
-      Rule rule, PolicyResult result, DecisionContext context, @Nullable MintedPermit permit) {
-    boolean undoable = result.tier() == Rule.AUTOMATIC && !context.approved();
-    Map<String, @Nullable Object> members =
-        JsonValues.members(
-            "undo_until",
-            undoable ? context.now().toInstant().plusSeconds(rule.undoSeconds()).toString() : null,
-            "compensating_command",
-            rule.undoCommand(),
-            "present_bound",
-            rule.permitSettings().audience());
-    if (permit != null) {
-      members.put("permit_id", permit.id());
-      members.put("permit_digest", IntentRows.permitDigest(permit.token()));
-      members.put("status_checked", rule.permitSettings().statusChecked() ? true : null);
-      if (presenter.claimed() != null) {
-        members.put(
-            "detail",
-            "the permit's subject is the caller's own name, "
-                + presenter.id()
-                + ": only a gateway may name another presenter_id");
-      }
-    }
-    return members;
   }
 }

@@ -15,24 +15,28 @@ import org.jspecify.annotations.Nullable;
  * What a decision depends on besides the rules, the request and the amounts spent. The decision's
  * row records it, so that a rehearsal can decide the request again.
  *
- * @param laterDays the days that the clock had reached before it last went backwards
+ * @param groups the caller's groups
  * @param approval the state of the approval that the request names, if that is for this action
  * @param noPermit why no permit could be minted for this request, or null if one could
  * @param canRevoke whether there is an address for status lists
  * @param canUndo false if the executor has no connector for the compensating command
  */
 record DecisionContext(
+    String caller,
+    List<String> groups,
     ZonedDateTime now,
-    List<ClockStep.LaterDay> laterDays,
+    ClockStep.Last lastClockStep,
     Approval.@Nullable State approval,
     boolean killSwitch,
     @Nullable String noPermit,
     boolean canRevoke,
     boolean canUndo) {
-  static DecisionContext recorded(LedgerRow row, ZoneId zone, List<ClockStep.LaterDay> laterDays) {
+  static DecisionContext recorded(LedgerRow row, ZoneId zone, ClockStep.Last lastClockStep) {
     return new DecisionContext(
+        row.caller(),
+        row.strings("groups"),
         row.createdAt().atZone(zone),
-        laterDays,
+        lastClockStep,
         row.has("resumes_audit_id")
             ? Approval.State.GRANTED
             : row.optional("approval_state")
@@ -50,6 +54,8 @@ record DecisionContext(
 
   Map<String, @Nullable Object> json() {
     return JsonValues.members(
+        "groups",
+        groups.isEmpty() ? null : groups,
         "approval_state",
         approval == null ? null : approval.code(),
         "kill_switch",

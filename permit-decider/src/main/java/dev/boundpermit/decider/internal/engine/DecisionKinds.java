@@ -11,6 +11,7 @@ public final class DecisionKinds {
     return switch (reason) {
       case MALFORMED,
           DEFAULT_DENY,
+          CALLER_NOT_ALLOWED,
           KILL_SWITCH,
           BOUNDS,
           PRESENT_BOUND,
@@ -20,7 +21,8 @@ public final class DecisionKinds {
           BUDGET_EXHAUSTED ->
           Decision.Kind.DENIED;
       case OBSERVE -> Decision.Kind.EXECUTED;
-      case TIER_CONFIRM, EFFECT_FLOOR, NO_COMPENSATING_COMMAND -> Decision.Kind.PROPOSED;
+      case APPROVAL_REQUIRED, TIER_CONFIRM, EFFECT_FLOOR, NO_COMPENSATING_COMMAND ->
+          Decision.Kind.PROPOSED;
       case DRY_RUN -> Decision.Kind.DRY_RUN;
       case PASSED -> Decision.Kind.PERMITTED;
     };

@@ -4,133 +4,164 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static dev.boundpermit.decider.internal.policy.Rule.AUTOMATIC;
 import static dev.boundpermit.decider.internal.policy.Rule.CONFIRM;
 
+import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.decider.Approval;
+import dev.boundpermit.decider.Check;
 import dev.boundpermit.decider.Reason;
-import dev.boundpermit.decider.internal.ledger.RequestedAction;
-import dev.boundpermit.decider.internal.ledger.ReservedAmount;
 import dev.boundpermit.decider.internal.ledger.Spending;
-import dev.boundpermit.decider.internal.policy.Cap;
+import dev.boundpermit.decider.internal.policy.ApprovalCondition;
+import dev.boundpermit.decider.internal.policy.ApprovalRule;
 import dev.boundpermit.decider.internal.policy.PermitSettings;
 import dev.boundpermit.decider.internal.policy.Rule;
-import dev.boundpermit.decider.internal.store.ClockStep;
-import java.math.BigDecimal;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the checks on one request, in the order that the manual lists them. The first check that
- * applies gives the result. It changes nothing, so a rehearsal can use it too.
+ * applies gives the result. It changes nothing, so a rehearsal and an explanation can use it too.
  */
-final class PolicyEvaluator {
-  private PolicyEvaluator() {}
-
-  static PolicyResult evaluate(ActionAssessment action, DecisionContext context, Spending spent)
-      throws SQLException {
-    if (action.badUrl().isPresent()) {
-      return new PolicyResult(Reason.MALFORMED, CONFIRM, action.badUrl().get());
-    }
-    if (action.rule().isEmpty()) {
+record PolicyEvaluator(
+    ActionAssessment action, DecisionContext context, Spending spent, CheckLog log) {
+  PolicyResult evaluate() throws SQLException {
+    Rule rule = action.rule().orElse(null);
+    if (rule == null) {
       return new PolicyResult(
-          Reason.DEFAULT_DENY, CONFIRM, "no policy declares " + quote(action.request().type()));
+          Check.POLICY,
+          Reason.DEFAULT_DENY,
+          CONFIRM,
+          "no policy declares " + quote(action.request().type()));
     }
-    Rule rule = action.rule().get();
+    log.passed(Check.POLICY, () -> "a policy declares " + quote(rule.type()));
+
+    if (!rule.allows(context.caller(), context.groups())) {
+      return new PolicyResult(
+          Check.CALLERS,
+          Reason.CALLER_NOT_ALLOWED,
+          rule.tier(),
+          callerInWords() + " is not among the policy's callers");
+    }
+    log.passed(
+        Check.CALLERS,
+        () ->
+            rule.callers().isEmpty()
+                ? "anyone may ask"
+                : callerInWords() + " is among the policy's callers");
+
+    if (action.badUrl().isPresent()) {
+      return new PolicyResult(Check.EFFECTS, Reason.MALFORMED, CONFIRM, action.badUrl().get());
+    }
+    log.passed(
+        Check.EFFECTS,
+        () ->
+            action.effects().isEmpty()
+                ? "the action has no effect that a policy names"
+                : "the action has the effects " + JsonWriter.brief(action.effects()));
+
     if (context.approved() && context.killSwitch()) {
       return new PolicyResult(
-          Reason.KILL_SWITCH, CONFIRM, "the kill switch is on, and the approval is used up");
+          Check.KILL_SWITCH,
+          Reason.KILL_SWITCH,
+          CONFIRM,
+          "the kill switch is on, and the approval is used up");
     }
     if (rule.tier() == Rule.OBSERVE) {
-      return new PolicyResult(Reason.OBSERVE, Rule.OBSERVE, "");
+      return new PolicyResult(Check.TIER, Reason.OBSERVE, Rule.OBSERVE, "");
     }
-    int tier = effectiveTier(rule, action, context);
+    log.passed(
+        Check.TIER,
+        () ->
+            "the policy is at tier "
+                + rule.tier()
+                + (action.floor() > rule.tier()
+                    ? ", and an effect raises the action to tier " + action.floor()
+                    : ""));
+
+    int tier = effectiveTier(rule);
     if (action.outOfBounds().isPresent()) {
-      return new PolicyResult(Reason.BOUNDS, tier, action.outOfBounds().get());
+      return new PolicyResult(Check.BOUNDS, Reason.BOUNDS, tier, action.outOfBounds().get());
     }
-    String presentationFault = presentationFault(rule.permitSettings(), action.request(), context);
+    log.passed(
+        Check.BOUNDS,
+        () ->
+            "the parameters are within the bounds"
+                + action.cost().map(cost -> ", and the cost is " + cost).orElse(""));
+
+    PermitSettings permit = rule.permitSettings();
+    String presentationFault = presentationFault(permit);
     if (presentationFault != null) {
-      return new PolicyResult(Reason.PRESENT_BOUND, tier, presentationFault);
+      return new PolicyResult(Check.PERMIT, Reason.PRESENT_BOUND, tier, presentationFault);
     }
+    log.passed(
+        Check.PERMIT,
+        () ->
+            permit.permitType() == null
+                ? "the policy mints no permit"
+                : "a permit can be minted for " + permit.audience());
+
     if (context.killSwitch()) {
-      return new PolicyResult(Reason.KILL_SWITCH, tier, "the kill switch is on");
+      return new PolicyResult(Check.KILL_SWITCH, Reason.KILL_SWITCH, tier, "the kill switch is on");
     }
+    log.passed(Check.KILL_SWITCH, () -> "the kill switch is off");
+
+    PolicyResult waiting = approval(rule, tier);
+    if (waiting != null) {
+      return waiting;
+    }
+
+    if (rule.isDryRunAt(context.now().toInstant())) {
+      return new PolicyResult(
+          Check.DRY_RUN,
+          Reason.DRY_RUN,
+          tier,
+          "the policy is in dry run, so nothing is permitted or spent");
+    }
+    log.passed(Check.DRY_RUN, () -> "the policy is not in dry run");
+    return new BudgetCheck(action, context, spent, log).run(tier);
+  }
+
+  /** Returns null if the action may go on without a person, or has its approval. */
+  private @Nullable PolicyResult approval(Rule rule, int tier) throws SQLException {
     if (context.approval() == Approval.State.DENIED) {
-      return new PolicyResult(Reason.APPROVAL_DENIED, CONFIRM, "");
+      return new PolicyResult(Check.APPROVAL, Reason.APPROVAL_DENIED, CONFIRM, "");
+    }
+    for (ApprovalRule entry : rule.approval()) {
+      log.passed(Check.APPROVAL, () -> entryInWords(entry));
     }
     if (context.approval() == Approval.State.PENDING) {
       // The request keeps waiting even if the rules no longer require approval. Otherwise it would
       // be permitted now, and again when the approval is granted.
-      Reason reason = tier == CONFIRM ? proposal(rule, action).reason() : Reason.TIER_CONFIRM;
-      return new PolicyResult(reason, CONFIRM, "the approval is still pending");
+      Reason reason = tier == CONFIRM ? proposal(rule).reason() : Reason.TIER_CONFIRM;
+      return new PolicyResult(Check.APPROVAL, reason, CONFIRM, "the approval is still pending");
+    } else if (tier != CONFIRM) {
+      log.passed(
+          Check.APPROVAL,
+          () -> context.approved() ? "the approval is granted" : "no person needs to be asked");
+      return null;
     }
-    if (tier == CONFIRM) {
-      return proposal(rule, action);
-    }
-    if (rule.isDryRunAt(context.now().toInstant())) {
-      return new PolicyResult(
-          Reason.DRY_RUN, tier, "the policy is in dry run, so nothing is permitted or spent");
-    }
-    List<Cap> caps = action.caps();
-    Optional<BigDecimal> cost = action.cost();
-    if (cost.isEmpty() && caps.stream().anyMatch(Cap::isMoney)) {
-      return new PolicyResult(
-          Reason.COST_UNKNOWN,
-          tier,
-          "a euro cap applies, and no cost_param gives an amount of 0 or more");
-    }
-    List<ReservedAmount> reserved = new ArrayList<>();
-    for (Cap cap : caps) {
-      for (Map.Entry<String, Instant> period : periods(cap, context).entrySet()) {
-        ReservedAmount amount =
-            new ReservedAmount(
-                cap.name(),
-                period.getKey(),
-                cap.isMoney() ? cost.orElseThrow() : BigDecimal.ONE,
-                cap.isMoney());
-        BigDecimal consumed = spent.total(amount.name(), amount.period());
-        if (consumed.add(amount.amount()).compareTo(cap.limit()) > 0) {
-          return exhausted(tier, new ExceededCap(cap, consumed, period.getValue()));
-        }
-        reserved.add(amount);
+    // Nobody is asked about an action that could not be paid for. onedoor does ask, so a policy in
+    // its
+    // settings alone still does.
+    if (!rule.approval().isEmpty() && !rule.isDryRunAt(context.now().toInstant())) {
+      PolicyResult budgets = new BudgetCheck(action, context, spent, log).run(tier);
+      if (budgets.reason() != Reason.PASSED) {
+        return budgets;
       }
     }
-    return new PolicyResult(Reason.PASSED, tier, "", null, reserved);
+    return proposal(rule);
   }
 
-  /**
-   * Returns the days or months under which a cap counts now, each with its end. There is more than
-   * one only after the clock has stepped back.
-   */
-  private static Map<String, Instant> periods(Cap cap, DecisionContext context) {
-    LocalDate today = context.now().toLocalDate();
-    Map<String, Instant> periods = new LinkedHashMap<>();
-    periods.put(
-        cap.period(today), cap.nextPeriod(today).atStartOfDay(context.now().getZone()).toInstant());
-    for (ClockStep.LaterDay day : context.laterDays()) {
-      if (day.date().isAfter(today) && day.until().isAfter(context.now().toInstant())) {
-        periods.putIfAbsent(cap.period(day.date()), day.until());
-      }
-    }
-    return periods;
-  }
-
-  private static int effectiveTier(Rule rule, ActionAssessment action, DecisionContext context) {
+  private int effectiveTier(Rule rule) {
     if (context.approved()) {
       return AUTOMATIC;
     }
-    return context.killSwitch() || !context.canUndo()
+    return context.killSwitch() || !context.canUndo() || !action.approval().isEmpty()
         ? CONFIRM
         : Math.max(rule.tier(), action.floor());
   }
 
-  private static @Nullable String presentationFault(
-      PermitSettings settings, RequestedAction request, DecisionContext context) {
-    if (settings.audience() != null && !settings.audience().equals(request.audience())) {
+  private @Nullable String presentationFault(PermitSettings settings) {
+    if (settings.audience() != null && !settings.audience().equals(action.request().audience())) {
       return "presented_audience must be " + quote(settings.audience());
     } else if (settings.permitType() == null) {
       return null;
@@ -144,27 +175,38 @@ final class PolicyEvaluator {
         : null;
   }
 
-  private static PolicyResult proposal(Rule rule, ActionAssessment action) {
-    if (action.opaque()) {
-      return new PolicyResult(
-          Reason.EFFECT_FLOOR, CONFIRM, "the URL is a short link, which may lead anywhere");
+  private PolicyResult proposal(Rule rule) {
+    if (!action.approval().isEmpty()) {
+      return proposed(
+          Reason.APPROVAL_REQUIRED,
+          action.approval().stream().map(this::entryInWords).collect(Collectors.joining("; ")));
+    } else if (action.opaque()) {
+      return proposed(Reason.EFFECT_FLOOR, "the URL is a short link, which may lead anywhere");
     } else if (rule.tier() == CONFIRM) {
-      return new PolicyResult(Reason.TIER_CONFIRM, CONFIRM, "");
+      return proposed(Reason.TIER_CONFIRM, "");
     }
     return action.floor() == CONFIRM
-        ? new PolicyResult(Reason.EFFECT_FLOOR, CONFIRM, "")
-        : new PolicyResult(
+        ? proposed(Reason.EFFECT_FLOOR, "")
+        : proposed(
             Reason.NO_COMPENSATING_COMMAND,
-            CONFIRM,
             "the executor has no connector for the compensating command");
   }
 
-  private static PolicyResult exhausted(int tier, ExceededCap exceeded) {
-    return new PolicyResult(
-        exceeded.cap().isMoney() ? Reason.BUDGET_EXHAUSTED : Reason.RATE_EXHAUSTED,
-        tier,
-        exceeded.detail(),
-        exceeded,
-        List.of());
+  private static PolicyResult proposed(Reason reason, String detail) {
+    return new PolicyResult(Check.APPROVAL, reason, CONFIRM, detail);
+  }
+
+  private String entryInWords(ApprovalRule entry) {
+    ApprovalCondition.Finding finding =
+        entry.test(action.request().params(), action.cost().orElse(null));
+    return (finding.holds() ? "it needs " : "it does not need ")
+        + entry.quorum().inWords()
+        + ", because "
+        + finding.seen();
+  }
+
+  private String callerInWords() {
+    return quote(context.caller())
+        + (context.groups().isEmpty() ? "" : " (in " + String.join(", ", context.groups()) + ')');
   }
 }

@@ -11,8 +11,11 @@ import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.internal.store.ClockStep;
 import dev.boundpermit.decider.internal.store.LedgerReader;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,8 @@ import java.util.function.Consumer;
  * as they were recorded.
  */
 public final class Rehearsal {
+  private static final int ROWS_PER_PURGE = 10_000;
+
   private final Rules rules;
   private final BiConsumer<LedgerRow, Reason> otherwise;
   private final Consumer<DecisionAnswer> notReplayed;
@@ -37,7 +42,8 @@ public final class Rehearsal {
   private final Map<Long, List<ReservedAmount>> toRelease = new HashMap<>();
 
   private ZoneId zone = ZoneOffset.UTC;
-  private List<ClockStep.LaterDay> laterDays = List.of();
+  private ClockStep.Last lastClockStep = ClockStep.Last.NEVER;
+  private Instant lastPurge = Instant.EPOCH;
   private long decisions;
 
   public Rehearsal(
@@ -63,6 +69,11 @@ public final class Rehearsal {
   }
 
   private void follow(LedgerRow row) throws SQLException {
+    if (row.seq() % ROWS_PER_PURGE == 0) {
+      // The earlier of two times, so that one wrong reading of the clock purges nothing.
+      totals.purge(Collections.min(List.of(lastPurge, row.createdAt())).minus(Duration.ofDays(1)));
+      lastPurge = row.createdAt();
+    }
     if (row.is(LedgerRow.Kind.RESERVATION_RELEASED)) {
       totals.release(
           Objects.requireNonNullElse(toRelease.remove(row.number("parent_id")), List.of()));
@@ -72,16 +83,18 @@ public final class Rehearsal {
       toRelease.replaceAll((intent, reserved) -> change.moved(reserved));
       zone = change.to();
     } else if (row.is(LedgerRow.Kind.CLOCK_STEP)) {
-      laterDays = ClockStep.laterDays(row);
+      lastClockStep = ClockStep.Last.recorded(row);
     } else if (row.isDecision() && !CallerText.canReplay(row)) {
       notReplayed.accept(DecisionAnswer.first(row, null, null));
     } else if (row.isDecision()) {
       decisions++;
       PolicyResult result =
-          PolicyEvaluator.evaluate(
-              ActionAssessment.of(rules, RequestedAction.askedAgain(row, 0)),
-              DecisionContext.recorded(row, zone, laterDays),
-              totals);
+          new PolicyEvaluator(
+                  ActionAssessment.of(rules, RequestedAction.askedAgain(row, 0)),
+                  DecisionContext.recorded(row, zone, lastClockStep),
+                  totals,
+                  CheckLog.NONE)
+              .evaluate();
       totals.reserve(result.reserved());
       toRelease.replace(row.seq(), result.reserved());
       if (result.reason() != row.reason()) {

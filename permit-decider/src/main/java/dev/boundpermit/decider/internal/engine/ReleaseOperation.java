@@ -3,6 +3,7 @@ package dev.boundpermit.decider.internal.engine;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.decider.Report;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Releases the money of a permitted action that an admin has found to have had no effect. */
 public record ReleaseOperation(DeciderTransaction transaction, @Nullable String issuer) {
   /** With {@code force}, it releases the money even while the permit could still be used. */
-  public Supplier<DecisionAnswer> run(long id, String by, boolean force) throws SQLException {
+  public Supplier<DecisionAnswer> run(long id, ActorIdentity by, boolean force)
+      throws SQLException {
     LedgerRow intent =
         transaction
             .find(id)
@@ -45,7 +47,7 @@ public record ReleaseOperation(DeciderTransaction transaction, @Nullable String 
                 intent,
                 Report.Outcome.FAILURE,
                 "an admin released its money",
-                JsonValues.members("no_effect", true));
+                by.with(JsonValues.members("no_effect", true)));
     return () -> DecisionAnswer.later(intent, result, issuer);
   }
 }

@@ -30,6 +30,7 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
 
   public Supplier<DecisionAnswer> run(
       CallerIdentity caller, ReportedOutcome report, RateLimit rateLimit) throws SQLException {
+    caller.current(transaction);
     IntentTable intents = new IntentTable(transaction);
     String permit = intents.pending(report.intent()).orElse(null);
     boolean isLate = permit == null;
@@ -56,7 +57,7 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
     }
     charge(caller, report, rateLimit);
     if (release) {
-      intents.release(intent, caller.name(), whyReleased(report, confirmation));
+      intents.release(intent, caller.asActor(), whyReleased(report, confirmation));
     } else if (isLate) {
       intents.confirmed(intent.seq());
     } else if (report.outcome() != Report.Outcome.SUCCESS) {
@@ -67,15 +68,18 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
             intent,
             report.outcome(),
             detail(report, release, confirmation),
-            JsonValues.members(
-                "no_effect",
-                report.noEffect(),
-                "payload_json",
-                report.payloadJson(),
-                "error",
-                report.error(),
-                "confirmation",
-                confirmation == null ? null : confirmation.token()));
+            caller
+                .asActor()
+                .with(
+                    JsonValues.members(
+                        "no_effect",
+                        report.noEffect(),
+                        "payload_json",
+                        report.payloadJson(),
+                        "error",
+                        report.error(),
+                        "confirmation",
+                        confirmation == null ? null : confirmation.token())));
     return () -> DecisionAnswer.later(intent, result, issuer);
   }
 
@@ -136,7 +140,7 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
     } else if (report.noEffect() && report.outcome() != Report.Outcome.FAILURE) {
       return "no_effect counts only with a failure";
     } else if (released) {
-      return "what it held under its caps on money is released";
+      return "what it held under its caps and limits on money is released";
     }
     return report.confirmation() != null && confirmation == null
         ? "the confirmation was not checked: the policy has no confirmed_by"

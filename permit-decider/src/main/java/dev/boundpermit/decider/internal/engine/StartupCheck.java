@@ -1,6 +1,7 @@
 package dev.boundpermit.decider.internal.engine;
 
 import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param zone null if none was given
  */
 public record StartupCheck(boolean decides, @Nullable Rules policies, @Nullable ZoneId zone) {
+  private static final ActorIdentity FIRST_START = ActorIdentity.named("the first start");
+
   /** Applies or checks the settings, and returns whether the database is new. */
   public boolean run(DeciderTransaction transaction) throws SQLException {
     transaction.requireKey();
@@ -30,7 +33,7 @@ public record StartupCheck(boolean decides, @Nullable Rules policies, @Nullable 
       throw DeciderFailure.notFound("the database has no policies yet");
     }
     if (policies != null && transaction.version() == null) {
-      new PolicyVersionTable(transaction).ratify(policies, "the first start");
+      new PolicyVersionTable(transaction).ratify(policies, FIRST_START);
     } else if (policies != null && !policies.version().equals(transaction.version())) {
       throw new DeciderFailure(
           DeciderException.Kind.NOT_RATIFIED,
@@ -48,7 +51,7 @@ public record StartupCheck(boolean decides, @Nullable Rules policies, @Nullable 
                 + (transaction.zone().equals(ZoneOffset.UTC) ? "UTC" : transaction.zone())
                 + "; to change it, run permit decider zone, or call setZone");
       }
-      ZoneSetting.set(transaction, zone, "the first start");
+      ZoneSetting.set(transaction, zone, FIRST_START);
     }
     return transaction.version() == null;
   }

@@ -6,14 +6,10 @@ import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.RequestTable;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 
 /** Checks that a caller may undo an action. */
 public record UndoCheck(DeciderTransaction transaction) {
-  /** An action that is dated further ahead of the clock than this cannot be undone. */
-  private static final Duration MOST_AHEAD = Duration.ofHours(1);
-
   /**
    * Returns the action's row if this caller may undo it now, and throws otherwise. An earlier undo
    * whose outcome is unknown counts as done.
@@ -34,10 +30,10 @@ public record UndoCheck(DeciderTransaction transaction) {
             .orElseThrow(
                 () ->
                     DeciderFailure.conflict(
-                        "only an action at tier 1 that needed no approval can be undone"));
-    if (!ClockStep.latestSince(transaction, intent).isBefore(until)) {
+                        "only an action at tier 1 that needed no approval can be undone, and only if its policy has a compensating_command"));
+    if (!ClockStep.latestSince(transaction, seq).isBefore(until)) {
       throw DeciderFailure.conflict("the time to undo it ended at " + until);
-    } else if (intent.createdAt().isAfter(transaction.now().plus(MOST_AHEAD))) {
+    } else if (ClockStep.isDatedAhead(transaction, intent)) {
       throw DeciderFailure.conflict(
           "it is dated " + intent.createdAt() + ", ahead of the clock, so its age is unknown");
     } else if (!requests.succeeded(known)) {

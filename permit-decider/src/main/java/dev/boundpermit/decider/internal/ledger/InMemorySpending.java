@@ -1,34 +1,57 @@
 package dev.boundpermit.decider.internal.ledger;
 
-import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /** Spending that is counted in memory. */
 public final class InMemorySpending implements Spending {
-  /** One counter in one day or month. */
-  public record Key(String name, String period) {}
+  private record Key(String name, String period) {}
 
-  private final Map<Key, BigDecimal> totals = new HashMap<>();
+  private final NavigableMap<Key, Counter> counters =
+      new TreeMap<>(Comparator.comparing(Key::name).thenComparing(Key::period));
 
   @Override
-  public BigDecimal total(String name, String period) {
-    return totals.getOrDefault(new Key(name, period), BigDecimal.ZERO);
+  public Optional<Counter> find(String name, String period) {
+    return Optional.ofNullable(counters.get(new Key(name, period)));
   }
 
   @Override
-  public void set(String name, String period, BigDecimal total) {
-    totals.put(new Key(name, period), total);
+  public void put(Counter counter) {
+    counters.put(new Key(counter.name(), counter.period()), counter);
   }
 
   @Override
-  public List<String> names() {
-    return totals.keySet().stream().map(Key::name).distinct().toList();
+  public List<Counter> inPeriod(String period) {
+    return counters.values().stream().filter(counter -> counter.period().equals(period)).toList();
   }
 
-  public Map<Key, BigDecimal> all() {
-    return Collections.unmodifiableMap(totals);
+  @Override
+  public List<Counter> between(String name, String after, String through, int most) {
+    List<Counter> found = new ArrayList<>();
+    for (Counter counter :
+        counters.subMap(new Key(name, after), false, new Key(name, through), true).values()) {
+      if (found.size() == most) {
+        break;
+      }
+      found.add(counter);
+    }
+    return found;
+  }
+
+  /** Forgets the counters that have expired by this time. */
+  public void purge(Instant horizon) {
+    long millis = horizon.toEpochMilli();
+    counters.values().removeIf(counter -> counter.expiresAt() <= millis);
+  }
+
+  public Collection<Counter> all() {
+    return Collections.unmodifiableCollection(counters.values());
   }
 }

@@ -112,7 +112,7 @@ public final class LedgerChecker {
               + checkpoints.element().count()
               + " rows");
     } else if (head.count() == 0) {
-      fail("there are no rows, and every ledger starts with a ratification");
+      fail("there are no rows, and every ledger has a ratification");
     } else if (awaitedUnsigned != null && fault == null) {
       fault =
           "no unsigned row has the hash that was given: the ledger's start was replaced, or the hash is another ledger's";
@@ -178,7 +178,7 @@ public final class LedgerChecker {
       replay.follow(row);
       accepted.accept(row);
       return null;
-    } catch (IllegalArgumentException | DateTimeException e) {
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
       return Text.printable(Objects.toString(e.getMessage(), "it is not a row of a ledger"));
     }
   }

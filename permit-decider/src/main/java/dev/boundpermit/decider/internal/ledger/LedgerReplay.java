@@ -3,10 +3,8 @@ package dev.boundpermit.decider.internal.ledger;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Report;
 import dev.boundpermit.decider.internal.policy.Amounts;
-import dev.boundpermit.decider.internal.policy.Rule;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -26,15 +24,6 @@ import java.util.TreeMap;
  * finds a row that the decider wrote because someone had tampered with its other tables.
  */
 public final class LedgerReplay {
-  /**
-   * A proposal that no row has ended.
-   *
-   * @param mayBeMissingFromTable true in format version 1, which removed an expired proposal from
-   *     its table without writing a row
-   */
-  public record OpenProposal(
-      String fingerprint, Instant expiry, boolean granted, boolean mayBeMissingFromTable) {}
-
   /** An intent with no result. Its digest is empty if it has no permit. */
   public record OpenIntent(Instant deadline, String permitDigest) {}
 
@@ -42,12 +31,13 @@ public final class LedgerReplay {
   public record Status(String type, boolean revoked) {}
 
   private final InMemorySpending totals = new InMemorySpending();
-  private final Map<Long, OpenProposal> proposals = new HashMap<>();
+  private final ProposalReplay proposals = new ProposalReplay();
+  private final AdminReplay admins = new AdminReplay();
   private final Map<Long, OpenIntent> intents = new HashMap<>();
   private final NavigableMap<Long, Status> statuses = new TreeMap<>();
   private final Map<Long, String> versions = new HashMap<>();
 
-  /** The kinds of the rows that the decider looks up by their kind. */
+  /** The kind of each row that is one of {@link LedgerRow#INDEXED_KINDS}. */
   private final Map<Long, String> indexedKinds = new HashMap<>();
 
   /** One bit for each row: set for an intent whose money is not released. */
@@ -62,6 +52,8 @@ public final class LedgerReplay {
   private ZoneId zone = ZoneOffset.UTC;
   private boolean killSwitch;
   private Instant latest = Instant.MIN;
+  private Instant lastClockStep = Instant.MIN;
+  private Instant purgedUntil = Instant.EPOCH;
 
   /**
    * Applies the next row.
@@ -72,8 +64,12 @@ public final class LedgerReplay {
     Instant at = row.createdAt();
     latest = at.isAfter(latest) ? at : latest;
     statuses.headMap(row.seq() - IntentRows.RECENT_ROWS, true).clear();
+    LedgerRow.Kind kind = EnumCodes.constant(LedgerRow.Kind.class, row.string("kind"));
+    if (LedgerRow.INDEXED_KINDS.contains(kind)) {
+      indexedKinds.put(row.seq(), row.string("kind"));
+    }
     try {
-      switch (EnumCodes.constant(LedgerRow.Kind.class, row.string("kind"))) {
+      switch (kind) {
         case DECISION -> decision(row);
         case EXEC_INTENT -> {
           decision(row);
@@ -82,7 +78,7 @@ public final class LedgerReplay {
         case EXEC_RESULT -> result(row);
         case RESERVATION_SETTLED -> intents.remove(row.number("parent_id"));
         case RESERVATION_RELEASED -> release(row);
-        case APPROVAL -> answer(row);
+        case APPROVAL -> proposals.event(row);
         case KILL_SWITCH -> {
           killSwitch = row.fields().flag("engaged");
           statuses.replaceAll(
@@ -93,9 +89,11 @@ public final class LedgerReplay {
           ZoneChange change = ZoneChange.recorded(row, zone);
           change.carry(totals);
           zone = change.to();
-          indexedKinds.put(row.seq(), row.string("kind"));
         }
-        case CLOCK_STEP -> indexedKinds.put(row.seq(), row.string("kind"));
+        case CLOCK_STEP -> lastClockStep = at;
+        case PURGE -> purge(row);
+        case PRINCIPAL -> admins.principal(row);
+        case CHANGE_REQUEST -> admins.request(row);
       }
     } catch (SQLException e) {
       throw new IllegalStateException("totals in memory cannot fail", e);
@@ -106,8 +104,13 @@ public final class LedgerReplay {
     return totals;
   }
 
-  public Map<Long, OpenProposal> proposals() {
-    return Collections.unmodifiableMap(proposals);
+  /** Returns the time by which a counter must have expired to be purged. */
+  public Instant purgedUntil() {
+    return purgedUntil;
+  }
+
+  public Map<Long, ProposalReplay.OpenProposal> proposals() {
+    return proposals.open();
   }
 
   public Map<Long, OpenIntent> intents() {
@@ -144,31 +147,19 @@ public final class LedgerReplay {
           "it was decided as if the kill switch were "
               + (killSwitch ? "off, and the ledger has it on" : "on, and the ledger has it off"));
     }
-    long id = row.number("resumes_audit_id");
-    if (id != 0) {
-      OpenProposal proposal = proposals.remove(id);
-      if (proposal == null
-          || !proposal.granted()
-          || !row.createdAt().isBefore(proposal.expiry())
-          || !proposal.fingerprint().equals(CallerText.fingerprint(row))) {
-        throw new FormatException(
-            "it uses approval "
-                + id
-                + ", and no earlier grant covers it: there is none for this caller and action that"
-                + " is still unused, unexpired and not taken back");
-      }
-    } else if (row.is(LedgerRow.Kind.EXEC_INTENT) && row.number("nominal_tier") == Rule.CONFIRM) {
-      throw new FormatException("it permits an action at tier 3, and no earlier grant covers it");
+    if (!row.strings("groups").equals(admins.principals.groupsOfCaller(row.caller()))) {
+      throw new FormatException(
+          "it was decided with other groups than the ledger gives its caller");
     }
-    if (Proposal.isOpenedBy(row)) {
-      proposals.put(
-          row.seq(),
-          new OpenProposal(
-              CallerText.fingerprint(row),
-              row.createdAt().plus(Proposal.LIFETIME),
-              false,
-              row.isFirstFormat()));
+    proposals.decision(row, admins.principals);
+  }
+
+  private void purge(LedgerRow row) {
+    purgedUntil = row.fields().instant("expired_by");
+    if (purgedUntil.isAfter(row.createdAt())) {
+      throw new FormatException("it purges counters that have not expired");
     }
+    totals.purge(purgedUntil);
   }
 
   private void permission(LedgerRow row) throws SQLException {
@@ -191,7 +182,7 @@ public final class LedgerReplay {
     }
   }
 
-  private void requireCounters(LedgerRow row, List<ReservedAmount> reserved) {
+  private void requireCounters(LedgerRow row, List<ReservedAmount> reserved) throws SQLException {
     if (!row.string("zone").equals(zone.getId())) {
       throw new FormatException(
           "it was decided in the zone "
@@ -204,7 +195,7 @@ public final class LedgerReplay {
       throw row.fields().wrong("consumed", "as long as held");
     }
     for (int i = 0; i < reserved.size(); i++) {
-      BigDecimal total = totals.total(reserved.get(i).name(), reserved.get(i).period());
+      BigDecimal total = totals.consumed(reserved.get(i), lastClockStep);
       if (!Amounts.text(total).equals(consumed.get(i))) {
         throw new FormatException(
             "it was decided with the counter "
@@ -253,22 +244,8 @@ public final class LedgerReplay {
     statuses.computeIfPresent(intent, (seq, status) -> new Status(status.type(), true));
   }
 
-  /**
-   * Applies an answer. One to a proposal that has ended is ignored, so that it cannot justify a
-   * later use.
-   */
-  private void answer(LedgerRow row) {
-    boolean grants = Proposal.stateAfter(row) == Approval.State.GRANTED;
-    proposals.computeIfPresent(
-        row.number("parent_id"),
-        (id, open) ->
-            grants
-                ? new OpenProposal(
-                    open.fingerprint(), open.expiry(), true, open.mayBeMissingFromTable())
-                : null);
-  }
-
   private void ratification(LedgerRow row) {
+    admins.ratification(row);
     versions.put(row.seq(), row.string("policy_version"));
     List<String> changed = row.isFirstFormat() ? List.of() : row.fields().strings("changed_types");
     statuses.replaceAll(

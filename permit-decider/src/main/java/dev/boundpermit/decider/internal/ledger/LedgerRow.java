@@ -11,15 +11,16 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A row of the ledger. It is parsed when it is first read, which is often after the commit. */
 public final class LedgerRow {
-  public static final String FORMAT = "boundpermit-ledger/2";
+  public static final String FORMAT = "boundpermit-ledger/3";
   private static final String FIRST_FORMAT = "boundpermit-ledger/1";
 
   /** A ledger keeps the rows that earlier releases wrote. */
-  public static final List<String> FORMATS = List.of(FIRST_FORMAT, FORMAT);
+  public static final List<String> FORMATS = List.of(FIRST_FORMAT, "boundpermit-ledger/2", FORMAT);
 
   /**
    * The largest row. A request body of 1 MiB fits even if every character is escaped twice, as JSON
@@ -38,8 +39,15 @@ public final class LedgerRow {
     KILL_SWITCH,
     RATIFICATION,
     ZONE,
-    CLOCK_STEP
+    CLOCK_STEP,
+    PURGE,
+    PRINCIPAL,
+    CHANGE_REQUEST
   }
+
+  /** The kinds of row that the decider looks up by their kind. Each has a partial index. */
+  public static final Set<Kind> INDEXED_KINDS =
+      Set.of(Kind.ZONE, Kind.CLOCK_STEP, Kind.PURGE, Kind.PRINCIPAL, Kind.CHANGE_REQUEST);
 
   private final long seq;
   private final String line;
@@ -108,6 +116,11 @@ public final class LedgerRow {
   /** Returns a member that is a whole number, or 0 if it is absent. */
   public long number(String name) {
     return fields().has(name) ? fields().count(name) : 0;
+  }
+
+  /** Returns a member that is a list of strings, or an empty list if it is absent. */
+  public List<String> strings(String name) {
+    return has(name) ? fields().strings(name) : List.of();
   }
 
   public Optional<Fields> object(String name) {

@@ -3,17 +3,34 @@ package dev.boundpermit.decider.internal.ledger;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decision;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * An action that was proposed for a person's approval, and its state according to the ledger.
  *
- * @param events the rows that answer, end or use it, the oldest first
+ * @param events the rows that answer, recount, end or use it, the oldest first
  */
 public record Proposal(LedgerRow row, Approval.State state, List<LedgerRow> events) {
-  /** A proposal expires this long after it is made, whether it is granted or not. */
-  public static final Duration LIFETIME = Duration.ofHours(1);
+  /** How long a proposal lives if no entry of {@code approval} says otherwise. */
+  private static final Duration USUAL_LIFETIME = Duration.ofHours(1);
+
+  /** Returns when a proposal expires, whether it is granted or not. */
+  public static Instant expiry(LedgerRow proposal) {
+    return proposal.has("expires_at")
+        ? proposal.fields().instant("expires_at")
+        : proposal.createdAt().plus(USUAL_LIFETIME);
+  }
+
+  /** Tells whether an event is someone's grant, which may not be enough by itself. */
+  public static boolean isGrant(LedgerRow event) {
+    return isAnswer(event, Approval.State.GRANTED);
+  }
+
+  private static boolean isAnswer(LedgerRow event, Approval.State answer) {
+    return event.is(LedgerRow.Kind.APPROVAL) && event.string("answer").equals(answer.code());
+  }
 
   public static boolean isFinal(Approval.State state) {
     return state != Approval.State.PENDING && state != Approval.State.GRANTED;
@@ -32,7 +49,8 @@ public record Proposal(LedgerRow row, Approval.State state, List<LedgerRow> even
   /** Returns the state into which one of its events puts a proposal. */
   public static Approval.State stateAfter(LedgerRow event) {
     return event.is(LedgerRow.Kind.APPROVAL)
-        ? EnumCodes.constant(Approval.State.class, event.string("answer"))
+        ? EnumCodes.constant(
+            Approval.State.class, event.optional("state").orElse(event.string("answer")))
         : Approval.State.USED;
   }
 
@@ -43,11 +61,12 @@ public record Proposal(LedgerRow row, Approval.State state, List<LedgerRow> even
   /** Returns the grants and the denials. */
   public List<LedgerRow> answers() {
     return events.stream()
-        .filter(
-            event ->
-                stateAfter(event) == Approval.State.GRANTED
-                    || stateAfter(event) == Approval.State.DENIED)
+        .filter(event -> isGrant(event) || isAnswer(event, Approval.State.DENIED))
         .toList();
+  }
+
+  public List<GrantTally.Grant> grants() {
+    return events.stream().filter(Proposal::isGrant).map(GrantTally.Grant::recorded).toList();
   }
 
   /** Returns the decision that used it up. */

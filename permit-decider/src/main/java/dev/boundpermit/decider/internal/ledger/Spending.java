@@ -2,38 +2,68 @@ package dev.boundpermit.decider.internal.ledger;
 
 import java.math.BigDecimal;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
-/** The counters of what is spent or reserved under each cap, for each day or month. */
+/** The counters of what is spent or reserved under each cap and limit. */
 public interface Spending {
+  Optional<Counter> find(String name, String period) throws SQLException;
 
-  BigDecimal total(String name, String period) throws SQLException;
+  void put(Counter counter) throws SQLException;
 
-  void set(String name, String period, BigDecimal total) throws SQLException;
+  /** Returns every counter of one day or month. */
+  List<Counter> inPeriod(String period) throws SQLException;
 
-  /** Returns the name of every counter. */
-  List<String> names() throws SQLException;
+  /**
+   * Returns the first of a limit's counters whose period is after one and up to another, in order.
+   */
+  List<Counter> between(String name, String after, String through, int most) throws SQLException;
+
+  default BigDecimal total(String name, String period) throws SQLException {
+    return find(name, period).map(Counter::total).orElse(BigDecimal.ZERO);
+  }
+
+  /**
+   * Returns how much already counts against an amount that is about to be reserved.
+   *
+   * @param lastClockStep when the clock last stepped back
+   */
+  default BigDecimal consumed(ReservedAmount amount, Instant lastClockStep) throws SQLException {
+    return amount.span() == null
+        ? total(amount.name(), amount.period())
+        : new RollingCounter(this, amount.name(), amount.span())
+            .consumed(amount.at(), lastClockStep);
+  }
 
   default void reserve(List<ReservedAmount> reserved) throws SQLException {
     for (ReservedAmount amount : reserved) {
-      set(
-          amount.name(),
-          amount.period(),
-          total(amount.name(), amount.period()).add(amount.amount()));
+      if (amount.span() == null) {
+        put(
+            Counter.ofCalendar(
+                amount.name(),
+                amount.period(),
+                total(amount.name(), amount.period()).add(amount.amount())));
+      } else {
+        new RollingCounter(this, amount.name(), amount.span()).add(amount.at(), amount.amount());
+      }
     }
   }
 
   /**
-   * Takes money off the day and month in which it was reserved. A request still counts against
-   * {@code daily_rate}.
+   * Takes money off the period in which it was reserved, unless that counter is purged. A request
+   * still counts against a cap or a limit on calls.
    */
   default void release(List<ReservedAmount> reserved) throws SQLException {
     for (ReservedAmount amount : reserved) {
-      if (amount.isMoney()) {
-        set(
-            amount.name(),
-            amount.period(),
-            total(amount.name(), amount.period()).subtract(amount.amount()));
+      Counter counter = amount.isMoney() ? find(amount.name(), amount.period()).orElse(null) : null;
+      if (counter != null) {
+        BigDecimal released = amount.amount().min(counter.total());
+        put(counter.withTotal(counter.total().subtract(released)));
+        if (amount.span() != null) {
+          new RollingCounter(this, amount.name(), amount.span())
+              .adjustSum(amount.at(), released.negate());
+        }
       }
     }
   }

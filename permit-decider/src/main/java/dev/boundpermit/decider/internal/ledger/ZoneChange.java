@@ -24,12 +24,15 @@ public record ZoneChange(Instant at, ZoneId from, ZoneId to, boolean copies) {
 
   /** Adds each counter's total to the new day and month, which may have totals already. */
   public void carry(Spending spending) throws SQLException {
-    for (String name : spending.names()) {
-      for (Map.Entry<String, String> period : periods().entrySet()) {
-        BigDecimal spent = spending.total(name, period.getKey());
-        if (spent.signum() > 0) {
-          spending.set(name, period.getValue(), spending.total(name, period.getValue()).add(spent));
-          spending.set(name, period.getKey(), copies ? spent : BigDecimal.ZERO);
+    for (Map.Entry<String, String> period : periods().entrySet()) {
+      for (Counter old : spending.inPeriod(period.getKey())) {
+        if (old.total().signum() > 0) {
+          spending.put(
+              Counter.ofCalendar(
+                  old.name(),
+                  period.getValue(),
+                  spending.total(old.name(), period.getValue()).add(old.total())));
+          spending.put(copies ? old : old.withTotal(BigDecimal.ZERO));
         }
       }
     }
@@ -38,13 +41,7 @@ public record ZoneChange(Instant at, ZoneId from, ZoneId to, boolean copies) {
   public List<ReservedAmount> moved(List<ReservedAmount> reserved) {
     Map<String, String> periods = copies ? Map.of() : periods();
     return reserved.stream()
-        .map(
-            amount ->
-                new ReservedAmount(
-                    amount.name(),
-                    periods.getOrDefault(amount.period(), amount.period()),
-                    amount.amount(),
-                    amount.isMoney()))
+        .map(amount -> amount.in(periods.getOrDefault(amount.period(), amount.period())))
         .toList();
   }
 

@@ -1,13 +1,11 @@
 package dev.boundpermit.decider.internal.policy;
 
 import java.math.BigDecimal;
-import java.time.LocalDate;
-import java.time.YearMonth;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** One limit on spending. Its name is that of its counter. */
+/** One setting under {@code caps}. Its name is that of its counter. */
 public record Cap(String name, Kind kind, BigDecimal limit) {
   /** The kinds of cap, in the order in which they are checked. */
   public enum Kind {
@@ -26,15 +24,6 @@ public record Cap(String name, Kind kind, BigDecimal limit) {
 
   public boolean isMoney() {
     return kind != Kind.CALLS;
-  }
-
-  /** Names the day or the month that a date is in. */
-  public String period(LocalDate date) {
-    return kind == Kind.MONTH ? YearMonth.from(date).toString() : date.toString();
-  }
-
-  public LocalDate nextPeriod(LocalDate date) {
-    return kind == Kind.MONTH ? date.withDayOfMonth(1).plusMonths(1) : date.plusDays(1);
   }
 
   static Map<String, Object> json(List<Cap> caps) {

@@ -134,6 +134,11 @@ public record Parameter(String name, List<String> path) implements Comparable<Pa
             + " for one parameter of exactly this name");
   }
 
+  /** Returns its JSON Pointer, however the policy spells it. */
+  String pointer() {
+    return pointer(path);
+  }
+
   @Override
   public int compareTo(Parameter other) {
     return name.compareTo(other.name);

@@ -30,7 +30,7 @@ final class ParameterTree {
    * Builds the shape from the parameters that a rule names.
    *
    * @param bounded the parameters that the bounds name
-   * @param matched the parameters that only select an effect, which is not enough for {@code
+   * @param matched the parameters that the other settings read, which is not enough for {@code
    *     strict_params} to allow them
    */
   static ParameterTree of(Collection<Parameter> bounded, Collection<Parameter> matched) {

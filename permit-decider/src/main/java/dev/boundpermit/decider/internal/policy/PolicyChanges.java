@@ -31,6 +31,13 @@ public record PolicyChanges(Rules before, Rules after) {
         after.effects,
         Effect::json,
         sentences);
+    if (before.needsSecondAdmin() != after.needsSecondAdmin()) {
+      sentences.add(
+          "A ratification, or a change to who may approve, "
+              + (after.needsSecondAdmin()
+                  ? "needs a second admin from now on."
+                  : "no longer needs a second admin."));
+    }
     return sentences;
   }
 

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a policy file, going on after a fault so that one run shows them all. */
@@ -24,10 +25,14 @@ public final class PolicyReader {
 
   private final Refusals refusals = new Refusals();
   private final RulePartsReader parts = new RulePartsReader(refusals);
+  private final LimitsReader limits = new LimitsReader(refusals, parts);
+  private final ApprovalRulesReader approvals = new ApprovalRulesReader(refusals, parts);
   private final Map<String, Rule> rules = new LinkedHashMap<>();
   private final Map<String, Setting> places = new LinkedHashMap<>();
   private final Map<String, Effect> effects = new HashMap<>();
   private final Set<String> declaredEffects = new HashSet<>();
+
+  private boolean secondAdmin;
 
   private PolicyReader() {}
 
@@ -52,14 +57,17 @@ public final class PolicyReader {
     return reader
         .file(text)
         .filter(file -> reader.refusals.unreadable() == 0 && file.member("format").isPresent())
-        .map(unused -> new Rules(reader.rules, reader.effects, reader.refusals.messages()));
+        .map(
+            unused ->
+                new Rules(
+                    reader.rules, reader.effects, reader.secondAdmin, reader.refusals.messages()));
   }
 
   /**
    * Nodes read their rules from the snapshot, so one that they cannot read must never be ratified.
    */
   private Rules storable(String text) {
-    Rules read = new Rules(rules, effects, List.of());
+    Rules read = new Rules(rules, effects, secondAdmin, List.of());
     if (!read.snapshot().equals(text) && !readsBack(read)) {
       throw new FormatException(
           "its snapshot could not be read again; a name in it may be too long");
@@ -78,19 +86,20 @@ public final class PolicyReader {
     return refusals.attempt(
         () -> {
           Setting file = PolicyYaml.read(text, refusals);
-          refusals.allowOnly(file, "policies", "effects", "format");
+          refusals.allowOnly(file, "policies", "effects", "second_admin", "format");
+          secondAdmin = refusals.read(file, "second_admin", PolicyValues::flag).orElse(false);
           file.optional("format", Setting::string, PolicyReader::requireFormat);
           Map<String, Setting> declared =
               refusals.read(file, "effects", Setting::members).orElse(Map.of());
           declaredEffects.addAll(declared.keySet());
-          for (Setting entry : file.required("policies").elements()) {
-            refusals.attempt(() -> rule(entry)).ifPresent(rule -> rules.put(rule.type(), rule));
-          }
           declared.forEach(
               (name, entry) ->
                   refusals
                       .attempt(() -> effect(PolicyValues.name(name, entry), entry))
                       .ifPresent(effect -> effects.put(name, effect)));
+          for (Setting entry : file.required("policies").elements()) {
+            refusals.attempt(() -> rule(entry)).ifPresent(rule -> rules.put(rule.type(), rule));
+          }
           return file;
         });
   }
@@ -102,12 +111,13 @@ public final class PolicyReader {
   }
 
   private Effect effect(String name, Setting entry) {
-    refusals.allowOnly(entry, "min_tier", "caps");
+    refusals.allowOnly(entry, "min_tier", "caps", "limits");
     return new Effect(
         refusals.read(entry, "min_tier", PolicyValues::tier).orElse(Rule.OBSERVE),
         refusals
             .read(entry, "caps", caps -> parts.caps(caps, Effect.PREFIX + name))
-            .orElse(List.of()));
+            .orElse(List.of()),
+        limits.limits(entry, Effect.PREFIX + name));
   }
 
   private Rule rule(Setting entry) {
@@ -119,9 +129,14 @@ public final class PolicyReader {
         "dry_run",
         "dry_run_until",
         "compensating_command",
+        "no_undo",
         "undo_window_seconds",
+        "callers",
         "cost_param",
+        "cost",
         "caps",
+        "limits",
+        "approval",
         "effects",
         "param_effects",
         "bounds",
@@ -152,21 +167,26 @@ public final class PolicyReader {
                     setting -> setting.string().isEmpty() ? "" : PolicyValues.name(setting))
                 .filter(name -> !name.isEmpty())
                 .orElse(null),
+            refusals.read(entry, "no_undo", PolicyValues::reason).orElse(null),
             refusals
                 .read(
                     entry,
                     "undo_window_seconds",
                     setting -> PolicyValues.whole(setting, Integer.MAX_VALUE))
                 .orElse(USUAL_UNDO_SECONDS),
+            refusals.read(entry, "callers", approvals::callers).orElseGet(TreeSet::new),
             refusals.read(entry, "cost_param", parts::parameter).orElse(null),
+            refusals.read(entry, "cost", limits::cost).orElse(null),
             refusals.read(entry, "caps", caps -> parts.caps(caps, type)).orElse(List.of()),
+            limits.limits(entry, type),
+            refusals.list(entry, "approval", approvals::approval),
             refusals.list(entry, "effects", PolicyValues::name),
             refusals.list(entry, "param_effects", parts::paramEffect),
             refusals.read(entry, "bounds", parts::bounds).orElse(Bounds.NO_PARAMETERS),
             parts.permitSettings(entry));
     requireDeclaredEffects(rule, entry);
     if (refusals.unreadable() == unreadableBefore) {
-      requireWhole(rule, entry);
+      new RuleConsistency(refusals, rule, entry).check(effects);
     }
     return rule;
   }
@@ -192,52 +212,6 @@ public final class PolicyReader {
                         + quote(effect)
                         + " is not declared under the top-level effects, so it would have no floor"
                         + " and no cap; if it is only a label, declare it as {}"));
-      }
-    }
-  }
-
-  private void requireWhole(Rule rule, Setting entry) {
-    if (rule.undoCommand() == null
-        && (rule.tier() == Rule.AUTOMATIC || rule.tier() == Rule.CAPPED)) {
-      refusals.add(
-          entry
-              .required("tier")
-              .fault(
-                  "at tiers 1 and 2 no person is asked, so there must be a compensating_command"));
-    }
-    Parameter cost = rule.costParam();
-    if (cost != null && !cost.isAmong(rule.bounds().required())) {
-      refusals.add(
-          entry
-              .required("cost_param")
-              .fault(quote(cost.name()) + " must be under bounds.required"));
-    }
-    for (Parameter unlisted : rule.bounds().unlisted()) {
-      Optional<Parameter> meant = rule.bounds().meantBy(unlisted);
-      if (meant.isPresent() && unlisted.ambiguity().isEmpty()) {
-        refusals.addIneffective(
-            entry
-                .required("bounds")
-                .required("numeric")
-                .fault(
-                    quote(unlisted.name())
-                        + " looks like a slip for "
-                        + quote(meant.get().name())
-                        + ", which would have no bound; correct it, or list it under"
-                        + " bounds.optional"));
-      }
-    }
-    for (ParamEffect conditional : rule.paramEffects()) {
-      Parameter matched = conditional.param();
-      if (rule.tier() != Rule.OBSERVE && matched.ambiguity().isEmpty() && !rule.admits(matched)) {
-        refusals.addIneffective(
-            entry
-                .required("param_effects")
-                .fault(
-                    "the bounds do not name "
-                        + quote(matched.name())
-                        + ", so this could never apply; correct the name, or list it under"
-                        + " bounds.required or bounds.optional"));
       }
     }
   }

@@ -5,6 +5,8 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Reads the kinds of value that a policy has. */
@@ -26,6 +28,14 @@ final class PolicyValues {
     return name;
   }
 
+  /** Reads a sentence for people. A block in YAML ends in a line break, and may have more. */
+  static String reason(Setting setting) {
+    if (!(setting.scalar() instanceof String text) || text.isBlank()) {
+      throw setting.expected("the reason in words, such as: a read changes nothing");
+    }
+    return name(text.strip().replaceAll("\\s+", " "), setting);
+  }
+
   static BigDecimal amount(Setting setting) {
     return Amounts.of(setting.scalar())
         .filter(amount -> Amounts.of(Amounts.text(amount)).isPresent())
@@ -33,14 +43,51 @@ final class PolicyValues {
   }
 
   static int whole(Setting setting, int most) {
+    return whole(setting, 0, most);
+  }
+
+  static int whole(Setting setting, int least, int most) {
     return Amounts.of(setting.scalar())
         .filter(
             amount ->
-                amount.signum() >= 0
+                amount.compareTo(BigDecimal.valueOf(least)) >= 0
                     && amount.stripTrailingZeros().scale() <= 0
                     && amount.compareTo(BigDecimal.valueOf(most)) <= 0)
-        .orElseThrow(() -> setting.expected("a whole number from 0 to " + most))
+        .orElseThrow(() -> setting.expected("a whole number from " + least + " to " + most))
         .intValue();
+  }
+
+  static String currency(String code, Setting place) {
+    if (!Money.isCurrency(code)) {
+      throw place.expected("a currency's ISO 4217 code in capitals, such as USD");
+    }
+    return code;
+  }
+
+  static NavigableMap<String, BigDecimal> amountsByCurrency(Setting setting) {
+    if (setting.children("").isEmpty() || setting.isList()) {
+      throw setting.expected("an amount for each currency, such as {USD: \"200.00\"}");
+    }
+    NavigableMap<String, BigDecimal> amounts = new TreeMap<>();
+    setting
+        .members()
+        .forEach((code, amount) -> amounts.put(currency(code, amount), amountFromZero(amount)));
+    return amounts;
+  }
+
+  static BigDecimal amountFromZero(Setting setting) {
+    BigDecimal amount = amount(setting);
+    if (amount.signum() < 0) {
+      throw setting.expected("an amount of 0 or more");
+    }
+    return amount;
+  }
+
+  /** Describes a {@link Span}, for a message. */
+  static String spanUpTo(int days) {
+    return "a whole number of seconds, minutes, hours or days up to "
+        + days
+        + "d, written as 45s, 10m, 24h or 30d";
   }
 
   static int tier(Setting setting) {

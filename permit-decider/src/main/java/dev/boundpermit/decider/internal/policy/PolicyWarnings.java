@@ -4,10 +4,12 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.Setting;
 import java.util.ArrayList;
+import java.util.Currency;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -43,6 +45,7 @@ final class PolicyWarnings {
                 rules.declared(rule.possibleEffects()).stream()
                     .flatMap(effect -> effect.caps().stream()))
             .toList();
+    List<Limit> limits = rules.limitsOf(rule);
     if (rule.tier() == Rule.OBSERVE) {
       when(
           !caps.isEmpty()
@@ -67,12 +70,13 @@ final class PolicyWarnings {
         "the dry run will not end then, unless dry_run is false");
     boolean capsMoney = caps.stream().anyMatch(Cap::isMoney);
     when(
-        capsMoney && rule.costParam() == null,
+        capsMoney && rule.anyCost().isEmpty(),
         entry,
         "caps",
         "there is no cost_param, so wherever a euro cap applies the action is denied as cost_unknown");
+    currencies(rule, entry, capsMoney, limits);
     when(
-        rule.tier() == Rule.CAPPED && caps.isEmpty(),
+        rule.tier() == Rule.CAPPED && caps.isEmpty() && limits.isEmpty(),
         entry,
         "tier",
         "it is automatic within caps, and has none");
@@ -96,10 +100,58 @@ final class PolicyWarnings {
         "bound_permit_action_type",
         "there is no present_bound for the permit's audience, so every action is denied");
     when(
-        permitSettings.permitType() != null && capsMoney && permitSettings.confirmedBy().isEmpty(),
+        permitSettings.permitType() != null
+            && (capsMoney || limits.stream().anyMatch(Limit::isMoney))
+            && permitSettings.confirmedBy().isEmpty(),
         entry,
         "bound_permit_action_type",
         "there is no confirmed_by, so only an admin can release the money of a permit that was not used");
+  }
+
+  private void currencies(Rule rule, Setting entry, boolean capsMoney, List<Limit> limits) {
+    Cost cost = rule.anyCost().orElse(null);
+    String fixed = cost == null ? null : cost.currency();
+    when(
+        capsMoney && cost != null && !Money.EURO.equals(fixed),
+        entry,
+        "cost",
+        "a euro cap applies, so an action in any other currency is denied as cost_unknown");
+    Set<String> codes = new TreeSet<>(fixed == null ? Set.of() : Set.of(fixed));
+    for (Limit limit : limits.stream().filter(Limit::isMoney).toList()) {
+      codes.addAll(limit.most().keySet());
+      when(
+          cost == null,
+          entry,
+          "effects",
+          "there is no cost, so wherever the limit "
+              + quote(limit.fullName())
+              + " applies the action is denied as cost_unknown");
+      when(
+          fixed != null && !limit.most().containsKey(fixed),
+          entry,
+          "limits",
+          "the limit "
+              + quote(limit.fullName())
+              + " does not list "
+              + fixed
+              + ", so wherever it applies the action is denied as cost_unknown");
+    }
+    for (ApprovalRule approval : rule.approval()) {
+      for (ApprovalCondition condition : approval.when()) {
+        if (condition instanceof ApprovalCondition.CostAbove above) {
+          codes.addAll(above.thresholds().keySet());
+          when(
+              fixed != null && !above.thresholds().containsKey(fixed),
+              entry,
+              "approval",
+              "cost_above does not list " + fixed + ", so it holds for every action");
+        }
+      }
+    }
+    // Only a warning, since the JDKs of two nodes may know different currencies.
+    Currency.getAvailableCurrencies().forEach(known -> codes.remove(known.getCurrencyCode()));
+    codes.forEach(
+        code -> when(true, entry, "cost", code + " is not a currency that ISO 4217 lists"));
   }
 
   private void when(boolean holds, Setting owner, String setting, String warning) {

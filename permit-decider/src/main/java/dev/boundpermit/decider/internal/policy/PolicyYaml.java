@@ -12,13 +12,21 @@ import dev.boundpermit.core.internal.yaml.YamlReader;
 import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The YAML of a policy file: version 1.1 as onedoor reads it, aliases and merges included. */
 record PolicyYaml(Refusals refusals) implements YamlDialect {
   private static final Set<String> TRUE = Set.of("true", "yes", "on");
 
-  /** These settings guard money, and onedoor does not have them, so neither may be null. */
-  private static final Set<String> NEVER_NULL = Set.of("confirmed_by", "currentness");
+  /** These settings guard money, and onedoor does not have them, so none may be null. */
+  private static final Set<String> NEVER_NULL =
+      Set.of(
+          "confirmed_by", "currentness", "callers", "cost", "limits", "approval", "second_admin");
+
+  /** The places in which a null is kept: where its name matters, and inside those settings. */
+  private static final Pattern KEEP_NULL =
+      Pattern.compile(
+          "effects|.*\\.bounds\\.(numeric|enum)|policies\\[\\d+]\\.cost|.*\\.(limits|approval)\\[\\d+].*");
 
   static Setting read(String text, Refusals refusals) {
     return YamlReader.read(text, Rules.MAX_SIZE, new PolicyYaml(refusals));
@@ -48,7 +56,7 @@ record PolicyYaml(Refusals refusals) implements YamlDialect {
   /** A setting that is null is left out. An effect or a parameter that is null is still named. */
   @Override
   public boolean keepsNull(String parentPath, String name) {
-    return NEVER_NULL.contains(name) || parentPath.matches("effects|.*\\.bounds\\.(numeric|enum)");
+    return NEVER_NULL.contains(name) || KEEP_NULL.matcher(parentPath).matches();
   }
 
   @Override

@@ -4,22 +4,36 @@ import dev.boundpermit.core.Currentness;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The policy for one type of action. */
+/**
+ * The policy for one type of action.
+ *
+ * @param noUndo why it has no compensating command
+ * @param callers the principals and groups that may ask; empty if anyone may
+ * @param costParam onedoor's way to give a cost, which is in euros
+ */
 public record Rule(
     String type,
     int tier,
     boolean dryRun,
     @Nullable Instant dryRunUntil,
     @Nullable String undoCommand,
+    @Nullable String noUndo,
     int undoSeconds,
+    NavigableSet<String> callers,
     @Nullable Parameter costParam,
+    @Nullable Cost cost,
     List<Cap> caps,
+    List<Limit> limits,
+    List<ApprovalRule> approval,
     List<String> effects,
     List<ParamEffect> paramEffects,
     Bounds bounds,
@@ -41,23 +55,62 @@ public record Rule(
         .toList();
   }
 
-  /** Says why parameters are outside the bounds, if they are. */
-  public Optional<String> outOfBounds(Map<String, @Nullable Object> params) {
-    return bounds.fault(params).or(() -> shape().fault(params, bounds.strict()));
+  /** Returns where the cost is, whichever setting gives it. */
+  public Optional<Cost> anyCost() {
+    return costParam == null
+        ? Optional.ofNullable(cost)
+        : Optional.of(new Cost(costParam, Money.EURO, null));
+  }
+
+  /** Returns the entries of {@code approval} that hold for an action. */
+  public List<ApprovalRule> approvalFor(Map<String, @Nullable Object> params) {
+    Money known = anyCost().flatMap(where -> where.of(params)).orElse(null);
+    return approval.stream().filter(entry -> entry.test(params, known).holds()).toList();
+  }
+
+  /** Tells whether the rule lets a caller with this name and these groups ask. */
+  public boolean allows(String caller, Collection<String> groups) {
+    return callers.isEmpty()
+        || callers.contains(caller)
+        || groups.stream().anyMatch(callers::contains);
+  }
+
+  /**
+   * Says why parameters are outside the bounds, if they are.
+   *
+   * @param applied the limits that apply to the action, its effects' included
+   */
+  public Optional<String> outOfBounds(Map<String, @Nullable Object> params, List<Limit> applied) {
+    return bounds
+        .fault(params)
+        .or(() -> shape(applied).fault(params, bounds.strict()))
+        .or(() -> applied.stream().flatMap(limit -> limit.fault(params).stream()).findFirst());
   }
 
   /** Tells whether an action that is within the bounds can have this parameter. */
   boolean admits(Parameter parameter) {
-    return !bounds.strict() || shape().admits(parameter);
+    return !bounds.strict() || shape(List.of()).admits(parameter);
   }
 
-  private ParameterTree shape() {
-    return ParameterTree.of(bounds.named(), paramEffects.stream().map(ParamEffect::param).toList());
+  /** Returns the parameters that the conditions under {@code approval} read. */
+  List<Parameter> approvalParameters() {
+    return approval.stream()
+        .flatMap(entry -> entry.when().stream())
+        .flatMap(condition -> condition.parameters().stream())
+        .toList();
+  }
+
+  private ParameterTree shape(List<Limit> applied) {
+    List<Parameter> read = new ArrayList<>(approvalParameters());
+    paramEffects.forEach(conditional -> read.add(conditional.param()));
+    applied.forEach(limit -> read.addAll(limit.per()));
+    anyCost().ifPresent(known -> read.addAll(known.parameters()));
+    return ParameterTree.of(bounds.named(), read);
   }
 
   boolean isAmount(Parameter param) {
     return param.isAmong(bounds.numeric().keySet())
-        || (costParam != null && param.isAmong(List.of(costParam)));
+        || param.isAmong(anyCost().map(Cost::at).stream().toList());
   }
 
   Map<String, @Nullable Object> json() {
@@ -72,6 +125,16 @@ public record Rule(
         dryRunUntil == null ? null : dryRunUntil.toString(),
         "compensating_command",
         undoCommand,
+        "no_undo",
+        noUndo,
+        "callers",
+        List.copyOf(callers),
+        "cost",
+        cost == null ? null : cost.json(),
+        "limits",
+        limits.stream().map(Limit::json).toList(),
+        "approval",
+        approval.stream().map(ApprovalRule::json).toList(),
         "undo_window_seconds",
         undoSeconds,
         "cost_param",

@@ -91,14 +91,9 @@ record RulePartsReader(Refusals refusals) {
   }
 
   private static BigDecimal limit(Cap.Kind kind, Setting setting) {
-    BigDecimal limit =
-        kind == Cap.Kind.CALLS
-            ? BigDecimal.valueOf(PolicyValues.whole(setting, Integer.MAX_VALUE))
-            : PolicyValues.amount(setting);
-    if (limit.signum() < 0) {
-      throw setting.expected("an amount of 0 or more");
-    }
-    return limit;
+    return kind == Cap.Kind.CALLS
+        ? BigDecimal.valueOf(PolicyValues.whole(setting, Integer.MAX_VALUE))
+        : PolicyValues.amountFromZero(setting);
   }
 
   private Parameter parameter(String name, Setting place) {

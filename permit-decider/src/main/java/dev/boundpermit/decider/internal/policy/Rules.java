@@ -9,6 +9,7 @@ import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -17,34 +18,47 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One version of the policies. Immutable. */
 public final class Rules {
   /** The largest size of a policy file or a snapshot. */
   public static final int MAX_SIZE = 3 * 1024 * 1024;
 
-  public static final Rules NONE = new Rules(Map.of(), Map.of(), List.of());
+  public static final Rules NONE = new Rules(Map.of(), Map.of(), false, List.of());
   static final String FORMAT = "boundpermit-policy/1";
 
   private static final Pattern PLACE = Pattern.compile("^line \\d+, policies\\[(\\d+)]\\.");
 
   final NavigableMap<String, Rule> byType;
   final NavigableMap<String, Effect> effects;
+  private final boolean secondAdmin;
   private final String snapshot;
   private final String version;
   private final List<String> refusals;
 
-  Rules(Map<String, Rule> byType, Map<String, Effect> effects, List<String> refusals) {
+  Rules(
+      Map<String, Rule> byType,
+      Map<String, Effect> effects,
+      boolean secondAdmin,
+      List<String> refusals) {
+    this.secondAdmin = secondAdmin;
     this.byType = new TreeMap<>(byType);
     this.effects = new TreeMap<>(effects);
     this.refusals = refusals;
-    snapshot =
-        JsonWriter.ascii(
-            CanonicalJson.write(
-                Map.of(
-                    "format", FORMAT,
-                    "policies", this.byType.values().stream().map(Rule::json).toList(),
-                    "effects", Snapshots.each(effects, Effect::json))));
+    Map<String, Object> members =
+        new HashMap<>(
+            Map.of(
+                "format",
+                FORMAT,
+                "policies",
+                this.byType.values().stream().map(Rule::json).toList(),
+                "effects",
+                Snapshots.each(effects, Effect::json)));
+    if (secondAdmin) {
+      members.put("second_admin", true);
+    }
+    snapshot = JsonWriter.ascii(CanonicalJson.write(members));
     if (snapshot.length() > MAX_SIZE) {
       throw new FormatException("written out, the policies have more than " + MAX_SIZE + " bytes");
     }
@@ -93,6 +107,36 @@ public final class Rules {
 
   public String version() {
     return version;
+  }
+
+  /** Tells whether two admins must ask for a ratification, or a change to who may approve. */
+  public boolean needsSecondAdmin() {
+    return secondAdmin;
+  }
+
+  /** Returns every cap, the policies' before the effects'. */
+  public List<Cap> caps() {
+    return Stream.concat(
+            byType.values().stream().map(Rule::caps), effects.values().stream().map(Effect::caps))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Returns every limit, the policies' before the effects'. */
+  public List<Limit> limits() {
+    return Stream.concat(
+            byType.values().stream().map(Rule::limits),
+            effects.values().stream().map(Effect::limits))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Returns each limit that can apply under a rule, its effects' included. */
+  public List<Limit> limitsOf(Rule rule) {
+    return Stream.concat(
+            rule.limits().stream(),
+            declared(rule.possibleEffects()).stream().flatMap(effect -> effect.limits().stream()))
+        .toList();
   }
 
   public List<Rule> all() {

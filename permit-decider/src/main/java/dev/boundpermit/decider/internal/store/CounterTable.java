@@ -1,57 +1,130 @@
 package dev.boundpermit.decider.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.decider.internal.ledger.Counter;
 import dev.boundpermit.decider.internal.ledger.Spending;
 import dev.boundpermit.decider.internal.policy.Amounts;
+import dev.boundpermit.decider.internal.policy.Ceiling;
 import java.math.BigDecimal;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * The table of what is spent or reserved under each cap. An instance caches what it reads, so use
- * it within one transaction.
+ * The tables of what is spent or reserved: one for caps, and one for limits. An instance caches
+ * what it reads, so use it within one transaction.
  */
 public final class CounterTable implements Spending {
+  private static final String OF_CAPS =
+      "SELECT name, period, total, " + Counter.NEVER + " FROM boundpermit_counter WHERE ";
+  private static final String OF_LIMITS =
+      "SELECT name, period, total, expires_at FROM boundpermit_limit_counter WHERE ";
+
+  private record Range(String name, String after, String through, int most) {}
+
   private final DeciderTransaction transaction;
-  private final Map<List<String>, BigDecimal> read = new HashMap<>();
+  private final Map<List<String>, Optional<Counter>> read = new HashMap<>();
+  private final Map<Range, List<Counter>> ranges = new HashMap<>();
 
   public CounterTable(DeciderTransaction transaction) {
     this.transaction = transaction;
   }
 
   @Override
-  public BigDecimal total(String name, String period) throws SQLException {
-    BigDecimal total = read.get(List.of(name, period));
-    if (total == null) {
-      total =
+  public Optional<Counter> find(String name, String period) throws SQLException {
+    List<String> key = List.of(name, period);
+    if (!read.containsKey(key)) {
+      read.put(
+          key,
           transaction
               .sql()
               .first(
-                  "SELECT total FROM boundpermit_counter WHERE name = ? AND period = ?",
-                  row -> new BigDecimal(row.getString(1)),
+                  (Ceiling.isOfLimit(name) ? OF_LIMITS : OF_CAPS) + "name = ? AND period = ?",
+                  CounterTable::counter,
                   name,
-                  period)
-              .orElse(BigDecimal.ZERO);
-      read.put(List.of(name, period), total);
+                  period));
     }
-    return total;
+    return requireNonNull(read.get(key));
   }
 
   @Override
-  public List<String> names() throws SQLException {
+  public void put(Counter counter) throws SQLException {
+    String total = Amounts.text(counter.total());
+    if (Ceiling.isOfLimit(counter.name())) {
+      transaction.change(
+          "INSERT INTO boundpermit_limit_counter VALUES (?, ?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total, expires_at = excluded.expires_at",
+          counter.name(),
+          counter.period(),
+          total,
+          counter.expiresAt());
+    } else {
+      transaction.change(
+          "INSERT INTO boundpermit_counter VALUES (?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total",
+          counter.name(),
+          counter.period(),
+          total);
+    }
+    read.put(List.of(counter.name(), counter.period()), Optional.of(counter));
+    ranges.keySet().removeIf(range -> range.name().equals(counter.name()));
+  }
+
+  @Override
+  public List<Counter> inPeriod(String period) throws SQLException {
     return transaction
         .sql()
-        .list("SELECT DISTINCT name FROM boundpermit_counter", row -> row.getString(1));
+        .list(
+            OF_CAPS + "period = ? UNION ALL " + OF_LIMITS + "period = ?",
+            CounterTable::counter,
+            period,
+            period);
   }
 
   @Override
-  public void set(String name, String period, BigDecimal total) throws SQLException {
-    transaction.change(
-        "INSERT INTO boundpermit_counter VALUES (?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total",
-        name,
-        period,
-        Amounts.text(total));
-    read.put(List.of(name, period), total);
+  public List<Counter> between(String name, String after, String through, int most)
+      throws SQLException {
+    Range range = new Range(name, after, through, most);
+    List<Counter> found = ranges.get(range);
+    if (found == null) {
+      found =
+          transaction
+              .sql()
+              .list(
+                  OF_LIMITS + "name = ? AND period > ? AND period <= ? ORDER BY period LIMIT ?",
+                  CounterTable::counter,
+                  name,
+                  after,
+                  through,
+                  most);
+      ranges.put(range, found);
+    }
+    return found;
+  }
+
+  /**
+   * Returns the first names of limits' counters that have a prefix and a period, and sort after a
+   * name.
+   */
+  public List<String> names(String prefix, String period, String after, int most)
+      throws SQLException {
+    return transaction
+        .sql()
+        .list(
+            "SELECT name FROM boundpermit_limit_counter WHERE name > ? AND name < ? AND period = ? ORDER BY name LIMIT ?",
+            row -> row.getString(1),
+            Collections.max(List.of(prefix, after)),
+            // A prefix is followed by the quote that opens a value.
+            prefix + (char) ('"' + 1),
+            period,
+            most);
+  }
+
+  private static Counter counter(ResultSet row) throws SQLException {
+    return new Counter(
+        row.getString(1), row.getString(2), new BigDecimal(row.getString(3)), row.getLong(4));
   }
 }

@@ -44,6 +44,10 @@ public final class DeciderFailure extends RuntimeException {
     return new DeciderFailure(Kind.CONFLICT, message, null);
   }
 
+  public static DeciderFailure forbidden(String message) {
+    return new DeciderFailure(Kind.FORBIDDEN, message, null);
+  }
+
   static DeciderFailure unavailable(String message, @Nullable Throwable cause) {
     return new DeciderFailure(Kind.UNAVAILABLE, message, cause);
   }

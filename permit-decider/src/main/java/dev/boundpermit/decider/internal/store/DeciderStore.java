@@ -6,6 +6,8 @@ import dev.boundpermit.core.internal.io.Probe;
 import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.SigningException;
+import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.decider.internal.ledger.PrincipalDirectory;
 import dev.boundpermit.decider.internal.ledger.SignerNames;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.sql.SQLException;
@@ -14,17 +16,19 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs each call against the database, in a {@link DeciderTransaction}. Before a write it upgrades
- * an older database, checks for lost rows, and records overdue reports and expired proposals.
- * Thread-safe.
+ * an older database, checks for lost rows, records overdue reports and expired proposals, and now
+ * and then purges expired counters. Thread-safe.
  */
 public final class DeciderStore {
   private static final int OVERDUE_PER_WRITE = 8;
+  private static final int WRITES_PER_PURGE = 64;
   private static final Duration PROBE_DEADLINE = Duration.ofSeconds(3);
 
   /** What one call does. It may be retried, so it must change nothing outside the transaction. */
@@ -36,6 +40,8 @@ public final class DeciderStore {
   final @Nullable String signer;
   private final Clock clock;
   final ClockReadings readings = new ClockReadings();
+  final PrincipalCache principals = new PrincipalCache();
+  private final AtomicLong writes = new AtomicLong();
   private final LedgerLossGuard lossGuard = new LedgerLossGuard();
   private final DatabaseBackend database;
   private final Runnable upgrade;
@@ -105,6 +111,11 @@ public final class DeciderStore {
       rules = known;
     }
     return known;
+  }
+
+  /** Returns the principals as this node last saw them, without using the database. */
+  public PrincipalDirectory lastPrincipals() {
+    return principals.last();
   }
 
   /** Runs work that only reads. */
@@ -203,7 +214,9 @@ public final class DeciderStore {
       T result = work.run(transaction);
       return () -> result;
     } catch (DeciderFailure e) {
-      if (transaction.changes() != changes) {
+      // A request that waits for a second admin fails, and is recorded all the same.
+      if (transaction.changes() != changes
+          && e.kind() != DeciderException.Kind.AWAITS_SECOND_ADMIN) {
         throw e;
       }
       // Nothing need be rolled back, so the calls that share the transaction need not run again.
@@ -219,15 +232,19 @@ public final class DeciderStore {
     new ProposalTable(transaction).expire(most);
   }
 
-  private static void catchUp(DeciderTransaction transaction) throws SQLException {
+  private void catchUp(DeciderTransaction transaction) throws SQLException {
     Instant latest = transaction.latest();
     if (latest.isAfter(transaction.now())) {
       // The clock has gone backwards. Record everything that was overdue by the later time, because
       // the next call will no longer know that time.
       settleOverdue(transaction, Integer.MAX_VALUE);
       ClockStep.record(transaction, latest);
+      new CounterPurge(transaction).checkClock();
     } else if (transaction.hasOverdue()) {
       settleOverdue(transaction, OVERDUE_PER_WRITE);
+    }
+    if (writes.incrementAndGet() % WRITES_PER_PURGE == 0) {
+      new CounterPurge(transaction).run();
     }
   }
 

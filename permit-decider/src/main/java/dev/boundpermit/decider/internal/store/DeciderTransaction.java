@@ -9,6 +9,7 @@ import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.internal.ledger.EnumCodes;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.PrincipalDirectory;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -36,7 +37,9 @@ public final class DeciderTransaction {
         (SELECT min(deadline) FROM boundpermit_intent),
         (SELECT min(expires_at) FROM boundpermit_approval),
         CASE WHEN format_version > 1 THEN
-          (SELECT max(seq) FROM boundpermit_ledger WHERE kind = 'clock_step') END
+          (SELECT max(seq) FROM boundpermit_ledger WHERE kind = 'clock_step') END,
+        CASE WHEN format_version > 2 THEN
+          (SELECT hash FROM boundpermit_ledger WHERE kind = 'principal' ORDER BY seq DESC LIMIT 1) END
       FROM boundpermit_decider
       LEFT JOIN boundpermit_ledger ON seq = (SELECT max(seq) FROM boundpermit_ledger)""";
 
@@ -48,7 +51,8 @@ public final class DeciderTransaction {
       boolean signed,
       @Nullable String version,
       long firstDeadline,
-      long lastClockStep) {}
+      long lastClockStep,
+      @Nullable String principalsHash) {}
 
   private final Sql sql;
   private final int formatVersion;
@@ -63,6 +67,9 @@ public final class DeciderTransaction {
   private ChainHead head;
   private int changes;
   private long lastClockStep;
+
+  /** The hash of the last row about a principal. */
+  private @Nullable String principalsHash;
 
   /** The latest time that this node has read, now included. */
   private final Instant latestReading;
@@ -79,6 +86,7 @@ public final class DeciderTransaction {
         sql.first(STATE, DeciderTransaction::state)
             .orElseThrow(() -> new SQLException("the decider's own row is missing"));
     lastClockStep = state.lastClockStep();
+    principalsHash = state.principalsHash();
     latestReading = earlier.step() == lastClockStep ? later(earlier.at(), now) : now;
     store.readings.add(lastClockStep, now);
     formatVersion = state.formatVersion();
@@ -152,7 +160,8 @@ public final class DeciderTransaction {
         row.getInt(6) != 0,
         row.getString(7),
         Math.min(deadline(row, 8), deadline(row, 9)),
-        row.getLong(10));
+        row.getLong(10),
+        row.getString(11));
   }
 
   private static long deadline(ResultSet row, int column) throws SQLException {
@@ -180,14 +189,19 @@ public final class DeciderTransaction {
     return latest;
   }
 
-  /** Returns the days that the clock had reached before it last stepped back. */
-  public List<ClockStep.LaterDay> laterDays() throws SQLException {
-    return lastClockStep == 0 ? List.of() : ClockStep.laterDays(row(lastClockStep));
+  public ClockStep.Last lastClockStep() throws SQLException {
+    return lastClockStep == 0 ? ClockStep.Last.NEVER : ClockStep.Last.recorded(row(lastClockStep));
+  }
+
+  /** Returns the principals, with the changes that this call has made. */
+  public PrincipalDirectory principals() throws SQLException {
+    return store.principals.at(this, principalsHash);
   }
 
   /**
-   * Returns the rows of one kind after a given row. Use it only for a kind that has a partial
-   * index. The kind is a literal in the SQL so that the database can use that index.
+   * Returns the rows of one kind after a given row. Use it only for one of {@link
+   * LedgerRow#INDEXED_KINDS}. The kind is a literal in the SQL so that the database can use that
+   * index.
    */
   List<LedgerRow> rowsAfter(long seq, LedgerRow.Kind kind) throws SQLException {
     return sql.list(
@@ -263,6 +277,7 @@ public final class DeciderTransaction {
     head = linked.head();
     store.readings.remember(head.hash(), now);
     lastClockStep = kind == LedgerRow.Kind.CLOCK_STEP ? head.count() : lastClockStep;
+    principalsHash = kind == LedgerRow.Kind.PRINCIPAL ? head.hash() : principalsHash;
     change(
         "INSERT INTO boundpermit_ledger VALUES (?, ?, ?, ?, ?, ?)",
         head.count(),

@@ -3,6 +3,7 @@ package dev.boundpermit.decider.internal.store;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.Report;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.IntentRows;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.ReservedAmount;
@@ -97,10 +98,9 @@ public record IntentTable(DeciderTransaction transaction) {
    * Takes an intent's reserved money off the counters, and revokes its permit if that is
    * status-checked.
    */
-  public void release(LedgerRow intent, String by, String detail) throws SQLException {
+  public void release(LedgerRow intent, ActorIdentity by, String detail) throws SQLException {
     List<ReservedAmount> reserved = ZoneSetting.reservedNow(transaction, intent);
-    Map<String, @Nullable Object> members = about(intent, detail);
-    members.put("by", by);
+    Map<String, @Nullable Object> members = by.with(about(intent, detail));
     members.put(
         "released",
         reserved.stream().filter(ReservedAmount::isMoney).map(ReservedAmount::json).toList());

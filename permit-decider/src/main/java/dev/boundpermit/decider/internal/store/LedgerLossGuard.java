@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -15,7 +16,8 @@ import java.util.concurrent.atomic.AtomicReference;
  * denies every open approval. Thread-safe.
  */
 public final class LedgerLossGuard {
-  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+  private static final String DENIAL =
+      "the decider lost records, so this action may have been carried out already";
 
   private final AtomicReference<ChainHead> committed = new AtomicReference<>(ChainHead.EMPTY);
 
@@ -42,9 +44,8 @@ public final class LedgerLossGuard {
         "the database has lost the ledger's row "
             + lost.count()
             + ", and perhaps others, so spent budgets and used grants may be free again";
-    LOG.log(
-        System.Logger.Level.ERROR, cause + "; the kill switch is on until an admin turns it off");
-    markRestored(transaction, "the decider", cause);
+    KillSwitch.setAfterFault(transaction, cause);
+    new ProposalTable(transaction).denyAll(KillSwitch.THE_DECIDER, DENIAL);
   }
 
   /**
@@ -52,11 +53,10 @@ public final class LedgerLossGuard {
    * answered any of them. Returns how many it denied.
    */
   @CanIgnoreReturnValue
-  public static int markRestored(DeciderTransaction transaction, String by, String cause)
+  public static int markRestored(DeciderTransaction transaction, ActorIdentity by, String cause)
       throws SQLException {
     KillSwitch.set(transaction, true, by, cause);
-    return new ProposalTable(transaction)
-        .denyAll(by, "the decider lost records, so this action may have been carried out already");
+    return new ProposalTable(transaction).denyAll(by, DENIAL);
   }
 
   /** Remembers the end of the ledger after a commit. It moves backwards only after a loss. */

@@ -14,7 +14,7 @@ import java.util.List;
  * DIALECT-N.sql upgrade a database to format version N.
  */
 final class Migrations {
-  static final int LATEST = 2;
+  static final int LATEST = 3;
   private static final int SALT_BYTES = 32;
 
   private Migrations() {}

@@ -5,7 +5,9 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.SecondAdminRule;
 import dev.boundpermit.decider.internal.policy.PolicyChanges;
 import dev.boundpermit.decider.internal.policy.PolicyReader;
 import dev.boundpermit.decider.internal.policy.Rules;
@@ -39,6 +41,14 @@ public record PolicyVersionTable(DeciderTransaction transaction) {
             row -> new LedgerRow(row.getLong(1), row.getString(2)));
   }
 
+  /** Returns the number of the last ratification's row, or 0. */
+  long lastRatification() throws SQLException {
+    return transaction
+        .sql()
+        .first("SELECT max(seq) FROM boundpermit_version", row -> row.getLong(1))
+        .orElseThrow();
+  }
+
   /** Returns the rules in force, unless they may not decide. */
   public Rules usable() throws SQLException {
     Rules rules = transaction.rules();
@@ -52,7 +62,7 @@ public record PolicyVersionTable(DeciderTransaction transaction) {
   }
 
   @CanIgnoreReturnValue
-  public LedgerRow ratify(Rules rules, String by) throws SQLException {
+  public LedgerRow ratify(Rules rules, ActorIdentity by) throws SQLException {
     if (rules.version().equals(transaction.version())) {
       throw DeciderFailure.conflict("version " + transaction.version() + " is in force already");
     }
@@ -60,29 +70,36 @@ public record PolicyVersionTable(DeciderTransaction transaction) {
       throw new DeciderFailure(DeciderException.Kind.INVALID, rules.unusable().get(), null);
     }
     PolicyChanges changes = new PolicyChanges(transaction.rules(), rules);
+    Long request =
+        transaction.rules().needsSecondAdmin()
+            ? new ChangeRequests(transaction)
+                .requireSecondAdmin(
+                    by,
+                    SecondAdminRule.ratification(lastRatification(), rules.version()),
+                    null,
+                    "ratify version " + rules.version())
+            : null;
     LedgerRow row =
         transaction.append(
             LedgerRow.Kind.RATIFICATION,
-            JsonValues.members(
-                "policy_version",
-                rules.version(),
-                "replaces",
-                transaction.version(),
-                "by",
-                by,
-                "kill_switch",
-                transaction.killSwitch(),
-                "changes",
-                changes.sentences(),
-                "changed_types",
-                changes.changedTypes(),
-                "revoked",
-                new RevocationTable(transaction).revokeTypes(changes.changedTypes())));
+            by.with(
+                JsonValues.members(
+                    "policy_version", rules.version(),
+                    "replaces", transaction.version(),
+                    "requested_in", request,
+                    "requested_by", request == null ? null : transaction.row(request).string("by"),
+                    "second_admin", rules.needsSecondAdmin() ? true : null,
+                    "kill_switch", transaction.killSwitch(),
+                    "changes", changes.sentences(),
+                    "changed_types", changes.changedTypes(),
+                    "revoked",
+                        new RevocationTable(transaction).revokeTypes(changes.changedTypes()))));
     transaction.change(
         "INSERT INTO boundpermit_version VALUES (?, ?, ?)",
         row.seq(),
         rules.version(),
         rules.snapshot());
+    new ProposalGrants(transaction, rules).recountAll();
     return row;
   }
 }

@@ -3,21 +3,23 @@ package dev.boundpermit.decider.internal.store;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.decider.Approval.State;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.CallerText;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens, answers and ends proposals. A proposal's id is the number of its ledger row. The table
- * only lists the open proposals. Their state is read from the ledger, so that tampering with the
- * table cannot grant one.
+ * Opens, finds and ends proposals. A proposal's id is the number of its ledger row. The table only
+ * lists the open proposals. Their state is read from the ledger, so that tampering with the table
+ * cannot grant one.
  */
 public record ProposalTable(DeciderTransaction transaction) {
 
@@ -25,7 +27,7 @@ public record ProposalTable(DeciderTransaction transaction) {
     transaction.change(
         "INSERT INTO boundpermit_approval VALUES (?, 0, ?)",
         proposal.seq(),
-        transaction.now().plus(Proposal.LIFETIME).toEpochMilli());
+        Proposal.expiry(proposal).toEpochMilli());
   }
 
   /** Finds a proposal by its id, or by the id of a later decision that found it still pending. */
@@ -64,42 +66,44 @@ public record ProposalTable(DeciderTransaction transaction) {
             .filter(proposal -> CallerText.fingerprint(proposal.row()).equals(fingerprint));
   }
 
-  @CanIgnoreReturnValue
-  public LedgerRow grant(long id, String by, @Nullable String comment) throws SQLException {
-    Proposal proposal = stillOpen(id);
-    if (proposal.state() != State.PENDING) {
-      throw notPending(proposal);
-    } else if (proposal.row().caller().equals(by)) {
-      throw DeciderFailure.conflict("whoever proposed an action cannot approve it");
-    }
-    record(proposal.row(), State.GRANTED, by, comment);
-    transaction.change("UPDATE boundpermit_approval SET granted = 1 WHERE seq = ?", proposal.id());
-    return proposal.row();
-  }
-
   /** Denies or cancels a proposal that is pending, or whose grant is not used yet. */
   @CanIgnoreReturnValue
-  public LedgerRow end(long id, State how, String by, @Nullable String comment)
+  public LedgerRow end(long id, State how, ActorIdentity by, @Nullable String comment)
       throws SQLException {
     LedgerRow proposal = stillOpen(id).row();
-    record(proposal, how, by, comment);
+    record(proposal, by.with(JsonValues.members("answer", how.code(), "comment", comment)));
     remove(proposal.seq());
     return proposal;
   }
 
   /** Denies every proposal that is pending or granted, and returns how many there were. */
-  int denyAll(String by, String comment) throws SQLException {
-    int denied = 0;
+  @CanIgnoreReturnValue
+  int denyAll(ActorIdentity by, String comment) throws SQLException {
+    return endAll(proposal -> true, State.DENIED, by, comment);
+  }
+
+  /** Cancels the pending and granted proposals of one caller. */
+  public void cancelAll(String proposer, ActorIdentity by, String comment) throws SQLException {
+    endAll(proposal -> proposal.row().caller().equals(proposer), State.CANCELLED, by, comment);
+  }
+
+  @CanIgnoreReturnValue
+  private int endAll(Predicate<Proposal> which, State how, ActorIdentity by, String comment)
+      throws SQLException {
+    int ended = 0;
     for (long id :
         transaction
             .sql()
             .list("SELECT seq FROM boundpermit_approval ORDER BY seq", row -> row.getLong(1))) {
-      if (find(id).filter(proposal -> !Proposal.isFinal(proposal.state())).isPresent()) {
-        end(id, State.DENIED, by, comment);
-        denied++;
+      if (find(id)
+          .filter(proposal -> !Proposal.isFinal(proposal.state()))
+          .filter(which)
+          .isPresent()) {
+        end(id, how, by, comment);
+        ended++;
       }
     }
-    return denied;
+    return ended;
   }
 
   public void use(Proposal granted, LedgerRow decision) throws SQLException {
@@ -112,20 +116,24 @@ public record ProposalTable(DeciderTransaction transaction) {
    * backwards.
    */
   void expire(int most) throws SQLException {
+    // After a step back, any proposal may be dated too far ahead.
+    long by =
+        ClockStep.isBehind(transaction) ? Long.MAX_VALUE : transaction.latest().toEpochMilli();
     for (long id :
         transaction
             .sql()
             .list(
-                "SELECT seq FROM boundpermit_approval WHERE expires_at <= ? OR expires_at > ? ORDER BY expires_at LIMIT ?",
+                "SELECT seq FROM boundpermit_approval WHERE expires_at <= ? ORDER BY expires_at LIMIT ?",
                 row -> row.getLong(1),
-                transaction.latest().toEpochMilli(),
-                latestExpiry().toEpochMilli(),
+                by,
                 most)) {
-      Optional<Proposal> proposal = find(id).filter(found -> found.id() == id);
-      if (proposal.isPresent()
-          && proposal.get().events().stream()
+      Proposal proposal = find(id).filter(found -> found.id() == id).orElse(null);
+      if (proposal != null && by == Long.MAX_VALUE && !Proposal.isFinal(proposal.state())) {
+        continue;
+      } else if (proposal != null
+          && proposal.events().stream()
               .noneMatch(event -> Proposal.isFinal(Proposal.stateAfter(event)))) {
-        record(proposal.get().row(), State.EXPIRED, null, null);
+        record(proposal.row(), JsonValues.members("answer", State.EXPIRED.code()));
       }
       remove(id);
     }
@@ -136,12 +144,11 @@ public record ProposalTable(DeciderTransaction transaction) {
     return transaction
         .sql()
         .list(
-            "SELECT seq FROM boundpermit_approval WHERE seq >= ? AND seq < ? AND granted = 0 AND expires_at > ? AND expires_at <= ? ORDER BY seq DESC LIMIT ?",
+            "SELECT seq FROM boundpermit_approval WHERE seq >= ? AND seq < ? AND granted = 0 AND expires_at > ? ORDER BY seq DESC LIMIT ?",
             row -> row.getLong(1),
             from,
             before,
             transaction.latest().toEpochMilli(),
-            latestExpiry().toEpochMilli(),
             most);
   }
 
@@ -150,9 +157,8 @@ public record ProposalTable(DeciderTransaction transaction) {
    * 1 removed an expired proposal without writing a row.
    */
   private boolean isLive(LedgerRow proposal) throws SQLException {
-    Instant expiry = proposal.createdAt().plus(Proposal.LIFETIME);
-    return expiry.isAfter(transaction.latest())
-        && !expiry.isAfter(latestExpiry())
+    return Proposal.expiry(proposal).isAfter(transaction.latest())
+        && !ClockStep.isDatedAhead(transaction, proposal)
         && transaction
             .sql()
             .query(
@@ -161,15 +167,7 @@ public record ProposalTable(DeciderTransaction transaction) {
                 proposal.seq());
   }
 
-  /**
-   * Returns the latest expiry that is believed. A proposal dated more than an hour ahead of the
-   * clock counts as expired, because it could otherwise stay open for years.
-   */
-  private Instant latestExpiry() {
-    return transaction.now().plus(Proposal.LIFETIME).plus(Proposal.LIFETIME);
-  }
-
-  private Proposal stillOpen(long id) throws SQLException {
+  Proposal stillOpen(long id) throws SQLException {
     Proposal proposal =
         find(id)
             .orElseThrow(
@@ -182,24 +180,16 @@ public record ProposalTable(DeciderTransaction transaction) {
     return proposal;
   }
 
-  private static DeciderFailure notPending(Proposal proposal) {
+  static DeciderFailure notPending(Proposal proposal) {
     return DeciderFailure.conflict(
         "approval " + proposal.id() + " is not pending: it is " + proposal.state().code());
   }
 
-  private void record(
-      LedgerRow proposal, State state, @Nullable String by, @Nullable String comment)
-      throws SQLException {
-    ApprovalEventTable.add(
-        transaction,
-        transaction.append(
-            LedgerRow.Kind.APPROVAL,
-            JsonValues.members(
-                "parent_id", proposal.seq(),
-                "request_id", proposal.requestId(),
-                "answer", state.code(),
-                "by", by,
-                "comment", comment)));
+  /** Appends an event with these members. */
+  void record(LedgerRow proposal, Map<String, @Nullable Object> members) throws SQLException {
+    members.put("parent_id", proposal.seq());
+    members.put("request_id", proposal.requestId());
+    ApprovalEventTable.add(transaction, transaction.append(LedgerRow.Kind.APPROVAL, members));
   }
 
   private void remove(long id) throws SQLException {

@@ -4,10 +4,15 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.decider.internal.ledger.Counter;
+import dev.boundpermit.decider.internal.ledger.EnumCodes;
 import dev.boundpermit.decider.internal.ledger.IntentRows;
 import dev.boundpermit.decider.internal.ledger.LedgerReplay;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.policy.Amounts;
+import dev.boundpermit.decider.internal.policy.Ceiling;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -16,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * Checks that the tables on which decisions depend agree with the ledger's rows. The tables and the
@@ -35,8 +41,18 @@ public final class TableCheck {
       UNION ALL SELECT 'granted', CAST(seq AS TEXT), '', CAST(granted AS TEXT) FROM boundpermit_approval
       UNION ALL SELECT 'expiry', CAST(seq AS TEXT), '', CAST(expires_at AS TEXT) FROM boundpermit_approval
       UNION ALL SELECT 'revoked', CAST(seq AS TEXT), action_type, CAST(revoked AS TEXT) FROM boundpermit_status
-      UNION ALL SELECT 'kind', CAST(seq AS TEXT), '', kind FROM boundpermit_ledger WHERE kind = 'zone'
-      UNION ALL SELECT 'kind', CAST(seq AS TEXT), '', kind FROM boundpermit_ledger WHERE kind = 'clock_step'""";
+      """
+          + LedgerRow.INDEXED_KINDS.stream()
+              .map(
+                  kind ->
+                      "UNION ALL SELECT 'kind', CAST(seq AS TEXT), '', kind FROM boundpermit_ledger WHERE kind = '"
+                          + EnumCodes.code(kind)
+                          + "'\n")
+              .collect(Collectors.joining());
+
+  /** Format version 3 has added this table. */
+  private static final String LIMITS =
+      "UNION ALL SELECT 'limit', name, period, total || ' until ' || expires_at FROM boundpermit_limit_counter";
 
   /** Names one stored value. */
   private record Cell(String what, String key, String part) {
@@ -51,7 +67,7 @@ public final class TableCheck {
     String inWords() {
       return switch (what) {
         case "requests" -> "the number of request ids";
-        case "counter" -> "the counter " + quote(key) + " of " + quote(part);
+        case "counter", "limit" -> "the counter " + quote(key) + " of " + quote(part);
         case "version" -> "the policy version of row " + key;
         case "deadline", "permit" -> "the " + what + " of intent " + key;
         case "granted" -> "the granted flag of approval " + key;
@@ -75,7 +91,7 @@ public final class TableCheck {
                 transaction
                     .sql()
                     .list(
-                        TABLES,
+                        transaction.formatVersion() < 3 ? TABLES : TABLES + LIMITS,
                         row -> {
                           Cell cell =
                               new Cell(row.getString(1), row.getString(2), row.getString(3));
@@ -95,6 +111,13 @@ public final class TableCheck {
    * and {@code decisions} is how many of those are decisions.
    */
   public Optional<String> fault(LedgerReplay replay, long decisions) {
+    // A purge deletes in batches, so some of its counters may be left.
+    stored
+        .entrySet()
+        .removeIf(
+            cell ->
+                cell.getKey().what().equals("limit")
+                    && isPurged(cell.getValue(), replay.purgedUntil()));
     Map<Cell, String> expected = expected(replay);
     expected.put(Cell.of("requests"), Long.toString(decisions));
     Map<String, String> faults = new TreeMap<>();
@@ -126,12 +149,12 @@ public final class TableCheck {
     Map<Cell, String> values = new HashMap<>();
     values.put(Cell.of("zone"), replay.zone().getId());
     values.put(Cell.of("kill switch"), flag(replay.killSwitch()));
-    replay
-        .totals()
-        .all()
-        .forEach(
-            (key, total) ->
-                values.put(new Cell("counter", key.name(), key.period()), Amounts.text(total)));
+    for (Counter counter : replay.totals().all()) {
+      boolean ofLimit = Ceiling.isOfLimit(counter.name());
+      values.put(
+          new Cell(ofLimit ? "limit" : "counter", counter.name(), counter.period()),
+          Amounts.text(counter.total()) + (ofLimit ? " until " + counter.expiresAt() : ""));
+    }
     replay.versions().forEach((seq, version) -> values.put(Cell.ofRow("version", seq), version));
     replay.indexedKinds().forEach((seq, kind) -> values.put(Cell.ofRow("kind", seq), kind));
     replay
@@ -178,6 +201,11 @@ public final class TableCheck {
       }
     }
     return Optional.empty();
+  }
+
+  private static boolean isPurged(String limitCounter, Instant horizon) {
+    String expiry = limitCounter.substring(limitCounter.lastIndexOf(' ') + 1);
+    return expiry.matches("[0-9]{1,18}") && Long.parseLong(expiry) <= horizon.toEpochMilli();
   }
 
   private static String comparable(Cell cell, String value) {

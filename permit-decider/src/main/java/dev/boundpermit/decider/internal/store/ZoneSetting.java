@@ -2,6 +2,7 @@ package dev.boundpermit.decider.internal.store;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.ReservedAmount;
 import dev.boundpermit.decider.internal.ledger.ZoneChange;
@@ -14,13 +15,13 @@ public final class ZoneSetting {
   private ZoneSetting() {}
 
   @CanIgnoreReturnValue
-  public static LedgerRow set(DeciderTransaction transaction, ZoneId zone, String by)
+  public static LedgerRow set(DeciderTransaction transaction, ZoneId zone, ActorIdentity by)
       throws SQLException {
     LedgerRow row =
         transaction.append(
             LedgerRow.Kind.ZONE,
-            JsonValues.members(
-                "zone", zone.getId(), "replaces", transaction.zone().getId(), "by", by));
+            by.with(
+                JsonValues.members("zone", zone.getId(), "replaces", transaction.zone().getId())));
     transaction.change("UPDATE boundpermit_decider SET zone = ?", zone.getId());
     ZoneChange.recorded(row, transaction.zone()).carry(new CounterTable(transaction));
     return row;

@@ -7,6 +7,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.DeciderFixture;
 import dev.boundpermit.decider.PolicySet;
+import dev.boundpermit.decider.internal.policy.Money;
 import java.math.BigDecimal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,7 +45,7 @@ class BoundsTest {
   void aPointerNamesTheCostAndTheValueThatAPatternMatches() {
     ActionAssessment valid = assess(true, VALID);
     assertThat(valid.outOfBounds()).isEmpty();
-    assertThat(valid.cost()).contains(new BigDecimal(200));
+    assertThat(valid.cost()).contains(new Money(new BigDecimal(200), "EUR"));
     assertThat(valid.effects()).isEmpty();
     assertThat(assess(true, VALID.replace("DE1", "RU1")).effects()).containsExactly("outside");
   }

@@ -12,6 +12,7 @@ import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.decider.Reason;
 import dev.boundpermit.decider.Report;
 import dev.boundpermit.decider.internal.ledger.InMemorySpending;
+import dev.boundpermit.decider.internal.store.ClockStep;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -77,17 +78,21 @@ class DeciderPropertiesTest {
             .audience(rows.contains(6) ? "there" : "here")
             .build();
     PolicyResult result =
-        PolicyEvaluator.evaluate(
-            DeciderFixture.assess(PolicySet.parse(policies), request),
-            new DecisionContext(
-                Instant.EPOCH.atZone(ZoneOffset.UTC),
-                List.of(),
-                approved ? Approval.State.GRANTED : null,
-                approved || rows.contains(7),
-                null,
-                true,
-                true),
-            new InMemorySpending());
+        new PolicyEvaluator(
+                DeciderFixture.assess(PolicySet.parse(policies), request),
+                new DecisionContext(
+                    "agent",
+                    List.of(),
+                    Instant.EPOCH.atZone(ZoneOffset.UTC),
+                    ClockStep.Last.NEVER,
+                    approved ? Approval.State.GRANTED : null,
+                    approved || rows.contains(7),
+                    null,
+                    true,
+                    true),
+                new InMemorySpending(),
+                CheckLog.NONE)
+            .evaluate();
     assertThat(result.reason())
         .isEqualTo(ROWS.get(rows.stream().min(Comparator.naturalOrder()).orElse(12) - 1));
     assertThat(result.reserved().isEmpty()).isEqualTo(!rows.isEmpty());

@@ -24,7 +24,7 @@ class PolicyFileTest {
           """
       tier: 2 | tier: 4 | line 3, policies[0].tier: expected a whole number from 0 to 3
       tier: 2 | tier: 02 | line 3, policies[0].tier: "02" is not a plain decimal
-      compensating_command: undo | cost: 1 | line 5, policies[0].cost: unknown setting "cost"
+      compensating_command: undo | costs: 1 | line 5, policies[0].costs: unknown setting "costs"
       compensating_command: undo | compensating_command: null | line 3, policies[0].tier: at tiers 1 and 2
       cost_param: amount | cost_param: sum | line 6, policies[0].cost_param: "sum" must be under bounds.required
       eur_day: 100.00 | eur_day: .inf | line 7, policies[0].caps.eur_day

@@ -99,14 +99,14 @@ class MigrationTest {
     }
     assertThat(formatVersion()).isOne();
     old.setKillSwitch(false, "ada");
-    assertThat(formatVersion()).isEqualTo(2);
+    assertThat(formatVersion()).isEqualTo(3);
     assertWhole();
   }
 
   @Test
   void soDoesTheStartOfANode() throws IOException {
     fixture.node().policies(old.versions().current()).sqlite(file).close();
-    assertThat(formatVersion()).isEqualTo(2);
+    assertThat(formatVersion()).isEqualTo(3);
     assertWhole();
   }
 

@@ -1,0 +1,165 @@
+package dev.boundpermit.decider;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.internal.engine.ArgumentChecks;
+import dev.boundpermit.decider.internal.engine.BearerKey;
+import dev.boundpermit.decider.internal.engine.PrincipalOperation;
+import dev.boundpermit.decider.internal.ledger.PrincipalRecord;
+import dev.boundpermit.decider.internal.policy.PrincipalNames;
+import dev.boundpermit.decider.internal.store.AccessCheck;
+import dev.boundpermit.decider.internal.store.DeciderStore;
+import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds, changes, removes and authenticates {@linkplain Principal principals}. A change is a row of
+ * the ledger, and holds at once on every node. An actor that is a principal must be an admin.
+ *
+ * <p>If the policies have {@code second_admin}, two admins must make the same call to change a
+ * principal who may approve, or will. The first call is recorded, and throws a {@link
+ * DeciderException} of the kind {@code AWAITS_SECOND_ADMIN}.
+ */
+public final class Principals {
+  private static final Duration LONGEST_OVERLAP = Duration.ofDays(90);
+
+  private final DeciderStore store;
+
+  private interface Change {
+    void make(PrincipalOperation operation) throws SQLException;
+  }
+
+  Principals(DeciderStore store) {
+    this.store = store;
+  }
+
+  /**
+   * Adds a principal, and returns its bearer key. Only the key's hash is stored, so it cannot be
+   * shown again.
+   *
+   * @param name at most 100 ASCII letters, digits and signs from {@code ._@+:/-}
+   */
+  public String add(String name, Principal.Settings settings, Actor by) {
+    String key = BearerKey.generate();
+    change(
+        checkedName(name),
+        by,
+        operation -> operation.add(settings.data, BearerKey.hash(key).orElseThrow()));
+    return key;
+  }
+
+  /** Replaces a principal's role, groups and presenter's keys. Its bearer keys keep working. */
+  public void change(String name, Principal.Settings settings, Actor by) {
+    change(checkedName(name), by, operation -> operation.change(settings.data));
+  }
+
+  /**
+   * Returns a new bearer key for a principal.
+   *
+   * @param overlap how long its other keys go on working, from zero to 90 days
+   */
+  public String rotate(String name, Duration overlap, Actor by) {
+    if (overlap.isNegative() || overlap.compareTo(LONGEST_OVERLAP) > 0) {
+      throw new FormatException(
+          "the overlap is from zero to " + LONGEST_OVERLAP.toDays() + " days");
+    }
+    String key = BearerKey.generate();
+    change(
+        checkedName(name),
+        by,
+        operation -> operation.rotate(BearerKey.hash(key).orElseThrow(), overlap));
+    return key;
+  }
+
+  /**
+   * Ends all of a principal's keys. Its unused grants stop counting, and its own open proposals are
+   * cancelled. Permits that it already has stay valid until they expire.
+   */
+  public void remove(String name, Actor by) {
+    change(checkedName(name), by, PrincipalOperation::remove);
+  }
+
+  /** Returns them all, in the order of their names. */
+  public List<Principal> list() {
+    return store.read(
+        transaction -> {
+          List<Principal> all = new ArrayList<>();
+          for (PrincipalRecord principal : transaction.principals().all()) {
+            all.add(read(transaction, principal, null));
+          }
+          return all;
+        });
+  }
+
+  /** Finds a principal by its name. Act as it only for someone whom you have authenticated. */
+  public Optional<Principal> find(String name) {
+    return store.read(
+        transaction -> {
+          PrincipalRecord principal = transaction.principals().find(name).orElse(null);
+          return principal == null
+              ? Optional.empty()
+              : Optional.of(read(transaction, principal, null));
+        });
+  }
+
+  /** Returns the principal whose key this is, if the key works now. */
+  public Optional<Principal> authenticate(String key) {
+    String hash = BearerKey.hash(key).orElse(null);
+    if (hash == null) {
+      return Optional.empty();
+    }
+    return store.read(
+        transaction -> {
+          PrincipalRecord principal = transaction.principals().holderOf(hash).orElse(null);
+          return principal != null && new AccessCheck(transaction).hasKey(principal, hash)
+              ? Optional.of(read(transaction, principal, hash))
+              : Optional.empty();
+        });
+  }
+
+  /**
+   * Returns whose key this was at this node's last call, without using the database. The answer may
+   * be out of date, so use it only to choose a queue, or for calls that take its {@link
+   * Principal#caller} or {@link Principal#actor}, since those check the key again.
+   */
+  public Optional<Principal> lastSeenWith(String key) {
+    return BearerKey.hash(key)
+        .flatMap(
+            hash ->
+                store
+                    .lastPrincipals()
+                    .holderOf(hash)
+                    .map(principal -> new Principal(principal, principal.keys(), hash)));
+  }
+
+  static String checkedName(String name) {
+    if (Text.lowerAscii(name).startsWith(BearerKey.UNNAMED)) {
+      throw new FormatException(
+          "a name that starts with "
+              + BearerKey.UNNAMED
+              + " is kept for keys that are not a principal's");
+    }
+    return PrincipalNames.require(ArgumentChecks.name("the name", name));
+  }
+
+  private static Principal read(
+      DeciderTransaction transaction, PrincipalRecord principal, @Nullable String keyHash)
+      throws SQLException {
+    return new Principal(principal, new AccessCheck(transaction).liveKeys(principal), keyHash);
+  }
+
+  private void change(String name, Actor by, Change change) {
+    by.write(
+        store,
+        transaction -> {
+          change.make(new PrincipalOperation(transaction, name, by.identity));
+          return true;
+        },
+        Role.ADMIN);
+  }
+}

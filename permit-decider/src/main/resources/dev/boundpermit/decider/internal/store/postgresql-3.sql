@@ -1,0 +1,8 @@
+-- The counters of limits. They are read by ranges of names and periods, so these sort by their bytes.
+CREATE TABLE boundpermit_limit_counter (
+  name       TEXT COLLATE "C" NOT NULL,
+  period     TEXT COLLATE "C" NOT NULL,
+  total      TEXT NOT NULL,
+  expires_at BIGINT NOT NULL,
+  PRIMARY KEY (name, period));
+CREATE INDEX boundpermit_limit_counter_expiry ON boundpermit_limit_counter (expires_at);
