@@ -79,7 +79,7 @@ paths:
     get:
       operationId: listApprovals
       summary: Lists the pending proposals, the newest first.
-      security: [{adminKey: []}]
+      security: [{approveKey: []}, {adminKey: []}, {auditKey: []}]
       parameters: [{name: before, in: query, schema: {type: integer}}]
       responses:
         "200":
@@ -93,8 +93,8 @@ paths:
   /v1/approvals/{id}:
     get:
       operationId: getApproval
-      summary: Shows an approval in any state, to its proposer or an admin. Any other decide key gets 404.
-      security: [{decideKey: []}, {adminKey: []}]
+      summary: Shows an approval in any state, to its proposer, an approver, an admin or an auditor. Any other agent gets 404.
+      security: [{decideKey: []}, {approveKey: []}, {adminKey: []}, {auditKey: []}]
       parameters:
         - {$ref: "#/components/parameters/Id"}
         - name: wait
@@ -111,8 +111,9 @@ paths:
   /v1/approvals/{id}/grant:
     post:
       operationId: grant
-      summary: Lets the proposer decide again with `approval_ref`, once.
-      security: [{adminKey: []}]
+      summary: Adds one grant. With enough grants, the proposer can decide again with `approval_ref`, once.
+      description: A grant that would count toward nothing is 403, and a second one by the same approver is 409.
+      security: [{approveKey: []}, {adminKey: []}]
       requestBody: {$ref: "#/components/requestBodies/Answer"}
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
@@ -122,7 +123,7 @@ paths:
     post:
       operationId: deny
       summary: Ends a proposal, or takes back a grant that is not used yet.
-      security: [{adminKey: []}]
+      security: [{approveKey: []}, {adminKey: []}]
       requestBody: {$ref: "#/components/requestBodies/Answer"}
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
@@ -131,8 +132,8 @@ paths:
   /v1/approvals/{id}/approve:
     post:
       operationId: approve
-      summary: Grants, and decides at once. The proposer reports.
-      security: [{adminKey: []}]
+      summary: Grants, and decides at once. If more grants are needed, the decision is `proposed`. The proposer reports.
+      security: [{approveKey: []}, {adminKey: []}]
       requestBody: {$ref: "#/components/requestBodies/Answer"}
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
@@ -146,6 +147,22 @@ paths:
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
         "200": {$ref: "#/components/responses/Answered"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/budgets:
+    get:
+      operationId: listBudgets
+      summary: Shows what is used and what is left. An agent gets the budgets of the limits that count for each caller, and only its own.
+      description: The budget of one value, or of another caller, is listed only while something counts against it.
+      security: [{decideKey: []}, {adminKey: []}, {auditKey: []}]
+      parameters: [{name: after, in: query, description: Take it from the `Link` of the page before., schema: {type: string}}]
+      responses:
+        "200":
+          description: Up to 1,000. A page may be empty and still have a next one.
+          headers:
+            Link: {description: "The next page, if there is one.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Budget"}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/intents/{id}/release:
     post:
@@ -200,8 +217,10 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
-    decideKey: {type: http, scheme: bearer, description: One of PERMIT_DECIDE_KEYS.}
-    adminKey: {type: http, scheme: bearer, description: One of PERMIT_ADMIN_KEYS.}
+    decideKey: {type: http, scheme: bearer, description: "The key of a principal with the role `decide`, or one of PERMIT_DECIDE_KEYS."}
+    approveKey: {type: http, scheme: bearer, description: "The key of a principal with the role `approve`."}
+    adminKey: {type: http, scheme: bearer, description: "The key of a principal with the role `admin`, or one of PERMIT_ADMIN_KEYS."}
+    auditKey: {type: http, scheme: bearer, description: "The key of a principal with the role `audit`."}
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: integer}}
   requestBodies:
@@ -226,10 +245,12 @@ components:
           schema:
             type: object
             required: [status]
-            properties: {status: {enum: [approved, denied, cancelled]}, approval_id: {type: integer}}
+            properties:
+              status: {enum: [approved, pending, denied, cancelled], description: "After a grant, `pending` means that more are needed."}
+              approval_id: {type: integer}
     Problem:
       description: >-
-        400 a body that is cut short; 401 no key; 403 not a key of this role; 404 no such route, or not this caller's intent or approval;
+        400 a body that is cut short; 401 no key; 403 not a key of this role, or an approver who is not entitled; 404 no such route, or not this caller's intent or approval;
         405 another method; 408 the body did not arrive in time; 409 a request id used otherwise, or a proposal that cannot take this answer;
         413 too large, or more values than the service's memory can parse; 422 a body or a confirmation that is not valid; 429 the key is past its rate limit,
         has too many calls waiting or is using its share of the memory, and nothing was recorded;
@@ -252,8 +273,8 @@ components:
       properties:
         decision: {enum: [permitted, denied, proposed, dry_run, executed, failed, pending, unknown]}
         reason:
-          enum: [malformed, default_deny, kill_switch, observe, bounds, present_bound, approval_denied, tier_confirm, effect_floor,
-                 no_compensating_command, dry_run, cost_unknown, rate_exhausted, budget_exhausted, passed]
+          enum: [malformed, default_deny, caller_not_allowed, kill_switch, observe, bounds, present_bound, approval_denied, approval_required,
+                 tier_confirm, effect_floor, no_compensating_command, dry_run, cost_unknown, rate_exhausted, budget_exhausted, passed]
         detail: {type: [string, "null"]}
         effective_tier: {type: integer, minimum: 0, maximum: 3}
         request_id: {type: string, format: uuid}
@@ -261,16 +282,7 @@ components:
         approval_id: {type: [integer, "null"]}
         intent_audit_id: {type: [integer, "null"], description: "The decision's row, in the one answer that is `permitted`."}
         undo_until: {type: [string, "null"], format: date-time}
-        budget:
-          type: [object, "null"]
-          properties:
-            name: {type: string}
-            dimension: {enum: [EUR, calls]}
-            limit: {type: string}
-            remaining: {type: string}
-            window: {enum: [day, month]}
-            consumed: {type: string}
-            window_resets_at: {type: string, format: date-time}
+        budget: {oneOf: [{$ref: "#/components/schemas/Budget"}, {type: "null"}]}
         present_bound: {type: [string, "null"]}
         decision_ref:
           type: [object, "null"]
@@ -281,6 +293,18 @@ components:
             verdict: {enum: [permit, deny, propose]}
             issuer: {type: string}
         bound_permit: {type: [string, "null"], description: "With `permitted`; and with `pending`, unless it is revoked or the kill switch is on."}
+    Budget:
+      type: object
+      required: [name, dimension, limit, remaining, window, consumed, window_resets_at]
+      properties:
+        name: {type: string, description: "The action type or the effect, a dot, and the name of the cap or the limit."}
+        per: {type: object, additionalProperties: {type: string}, description: "The caller and the values that it counts for, by their entries in the limit's `per`."}
+        dimension: {type: string, pattern: "^([A-Z]{3}|calls)$"}
+        limit: {type: string}
+        remaining: {type: string}
+        window: {type: string, pattern: "^(day|month|[0-9]+[smhd])$"}
+        consumed: {type: string}
+        window_resets_at: {type: string, format: date-time, description: "When the day or the month ends, or when a rolling window has room again."}
     Approval:
       type: object
       properties:
@@ -290,7 +314,17 @@ components:
         rationale: {type: string}
         state: {$ref: "#/components/schemas/ApprovalState"}
         expires_at: {type: string, format: date-time}
-        reason: {enum: [tier_confirm, effect_floor, no_compensating_command]}
+        reason: {enum: [approval_required, tier_confirm, effect_floor, no_compensating_command]}
+        detail: {type: [string, "null"], description: Why it needs a person.}
+        needs:
+          type: array
+          description: What the entries of the policy's `approval` ask for now. It is empty if any one grant is enough, and once the approval has ended.
+          items:
+            type: object
+            properties:
+              count: {type: integer}
+              from: {type: [string, "null"], description: "The group, or null for any approver."}
+              granted: {type: integer}
         proposed_by: {type: string}
         answers: {$ref: "#/components/schemas/Answers"}
         used_by: {$ref: "#/components/schemas/UsedBy"}
@@ -311,6 +345,7 @@ components:
         properties:
           answer: {enum: [granted, denied]}
           by: {type: string}
+          by_kind: {enum: [principal, admin_key, named], description: "With `named`, the name was only typed, and nothing proves it."}
           at: {type: string, format: date-time}
           comment: {type: [string, "null"]}
     UsedBy:

@@ -3,15 +3,12 @@ package dev.boundpermit.cli;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decision;
-import dev.boundpermit.server.decider.ApprovalBody;
 import dev.boundpermit.server.decider.DecisionBody;
 import dev.boundpermit.server.decider.ResponseJson;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,119 +23,8 @@ final class AdminCommands {
   abstract static class Named extends Subcommand {
     @Mixin DeciderWriter writer;
 
-    @Option(
-        names = "--name",
-        paramLabel = "NAME",
-        description = "Who does it. Default: your login.")
-    String name = System.getProperty("user.name");
-
     Named(Terminal terminal) {
       super(terminal);
-    }
-  }
-
-  /** A command that answers one proposal. */
-  abstract static class Answering extends Named {
-    @Parameters(paramLabel = "ID", description = "The approval_id.")
-    long id;
-
-    @Option(
-        names = "--comment",
-        paramLabel = "TEXT",
-        description = "Why. The proposer can read it.")
-    String comment = "";
-
-    Answering(Terminal terminal) {
-      super(terminal);
-    }
-  }
-
-  @Command(
-      name = "list",
-      aliases = "show",
-      description =
-          "Lists the proposals that are pending, the newest first, or shows one in any state.")
-  static final class Pending extends Subcommand {
-    @Parameters(
-        paramLabel = "ID",
-        arity = "0..1",
-        description = "The approval_id of the one to show.")
-    private @Nullable Long id;
-
-    @Mixin private DeciderDatabase database;
-
-    Pending(Terminal terminal) {
-      super(terminal);
-    }
-
-    @Override
-    public Integer call() throws Exception {
-      Long chosen = id;
-      if (chosen != null) {
-        Approval approval = database.with(decider -> decider.approvals().get(chosen));
-        if (json) {
-          terminal.line(ResponseJson.write(ApprovalBody.of(approval)));
-        } else {
-          new ApprovalView(terminal).print(approval);
-        }
-        return Exit.OK;
-      }
-      List<Approval> all =
-          database.with(
-              decider ->
-                  Stream.iterate(
-                          decider.approvals().pending(),
-                          page -> !page.isEmpty(),
-                          page -> decider.approvals().pendingBefore(page.get(page.size() - 1).id()))
-                      .flatMap(List::stream)
-                      .toList());
-      if (json) {
-        terminal.line(ResponseJson.write(all.stream().map(ApprovalBody::of).toList()));
-      } else if (all.isEmpty()) {
-        terminal.line("No proposal is pending.");
-      } else {
-        all.forEach(new ApprovalView(terminal)::print);
-      }
-      return Exit.OK;
-    }
-  }
-
-  @Command(name = "grant", description = "Lets the proposer decide again with approval_ref, once.")
-  static final class Granting extends Answering {
-    Granting(Terminal terminal) {
-      super(terminal);
-    }
-
-    @Override
-    public Integer call() throws Exception {
-      return writer.with(
-          terminal,
-          decider -> {
-            decider.approvals().grant(id, name, comment);
-            return say(
-                members("status", "approved", "approval_id", id),
-                "Approval " + id + " is granted.");
-          });
-    }
-  }
-
-  @Command(
-      name = "deny",
-      description = "Ends a proposal, or takes back a grant that is not used yet.")
-  static final class Denying extends Answering {
-    Denying(Terminal terminal) {
-      super(terminal);
-    }
-
-    @Override
-    public Integer call() throws Exception {
-      return writer.with(
-          terminal,
-          decider -> {
-            decider.approvals().deny(id, name, comment);
-            return say(
-                members("status", "denied", "approval_id", id), "Approval " + id + " is denied.");
-          });
     }
   }
 
@@ -158,10 +44,7 @@ final class AdminCommands {
 
     @Override
     public Integer call() throws Exception {
-      Decision released =
-          writer.with(
-              terminal,
-              decider -> force ? decider.forceRelease(id, name) : decider.release(id, name));
+      Decision released = writer.with(terminal, (decider, by) -> decider.release(id, by, force));
       terminal.line(
           json
               ? ResponseJson.write(DecisionBody.of(released))
@@ -194,8 +77,8 @@ final class AdminCommands {
     public Integer call() throws Exception {
       return writer.with(
           terminal,
-          decider -> {
-            decider.setZone(parse(zone), name);
+          (decider, by) -> {
+            decider.setZone(parse(zone), by);
             return say(members("zone", zone), "Days and months are now those of " + zone + '.');
           });
     }
@@ -214,8 +97,8 @@ final class AdminCommands {
     public Integer call() throws Exception {
       return writer.with(
           terminal,
-          decider -> {
-            int denied = decider.markRestored(name);
+          (decider, by) -> {
+            int denied = decider.markRestored(by);
             return say(
                 members("kill_switch", true, "approvals_denied", denied),
                 "The kill switch is on. Approvals denied: "
@@ -249,9 +132,9 @@ final class AdminCommands {
       }
       return writer.with(
           terminal,
-          decider -> {
+          (decider, by) -> {
             boolean on = state == null ? decider.killSwitch() : state.equals("on");
-            int revoked = state == null ? 0 : decider.setKillSwitch(on, name);
+            int revoked = state == null ? 0 : decider.setKillSwitch(on, by);
             return say(
                 members("kill_switch", on, "revoked", revoked),
                 "The kill switch is "

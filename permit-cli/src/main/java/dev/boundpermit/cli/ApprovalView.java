@@ -3,10 +3,12 @@ package dev.boundpermit.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decision;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.stream.Collectors;
 
 /**
  * Prints an approval for an approver. Nothing is shortened: they must see all that they approve.
@@ -36,7 +38,13 @@ final class ApprovalView {
             + seconds(approval.expiresAt())
             + ": "
             + ReadableJson.of(approval.rationale()));
-    if (approval.state() != Approval.State.PENDING) {
+    if (!approval.detail().isEmpty()) {
+      line(INDENT + "Why: " + Text.printable(approval.detail()));
+    }
+    if (!approval.needs().isEmpty()) {
+      line(INDENT + needs(approval));
+    }
+    if (approval.state() != Approval.State.PENDING || !approval.answers().isEmpty()) {
       printHistory("It is ", approval);
     }
     approval
@@ -50,6 +58,19 @@ final class ApprovalView {
                     earlier));
   }
 
+  /** Says how many grants each entry of the policy's {@code approval} has. */
+  static String needs(Approval approval) {
+    return approval.needs().stream()
+        .map(
+            need ->
+                need.granted()
+                    + " of "
+                    + need.count()
+                    + " from "
+                    + need.from().orElse("any approver"))
+        .collect(Collectors.joining("; ", "Grants: ", "."));
+  }
+
   private void printHistory(String lead, Approval approval) {
     line(INDENT + lead + approval.state().code() + '.');
     for (Approval.Answer answer : approval.answers()) {
@@ -58,6 +79,7 @@ final class ApprovalView {
               + INDENT
               + (answer.granted() ? "Granted by " : "Denied by ")
               + Text.printable(answer.by())
+              + (answer.byKind() == Actor.Kind.NAMED ? " (a typed name)" : "")
               + " at "
               + seconds(answer.at())
               + answer.comment().map(comment -> ": " + ReadableJson.of(comment)).orElse("."));

@@ -82,14 +82,25 @@ final class Commands {
             new AdminCommands.KillSwitch(terminal),
             new AdminCommands.Restored(terminal),
             new AdminCommands.Release(terminal),
-            new AdminCommands.Zone(terminal))
+            new AdminCommands.Zone(terminal),
+            new BudgetsCommand(terminal),
+            new PrincipalCommands.Requests(terminal))
+        .addSubcommand(
+            "principal",
+            group(
+                "Manages the agents and people that may call.",
+                new PrincipalCommands.Add(terminal),
+                new PrincipalCommands.Change(terminal),
+                new PrincipalCommands.Rotate(terminal),
+                new PrincipalCommands.Remove(terminal),
+                new PrincipalCommands.Listing(terminal)))
         .addSubcommand(
             "approvals",
             group(
                 "Lists and answers proposals.",
-                new AdminCommands.Pending(terminal),
-                new AdminCommands.Granting(terminal),
-                new AdminCommands.Denying(terminal)));
+                new ApprovalCommands.Pending(terminal),
+                new ApprovalCommands.Granting(terminal),
+                new ApprovalCommands.Denying(terminal)));
   }
 
   private static CommandLine group(String description, Object... commands) {

@@ -207,9 +207,6 @@ final class PolicyCommands {
     @Parameters(paramLabel = "FILE", description = "The new policies.")
     private Path file;
 
-    @Option(names = "--name", required = true, paramLabel = "NAME", description = "Who ratifies.")
-    private String name;
-
     @Option(
         names = "--replaces",
         paramLabel = "VERSION",
@@ -224,14 +221,21 @@ final class PolicyCommands {
 
     @Override
     public Integer call() throws Exception {
+      if (!writer.who.isGiven()) {
+        throw new FormatException("say who ratifies, with --as FILE or --name NAME");
+      }
       PolicySet policies = usable(file, terminal);
       Receipt receipt =
           writer.with(
               terminal,
-              decider ->
-                  replaces == null
-                      ? decider.versions().ratify(policies, name)
-                      : decider.versions().ratify(policies, name, replaces));
+              (decider, by) -> {
+                Receipt ratified =
+                    replaces == null
+                        ? decider.versions().ratify(policies, by)
+                        : decider.versions().ratify(policies, by, replaces);
+                decider.principals().shortfalls().forEach(terminal::warn);
+                return ratified;
+              });
       if (json) {
         terminal.line(receipt.toJson());
       } else {

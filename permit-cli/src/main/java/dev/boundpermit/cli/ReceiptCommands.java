@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.SavedFiles;
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.LedgerReport;
 import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.decider.Receipt;
@@ -94,7 +95,9 @@ final class ReceiptCommands {
           report,
           false,
           List.of(
-              quote(read.name())
+              read.requestedBy().map(first -> quote(first) + " and ").orElse("")
+                  + quote(read.name())
+                  + (read.nameKind() == Actor.Kind.NAMED ? " (a typed name)" : "")
                   + " ratified version "
                   + read.version()
                   + " at "

@@ -30,6 +30,8 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
           "((?i:jdbc:(?!sqlite:)\\w+:|(?:postgres(?:ql)?|rediss?|valkeys?):(?=/)|password(?:=|', ')))"
               + "(?!//HOST\\b|//user:password@|WORD\\b)\\S*[^\\s'\":;,]");
 
+  private static final Pattern BEARER_KEY = Pattern.compile("bpk_[\\w-]{16,}");
+
   /** Tells whether a person's terminal shows the output. */
   boolean isWatched() {
     return watched.getAsBoolean();
@@ -63,7 +65,7 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
     String safe =
         PrivateKeyText.isIn(text)
             ? PrivateKeyText.REFUSAL
-            : PASSWORD.matcher(text).replaceAll("$1...");
+            : BEARER_KEY.matcher(PASSWORD.matcher(text).replaceAll("$1...")).replaceAll("bpk_...");
     err.writeBytes(("permit: " + printable(safe) + '\n').getBytes(UTF_8));
     err.flush();
   }

@@ -1,5 +1,6 @@
 package dev.boundpermit.decider;
 
+import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -11,11 +12,11 @@ import dev.boundpermit.decider.internal.engine.ArgumentChecks;
 import dev.boundpermit.decider.internal.engine.BearerKey;
 import dev.boundpermit.decider.internal.engine.DecideOperation;
 import dev.boundpermit.decider.internal.engine.PermitMinter;
-import dev.boundpermit.decider.internal.engine.PolicyNotices;
 import dev.boundpermit.decider.internal.engine.RateLimit;
 import dev.boundpermit.decider.internal.engine.ReleaseOperation;
 import dev.boundpermit.decider.internal.engine.ReportOperation;
 import dev.boundpermit.decider.internal.engine.StartupCheck;
+import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.store.ChangeRequests;
 import dev.boundpermit.decider.internal.store.CounterPurge;
 import dev.boundpermit.decider.internal.store.DatabaseBackend;
@@ -186,10 +187,15 @@ public final class Decider implements AutoCloseable {
     List<String> notices =
         new ArrayList<>(
             isNew ? List.of("this is a new database: nothing is spent yet") : List.of());
-    notices.addAll(
-        store.read(
-            transaction ->
-                new PolicyNotices(transaction.rules(), transaction.principals(), minter).all()));
+    for (Rule rule : store.read(DeciderTransaction::rules).all()) {
+      minter
+          .missingSetting(rule.permitSettings())
+          .ifPresent(
+              setting ->
+                  notices.add(
+                      quote(rule.type()) + " is always denied here: its permit needs " + setting));
+    }
+    notices.addAll(principals().shortfalls());
     return notices;
   }
 

@@ -5,6 +5,7 @@ import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.internal.engine.ArgumentChecks;
 import dev.boundpermit.decider.internal.engine.BearerKey;
 import dev.boundpermit.decider.internal.engine.PrincipalOperation;
+import dev.boundpermit.decider.internal.engine.PrincipalShortfalls;
 import dev.boundpermit.decider.internal.ledger.PrincipalRecord;
 import dev.boundpermit.decider.internal.policy.PrincipalNames;
 import dev.boundpermit.decider.internal.store.AccessCheck;
@@ -12,6 +13,7 @@ import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -96,6 +98,16 @@ public final class Principals {
         });
   }
 
+  /**
+   * Returns a message for each caller, group of approvers or second admin that the policies in
+   * force ask for, and that there are too few principals for.
+   */
+  public List<String> shortfalls() {
+    return store.read(
+        transaction ->
+            new PrincipalShortfalls(transaction.rules(), transaction.principals()).all());
+  }
+
   /** Finds a principal by its name. Act as it only for someone whom you have authenticated. */
   public Optional<Principal> find(String name) {
     return store.read(
@@ -128,13 +140,19 @@ public final class Principals {
    * Principal#caller} or {@link Principal#actor}, since those check the key again.
    */
   public Optional<Principal> lastSeenWith(String key) {
-    return BearerKey.hash(key)
-        .flatMap(
-            hash ->
-                store
-                    .lastPrincipals()
-                    .holderOf(hash)
-                    .map(principal -> new Principal(principal, principal.keys(), hash)));
+    String hash = BearerKey.hash(key).orElse("");
+    Instant now = store.clock().instant();
+    return store
+        .lastPrincipals()
+        .holderOf(hash)
+        .filter(
+            principal ->
+                principal.keys().stream()
+                    .anyMatch(
+                        one ->
+                            one.hash().equals(hash)
+                                && (one.expiresAt() == null || now.isBefore(one.expiresAt()))))
+        .map(principal -> new Principal(principal, principal.keys(), hash));
   }
 
   static String checkedName(String name) {

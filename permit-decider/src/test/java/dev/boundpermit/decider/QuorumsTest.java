@@ -230,4 +230,26 @@ class QuorumsTest {
                 .reason())
         .isEqualTo(asks ? Reason.APPROVAL_REQUIRED : Reason.PASSED);
   }
+
+  @Test
+  void hidingARecountFromTheIndexGrantsNothing() throws IOException {
+    RefundFixture other = new RefundFixture(RefundFixture.POLICIES);
+    try (DeciderFixture base = other.base) {
+      Decision proposed = other.refund("a", 300);
+      other.decider.approvals().grant(proposed.id(), other.lead, "");
+      other.decider.principals().remove("lead", RefundFixture.OPERATOR);
+      base.store()
+          .write(
+              transaction -> {
+                transaction.change("DROP TRIGGER boundpermit_approval_event_delete");
+                return transaction.change(
+                    "DELETE FROM boundpermit_approval_event WHERE seq = ?",
+                    transaction.head().count());
+              });
+
+      assertThat(other.decider.approvals().get(proposed.id()).state())
+          .isEqualTo(Approval.State.GRANTED);
+      assertThat(other.resume(proposed).kind()).isEqualTo(Decision.Kind.PROPOSED);
+    }
+  }
 }

@@ -4,16 +4,17 @@ import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.Reason;
 import dev.boundpermit.decider.internal.ledger.CallerText;
+import dev.boundpermit.decider.internal.ledger.GrantTally;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import dev.boundpermit.decider.internal.policy.ApprovalRule;
 import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.internal.store.CounterTable;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.IntentTable;
 import dev.boundpermit.decider.internal.store.PolicyVersionTable;
-import dev.boundpermit.decider.internal.store.ProposalGrants;
 import dev.boundpermit.decider.internal.store.ProposalTable;
 import dev.boundpermit.decider.internal.store.RequestTable;
 import dev.boundpermit.decider.internal.store.RevocationTable;
@@ -86,7 +87,8 @@ public final class DecideOperation {
           .answer(request, fingerprint, known.get());
     }
     ProposalTable proposals = new ProposalTable(transaction);
-    Proposal resumed = resumed(transaction);
+    ActionAssessment action = expected.under(new PolicyVersionTable(transaction).usable());
+    Proposal resumed = resumed(transaction, action);
     Proposal granted =
         resumed != null && resumed.state() == Approval.State.GRANTED ? resumed : null;
     long undoOf =
@@ -95,8 +97,6 @@ public final class DecideOperation {
             : request.undoOf();
     LedgerRow undone =
         undoOf == 0 ? null : new UndoCheck(transaction).undoable(undoOf, caller.name());
-
-    ActionAssessment action = expected.under(new PolicyVersionTable(transaction).usable());
     DecisionContext context = decisionContext(transaction, action, resumed);
     CounterTable counters = new CounterTable(transaction);
     PolicyResult result = new PolicyEvaluator(action, context, counters, CheckLog.NONE).evaluate();
@@ -126,7 +126,7 @@ public final class DecideOperation {
     members.putAll(context.json());
     members.put("undo_of", undone == null ? null : undone.seq());
     if (resumed != null) {
-      members.putAll(parts.ofResumed(resumed, ProposalGrants.inForce(transaction).tally(resumed)));
+      members.putAll(parts.ofResumed(resumed, tally(transaction, action, resumed)));
     } else if (proposes && request.approval() != 0) {
       members.put(
           "detail",
@@ -172,16 +172,32 @@ public final class DecideOperation {
     PolicyResult result =
         new PolicyEvaluator(
                 action,
-                decisionContext(transaction, action, resumed(transaction)),
+                decisionContext(transaction, action, resumed(transaction, action)),
                 new CounterTable(transaction),
                 log)
             .evaluate();
     return new ExplainedDecision(action.rules().version(), log.entries(), result);
   }
 
-  private @Nullable Proposal resumed(DeciderTransaction transaction) throws SQLException {
+  /**
+   * Returns the proposal that the request brings, as pending if its grants are not enough. Its rows
+   * should say so already, but the index that leads to them is not signed.
+   */
+  private @Nullable Proposal resumed(DeciderTransaction transaction, ActionAssessment action)
+      throws SQLException {
     Proposal proposal = new ProposalTable(transaction).resumedBy(request, fingerprint).orElse(null);
-    return proposal == null ? null : ProposalGrants.inForce(transaction).recounted(proposal);
+    return proposal != null
+            && proposal.state() == Approval.State.GRANTED
+            && !tally(transaction, action, proposal).isEnough()
+        ? new Proposal(proposal.row(), Approval.State.PENDING, proposal.events())
+        : proposal;
+  }
+
+  private static GrantTally tally(
+      DeciderTransaction transaction, ActionAssessment action, Proposal proposal)
+      throws SQLException {
+    return new GrantTally(
+        ApprovalRule.quorums(action.approval()), proposal.grants(), transaction.principals());
   }
 
   private DecisionContext decisionContext(

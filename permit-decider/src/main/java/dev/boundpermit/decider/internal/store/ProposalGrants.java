@@ -40,16 +40,6 @@ public record ProposalGrants(DeciderTransaction transaction, Rules rules) {
     return new GrantTally(needs, proposal.grants(), transaction.principals());
   }
 
-  /**
-   * Returns a proposal that is about to be used, as pending if its grants are not enough. Its rows
-   * should say so already, but the index that leads to them is not signed.
-   */
-  public Proposal recounted(Proposal proposal) throws SQLException {
-    return proposal.state() == Approval.State.GRANTED && !tally(proposal).isEnough()
-        ? new Proposal(proposal.row(), Approval.State.PENDING, proposal.events())
-        : proposal;
-  }
-
   /** Adds one grant, and returns the proposal's row. */
   @CanIgnoreReturnValue
   public LedgerRow grant(long id, ActorIdentity by, @Nullable String comment) throws SQLException {

@@ -13,18 +13,12 @@ import dev.boundpermit.decider.internal.policy.Rules;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Finds what the rules in force ask for, and this node or the principals cannot give. */
-public record PolicyNotices(Rules rules, PrincipalDirectory principals, PermitMinter minter) {
+/** Finds the callers, approvers and admins that the rules ask for, and that no principal is. */
+public record PrincipalShortfalls(Rules rules, PrincipalDirectory principals) {
   public List<String> all() {
     List<String> notices = new ArrayList<>();
     List<PrincipalRecord> everyone = principals.all();
     for (Rule rule : rules.all()) {
-      minter
-          .missingSetting(rule.permitSettings())
-          .ifPresent(
-              setting ->
-                  notices.add(
-                      quote(rule.type()) + " is always denied here: its permit needs " + setting));
       for (String caller : rule.callers()) {
         if (!caller.startsWith(BearerKey.UNNAMED)
             && everyone.stream()
