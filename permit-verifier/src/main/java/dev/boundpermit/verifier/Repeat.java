@@ -10,7 +10,9 @@ import java.util.List;
  * which is the stored one.
  */
 public final class Repeat implements Verdict {
-  private final Permit permit;
+  private static final String REPLAYED = "Idempotent-Replayed";
+
+private final Permit permit;
   private final Completion completion;
   private final List<String> acceptEncoding;
 
@@ -31,8 +33,7 @@ public final class Repeat implements Verdict {
   }
 
   /**
-   * Returns the stored response and confirmation, with the field {@code Idempotent-Replayed: true}.
-   * A gzip body is decompressed unless this request accepts gzip. If the body was not kept, the
+   * Returns the stored response and confirmation. A gzip body is decompressed unless this request accepts gzip. If the body was not kept, the
    * field {@code AADP-Body-Omitted} says so.
    */
   public Response response() {
@@ -42,8 +43,13 @@ public final class Repeat implements Verdict {
         acceptEncoding);
   }
 
-  @Override
-  public String toString() {
+  /**
+ * Returns {@link #response} with the field {@code Idempotent-Replayed: true}, by which a caller can
+ * tell it from the first response. The filter and the proxy send this.
+ */
+public Response markedResponse() { return response().withoutHeader(REPLAYED).withHeader(REPLAYED, "true"); }
+
+@Override public String toString() {
     return "repeat";
   }
 }

@@ -39,7 +39,7 @@ class ConfirmingTest {
     assertIsDue(first);
     draft.at(Baseline.NOW + 9);
     assertThat(((Repeat) verify()).response())
-        .isEqualTo(first.withHeader("Idempotent-Replayed", "true"));
+        .isEqualTo(first);
   }
 
   @Test

@@ -97,7 +97,7 @@ class PostgresStoreTest extends DurableStoreContract {
       transaction.commit();
     }
     assertThat(((Repeat) verifier.verify(order.request())).response())
-        .isEqualTo(conclusion.response().withHeader("Idempotent-Replayed", "true"));
+        .isEqualTo(conclusion.response());
     assertThat(verified.nothingDone(FAILED).response())
         .as("after a commit that seemed to fail")
         .isEqualTo(conclusion.response());

@@ -150,7 +150,7 @@ final class RequestAdmission {
         unreachable -> {
           throw new AssertionError();
         },
-        Repeat::response,
+        Repeat::markedResponse,
         Refused::response,
         CouldNotCheck::response);
   }

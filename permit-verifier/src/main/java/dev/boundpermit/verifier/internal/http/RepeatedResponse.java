@@ -10,7 +10,7 @@ import java.util.zip.GZIPInputStream;
 
 /** Turns a stored response into the one that a repeat gets. */
 public final class RepeatedResponse {
-  private static final String REPLAYED = "Idempotent-Replayed";
+  
   private static final String BODY_OMITTED = "AADP-Body-Omitted";
   private static final String ENCODING = "Content-Encoding";
   private static final int MAX_INFLATED_BYTES = 4 << 20;
@@ -18,26 +18,26 @@ public final class RepeatedResponse {
   private RepeatedResponse() {}
 
   /**
-   * Returns the response, marked as a repeat and in an encoding that its caller takes.
+   * Returns the response, in an encoding that its caller takes.
    *
    * @param bodyOmitted whether the body was too large to be stored
    * @param acceptEncoding the lines of that field in the repeat, which may differ from the first
    *     request's
    */
   public static Response of(Response stored, boolean bodyOmitted, List<String> acceptEncoding) {
-    Response marked = stored.withoutHeader(REPLAYED).withHeader(REPLAYED, "true");
+    
     if (bodyOmitted) {
-      return withoutBody(marked);
+      return withoutBody(stored);
     }
     String encoding = String.join(",", stored.headers().getOrDefault(ENCODING, List.of()));
     if (!encoding.equalsIgnoreCase("gzip")
         || stored.bodyLength() == 0
         || AcceptEncoding.takesGzip(acceptEncoding)) {
-      return marked;
+      return stored;
     }
     return inflate(stored.body())
-        .map(body -> marked.withoutHeader(ENCODING).withBody(body))
-        .orElseGet(() -> withoutBody(marked));
+        .map(body -> stored.withoutHeader(ENCODING).withBody(body))
+        .orElseGet(() -> withoutBody(stored));
   }
 
   private static Response withoutBody(Response response) {

@@ -20,29 +20,25 @@ class RepeatedResponseTest {
   @ValueSource(strings = {"gzip", "br, GZIP;q=0.5", "*", "gzip; q=0.001, *;q=0"})
   void aCallerThatTakesGzipGetsTheStoredBytes(String accepted) throws IOException {
     Response stored = gzipped(PAID);
-    assertThat(RepeatedResponse.of(stored, false, List.of(accepted))).isEqualTo(marked(stored));
+    assertThat(RepeatedResponse.of(stored, false, List.of(accepted))).isEqualTo(stored);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "identity", "br", "gzip;q=0", "*, gzip ; q=0.00", "*;q=0"})
   void anyOtherGetsThemInflated(String accepted) throws IOException {
     assertThat(RepeatedResponse.of(gzipped(PAID), false, List.of(accepted)))
-        .isEqualTo(marked(Response.of(201, PAID)));
+        .isEqualTo(Response.of(201, PAID));
   }
 
   @Test
   void aBodyThatIsDamagedOrInflatesPastFourMebibytesIsOmitted() throws IOException {
-    Response omitted = marked(Response.of(201, new byte[0])).withHeader("AADP-Body-Omitted", "?1");
+    Response omitted = Response.of(201, new byte[0]).withHeader("AADP-Body-Omitted", "?1");
     assertThat(RepeatedResponse.of(gzipped(new byte[4 << 20]), false, List.of()).bodyLength())
         .isEqualTo(4 << 20);
     assertThat(RepeatedResponse.of(gzipped(new byte[(4 << 20) + 1]), false, List.of()))
         .isEqualTo(omitted);
     assertThat(RepeatedResponse.of(gzipped(PAID).withBody(PAID), false, List.of()))
         .isEqualTo(omitted);
-  }
-
-  private static Response marked(Response response) {
-    return response.withHeader("Idempotent-Replayed", "true");
   }
 
   private static Response gzipped(byte[] body) throws IOException {
