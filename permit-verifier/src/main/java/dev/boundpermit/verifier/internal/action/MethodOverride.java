@@ -5,10 +5,13 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.internal.text.TwinNames;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The ways in which frameworks let a request name another method than the one that was signed. */
 public final class MethodOverride {
-  // CGI-style servers do not tell an underscore in a field's name from a hyphen.
+  /** CGI-style servers read any of it in a field's name as a hyphen. */
+  private static final Pattern PUNCTUATION = Pattern.compile("\\p{Punct}");
+
   private static final Set<String> FIELDS =
       Set.of("x-http-method-override", "x-http-method", "x-method-override");
 
@@ -16,7 +19,7 @@ public final class MethodOverride {
 
   public static void refuseFields(Request request) {
     for (String name : request.headerNames()) {
-      if (FIELDS.contains(name.replace('_', '-'))) {
+      if (FIELDS.contains(PUNCTUATION.matcher(name).replaceAll("-"))) {
         throw new FormatException("the field " + name + " could change the method");
       }
     }

@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 final class PathReadings {
   private static final int MOST_READINGS = 32;
   private static final Pattern PLAIN = Pattern.compile("[\\w/.~@:,=+-]*");
+  private static final Pattern HOST = Pattern.compile("//++[^/]*+/?");
   private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
 
   /**
@@ -36,8 +37,9 @@ final class PathReadings {
           path -> Normalizer.normalize(path, Normalizer.Form.NFKC),
           path -> path.replace('\\', '/'),
           replacing("//+", "/"),
-          // A URL parser takes the first segment of //a/b for a host.
-          replacing("^//++[^/]*+/?", "/"),
+          // A URL parser takes the first segment of //a/b for a host. What stands before it may be
+          // a prefix that a proxy or a router has stripped by then.
+          path -> HOST.matcher(path).replaceFirst("/"),
           // Parameters end with their segment in a servlet container, and begin the query
           // elsewhere.
           replacing(";[^/]*", ""),

@@ -103,6 +103,21 @@ class ProtectedPathsTest {
     assertThat(needsPermit(UNDER_V1, "POST", "/v2/a%2Fv1;b//100%")).isFalse();
   }
 
+  /** A proxy in front, or a router that mounts another, strips {@code /pay}. */
+  @ParameterizedTest
+  @ValueSource(strings = {"//host/v1", "/\\host/v1", "/%2Fhost/v1", "/%252Fhost/v1", "///host//v1"})
+  void whatFollowsAPrefixMayBeginWithAHostToo(String rest) {
+    var paths = new ProtectedPaths(List.of(ProtectedPaths.prefix("/pay/v1")), List.of());
+    assertThat(needsPermit(paths, "POST", "/pay" + rest)).isTrue();
+    assertThat(needsPermit(paths, "POST", "/pay/v2" + rest)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"X_HTTP_Method", "X.HTTP.Method.Override", "x~method-override"})
+  void aFieldThatNamesAnotherMethodCountsWithAnyPunctuation(String name) {
+    assertThat(needsPermit(ALL_BUT_OPEN, "GET", "/docs/a", name + ": DELETE")).isTrue();
+  }
+
   @Test
   void aPathWithTooManyReadingsNeedsAPermit() {
     assertThat(needsPermit(UNDER_V1, "GET", "/a/%" + "25".repeat(3))).isFalse();
