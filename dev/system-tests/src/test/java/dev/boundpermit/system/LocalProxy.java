@@ -7,11 +7,13 @@ import dev.boundpermit.server.proxy.ProxyServer;
 import dev.boundpermit.server.proxy.Routing;
 import dev.boundpermit.server.proxy.TrustedProxies;
 import dev.boundpermit.server.proxy.Upstream;
+import dev.boundpermit.server.tls.TlsFiles;
 import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.internal.http.OpenRoute;
 import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +31,7 @@ final class LocalProxy implements AutoCloseable {
   List<String> trusted = List.of();
   URI publicOrigin;
   boolean reportOnly;
+  TlsFiles tls;
 
   private PermitVerifier verifier;
   private ProxyServer server;
@@ -42,7 +45,8 @@ final class LocalProxy implements AutoCloseable {
     }
     server =
         new ProxyServer(
-            ServerSettings.of(new ListenAddress("127.0.0.1", 0)),
+            new ServerSettings(
+                new ListenAddress("127.0.0.1", 0), tls, request -> {}, new SimpleMeterRegistry()),
             new Routing(
                 filter.build(),
                 new ProtectedPaths(List.of(), Stream.of(OPEN).map(OpenRoute::parse).toList()),

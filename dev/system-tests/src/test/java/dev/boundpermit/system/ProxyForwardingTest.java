@@ -60,6 +60,12 @@ class ProxyForwardingTest {
   }
 
   @Test
+  void aCallerCannotClaimHttpsInItsRequestLine() throws Exception {
+    bare(proxy.start(service.port()), "GET https://payments.example/docs/a");
+    assertThat(service.lastHead()).startsWith("GET /docs/a ").contains("X-Forwarded-Proto: http\r");
+  }
+
+  @Test
   void listedProxiesAreBelievedBackToTheFirstAddressThatIsNotListed() throws Exception {
     proxy.trusted = List.of("127.0.0.1", "10.0.0.0/8", "fd00::/8");
     int port = proxy.start(service.port());

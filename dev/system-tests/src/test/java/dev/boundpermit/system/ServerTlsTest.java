@@ -9,14 +9,20 @@ import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.server.jetty.JettyServer;
 import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.server.tls.TlsFiles;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
@@ -151,11 +157,49 @@ class ServerTlsTest {
     }
   }
 
+  @Test
+  void theProxyPassesOnActionsAndWebSocketsThatComeOverTls() throws Exception {
+    try (TlsFiles files = files("sec1.pem", "sec1.key");
+        ScriptedService service = new ScriptedService();
+        LocalProxy proxy = new LocalProxy()) {
+      proxy.tls = files;
+      int port = proxy.start(service.port());
+      try (RawHttpConnection line = connect(port)) {
+        line.write(LocalProxy.AGENT.order().signedFor("https://payments.example").text());
+        assertThat(line.read().body()).isEqualTo("ok");
+        assertThat(service.lastHead()).contains("X-Forwarded-Proto: https\r");
+      }
+      service.script =
+          (head, line) -> line.write(ScriptedService.WEBSOCKET).write(line.readThrough("."));
+      try (RawHttpConnection line = connect(port)) {
+        line.write(
+                "GET /docs/chat HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+            .readThrough("\r\n\r\n");
+        String severalRecords = "x".repeat(50_000) + '.';
+        assertThat(line.write(severalRecords).readThrough(".")).isEqualTo(severalRecords);
+      }
+    }
+  }
+
+  private static RawHttpConnection connect(int port) throws Exception {
+    KeyStore roots = KeyStore.getInstance("PKCS12");
+    roots.load(null, null);
+    try (InputStream root = Files.newInputStream(folder.resolve("root.crt"))) {
+      roots.setCertificateEntry(
+          "root", CertificateFactory.getInstance("X.509").generateCertificate(root));
+    }
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(roots);
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(null, trust.getTrustManagers(), null);
+    return new RawHttpConnection(context.getSocketFactory().createSocket("127.0.0.1", port));
+  }
+
   private static TlsFiles files(String certificate, String key) throws IOException {
     return TlsFiles.watching(folder.resolve(certificate), folder.resolve(key));
   }
 
-  /** It answers with the request's scheme, which a signature covers. */
+  /** It answers with the request's scheme. */
   private static JettyServer server(TlsFiles files) throws Exception {
     JettyServer server =
         new JettyServer(

@@ -44,11 +44,12 @@ record Forwarding(
           routing.prefix(),
           believed);
     }
+    // The request's own isSecure() believes a caller that writes https:// in its request line.
     return new Forwarding(
         hops,
         last(said(fields, "proto"))
             .filter(scheme -> scheme.matches("https?"))
-            .orElse(request.isSecure() ? "https" : "http"),
+            .orElse(request.getConnectionMetaData().isSecure() ? "https" : "http"),
         last(said(fields, "host")).filter(HOST.asMatchPredicate()).orElseGet(() -> host(request)),
         "",
         believed);
