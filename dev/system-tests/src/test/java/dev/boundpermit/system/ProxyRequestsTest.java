@@ -19,6 +19,7 @@ import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ordinary requests through the proxy, to a service that behaves as real ones do. */
@@ -157,6 +158,21 @@ class ProxyRequestsTest {
     assertThat(service.heads).hasSize(2);
     assertThat(bare(port, "GET /docs/a").status()).isEqualTo(502);
     assertThat(service.heads).hasSize(4);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"HEAD, 200", "GET, 304"})
+  void anAnswerThatHasALengthAndNoBodyIsWhole(String method, int status) throws Exception {
+    service.script =
+        (head, line) -> line.write("HTTP/1.1 " + status + " Ok\r\nContent-Length: 7\r\n\r\n");
+    try (RawHttpConnection line = new RawHttpConnection(proxy.start(service.port()))) {
+      for (int i = 0; i < 2; i++) {
+        line.write(method + " /docs/a HTTP/1.1\r\nHost: a\r\n\r\n");
+        assertThat(line.readThrough("\r\n\r\n"))
+            .startsWith("HTTP/1.1 " + status)
+            .contains("Content-Length: 7\r");
+      }
+    }
   }
 
   @Test

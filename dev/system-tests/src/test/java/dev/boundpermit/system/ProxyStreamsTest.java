@@ -159,6 +159,19 @@ class ProxyStreamsTest {
     assertThat(body.get(30, TimeUnit.SECONDS)).doesNotContain("0" + END_OF_HEAD);
   }
 
+  @Test
+  void theServicesTimeToAnswerBeginsWhenTheUploadEnds() throws Exception {
+    proxy.timeout = Duration.ofSeconds(1);
+    CompletableFuture<String> body = new CompletableFuture<>();
+    service.script = (head, line) -> body.complete(line.readToEnd());
+    try (RawHttpConnection line = send("PUT /open/file", "Content-Length: 2\r\n")) {
+      line.write("a");
+      Polling.pause(1500);
+      assertThat(line.write("b").read().status()).isEqualTo(504);
+    }
+    assertThat(body.get(30, TimeUnit.SECONDS)).isEqualTo("ab");
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aWebSocketCarriesBytesBothWaysUntilOneSideCloses(boolean reportOnly) throws Exception {

@@ -155,6 +155,11 @@ final class OpenExchange extends Request.Wrapper {
       return ofCaller instanceof TimeoutException
           ? ProxyProblem.BODY_SILENT
           : ProxyProblem.BODY_CUT_SHORT;
+    } else if (failure instanceof TimeoutException
+        && progress.mayHaveArrived()
+        && upload != null
+        && upload.awaitsCaller()) {
+      return ProxyProblem.BODY_SILENT;
     }
     return ProxyProblem.ofUpstream(failure, progress.mayHaveArrived(), RequestLogEntry.of(this));
   }

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.client.Result;
 import org.eclipse.jetty.client.transport.HttpRequest;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.http.HttpURI;
+import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.proxy.ProxyHandler;
@@ -111,11 +113,27 @@ final class OpenRouteHandler extends ProxyHandler {
       this.exchange = exchange;
       this.call = call;
       this.response = response;
+      if (exchange.upload() != null) {
+        call.idleTimeout(upstream.streamTimeout().toMillis(), TimeUnit.MILLISECONDS)
+            .onRequestSuccess(sent -> awaitAnswer());
+      }
+    }
+
+    /** The service's time to answer begins when it has the whole upload. */
+    private synchronized void awaitAnswer() {
+      if (!answered) {
+        service().setIdleTimeout(upstream.timeout().toMillis());
+      }
+    }
+
+    private synchronized void answerBegan() {
+      answered = true;
+      service().setIdleTimeout(upstream.streamTimeout().toMillis());
     }
 
     @Override
     public void onHeaders(org.eclipse.jetty.client.Response answer) {
-      answered = true;
+      answerBegan();
       if (switchesProtocols(answer)) {
         if (!exchange.asksForWebSocket() || !WebSocketTunnel.isNamedIn(answer.getHeaders())) {
           var unused = answer.abort(new IOException("the service switched to another protocol"));
@@ -123,7 +141,6 @@ final class OpenRouteHandler extends ProxyHandler {
         }
         WebSocketTunnel.nameIn(response.getHeaders());
       }
-      service().setIdleTimeout(upstream.streamTimeout().toMillis());
       ProxyFields.down(
           answer.getHeaders(),
           upstream.url(),
@@ -176,7 +193,7 @@ final class OpenRouteHandler extends ProxyHandler {
     }
 
     private EndPoint service() {
-      return (EndPoint) call.getConversation().getAttribute(EndPoint.class.getName());
+      return ((Connection) call.getConnection()).getEndPoint();
     }
 
     private static boolean switchesProtocols(org.eclipse.jetty.client.Response answer) {

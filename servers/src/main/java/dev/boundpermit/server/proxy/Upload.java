@@ -21,6 +21,7 @@ final class Upload extends AsyncRequestContent {
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
   private volatile @Nullable Throwable callerFailure;
   private volatile @Nullable Long deadline;
+  private volatile boolean writing;
 
   Upload(Content.Source caller) {
     super((String) null);
@@ -46,6 +47,11 @@ final class Upload extends AsyncRequestContent {
     return callerFailure;
   }
 
+  /** Returns whether all that has arrived has been sent, and there is more to come. */
+  boolean awaitsCaller() {
+    return !writing && !ended.isDone();
+  }
+
   /** Reads no further than the next bytes. */
   void stop() {
     deadline = System.nanoTime();
@@ -57,11 +63,15 @@ final class Upload extends AsyncRequestContent {
       next.failed(new IOException("the rest of the body is not wanted"));
       return;
     }
+    writing = true;
     write(
         last,
         bytes,
         Callback.from(
-            next::succeeded,
+            () -> {
+              writing = false;
+              next.succeeded();
+            },
             serviceHasAnswered -> {
               if (deadline == null) {
                 deadline = System.nanoTime() + DISCARD_TIMEOUT.toNanos();
