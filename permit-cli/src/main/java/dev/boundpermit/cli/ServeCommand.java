@@ -85,8 +85,11 @@ final class ServeCommand extends Subcommand {
         PermitVerifier built = verifier.store(open.store()).build()) {
       VerifierMonitor monitor =
           new VerifierMonitor(
-              process.monitoring(), built, filter.isReportOnly(), audit.stopsRequests());
-      monitor.expect(watched.get().actionTypes().keySet());
+              process.monitoring(),
+              built,
+              watched::get,
+              filter.isReportOnly(),
+              audit.stopsRequests());
       ProxyServer proxy =
           new ProxyServer(
               process.settings(),

@@ -17,6 +17,9 @@ import java.io.RandomAccessFile;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -92,6 +95,78 @@ class MonitoringTest {
       server.awaitReadiness(503, "\"failures\":{\"store\":");
       server.awaitMetric("boundpermit_ready 0");
       assertThat(server.get("/livez").status()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void theProxySaysWhyItAnsweredInTheServicesPlace() throws IOException {
+    service.close();
+    try (WatchedServer server = WatchedServer.start(folder, proxy + " --open '/docs/**'")) {
+      int port = server.port();
+      List<String> lines = new ArrayList<>();
+      for (Reply reply :
+          List.of(
+              RawHttpConnection.exchange(port, agent.order().head("Content-Length: 2000000")),
+              RawHttpConnection.bare(port, "GET /docs/..%2Fadmin"),
+              RawHttpConnection.bare(
+                  port, "OPTIONS /v1/a", "Origin: null", "Access-Control-Request-Method: GET"),
+              RawHttpConnection.bare(port, "GET /docs/a?secret"),
+              agent.order().send(port))) {
+        Map<String, Object> line = server.lineOf(reply);
+        lines.add(line.get("route") + " " + line.get("outcome") + " " + line.get("reason"));
+        assertThat(line.containsKey("upstream_error")).isEqualTo(reply.status() == 502);
+      }
+      assertThat(lines)
+          .containsExactly(
+              "protected unchecked too-large",
+              "protected rejected ambiguous-path",
+              "protected rejected preflight",
+              "open failed upstream-unreachable",
+              "protected verified upstream-unreachable");
+      assertThat(server.process().output()).doesNotContain("secret");
+    }
+  }
+
+  /** An alert on a counter's increase misses one that first appears at 1. */
+  @Test
+  void anActionTypeThatAReloadAddsIsCountedFromZero() throws IOException {
+    try (WatchedServer server = WatchedServer.start(folder, proxy)) {
+      Path trust = folder.resolve("trust.yaml");
+      Files.writeString(trust, Files.readString(trust).replaceAll("\\bpay\\b", "refund"));
+      server.awaitMetric(
+          "boundpermit_conclusions_total{outcome=\"effect-unknown\",stored=\"true\",type=\"refund\"} 0");
+    }
+  }
+
+  @Test
+  void aReportingProxyThatIsFullKeepsNoThreadForWhatItTurnsAway() throws IOException {
+    List<RawHttpConnection> streams = new ArrayList<>();
+    try (ScriptedService events = new ScriptedService();
+        WatchedServer server =
+            WatchedServer.start(
+                folder,
+                proxy.replace(":" + upstream, ":" + events.port())
+                    + " --report-only --open '/docs/**'")) {
+      events.script = (head, line) -> line.write(ScriptedService.EVENT_STREAM).readToEnd();
+      // A long target counts for much memory, so a hundred such streams fill the proxy.
+      String query = '?' + "x".repeat(60_000);
+      String answer;
+      do {
+        RawHttpConnection stream = new RawHttpConnection(server.port());
+        streams.add(stream);
+        answer =
+            stream.write("GET /docs/a" + query + " HTTP/1.1\r\nHost: a\r\n\r\n").readThrough("\n");
+      } while (answer.contains("200"));
+      assertThat(answer).contains("503");
+
+      String order = agent.order().text().replaceFirst(" HTTP/", query + " HTTP/");
+      assertThat(server.lineOf(RawHttpConnection.exchange(server.port(), order)))
+          .containsEntry("reason", "busy");
+      server.awaitMetric("boundpermit_requests_active " + (streams.size() - 1) + ".0");
+    } finally {
+      for (RawHttpConnection stream : streams) {
+        stream.close();
+      }
     }
   }
 

@@ -12,8 +12,7 @@ import jakarta.servlet.ServletRequest;
 public final class RulingRecorder implements PermitListener {
   @Override
   public void onRuling(ServletRequest request, Ruling ruling) {
-    RequestLogEntry entry =
-        RequestLogEntry.of(request).route("protected").outcome(ruling.outcome());
+    RequestLogEntry entry = RequestLogEntry.of(request).outcome(ruling.outcome());
     ruling.reason().ifPresent(entry::reason);
     ruling.step().ifPresent(step -> entry.detail("step", step.number()));
     // The names in a refused permit may be anyone's claim, so they are not logged as the caller.

@@ -6,12 +6,14 @@ import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.trust.Trust;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Meter.MeterProvider;
 import io.micrometer.core.instrument.Timer;
 import java.util.Collection;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The proxy's health checks and meters. The meters of checks and conclusions are those of the
@@ -24,11 +26,13 @@ public final class VerifierMonitor implements PermitListener {
   /**
    * Registers the checks and the meters.
    *
+   * @param trust gives the trust in force
    * @param auditStopsRequests whether requests fail while the audit log does
    */
   public VerifierMonitor(
       Monitoring monitoring,
       PermitVerifier verifier,
+      Supplier<Trust> trust,
       boolean reportOnly,
       boolean auditStopsRequests) {
     Readiness readiness = monitoring.readiness();
@@ -59,10 +63,11 @@ public final class VerifierMonitor implements PermitListener {
         Counter.builder("boundpermit.conclusions")
             .description("How verified requests ended")
             .withRegistry(monitoring.meters());
+    monitoring.beforeScrape(() -> expect(trust.get().actionTypes().keySet()));
   }
 
   /** Starts these types' counters at 0, since an alert misses a counter that first appears at 1. */
-  public void expect(Collection<String> actionTypes) {
+  private void expect(Collection<String> actionTypes) {
     for (String type : actionTypes) {
       for (Outcome outcome : Outcome.values()) {
         conclusions(outcome, type, true).increment(0);

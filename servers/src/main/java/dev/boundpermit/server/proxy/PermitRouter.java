@@ -1,6 +1,7 @@
 package dev.boundpermit.server.proxy;
 
 import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.server.body.WholeBodyHandler;
 import dev.boundpermit.server.log.RequestLogEntry;
 import dev.boundpermit.verifier.internal.http.CorsPreflight;
 import java.util.List;
@@ -50,7 +51,8 @@ final class PermitRouter extends Handler.AbstractContainer {
   public boolean handle(Request request, Response response, Callback callback) throws Exception {
     Forwarding forwarding = Forwarding.of(request, trusted, routing);
     request.setAttribute(FORWARDING, forwarding);
-    RequestLogEntry log = RequestLogEntry.of(request).client(forwarding.client());
+    RequestLogEntry log =
+        RequestLogEntry.of(request).client(forwarding.client()).route("protected");
     HttpURI uri = request.getHttpURI();
     String path = Objects.toString(uri.getPath(), "");
     if (request.getMethod().equalsIgnoreCase("CONNECT")) {
@@ -64,9 +66,17 @@ final class PermitRouter extends Handler.AbstractContainer {
     } else if (!routing.reportOnly() && isPreflight(request)) {
       ProxyProblem.PREFLIGHT.refuse(request, response, callback);
     } else {
-      return checked.handle(request, response, callback);
+      return checked.handle(
+          request, response, Callback.from(() -> logRefusedBody(request, log), callback));
     }
     return true;
+  }
+
+  /** Such a request never reaches the filter, whose ruling is logged otherwise. */
+  private static void logRefusedBody(Request request, RequestLogEntry log) {
+    if (request.getAttribute(WholeBodyHandler.REFUSAL) instanceof String reason) {
+      log.outcome("unchecked").reason(reason);
+    }
   }
 
   /** An action's path may hold a {@code %25}. */

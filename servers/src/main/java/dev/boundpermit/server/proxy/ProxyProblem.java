@@ -26,12 +26,12 @@ record ProxyProblem(int status, String reason, String detail) {
           "ambiguous-path",
           "Servers read this path in different ways, and one of them may need a permit.");
   static final ProxyProblem BODY_CUT_SHORT =
-      new ProxyProblem(400, "body-cut-short", "The body did not arrive whole.");
+      new ProxyProblem(400, "broken", "The body did not arrive whole.");
   static final ProxyProblem PREFLIGHT =
       new ProxyProblem(
           403, "preflight", "A CORS preflight has no permit, and no open route takes this one.");
   static final ProxyProblem BODY_SILENT =
-      new ProxyProblem(408, "body-timeout", "The body stopped arriving.");
+      new ProxyProblem(408, "too-slow", "The body stopped arriving.");
   static final ProxyProblem CONNECT =
       new ProxyProblem(501, "connect", "This proxy does not take CONNECT.");
   static final ProxyProblem BUSY =

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.concurrent.CancellationException;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.ee10.servlet.ServletCoreResponse;
 import org.eclipse.jetty.io.Content;
@@ -45,7 +46,11 @@ final class ReportOnlyServlet extends HttpServlet {
       return;
     }
     AsyncContent body = new AsyncContent();
-    open.handle(withBody(received, body), answer, done);
+    // A request that is turned away leaves the body unread, and the copy below would wait for ever.
+    open.handle(
+        withBody(received, body),
+        answer,
+        Callback.from(() -> body.fail(new CancellationException("the request has ended")), done));
     try {
       request.getInputStream().transferTo(Content.Sink.asOutputStream(body));
       body.close();
