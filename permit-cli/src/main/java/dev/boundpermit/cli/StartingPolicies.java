@@ -21,6 +21,8 @@ final class StartingPolicies {
   /** What to do with the open decider. */
   interface Use {
     /**
+     * Returns the command's exit code.
+     *
      * @param replaced says that the file is no longer in force, if that is so
      */
     int of(Decider decider, Optional<String> replaced) throws Exception;
