@@ -265,11 +265,13 @@ public final class PermitVerifier implements AutoCloseable {
   /** What a request's head, which is all of it but the body, shows by itself. Immutable. */
   public static final class HeadCheck {
     private final @Nullable Verdict failure;
-    private final @Nullable Permit presented;
+    private final @Nullable Permit permit;
+    private final boolean isSigned;
 
-    HeadCheck(@Nullable Verdict failure, @Nullable Permit presented) {
+    HeadCheck(@Nullable Verdict failure, @Nullable Permit permit, boolean isSigned) {
       this.failure = failure;
-      this.presented = presented;
+      this.permit = permit;
+      this.isSigned = isSigned;
     }
 
     /**
@@ -281,11 +283,19 @@ public final class PermitVerifier implements AutoCloseable {
     }
 
     /**
+     * Returns the permit, if steps 1 to 6 pass. The sender need not be its holder, unless it is
+     * also {@linkplain #presented presented}.
+     */
+    public Optional<Permit> permit() {
+      return Optional.ofNullable(permit);
+    }
+
+    /**
      * Returns the permit, if steps 1 to 6 pass and its key signed this head. The permit may have
      * been used or revoked, and the head may be a copy of an earlier one.
      */
     public Optional<Permit> presented() {
-      return Optional.ofNullable(presented);
+      return isSigned ? permit() : Optional.empty();
     }
   }
 

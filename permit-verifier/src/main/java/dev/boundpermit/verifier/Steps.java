@@ -107,13 +107,15 @@ final class Steps {
       long now = begin(context);
       permit = checkPermit(context, now);
       var unused = signature.check(new PresentedPermit(permit, context), now);
-      return new PermitVerifier.HeadCheck(null, new Permit(permit));
+      return new PermitVerifier.HeadCheck(null, new Permit(permit), true);
     } catch (StepFailure failed) {
       failure = ConfirmationSigner.NONE.verdictFor(failed);
     } catch (RuntimeException | Error unforeseen) {
       failure = new CouldNotCheck(unforeseen);
     }
-    return new PermitVerifier.HeadCheck(permit == null ? failure : null, null);
+    return permit == null
+        ? new PermitVerifier.HeadCheck(failure, null, false)
+        : new PermitVerifier.HeadCheck(null, new Permit(permit), false);
   }
 
   private long begin(VerificationContext context) {

@@ -28,6 +28,7 @@ class HeadCheckTest {
     PermitVerifier.HeadCheck check =
         verifier.checkHead(head(request.authority(), "aadp-permit"), null);
     assertThat(((Refused) check.failure().orElseThrow()).step()).isEqualTo(Step.FORM);
+    assertThat(check.permit()).isEmpty();
     assertThat(check.presented()).isEmpty();
     assertThat(log.events()).hasSize(1);
   }
@@ -36,6 +37,7 @@ class HeadCheckTest {
   void aBadSignatureIsNoVerdictSinceStep7ComesFirst() {
     PermitVerifier.HeadCheck check = verifier.checkHead(head("other.example", ""), null);
     assertThat(check.failure()).isEmpty();
+    assertThat(check.permit()).isPresent();
     assertThat(check.presented()).isEmpty();
     assertThat(log.events()).isEmpty();
   }

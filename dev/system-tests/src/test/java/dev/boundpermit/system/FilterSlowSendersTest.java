@@ -87,20 +87,36 @@ class FilterSlowSendersTest extends Application {
 
   @ParameterizedTest
   @EnumSource
-  void eachSubjectHasAShareOfTheThreadsAndForgersHaveEight(Container container) throws Exception {
+  void eachSubjectHasAShareOfTheThreadsAndItsForgersHaveAnother(Container container)
+      throws Exception {
     filter.bodyThreads(10);
     start(container);
     String forged = agent.order().signedFor("http://other.example").head(LONG);
     try (Flood holder = Flood.trickling(port, 20, agent.order().head(LONG));
         Flood forger = Flood.trickling(port, 20, forged)) {
-      Polling.until("the excess is refused", () -> holder.unanswered() + forger.unanswered() <= 12);
+      Polling.until("the excess is refused", () -> holder.unanswered() + forger.unanswered() <= 6);
       assertThat(holder.statusesSoFar()).isEqualTo(Map.of(429, 16));
-      assertThat(forger.statusesSoFar()).isEqualTo(Map.of(503, 12));
+      assertThat(forger.statusesSoFar()).isEqualTo(Map.of(503, 18));
       PermitRequest other = agent.order(agent.grant("pay", Agent.BODY).subject("agent-8"));
       assertThat(slowly(other.text()).status()).isEqualTo(201);
     }
     Polling.until("the threads are free", () -> readers() == 0);
     assertThat(slowly(agent.order().text()).status()).isEqualTo(201);
+  }
+
+  /** An honest head counts as unsigned too, if the hook for its key needs the principal. */
+  @ParameterizedTest
+  @EnumSource
+  void unsignedHeadsOfOneSubjectLeaveThreadsForAnother(Container container) throws Exception {
+    filter.bodyThreads(10);
+    start(container);
+    String forged = agent.order().signedFor("http://other.example").head(LONG);
+    try (Flood forger = Flood.trickling(port, 12, forged)) {
+      Polling.until("the excess is refused", () -> forger.statusesSoFar().containsKey(503));
+      PermitRequest other = agent.order(agent.grant("pay", Agent.BODY).subject("agent-8"));
+      assertThat(slowly(other.signedFor("http://other.example").text()).body())
+          .contains("\"step\":8");
+    }
   }
 
   /** The container's own timeout would answer with its error page. */

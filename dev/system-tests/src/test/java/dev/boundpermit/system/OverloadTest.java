@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,6 +71,20 @@ class OverloadTest {
   }
 
   @Test
+  void smallCallsThatNameALargeRowLeaveMemoryForOthers() throws Exception {
+    try (DecisionService service = decider(HOUR)) {
+      int port = service.ready();
+      String start = "{\"action_type\":\"ask\",\"request_id\":\"" + UUID.randomUUID() + '"';
+      // Each byte becomes six in the ledger.
+      String large = start + ",\"rationale\":\"" + "\u007f".repeat(MIB - 200) + "\"}";
+      assertThat(exchange(port, call(AGENT, "POST /v1/decide", large)).status()).isEqualTo(200);
+
+      assertThat(whileOthersAreServed(port, 60, call(AGENT, "POST /v1/decide", start + '}')))
+          .containsOnlyKeys(200);
+    }
+  }
+
+  @Test
   void slowDecidesHoldNoThreadAndDoNotDelayAStop() throws Exception {
     try (DecisionService service = decider(HOUR);
         Flood slow = Flood.trickling(service.ready(), 250, unfinished(AGENT, 1000));
@@ -95,10 +110,12 @@ class OverloadTest {
   }
 
   @Test
-  void aSlowDecideIsCutOff() throws Exception {
+  void aSlowDecideAndAHeadOfManyFieldsAreCutOff() throws Exception {
     try (DecisionService service = decider(1);
         Flood slow = Flood.trickling(service.ready(), 250, unfinished(AGENT, 1000))) {
       assertThat(slow.statuses()).containsOnlyKeys(408);
+      String manyFields = "GET /v1/health HTTP/1.1\r\n" + "a: b\r\n".repeat(1000);
+      assertThat(exchange(service.port(), manyFields).status()).isEqualTo(431);
       requireOthersAreServed(service.port());
     }
   }

@@ -76,6 +76,18 @@ final class ParsingHeap {
     return shapes;
   }
 
+  static Map<String, String> forms() {
+    return Map.of(
+        "a form's dotted name",
+        "%E2%82%AC" + ".a".repeat(BYTES / 2) + "=1",
+        "a form's long value",
+        "a=%E2%82%AC" + "a".repeat(BYTES),
+        "a form's control characters",
+        "a=%E2%82%AC" + "\u0001".repeat(BYTES),
+        "a form's many pairs",
+        IntStream.range(0, 999).mapToObj(i -> i + "=1").collect(Collectors.joining("&")));
+  }
+
   public static void main(String[] args) throws Exception {
     Agent agent = new Agent();
     PermitVerifier verifier = agent.verifier(MemoryConsumeStore.create()).build();
@@ -93,14 +105,11 @@ final class ParsingHeap {
           continue;
         }
         byte[] body = shape.getValue().getBytes(UTF_8);
-        ParsingCost cost = new ParsingCost();
+        ParsingCost cost = ParsingCost.ofJson();
         cost.add(ByteBuffer.wrap(body));
         // A mismatch costs the most, since step 9 then derives the action a second way for a hint.
         Request request = agent.order().body(body).request();
-        BooleanSupplier verify =
-            () ->
-                verifier.verify(request) instanceof Refused refused
-                    && refused.reason() == Reason.ACTION_MISMATCH;
+        BooleanSupplier verify = () -> isMismatch(verifier, request);
         BooleanSupplier decide = () -> decides(decider, body);
         // The first calls load classes, which is no cost of the body's.
         if (!isWarm && !(verify.getAsBoolean() && decide.getAsBoolean())) {
@@ -122,15 +131,40 @@ final class ParsingHeap {
         }
       }
     }
+    forms().forEach((name, form) -> checkForm(name, form.getBytes(UTF_8), agent, verifier, args));
+  }
+
+  private static void checkForm(
+      String name, byte[] body, Agent agent, PermitVerifier verifier, String[] asked) {
+    ParsingCost cost = ParsingCost.ofForm();
+    cost.add(ByteBuffer.wrap(body));
+    Request request = agent.form("POST").body(body).request();
+    BooleanSupplier verify = () -> isMismatch(verifier, request);
+    if (!verify.getAsBoolean()) {
+      throw new IllegalStateException(name + " fails with the whole heap");
+    } else if (List.of(asked).contains(name)) {
+      System.out.printf(
+          "%s: for each byte, estimated %d, verifier %d%n",
+          name, cost.bytes() / body.length, least(verify, cost.bytes()) / body.length);
+    } else if (asked.length == 0 && fits(verify, cost.bytes())) {
+      System.out.println("fits: " + name);
+    }
+  }
+
+  private static boolean isMismatch(PermitVerifier verifier, Request request) {
+    return verifier.verify(request) instanceof Refused refused
+        && refused.reason() == Reason.ACTION_MISMATCH;
   }
 
   /** The service keeps the parsed body until the decision is made. */
   private static boolean decides(Decider decider, byte[] body) {
     Map<String, Object> params = StrictJson.object(body.clone(), JsonLimits.DEFAULT);
-    Decision decision =
-        decider.decide(Caller.named("a"), ActionRequest.builder("ask").params(params).build());
-    Reference.reachabilityFence(params);
-    return decision.kind() == Decision.Kind.PROPOSED;
+    try {
+      ActionRequest request = ActionRequest.builder("ask").params(params).build();
+      return decider.decide(Caller.named("a"), request).kind() == Decision.Kind.PROPOSED;
+    } finally {
+      Reference.reachabilityFence(params);
+    }
   }
 
   private static long least(BooleanSupplier work, long estimate) {
@@ -154,6 +188,7 @@ final class ParsingHeap {
     } catch (OutOfMemoryError | RuntimeException e) {
       return false;
     } finally {
+      Reference.reachabilityFence(ballast);
       ballast.clear();
     }
   }

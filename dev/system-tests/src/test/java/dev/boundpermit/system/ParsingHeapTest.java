@@ -26,6 +26,7 @@ class ParsingHeapTest {
             ParsingHeap.class.getName())) {
       assertThat(process.result().lines())
           .containsAll(ParsingHeap.shapes().keySet().stream().map(name -> "fits: " + name).toList())
+          .containsAll(ParsingHeap.forms().keySet().stream().map(name -> "fits: " + name).toList())
           .contains("counting bytes would not do");
     }
   }

@@ -6,6 +6,8 @@ import dev.boundpermit.core.internal.body.FairShare;
 import dev.boundpermit.core.internal.body.ParsingCost;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.servlet.SenderShares.Sender;
 import dev.boundpermit.servlet.internal.UnreadableRequest;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verdict;
@@ -22,8 +24,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads bodies within limits of size and time, and divides memory and waiting threads among their
- * senders.
+ * Reads bodies within limits of size and time, and within their senders' {@link SenderShares}.
  *
  * <p>A small body that has already arrived is simply taken. Before it waits for any other, or
  * spends memory on it, the reader has the request's head checked. That either refuses the request,
@@ -44,22 +45,12 @@ final class BodyReader {
   /** How often the filter and the verifier copy a body as it was sent. */
   private static final int COPIES = 4;
 
-  /** Stands for all senders who have not proved who they are. */
-  private static final String UNKNOWN = "";
-
   private final PermitVerifier verifier;
   private final PublicOrigin origin;
   private final FilterReporter reporter;
   private final int maxBytes;
   private final Duration timeout;
-  private final FairShare memory = FairShare.ofHeap(2);
-  private final FairShare threads;
-
-  /**
-   * Its share is eight threads, for requests whose signature fails. Step 7 comes before step 8 and
-   * needs the body, so they have no verdict until that has arrived.
-   */
-  private final FairShare threadsOfUnknown = new FairShare(20);
+  private final SenderShares shares;
 
   BodyReader(
       PermitVerifier verifier,
@@ -72,7 +63,7 @@ final class BodyReader {
     this.reporter = reporter;
     this.maxBytes = verifier.sizeLimits().bodyBytes();
     this.timeout = timeout;
-    this.threads = new FairShare(threads);
+    this.shares = new SenderShares(threads);
   }
 
   RequestBody read(HttpServletRequest request, HttpServletResponse response) {
@@ -103,9 +94,8 @@ final class BodyReader {
     private final boolean isChunked;
     private final BodyBuffer buffer = new BodyBuffer();
     private final BodyDeadline deadline = new BodyDeadline(timeout);
-    private @Nullable String sender;
-    private FairShare.@Nullable Claim heldMemory;
-    private FairShare.@Nullable Claim heldThread;
+    private @Nullable Sender sender;
+    private boolean isWaiting;
     private @Nullable UnreadableRequest fault;
     private @Nullable Verdict refusal;
 
@@ -161,7 +151,7 @@ final class BodyReader {
       ServletInputStream in = stream();
       byte[] chunk = new byte[CHUNK];
       while (true) {
-        if (heldThread == null && mayBlock(in)) {
+        if (!isWaiting && mayBlock(in)) {
           prepareToWait(in);
         }
         int count = in.read(chunk);
@@ -174,7 +164,7 @@ final class BodyReader {
         } else if (deadline.hasPassed()) {
           throw stop(UnreadableRequest.TOO_SLOW);
         } else if (buffer.size() > UNCOUNTED_BYTES) {
-          holdMemory(buffer.capacity());
+          hold(sender().memory(), buffer.capacity());
         }
       }
       if (buffer.size() < request.getContentLengthLong()) {
@@ -213,14 +203,13 @@ final class BodyReader {
     }
 
     private void prepareToWait(ServletInputStream in) throws IOException, Stopped {
-      String caller = sender();
+      Sender caller = sender();
       // The rest has often come while the head was checked.
       if (!mayBlock(in)) {
         return;
       }
-      boolean isUnknown = caller.equals(UNKNOWN) && !reporter.reportOnly();
-      heldThread = (isUnknown ? threadsOfUnknown : threads).claim(caller);
-      require(heldThread.resize(1));
+      hold(caller.thread(), 1);
+      isWaiting = true;
       deadline.start();
       if (!reporter.reportOnly()) {
         deadline.answerWhenDue(request, response);
@@ -229,8 +218,8 @@ final class BodyReader {
 
     private void endWait() throws Stopped {
       boolean isAnswered = deadline.cancel();
-      if (heldThread != null) {
-        heldThread.close();
+      if (sender != null) {
+        sender.thread().close();
       }
       if (isAnswered) {
         throw stop(UnreadableRequest.TOO_SLOW);
@@ -238,8 +227,12 @@ final class BodyReader {
     }
 
     private void countParsing() throws Stopped {
-      ParsingCost cost = new ParsingCost();
-      if (PublicOrigin.innermost(request).getHeader("Content-Encoding") != null) {
+      HttpServletRequest raw = PublicOrigin.innermost(request);
+      boolean isForm =
+          Text.lowerAscii(Objects.toString(raw.getHeader("Content-Type")))
+              .contains("x-www-form-urlencoded");
+      ParsingCost cost = isForm ? ParsingCost.ofForm() : ParsingCost.ofJson();
+      if (raw.getHeader("Content-Encoding") != null) {
         // Inflating is work too, which only a permit can ask for.
         var unused = sender();
         ContentFields.scanDecoded(head(), buffer.toByteArray(), maxBytes, cost::add);
@@ -248,27 +241,20 @@ final class BodyReader {
       }
       long bytes = cost.bytes() + COPIES * buffer.capacity();
       if (bytes > UNCOUNTED_COST) {
-        holdMemory(bytes);
+        hold(sender().memory(), bytes);
       }
-    }
-
-    private void holdMemory(long bytes) throws Stopped {
-      if (heldMemory == null) {
-        heldMemory = memory.claim(sender());
-      }
-      require(heldMemory.resize(bytes));
     }
 
     private void releaseMemory() {
-      if (heldMemory != null) {
-        heldMemory.close();
+      if (sender != null) {
+        sender.memory().close();
       }
     }
 
     /** Checks the head, once. A report refuses nothing, so there all senders count as one. */
-    private String sender() throws Stopped {
+    private Sender sender() throws Stopped {
       if (sender == null && reporter.reportOnly()) {
-        sender = UNKNOWN;
+        sender = shares.anyone();
       } else if (sender == null) {
         long start = System.nanoTime();
         Request head = head();
@@ -278,11 +264,7 @@ final class BodyReader {
           reporter.verdict(request, head, refusal, origin, start);
           throw new Stopped();
         }
-        sender =
-            check
-                .presented()
-                .map(permit -> Digests.ofTuple(permit.issuer(), permit.subject()))
-                .orElse(UNKNOWN);
+        sender = shares.of(check);
       }
       return sender;
     }
@@ -291,13 +273,10 @@ final class BodyReader {
       return origin.request(request, new byte[0]);
     }
 
-    private void require(FairShare.@Nullable Shortage shortage) throws Stopped {
+    private void hold(FairShare.Claim claim, long amount) throws Stopped {
+      FairShare.Shortage shortage = claim.resize(amount);
       if (shortage != null) {
-        // Unknown senders share one name, so none of them is told that the excess is its own.
-        throw stop(
-            shortage == FairShare.Shortage.SHARE_IN_USE && UNKNOWN.equals(sender)
-                ? UnreadableRequest.BUSY
-                : UnreadableRequest.of(shortage));
+        throw stop(sender().faultFor(shortage));
       }
     }
 

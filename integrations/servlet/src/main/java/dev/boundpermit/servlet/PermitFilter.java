@@ -196,8 +196,9 @@ public final class PermitFilter implements Filter {
 
     /**
      * Sets how many of the container's threads may wait for the bodies of requests whose permit and
-     * signature are valid. One subject may have two fifths of them, and then gets 429. Default:
-     * 100, which is half of what Tomcat and Jetty have by default.
+     * signature are valid. One subject may have two fifths of them, and then gets 429. Half as many
+     * again may wait for those whose signature is not known to be valid. Default: 100, which is
+     * half of what Tomcat and Jetty have by default.
      */
     @CanIgnoreReturnValue
     public Builder bodyThreads(int most) {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.thread.Scheduler;
@@ -22,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * deadline, and its memory is counted as it arrives. Thread-safe.
  */
 public final class BodyReader {
-  /** Roughly what Jetty keeps for an open request, beside its header fields. */
-  private static final int REQUEST_BYTES = 4096;
-
   /** Stands for all senders who are not known yet. No caller's name is empty. */
   private static final String ANONYMOUS = "";
 
@@ -108,11 +104,7 @@ public final class BodyReader {
       this.received = received;
       this.refused = refused;
       claim = memory.claim(caller);
-      long bytes = REQUEST_BYTES;
-      for (HttpField field : request.getHeaders()) {
-        bytes += field.getName().length() + field.getValue().length();
-      }
-      headBytes = bytes;
+      headBytes = RequestHeads.cost(request);
     }
 
     /** Runs at the start, whenever more has arrived, and after an abort. */

@@ -29,6 +29,7 @@ final class ApprovalRoutes {
   private final Map<String, Semaphore> places = new ConcurrentHashMap<>();
 
   private final Set<Runnable> waiting = ConcurrentHashMap.newKeySet();
+  private volatile boolean isStopping;
 
   ApprovalRoutes(Approvals approvals) {
     this.approvals = approvals;
@@ -59,15 +60,13 @@ final class ApprovalRoutes {
   CompletableFuture<RouteResponse> read(Call call) {
     Holder holder = call.holder();
     Duration wait = call.query("wait").map(ApprovalRoutes::timeout).orElse(Duration.ZERO);
-    Approval approval =
-        holder.role() == Role.ADMIN
-            ? approvals.get(call.id())
-            : approvals.get(holder.caller(), call.id());
+    Approval approval = named(call);
     if (wait.isZero() || approval.state() != Approval.State.PENDING) {
       return CompletableFuture.completedFuture(RouteResponse.json(ApprovalBody.of(approval)));
     }
+    // It is read again in the call's turn, so that the queue holds no proposal, which may be large.
     return whenAnswered(holder, approval, wait)
-        .thenCompose(answered -> call.resume(() -> RouteResponse.json(ApprovalBody.of(answered))));
+        .thenCompose(unused -> call.resume(() -> RouteResponse.json(ApprovalBody.of(named(call)))));
   }
 
   RouteResponse grant(Call call) {
@@ -92,9 +91,16 @@ final class ApprovalRoutes {
     return RouteResponse.json(Map.of("status", "cancelled"));
   }
 
-  /** Answers the calls that wait, so that the service can stop. */
+  /** Answers the calls that wait, now and from now on, so that the service can stop. */
   void endWaits() {
+    isStopping = true;
     waiting.forEach(Runnable::run);
+  }
+
+  private Approval named(Call call) {
+    return call.holder().role() == Role.ADMIN
+        ? approvals.get(call.id())
+        : approvals.get(call.holder().caller(), call.id());
   }
 
   private CompletableFuture<Approval> whenAnswered(Holder holder, Approval pending, Duration wait) {
@@ -113,6 +119,10 @@ final class ApprovalRoutes {
                 new Problem(
                     503, "the service is stopping; repeat the call", Map.of("Retry-After", "1")));
     waiting.add(end);
+    if (isStopping) {
+      // The call was still in a queue when the other waits were ended.
+      end.run();
+    }
     return answered.whenComplete(
         (approval, failure) -> {
           waiting.remove(end);

@@ -11,6 +11,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.body.ReceivedBody;
+import dev.boundpermit.server.body.RequestHeads;
 import dev.boundpermit.server.decider.BearerKeys.Holder;
 import dev.boundpermit.server.decider.Routes.RouteResponse;
 import dev.boundpermit.server.log.RequestLogEntry;
@@ -58,7 +59,7 @@ final class IncomingCall implements Routes.Call {
 
   CompletableFuture<RouteResponse> answer() {
     if (!isPost) {
-      return run(0).thenApply(this::counted);
+      return get();
     }
     CompletableFuture<ReceivedBody> arrived = new CompletableFuture<>();
     capacity
@@ -71,9 +72,9 @@ final class IncomingCall implements Routes.Call {
     return arrived.thenCompose(
         received -> {
           body = received;
-          ParsingCost cost = new ParsingCost();
+          ParsingCost cost = ParsingCost.ofJson();
           received.pieces().forEach(cost::add);
-          return run(cost.bytes()).whenComplete((answer, failure) -> received.close());
+          return run(capacity.costOfWrite(holder(), cost.bytes()), received::close);
         });
   }
 
@@ -119,8 +120,31 @@ final class IncomingCall implements Routes.Call {
         .findFirst();
   }
 
-  private CompletableFuture<RouteResponse> run(long bytes) {
-    return inTurn(bytes, () -> route.handler().answer(this)).thenCompose(answer -> answer);
+  /**
+   * Jetty does not notice that a waiting caller has hung up, so a queue could grow past any limit
+   * on connections. The count ends with the call's first turn, since long polls have their own
+   * limit.
+   */
+  private CompletableFuture<RouteResponse> get() {
+    var head = capacity.hold(holder, caller(), RequestHeads.cost(request));
+    return run(0, head::close).thenApply(this::counted);
+  }
+
+  /** Runs the route's handler in the call's turn, and then gives back what the call has held. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed.
+  private CompletableFuture<RouteResponse> run(long bytes, Runnable release) {
+    Supplier<CompletableFuture<RouteResponse>> work =
+        () -> {
+          try {
+            return route.handler().answer(this);
+          } finally {
+            release.run();
+          }
+        };
+    // The turn may never come, and to release twice does no harm.
+    return inTurn(bytes, work)
+        .thenCompose(answer -> answer)
+        .whenComplete((answer, failure) -> release.run());
   }
 
   private <T> CompletableFuture<T> inTurn(long bytes, Supplier<T> work) {
@@ -132,9 +156,8 @@ final class IncomingCall implements Routes.Call {
   /** Only the answer to a GET may be refused, since nothing was changed. */
   private RouteResponse counted(RouteResponse answer) {
     int bytes = answer.body().length();
-    if (bytes > UNCOUNTED_ANSWER_BYTES
-        && (holder == null || holder.role() != BearerKeys.Role.ADMIN)) {
-      var held = capacity.holdAnswer(caller(), bytes);
+    if (bytes > UNCOUNTED_ANSWER_BYTES) {
+      var held = capacity.hold(holder, caller(), bytes);
       Request.addCompletionListener(request, failure -> held.close());
     }
     return answer;

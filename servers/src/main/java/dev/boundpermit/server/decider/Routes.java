@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.server.decider.BearerKeys.Role;
@@ -91,6 +92,7 @@ final class Routes {
   final List<Route> all;
   final ApprovalRoutes approvals;
   private final Decider decider;
+  private final ProposalLocks proposalLocks = new ProposalLocks();
 
   Routes(Decider decider, List<VerificationKey> published) {
     this.decider = decider;
@@ -107,15 +109,7 @@ final class Routes {
                     .toList()));
     all =
         List.of(
-            new Route(
-                "POST",
-                "/v1/decide",
-                DECIDE,
-                call ->
-                    decision(
-                        call,
-                        decider.decide(
-                            call.holder().caller(), RequestBodies.request(call.body())))),
+            new Route("POST", "/v1/decide", DECIDE, this::decide),
             new Route(
                 "POST",
                 "/v1/report",
@@ -138,7 +132,11 @@ final class Routes {
             new Route("POST", "/v1/approvals/{id}/grant", ADMIN, approvals::grant),
             new Route("POST", "/v1/approvals/{id}/deny", ADMIN, approvals::deny),
             new Route("POST", "/v1/approvals/{id}/approve", ADMIN, approvals::approve),
-            new Route("POST", "/v1/approvals/{id}/cancel", DECIDE, approvals::cancel),
+            new Route(
+                "POST",
+                "/v1/approvals/{id}/cancel",
+                DECIDE,
+                call -> proposalLocks.oneAtATime(call.holder(), () -> approvals.cancel(call))),
             new Route("POST", "/v1/intents/{id}/release", ADMIN, this::release),
             new Route("POST", "/v1/killswitch", ADMIN, this::killSwitch),
             new Route("GET", "/.well-known/jwks.json", ANYONE, call -> keys),
@@ -152,6 +150,15 @@ final class Routes {
         .detail("request_id", decision.requestId().toString())
         .detail("decision_id", decision.id());
     return RouteResponse.json(DecisionBody.of(decision));
+  }
+
+  private RouteResponse decide(Call call) {
+    Fields body = call.body();
+    ActionRequest request = RequestBodies.request(body);
+    Supplier<Decision> write = () -> decider.decide(call.holder().caller(), request);
+    return decision(
+        call,
+        body.has("approval_ref") ? proposalLocks.oneAtATime(call.holder(), write) : write.get());
   }
 
   private RouteResponse release(Call call) {

@@ -3,6 +3,7 @@ package dev.boundpermit.server.body;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.body.FairShare;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -149,6 +150,7 @@ class WholeBodyHandlerTest {
     server.start();
   }
 
+  @CanIgnoreReturnValue
   private Socket send(String framing, String body) throws IOException {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), connector.getLocalPort());
     sockets.add(socket);

@@ -4,9 +4,9 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import java.nio.ByteBuffer;
 
 /**
- * Estimates, from above and without parsing it, how much heap a JSON body takes while it is
- * verified or decided on. Its length says little: each two bytes of {@code [[[[]]]]} become three
- * objects, and a body is parsed or copied up to three times. Not thread-safe.
+ * Estimates, from above and without parsing it, how much heap a JSON body or a form takes while it
+ * is verified or decided on. Its length says little: each two bytes of {@code [[[[]]]]} become
+ * three objects, and a body is parsed or copied up to three times. Not thread-safe.
  *
  * <p>The figures are for compressed references, as in any heap below 32 GB. {@code ParsingHeapTest}
  * holds them to what the verifier and the decider really use.
@@ -32,6 +32,14 @@ public final class ParsingCost {
 
   private static final int MAP_MEMBER = 150;
 
+  /** A form's name is split at its punctuation, and each part becomes a string. */
+  private static final int FORM_NAME_BYTE = 80;
+
+  private static final int FORM_PAIR = 1000;
+
+  private final boolean isForm;
+  private boolean inFormValue;
+
   /** How many members each open object has so far. The parser refuses anything deeper. */
   private final int[] members = new int[JsonLimits.HIGHEST.depth() + 1];
 
@@ -43,17 +51,43 @@ public final class ParsingCost {
   private boolean afterBackslash;
   private boolean inNumber;
 
+  private ParsingCost(boolean isForm) {
+    this.isForm = isForm;
+  }
+
+  public static ParsingCost ofJson() {
+    return new ParsingCost(false);
+  }
+
+  /** Starts an estimate for a body of the type {@code application/x-www-form-urlencoded}. */
+  public static ParsingCost ofForm() {
+    return new ParsingCost(true);
+  }
+
   /** Counts the next part of the body, and leaves the buffer's position as it is. */
   public void add(ByteBuffer part) {
     for (int i = part.position(); i < part.limit(); i++) {
       byte next = part.get(i);
-      total += inString ? inString(next) : BYTE + outsideStrings(next);
+      if (isForm) {
+        total += inForm(next);
+      } else {
+        total += inString ? inString(next) : BYTE + outsideStrings(next);
+      }
     }
   }
 
   /** Returns the estimate in bytes. */
   public long bytes() {
     return total;
+  }
+
+  private int inForm(byte next) {
+    inFormValue = next != '&' && (inFormValue || next == '=');
+    if (next == '&') {
+      return FORM_PAIR;
+    }
+    // A control character becomes an escape of six letters in the action's JSON.
+    return !inFormValue || next < ' ' ? FORM_NAME_BYTE : WIDE_BYTE;
   }
 
   private long inString(byte next) {
