@@ -8,6 +8,7 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.key.SigningException;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.URI;
@@ -52,6 +53,7 @@ public final class PermitClient {
    * response of at most 64 MiB.
    *
    * @throws IOException if the request's body cannot be read; nothing was sent
+   * @throws SigningException if the first attempt cannot be signed; nothing was sent
    * @throws IllegalArgumentException if the client follows redirects, or as the other method does
    */
   public Delivery send(HttpClient client, HttpRequest request, String permit)
@@ -88,18 +90,25 @@ public final class PermitClient {
     long expiresAt = claims.get("exp") instanceof BigInteger seconds ? seconds.longValue() : 0;
     List<Attempt> attempts = new ArrayList<>();
     boolean inDoubt = false;
+    Answer answer = null;
     for (Duration backoff = FIRST_PAUSE; ; backoff = min(backoff.multipliedBy(2), LONGEST_PAUSE)) {
-      Map<String, String> fields = signer.fields(method, url, body, permit);
-      Request.Builder sent = OutgoingRequest.request(method, url).body(body);
-      fields.forEach(sent::header);
-      attempts.add(Attempt.of(sent.build()));
-      Sender.Result result = sender.send(fields);
-      Answer answer;
-      if (result instanceof Sender.Answered answered) {
-        answer = Answer.of(answered.response(), confirmations, attempts);
-        inDoubt |= answered.resent();
-      } else {
-        answer = Answer.none((Sender.Failed) result);
+      try {
+        Map<String, String> fields = signer.fields(method, url, body, permit);
+        Request.Builder sent = OutgoingRequest.request(method, url).body(body);
+        fields.forEach(sent::header);
+        attempts.add(Attempt.of(sent.build()));
+        Sender.Result result = sender.send(fields);
+        if (result instanceof Sender.Answered answered) {
+          answer = Answer.of(answered.response(), confirmations, attempts);
+          inDoubt |= answered.resent();
+        } else {
+          answer = Answer.none((Sender.Failed) result);
+        }
+      } catch (SigningException e) {
+        // An exception would lose what the earlier attempts have shown, so this retry is skipped.
+        if (answer == null) {
+          throw e;
+        }
       }
       inDoubt |= answer.kind() == Answer.Kind.UNANSWERED;
       Duration pause =

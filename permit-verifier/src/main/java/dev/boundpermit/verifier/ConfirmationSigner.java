@@ -7,7 +7,6 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.jws.ConfirmationFormat;
-import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.internal.context.RequestContent;
 import dev.boundpermit.verifier.internal.context.ScopedPermit;
 import dev.boundpermit.verifier.internal.context.SignedRequest;
@@ -18,7 +17,9 @@ import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requestClaims the claims that identify the request
  */
-record ConfirmationSigner(@Nullable SigningKey key, Map<String, @Nullable Object> requestClaims) {
+record ConfirmationSigner(
+    @Nullable ConfirmationKey key, Map<String, @Nullable Object> requestClaims) {
   static final ConfirmationSigner NONE = new ConfirmationSigner(null, Map.of());
 
   /**
@@ -35,7 +37,7 @@ record ConfirmationSigner(@Nullable SigningKey key, Map<String, @Nullable Object
    * the presenter uses it to find which of its attempts is meant.
    */
   static ConfirmationSigner of(
-      SigningKey key, SignedRequest signed, RequestContent content, long now) {
+      ConfirmationKey key, SignedRequest signed, RequestContent content, long now) {
     ScopedPermit permit = signed.presented().permit();
     Map<String, @Nullable Object> requestClaims = new LinkedHashMap<>();
     requestClaims.put("iss", permit.claims().get("aud"));
@@ -63,7 +65,7 @@ record ConfirmationSigner(@Nullable SigningKey key, Map<String, @Nullable Object
   }
 
   /** Returns the signer whose {@link #evidence} was stored. */
-  static ConfirmationSigner fromEvidence(@Nullable SigningKey key, String evidence) {
+  static ConfirmationSigner fromEvidence(@Nullable ConfirmationKey key, String evidence) {
     return evidence.isEmpty()
         ? NONE
         : new ConfirmationSigner(
@@ -78,14 +80,17 @@ record ConfirmationSigner(@Nullable SigningKey key, Map<String, @Nullable Object
     return key == null
         ? ""
         : JsonWriter.compact(
-            new TreeMap<>(
-                Map.of("claims", requestClaims, "kid", key.verificationKey().thumbprint())));
+            new TreeMap<>(Map.of("claims", requestClaims, "kid", key.thumbprint())));
   }
 
-  /** Turns a step's failure into its verdict, with a confirmation where the protocol has one. */
+  /**
+   * Turns a step's failure into its verdict, with a confirmation where the protocol has one and the
+   * signer works.
+   */
   Verdict verdictFor(StepFailure failure) {
     if (failure instanceof StepFailure.Refusal refused) {
-      return new Refused(refused, key == null ? null : refusal(key, refused.step, refused.reason));
+      return new Refused(
+          refused, key == null ? null : key.trySign(refusal(refused.step, refused.reason)));
     }
     StepFailure.Unavailable unavailable = (StepFailure.Unavailable) failure;
     String dependency = unavailable.dependency.code();
@@ -94,29 +99,43 @@ record ConfirmationSigner(@Nullable SigningKey key, Map<String, @Nullable Object
     }
     Map<String, @Nullable Object> claims = claims(ConfirmationFormat.REFUSED);
     claims.put("dependency", dependency);
-    return new CouldNotCheck(unavailable, ConfirmationFormat.sign(claims, key));
+    return new CouldNotCheck(unavailable, key.trySign(claims));
   }
 
+  /** Adds the confirmation. If the signer fails, the result is returned as it is, to be stored. */
   Completion confirm(Completion result) {
-    if (key == null) {
-      return result;
+    String confirmation = key == null ? null : key.trySign(claimsOf(result));
+    return confirmation == null ? result : result.withConfirmation(confirmation);
+  }
+
+  /** Adds the confirmation, and throws if the signer fails. */
+  Completion confirmOrThrow(Completion result) {
+    return key == null ? result : result.withConfirmation(key.sign(claimsOf(result)));
+  }
+
+  /** Tells whether both are about one permit and one action, as two attempts of a request are. */
+  boolean isForSameRequest(ConfirmationSigner other) {
+    return Stream.of("iss", "permit", "action_digest")
+        .allMatch(name -> Objects.equals(requestClaims.get(name), other.requestClaims.get(name)));
+  }
+
+  private Map<String, @Nullable Object> claimsOf(Completion result) {
+    if (result.outcome() == Outcome.NOTHING_DONE) {
+      return refusal(Step.CONSUME, Reason.LOCAL_POLICY);
     }
     Map<String, @Nullable Object> claims = claims(result.outcome().code());
     result.actionId().ifPresent(id -> claims.put("recipient_action_id", id));
-    return result.withConfirmation(
-        result.outcome() == Outcome.NOTHING_DONE
-            ? refusal(key, Step.CONSUME, Reason.LOCAL_POLICY)
-            : ConfirmationFormat.sign(claims, key));
+    return claims;
   }
 
-  private String refusal(SigningKey signer, Step step, Reason reason) {
+  private Map<String, @Nullable Object> refusal(Step step, Reason reason) {
     Map<String, @Nullable Object> claims = claims(ConfirmationFormat.REFUSED);
     claims.put("step", BigInteger.valueOf(step.number()));
     claims.put("reason", reason.code());
     if (step == Step.ACTION) {
       claims.remove("action_digest");
     }
-    return ConfirmationFormat.sign(claims, signer);
+    return claims;
   }
 
   private Map<String, @Nullable Object> claims(String outcome) {

@@ -5,16 +5,18 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.internal.audit.Auditor;
 import dev.boundpermit.verifier.internal.context.MatchedCall;
 import dev.boundpermit.verifier.internal.context.RequestContent;
 import dev.boundpermit.verifier.internal.context.SignedRequest;
 import dev.boundpermit.verifier.internal.context.StepFailure;
 import dev.boundpermit.verifier.internal.http.AcceptEncoding;
+import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +28,13 @@ final class ConsumeStep {
   private final LateReservations late;
   private final SizeLimits limits;
   private final Auditor auditor;
-  private final @Nullable SigningKey confirmationKey;
+  private final @Nullable ConfirmationKey confirmationKey;
 
   ConsumeStep(
       TimedStoreCalls calls,
       SizeLimits limits,
       Auditor auditor,
-      @Nullable SigningKey confirmationKey) {
+      @Nullable ConfirmationKey confirmationKey) {
     this.calls = calls;
     this.late = new LateReservations(calls, auditor);
     this.limits = limits;
@@ -63,6 +65,7 @@ final class ConsumeStep {
             .attempt(matched.context().id)
             .evidence(signer.evidence())
             .build();
+    requireSigner(reservation);
     ReserveResult result =
         StepFailure.callHook(
             Step.CONSUME,
@@ -73,7 +76,10 @@ final class ConsumeStep {
           call, new Completer(calls, auditor, reservation, signer, limits.storedResponseBytes));
     } else if (result instanceof ReserveResult.Completed done
         && done.fingerprint().equals(fingerprint)) {
-      return new Repeat(permit, done.completion(), call.request().headers(AcceptEncoding.FIELD));
+      return new Repeat(
+          permit,
+          confirmed(done.completion(), reservation, signer),
+          call.request().headers(AcceptEncoding.FIELD));
     } else if (result instanceof ReserveResult.MaybeLost lost) {
       throw StepFailure.couldNotCheck(
           Step.CONSUME, Dependency.CONSUME_STORE, Text.printable(lost.explanation()));
@@ -94,6 +100,46 @@ final class ConsumeStep {
         Step.CONSUME,
         Reason.IDEMPOTENCY_CONFLICT,
         "another request has used the id " + quote(permit.id()));
+  }
+
+  /**
+   * While the signer is known to be failing, no new permit is used up, because the agent could not
+   * learn what was done with it. A permit that is already used goes on, so a retry gets its result.
+   */
+  private void requireSigner(Reservation reservation) throws StepFailure {
+    Optional<String> failure =
+        confirmationKey == null ? Optional.empty() : confirmationKey.lastingFailure();
+    if (failure.isPresent()
+        && StepFailure.callHook(
+                Step.CONSUME,
+                Dependency.CONSUME_STORE,
+                () -> calls.call(store -> store.find(reservation.key())))
+            .isEmpty()) {
+      throw StepFailure.couldNotCheck(Step.CONSUME, Dependency.CONFIRMATION_KEY, failure.get());
+    }
+  }
+
+  /**
+   * Signs the confirmation of a result that was stored without one. It names the attempt that was
+   * carried out, not this repeat, so it is the one that the first response would have had.
+   */
+  private Completion confirmed(
+      Completion stored, Reservation reservation, ConfirmationSigner repeat) {
+    if (confirmationKey == null || stored.confirmation().isPresent()) {
+      return stored;
+    }
+    try {
+      return calls
+          .call(store -> store.find(reservation.key()))
+          .map(
+              found ->
+                  ConfirmationSigner.fromEvidence(confirmationKey, found.reservation().evidence()))
+          .filter(repeat::isForSameRequest)
+          .map(first -> first.confirm(stored))
+          .orElse(stored);
+    } catch (ConsumeStoreException e) {
+      return stored; // The result matters more than its confirmation, which a later repeat can get.
+    }
   }
 
   /**

@@ -21,7 +21,9 @@ public enum Dependency {
   /** The verifier itself, or its clock. */
   INTERNAL,
   /** The audit log. It is failing, or too slow. */
-  AUDIT_LOG;
+  AUDIT_LOG,
+  /** The signer of confirmations. It is failing, or too slow. */
+  CONFIRMATION_KEY;
 
   /** Returns the spelling on the wire, such as {@code consume-store}. */
   public String code() {

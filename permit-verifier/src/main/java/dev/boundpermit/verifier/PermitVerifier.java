@@ -7,7 +7,7 @@ import dev.boundpermit.core.Request;
 import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.internal.json.Fields;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.verifier.internal.audit.Auditor;
 import dev.boundpermit.verifier.internal.context.Lookups;
 import dev.boundpermit.verifier.internal.context.StepFailure;
@@ -46,6 +46,7 @@ public final class PermitVerifier implements AutoCloseable {
   private final SizeLimits limits;
   private final TimedStoreCalls storeCalls;
   private final Auditor auditor;
+  private final @Nullable ConfirmationKey confirmationKey;
   private final ConsumeStep consume;
   private final @Nullable Recording recording;
   private final List<String> hookNames;
@@ -66,7 +67,9 @@ public final class PermitVerifier implements AutoCloseable {
             builder.unauthenticatedPerMinute,
             builder.storeDeadline,
             clock);
-    consume = new ConsumeStep(storeCalls, limits, auditor, builder.confirmationKey);
+    confirmationKey =
+        builder.confirmationKey == null ? null : new ConfirmationKey(builder.confirmationKey);
+    consume = new ConsumeStep(storeCalls, limits, auditor, confirmationKey);
     Hooks hooks =
         new Hooks(
             builder.presenterKeys,
@@ -192,6 +195,14 @@ public final class PermitVerifier implements AutoCloseable {
     return auditor.failure();
   }
 
+  /**
+   * Returns why no confirmation could be signed now, for a health check. A key that is not in
+   * memory signs a test message, at most once a second.
+   */
+  public Optional<String> confirmationKeyFailure() {
+    return confirmationKey == null ? Optional.empty() : confirmationKey.failure();
+  }
+
   /** Returns how many events the audit log has failed to take. */
   public long lostAuditEvents() {
     return auditor.lostEvents();
@@ -312,7 +323,7 @@ public final class PermitVerifier implements AutoCloseable {
     private Fetcher fetcher = fetch -> HttpFetch.get(fetch.url(), fetch.maxBytes());
     private @Nullable ConsumeStore store;
     private Duration storeDeadline = Duration.ofMillis(1500);
-    private @Nullable SigningKey confirmationKey;
+    private @Nullable Signer confirmationKey;
     private Clock clock = Clock.systemUTC();
     private SizeLimits limits = SizeLimits.defaults();
     private @Nullable PresenterKeys presenterKeys;
@@ -371,9 +382,13 @@ public final class PermitVerifier implements AutoCloseable {
       return this;
     }
 
-    /** Sets the key that signs confirmations. Without one, responses have none. */
+    /**
+     * Sets the key that signs confirmations. Without one, responses have none. If the signer fails,
+     * a result is stored and returned without its confirmation, which a later repeat gets. New
+     * permits then get {@link CouldNotCheck} until the signer works again.
+     */
     @CanIgnoreReturnValue
-    public Builder confirmationKey(SigningKey key) {
+    public Builder confirmationKey(Signer key) {
       this.confirmationKey = requireNonNull(key, "key");
       return this;
     }

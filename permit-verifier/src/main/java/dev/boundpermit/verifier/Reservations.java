@@ -7,7 +7,7 @@ import dev.boundpermit.core.Response;
 import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonWriter;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.verifier.internal.audit.AuditEvents;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
@@ -32,11 +32,11 @@ public final class Reservations {
   private static final int PAGE = 500;
 
   private final ConsumeStore store;
-  private final @Nullable SigningKey key;
+  private final @Nullable ConfirmationKey key;
 
   private final List<AuditSink> sinks;
 
-  private Reservations(ConsumeStore store, @Nullable SigningKey key, List<AuditSink> sinks) {
+  private Reservations(ConsumeStore store, @Nullable ConfirmationKey key, List<AuditSink> sinks) {
     this.sinks = sinks;
     this.store = requireNonNull(store, "store");
     this.key = key;
@@ -48,10 +48,11 @@ public final class Reservations {
   }
 
   /**
-   * Returns a view that signs a confirmation when it resolves a record whose verifier had a key.
+   * Returns a view that signs a confirmation when it resolves a record whose verifier had a key. If
+   * the signer fails, the call throws a {@code SigningException}, and the record stays as it was.
    */
-  public Reservations withConfirmationKey(SigningKey key) {
-    return new Reservations(store, requireNonNull(key, "key"), sinks);
+  public Reservations withConfirmationKey(Signer key) {
+    return new Reservations(store, new ConfirmationKey(key), sinks);
   }
 
   /**
@@ -115,7 +116,7 @@ public final class Reservations {
 
   private StoredReservation resolve(Reservation reservation, Completion result) {
     Completion confirmed =
-        ConfirmationSigner.fromEvidence(key, reservation.evidence()).confirm(result);
+        ConfirmationSigner.fromEvidence(key, reservation.evidence()).confirmOrThrow(result);
     if (!store.resolve(reservation.key(), confirmed, Instant.now())) {
       throw new IllegalStateException("the record is already settled, and that is final");
     }

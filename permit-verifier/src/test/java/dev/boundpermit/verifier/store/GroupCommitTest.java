@@ -19,6 +19,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -33,6 +34,8 @@ class GroupCommitTest {
   private final AtomicInteger commits = new AtomicInteger();
   private final AtomicBoolean diskFails = new AtomicBoolean();
   private final List<Thread> waiting = new CopyOnWriteArrayList<>();
+  private final AtomicLong now = new AtomicLong();
+  private final AtomicLong nanosPerWork = new AtomicLong();
   private Connection connection;
   private GroupCommit group;
 
@@ -59,7 +62,8 @@ class GroupCommitTest {
               sql.update("COMMIT");
               commits.incrementAndGet();
             },
-            Duration.ofMinutes(1));
+            Duration.ofMinutes(1),
+            () -> now.addAndGet(nanosPerWork.get()));
     var unused = insert(0);
     until(mayCommit::hasQueuedThreads);
   }
@@ -80,6 +84,16 @@ class GroupCommitTest {
     mayCommit.release();
     assertThat(answers).extracting(CompletableFuture::join).containsOnly(1);
     assertThat(commits).hasValue(2);
+  }
+
+  @Test
+  void slowWorkGivesTheDatabaseUpAfterASecond() {
+    nanosPerWork.set(Duration.ofMillis(400).toNanos());
+    List<CompletableFuture<Integer>> answers =
+        IntStream.rangeClosed(1, 9).mapToObj(this::insert).toList();
+    mayCommit.release(100);
+    assertThat(answers).extracting(CompletableFuture::join).containsOnly(1);
+    assertThat(commits).hasValue(1 + 3);
   }
 
   @Test

@@ -5,10 +5,10 @@ import dev.boundpermit.core.internal.io.Uninterruptibles;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -16,6 +16,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class GroupCommit {
   /** Bounds how long other processes wait for the database. */
   private static final int MOST_IN_A_GROUP = 128;
+
+  /** The same for slow work, such as that which waits for a signer. */
+  private static final long LONGEST_GROUP_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** Runs work in a transaction, and commits it durably or throws. */
   public interface Transactions {
@@ -59,7 +63,8 @@ public final class GroupCommit {
 
   private final Transactions transactions;
   private final Duration timeout;
-  private final Queue<Job<?>> waiting = new ConcurrentLinkedQueue<>();
+  private final LongSupplier nanoTime;
+  private final Deque<Job<?>> waiting = new ConcurrentLinkedDeque<>();
   private final AtomicBoolean called = new AtomicBoolean();
   private final Executor writer =
       new ThreadPoolExecutor(
@@ -68,6 +73,11 @@ public final class GroupCommit {
 
   /** An operation whose turn has not come within the timeout fails, and is never run. */
   public GroupCommit(Transactions transactions, Duration timeout) {
+    this(transactions, timeout, System::nanoTime);
+  }
+
+  public GroupCommit(Transactions transactions, Duration timeout, LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
     this.transactions = transactions;
     this.timeout = timeout;
   }
@@ -127,8 +137,10 @@ public final class GroupCommit {
         group.add(job);
       }
       busy = !group.isEmpty();
-      for (int done = 0; done < group.size(); ) {
-        done += answer(group.subList(done, group.size()));
+      // The others wait again at the front, where their callers can still give up.
+      int answered = busy ? answer(group) : 0;
+      for (int i = group.size() - 1; i >= answered; i--) {
+        waiting.addFirst(group.get(i));
       }
     } while (busy);
   }
@@ -139,12 +151,17 @@ public final class GroupCommit {
    */
   private int answer(List<Job<?>> jobs) {
     int[] running = {-1};
+    int[] ran = {0};
     try {
       transactions.commit(
           sql -> {
-            for (running[0] = 0; running[0] < jobs.size(); running[0]++) {
+            long start = nanoTime.getAsLong();
+            running[0] = 0;
+            do {
               jobs.get(running[0]).run(sql);
-            }
+            } while (++running[0] < jobs.size()
+                && nanoTime.getAsLong() - start < LONGEST_GROUP_NANOS);
+            ran[0] = running[0];
             running[0] = -1;
             return true;
           });
@@ -156,7 +173,7 @@ public final class GroupCommit {
       failed.forEach(job -> job.answer.completeExceptionally(e));
       return failed.size();
     }
-    jobs.forEach(Job::committed);
-    return jobs.size();
+    jobs.subList(0, ran[0]).forEach(Job::committed);
+    return ran[0];
   }
 }
