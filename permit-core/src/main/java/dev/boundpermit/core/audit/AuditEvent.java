@@ -22,6 +22,9 @@ public final class AuditEvent {
 
   private AuditEvent(Map<String, @Nullable Object> members) {
     Fields fields = new Fields(members);
+    if (KeyChange.isClaimedBy(members)) {
+      throw fields.wrong("format", "another than that of a key change, which only the log writes");
+    }
     for (String name : List.of("at", "requestId", "hookPoint", "ruleId", "ruleVersion")) {
       var unused = fields.string(name);
     }

@@ -3,28 +3,23 @@ package dev.boundpermit.core.audit;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.jws.PermitFormat;
-import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.SigningException;
+import dev.boundpermit.core.key.VerificationKey;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,74 +29,50 @@ import org.jspecify.annotations.Nullable;
 public final class AuditFile implements AuditSink, Closeable {
   static final System.Logger LOG = System.getLogger("dev.boundpermit.audit");
 
-  private static final int QUEUE_CHARACTERS = 8 * 1024 * 1024;
-
-  /**
-   * Batches are bounded, so that the first events of a long queue do not wait for all the
-   * signatures.
-   */
-  private static final int MOST_IN_GROUP = 512;
-
-  /** One without records asks only whether the file can be written. */
-  private record Entry(List<UnsealedRecord> records, int size, CompletableFuture<Void> kept) {}
-
-  private final Path path;
-  private final SigningKey key;
-  private final long rollOverAt;
-  private final Duration checkpointEvery;
-  private final WriterLock lock;
+  private final Signer key;
   private final ChainFile file;
-  private final CheckpointFile checkpoints;
-  private final BlockingQueue<Entry> queue = new LinkedBlockingQueue<>();
-  private final Semaphore room = new Semaphore(QUEUE_CHARACTERS);
-  private final Entry end = new Entry(List.of(), 0, new CompletableFuture<>());
+  private final EventWriter writer;
 
-  @GuardedBy("queue")
-  private boolean closed;
-
-  private AuditFile(Builder builder, Path path, WriterLock lock) throws IOException {
-    this.path = path;
-    this.lock = lock;
+  private AuditFile(Builder builder, Path path) throws IOException {
     key = builder.key;
-    rollOverAt = builder.rollOverAt;
-    checkpointEvery = builder.checkpointEvery;
-    checkpoints =
+    CheckpointFile checkpoints =
         new CheckpointFile(
             Objects.requireNonNullElse(
                 builder.checkpointFile, DurableFiles.beside(path, ".checkpoints")),
             key);
-    file = new ChainFile(path, key);
+    file = new ChainFile(path, key, builder.previous);
     try {
       checkpoints.start(file.head());
-    } catch (IOException e) {
+    } catch (IOException | SigningException e) {
       file.close();
       throw new IOException("cannot write the log's checkpoints: " + e.getMessage(), e);
     }
+    writer = new EventWriter(path, file, checkpoints, builder.rollOverAt, builder.checkpointEvery);
   }
 
   /** Opens a log with the default settings; see {@link Builder#open}. */
-  public static AuditFile open(Path file, SigningKey key) throws IOException {
+  public static AuditFile open(Path file, Signer key) throws IOException {
     return builder(file, key).open();
   }
 
   /** Starts the settings of a log. */
-  public static Builder builder(Path file, SigningKey key) {
+  public static Builder builder(Path file, Signer key) {
     return new Builder(file, key);
   }
 
-  /** Returns once the event is signed and synced. */
+  /** Returns once the event is signed and synced. If the signer fails, it is not written. */
   @Override
   public void record(AuditEvent event) throws IOException {
-    await(submit(List.of(event)));
+    await(writer.submit(List.of(event), false));
   }
 
   /**
-   * Fails if the file was moved or changed, or if a temporary file beside it cannot be written, as
-   * on a full disk. It adds nothing to the log.
+   * Fails if the signer does, if the file was moved or changed, or if a temporary file beside it
+   * cannot be written, as on a full disk. It adds nothing to the log.
    */
   @Override
   public void checkWritable() throws IOException {
-    await(submit(List.of()));
+    await(writer.submit(List.of(), false));
   }
 
   private static void await(CompletableFuture<Void> kept) throws IOException {
@@ -114,21 +85,11 @@ public final class AuditFile implements AuditSink, Closeable {
 
   /**
    * Queues events, which are written side by side: all of them or none. It never waits, and fails
-   * if 8 MiB of events are queued.
+   * if 8 MiB of events are queued. While the signer fails, the events stay queued.
    */
   @Override
   public CompletableFuture<Void> submit(List<AuditEvent> events) {
-    List<UnsealedRecord> records = events.stream().map(event -> event.unsealed).toList();
-    long size = 1 + records.stream().mapToLong(UnsealedRecord::size).sum();
-    synchronized (queue) {
-      if (closed || size > QUEUE_CHARACTERS || !room.tryAcquire((int) size)) {
-        return CompletableFuture.failedFuture(
-            failure(closed ? "it is closed" : "its queue is full", null));
-      }
-      Entry entry = new Entry(records, (int) size, new CompletableFuture<>());
-      queue.add(entry);
-      return entry.kept();
-    }
+    return writer.submit(events, !events.isEmpty());
   }
 
   /** Signs the count and the head of what has been synced, for you to keep elsewhere. */
@@ -136,103 +97,54 @@ public final class AuditFile implements AuditSink, Closeable {
     return Checkpoint.of(file.head(), key);
   }
 
-  /** Writes what is queued and a last checkpoint, and lets another writer in. */
+  /**
+   * Writes what is queued and a last checkpoint, and lets another writer in.
+   *
+   * @throws IOException saying how many events were not written, if the signer fails now
+   */
   @Override
   public void close() throws IOException {
-    synchronized (queue) {
-      if (!closed) {
-        closed = true;
-        queue.add(end);
-      }
-    }
-    try {
-      end.kept().join();
-    } catch (CompletionException e) {
-      throw failure("it did not close: " + e.getCause(), e);
-    }
-  }
-
-  private void run() {
-    try (lock;
-        file) {
-      long due = System.nanoTime() + checkpointEvery.toNanos();
-      for (List<Entry> group = List.of(); !group.contains(end); ) {
-        group = nextGroup(due);
-        write(group.stream().filter(entry -> !entry.equals(end)).toList());
-        if (group.contains(end) || System.nanoTime() - due >= 0) {
-          checkpoints.tryAppend(file.head());
-          due = System.nanoTime() + checkpointEvery.toNanos();
-        }
-      }
-    } catch (IOException | InterruptedException | RuntimeException | Error e) {
-      synchronized (queue) {
-        closed = true;
-      }
-      queue.forEach(entry -> entry.kept().completeExceptionally(failure(e.toString(), e)));
-      end.kept().completeExceptionally(e);
-    }
-    end.kept().complete(null);
-  }
-
-  private List<Entry> nextGroup(long due) throws InterruptedException {
-    List<Entry> group = new ArrayList<>();
-    Entry first = queue.poll(due - System.nanoTime(), TimeUnit.NANOSECONDS);
-    if (first != null) {
-      group.add(first);
-      queue.drainTo(group, MOST_IN_GROUP - 1);
-    }
-    return group;
-  }
-
-  private void write(List<Entry> group) {
-    List<UnsealedRecord> records = new ArrayList<>();
-    group.forEach(entry -> records.addAll(entry.records()));
-    IOException failure = group.isEmpty() ? null : append(records);
-    for (Entry entry : group) {
-      room.release(entry.size());
-      if (failure == null) {
-        entry.kept().complete(null);
-      } else {
-        entry.kept().completeExceptionally(failure);
-      }
-    }
-  }
-
-  private @Nullable IOException append(List<UnsealedRecord> records) {
-    try {
-      if (records.isEmpty()) {
-        file.checkWritable();
-        return null;
-      }
-      // A file is rolled over only when there is a record for the next one, so the live file always
-      // has the last record.
-      if (file.length() >= rollOverAt) {
-        file.rollOver();
-        checkpoints.tryAppend(file.head());
-      }
-      file.append(records);
-      return null;
-    } catch (IOException | RuntimeException | Error e) {
-      return failure(e.getClass() == IOException.class ? e.getMessage() : e.toString(), e);
-    }
-  }
-
-  private IOException failure(@Nullable String why, @Nullable Throwable cause) {
-    return new IOException(
-        Text.printable("cannot write the audit log " + path + ": " + why), cause);
+    writer.close();
   }
 
   /** Collects a log's settings. Not thread-safe. */
   public static final class Builder {
     private final Path file;
-    private final SigningKey key;
+    private final Signer key;
+    private @Nullable PreviousKey previous;
     private long rollOverAt = 256 * 1024 * 1024;
     private @Nullable Path checkpointFile;
     private Duration checkpointEvery = Duration.ofMinutes(1);
 
-    private Builder(Path file, SigningKey key) {
+    private Builder(Path file, Signer key) {
       this.file = requireNonNull(file, "file");
-      this.key = requireNonNull(key, "key");
+      this.key = CheckedSigner.of(key);
+    }
+
+    /**
+     * Names the key that has signed the log so far. Opening then writes a {@link KeyChange}, which
+     * both keys sign. A log that is already under the new key is opened as usual.
+     */
+    @CanIgnoreReturnValue
+    public Builder previousKey(Signer previous) {
+      return changeFrom(new PreviousKey(previous.verificationKey(), CheckedSigner.of(previous)));
+    }
+
+    /**
+     * Does what {@link #previousKey} does, for a key that can no longer sign. An auditor accepts
+     * such a change only after getting the new public key from you.
+     */
+    @CanIgnoreReturnValue
+    public Builder lostKey(VerificationKey previous) {
+      return changeFrom(new PreviousKey(previous, null));
+    }
+
+    private Builder changeFrom(PreviousKey from) {
+      if (from.key().thumbprint().equals(key.verificationKey().thumbprint())) {
+        throw new IllegalArgumentException("the log's new key is the same as its previous one");
+      }
+      this.previous = from;
+      return this;
     }
 
     /**
@@ -274,7 +186,8 @@ public final class AuditFile implements AuditSink, Closeable {
      * Starts the log, or continues it from its last record, without reading the rest. A torn last
      * line is moved to a file beside it.
      *
-     * @throws IOException if it has another writer, or its last record is damaged or another key's
+     * @throws IOException if it has another writer, or its last record is damaged or another key's,
+     *     or the signer fails
      */
     public AuditFile open() throws IOException {
       if (isNoRegularFile(file)) {
@@ -295,9 +208,12 @@ public final class AuditFile implements AuditSink, Closeable {
       }
       WriterLock lock = WriterLock.on(real);
       try {
-        AuditFile log = new AuditFile(this, real, lock);
-        DaemonThreads.start("audit", log::run);
+        AuditFile log = new AuditFile(this, real);
+        DaemonThreads.start("audit", () -> log.writer.run(lock));
         return log;
+      } catch (SigningException e) {
+        lock.close();
+        throw new IOException("the log's key was not changed: " + e.getMessage(), e);
       } catch (IOException | RuntimeException e) {
         lock.close();
         throw e;

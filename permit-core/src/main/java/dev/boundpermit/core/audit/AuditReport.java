@@ -3,6 +3,7 @@ package dev.boundpermit.core.audit;
 import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.key.Signer;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +32,12 @@ public final class AuditReport {
 
   private final ChainHead head;
   private final long checkpointed;
+  private final List<KeyChange> keyChanges;
   private final @Nullable Break broken;
 
-  AuditReport(ChainHead head, long checkpointed, @Nullable Break broken) {
+  AuditReport(
+      ChainHead head, long checkpointed, List<KeyChange> keyChanges, @Nullable Break broken) {
+    this.keyChanges = keyChanges;
     this.head = head;
     this.checkpointed = checkpointed;
     this.broken = broken;
@@ -52,6 +56,11 @@ public final class AuditReport {
   /** Returns the count of the latest checkpoint that was met. A cut after it would not show. */
   public long checkpointed() {
     return checkpointed;
+  }
+
+  /** Returns the changes of key among the records that hold, the oldest first. */
+  public List<KeyChange> keyChanges() {
+    return keyChanges;
   }
 
   /** Returns the first break. */

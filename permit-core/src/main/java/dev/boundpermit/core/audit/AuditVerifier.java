@@ -11,50 +11,65 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks signed logs, offline, on every core and in little memory. Immutable. */
 public final class AuditVerifier {
-  private final VerificationKey key;
+  private final List<VerificationKey> keys;
   private final List<Checkpoint> checkpoints;
   private final @Nullable Checkpoint start;
   private final DoubleConsumer progress;
 
   private AuditVerifier(
-      VerificationKey key,
+      List<VerificationKey> keys,
       List<Checkpoint> checkpoints,
       @Nullable Checkpoint start,
       DoubleConsumer progress) {
-    this.key = key;
+    this.keys = keys;
     this.checkpoints = checkpoints;
     this.start = start;
     this.progress = progress;
   }
 
-  /** Returns a verifier for logs of this key. Get the key from elsewhere than the log. */
+  /**
+   * Returns a verifier for logs that start under this key. Get the key from elsewhere than the log.
+   * The verifier follows each {@link KeyChange} that the previous key endorsed.
+   */
   public static AuditVerifier of(VerificationKey key) {
-    return new AuditVerifier(requireNonNull(key, "key"), List.of(), null, share -> {});
+    return new AuditVerifier(List.of(requireNonNull(key, "key")), List.of(), null, share -> {});
+  }
+
+  /**
+   * Returns one that demands that the log changes to this key, after those given so far. It accepts
+   * that change even if the previous key was lost. Whoever has stolen only an earlier key can then
+   * no longer write the log anew.
+   */
+  public AuditVerifier continuedUnder(VerificationKey key) {
+    return new AuditVerifier(
+        Stream.concat(keys.stream(), Stream.of(requireNonNull(key, "key"))).toList(),
+        checkpoints,
+        start,
+        progress);
   }
 
   /** Returns one that also demands that the log meets each of these. */
   public AuditVerifier against(List<Checkpoint> checkpoints) {
-    return new AuditVerifier(key, List.copyOf(checkpoints), start, progress);
+    return new AuditVerifier(keys, List.copyOf(checkpoints), start, progress);
   }
 
   /**
    * Returns one for a log whose older files are archived: its first record must follow this
-   * checkpoint. Earlier checkpoints are passed over.
+   * checkpoint, which the first key must have signed. Earlier checkpoints are passed over.
    */
   public AuditVerifier after(Checkpoint start) {
-    return new AuditVerifier(key, checkpoints, requireNonNull(start, "start"), progress);
+    return new AuditVerifier(keys, checkpoints, requireNonNull(start, "start"), progress);
   }
 
   /** Returns one that tells the calling thread what share it has read, from 0 to 1. */
   public AuditVerifier withProgress(DoubleConsumer progress) {
-    return new AuditVerifier(key, checkpoints, start, requireNonNull(progress, "progress"));
+    return new AuditVerifier(keys, checkpoints, start, requireNonNull(progress, "progress"));
   }
 
   /** Checks a log, with the files beside it into which it was rolled over. It may be live. */
@@ -84,17 +99,13 @@ public final class AuditVerifier {
 
   private AuditReport verify(List<Path> files, JsonLines last) throws IOException {
     ChainHead first = start == null ? ChainHead.EMPTY : start.head;
-    Optional<Checkpoint> forged =
-        Stream.concat(Stream.ofNullable(start), checkpoints.stream())
-            .parallel()
-            .filter(checkpoint -> !checkpoint.isSignedBy(key))
-            .findFirst();
-    if (forged.isPresent()) {
+    if (start != null && !start.isSignedBy(keys.get(0))) {
       return new AuditReport(
           ChainHead.EMPTY,
           0,
+          List.of(),
           new AuditReport.Break(
-              forged.get().count(),
+              start.count(),
               "the checkpoint's signature is not this key's, so the log was not read"));
     }
     long total = 1;
@@ -104,7 +115,7 @@ public final class AuditVerifier {
     double whole = (double) total;
     try (ChainVerification walk =
         new ChainVerification(
-            key, first, checkpoints, read -> progress.accept(Math.min(1, read / whole)))) {
+            keys, first, checkpoints, read -> progress.accept(Math.min(1, read / whole)))) {
       for (Path file : files.subList(0, files.size() - 1)) {
         try (JsonLines lines = JsonLines.open(file, UnsealedRecord.MAX_LINE_BYTES)) {
           walk.through(file, lines);

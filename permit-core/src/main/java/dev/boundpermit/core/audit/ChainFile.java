@@ -6,7 +6,9 @@ import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.LogFiles;
 import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.io.DurableFiles;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.VerificationKey;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -17,12 +19,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The live file of a log, for one thread. It always ends with a whole, synced record. */
 final class ChainFile implements Closeable {
   private final Path path;
-  private final SigningKey key;
+  private final Signer key;
   private RandomAccessFile file;
   private @Nullable Object identity;
   private long length;
@@ -31,16 +34,24 @@ final class ChainFile implements Closeable {
   private volatile ChainHead head;
 
   /** An interrupt would close a channel, so this is no {@code FileChannel}. */
-  ChainFile(Path path, SigningKey key) throws IOException {
+  ChainFile(Path path, Signer key, @Nullable PreviousKey previous) throws IOException {
     this.path = path;
     this.key = key;
     DurableFiles.createPrivate(path);
     file = new RandomAccessFile(path.toFile(), "rw");
     try {
-      head = LogTail.recover(path, file, key.verificationKey());
+      VerificationKey own = key.verificationKey();
+      LogTail.End end =
+          LogTail.recover(
+              path, file, previous == null ? List.of(own) : List.of(own, previous.key()));
+      head = end.head();
       length = file.length();
       identity = attributes().fileKey();
       DurableFiles.syncName(path);
+      // A log with no records changes its key too, since its checkpoints may be the previous key's.
+      if (previous != null && !own.equals(end.key())) {
+        append(List.of(KeyChange.record(head, own, previous.key(), previous.signer())));
+      }
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
@@ -65,10 +76,11 @@ final class ChainFile implements Closeable {
       next = linked.head();
       chained.add(linked);
     }
-    // This thread takes part, so a busy common pool only makes it slower.
+    List<byte[]> signatures =
+        CheckedSigner.signAll(key, chained.stream().map(UnsealedRecord.Sealed::digest).toList());
     String lines =
-        chained.parallelStream()
-            .map(linked -> linked.signedBy(key).line() + '\n')
+        IntStream.range(0, chained.size())
+            .mapToObj(i -> chained.get(i).withSignature(signatures.get(i)).line() + '\n')
             .collect(Collectors.joining());
     hasUnsynced = true;
     try {
@@ -87,6 +99,7 @@ final class ChainFile implements Closeable {
   void checkWritable() throws IOException {
     makeReady();
     FreeSpace.require(path, length);
+    CheckedSigner.test(key);
   }
 
   /** Gives the file its lasting name. The next append starts a new one. */

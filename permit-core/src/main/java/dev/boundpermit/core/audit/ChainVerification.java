@@ -15,11 +15,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a chain. Workers check lines in batches, and the caller's thread joins them up. */
@@ -39,9 +41,13 @@ final class ChainVerification implements AutoCloseable {
   private final ExecutorService workers =
       Executors.newFixedThreadPool(cores, DaemonThreads.named("audit"));
   private final Queue<Batch> underWay = new ArrayDeque<>();
-  private final Queue<ChainHead> marks =
-      new PriorityQueue<>(Comparator.comparingLong(ChainHead::count));
-  private final VerificationKey key;
+  private final Queue<Checkpoint> marks =
+      new PriorityQueue<>(Comparator.comparingLong(Checkpoint::count));
+  private final KeySuccession keys;
+
+  /** Those that none of the given keys signed. A key that the log changes to may have. */
+  private final Set<Checkpoint> unproven;
+
   private final LongConsumer progress;
   private ChainHead head;
   private long bytesUnderWay;
@@ -50,13 +56,20 @@ final class ChainVerification implements AutoCloseable {
   private AuditReport.@Nullable Break broken;
 
   ChainVerification(
-      VerificationKey key, ChainHead start, List<Checkpoint> checkpoints, LongConsumer progress) {
-    this.key = key;
+      List<VerificationKey> given,
+      ChainHead start,
+      List<Checkpoint> checkpoints,
+      LongConsumer progress) {
+    this.keys = new KeySuccession(given);
     this.head = start;
     this.progress = progress;
     checkpoints.stream()
         .filter(checkpoint -> checkpoint.count() >= start.count())
-        .forEach(checkpoint -> marks.add(checkpoint.head));
+        .forEach(marks::add);
+    unproven =
+        marks.parallelStream()
+            .filter(checkpoint -> given.stream().noneMatch(checkpoint::isSignedBy))
+            .collect(Collectors.toSet());
     meetCheckpoints();
   }
 
@@ -92,9 +105,19 @@ final class ChainVerification implements AutoCloseable {
               "the log is cut short: it ends at seq "
                   + head.count()
                   + ", and a checkpoint has "
-                  + marks.stream().mapToLong(ChainHead::count).max().orElseThrow());
+                  + marks.stream().mapToLong(Checkpoint::count).max().orElseThrow()
+                  + (unproven.containsAll(marks)
+                      ? ", though its signature is not this key's"
+                      : ""));
+    } else if (broken == null && keys.notReached().isPresent()) {
+      broken =
+          new AuditReport.Break(
+              head.count() + 1,
+              "the log does not change to the key "
+                  + keys.notReached().get().thumbprint()
+                  + ": it was cut or written anew, or the keys are not given with the oldest first");
     }
-    return new AuditReport(head, checkpointed, broken);
+    return new AuditReport(head, checkpointed, keys.changesUpTo(head.count()), broken);
   }
 
   @Override
@@ -103,11 +126,17 @@ final class ChainVerification implements AutoCloseable {
   }
 
   private Supplier<ChainLink> reading(byte[] line, boolean ended) {
-    return () ->
-        !ended && ChainLink.isTorn(line)
-            ? ChainLink.unreadable(
-                "the last line is torn, as a crash or a write under way leaves it; the writer sets it aside when it starts")
-            : ChainLink.read(line, key);
+    if (!ended && ChainLink.isTorn(line)) {
+      return () ->
+          ChainLink.unreadable(
+              "the last line is torn, as a crash or a write under way leaves it; the writer sets it aside when it starts");
+    }
+    try {
+      VerificationKey key = keys.keyOf(line);
+      return () -> ChainLink.read(line, key);
+    } catch (FormatException e) {
+      return () -> ChainLink.unreadable(Objects.toString(e.getMessage()));
+    }
   }
 
   private void submit(Path file, List<Line> lines, int bytes) {
@@ -153,7 +182,16 @@ final class ChainVerification implements AutoCloseable {
   private void meetCheckpoints() {
     long earlier = checkpointed;
     while (!marks.isEmpty() && marks.element().count() == head.count()) {
-      if (!marks.remove().equals(head)) {
+      Checkpoint mark = marks.remove();
+      if (unproven.contains(mark)
+          && keys.changesUpTo(head.count()).stream()
+              .map(KeyChange::key)
+              .noneMatch(mark::isSignedBy)) {
+        checkpointed = earlier;
+        broken =
+            new AuditReport.Break(head.count(), "the checkpoint's signature is not this key's");
+        return;
+      } else if (!mark.head.equals(head)) {
         checkpointed = earlier;
         broken =
             new AuditReport.Break(

@@ -8,7 +8,8 @@ import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.SigningException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -21,10 +22,10 @@ final class CheckpointFile {
   private static final int TAIL_BYTES = 8192;
 
   private final Path file;
-  private final SigningKey key;
+  private final Signer key;
   private ChainHead last = ChainHead.EMPTY;
 
-  CheckpointFile(Path file, SigningKey key) {
+  CheckpointFile(Path file, Signer key) {
     this.file = file;
     this.key = key;
   }
@@ -97,6 +98,15 @@ final class CheckpointFile {
   }
 
   void tryAppend(ChainHead head) {
+    try {
+      appendIfWritable(head);
+    } catch (SigningException e) {
+      say("no checkpoint could be signed for " + file + ": " + e.getMessage());
+    }
+  }
+
+  /** The same, but a signer's failure is thrown, so that the caller can try again. */
+  void appendIfWritable(ChainHead head) {
     try {
       append(head);
     } catch (IOException e) {

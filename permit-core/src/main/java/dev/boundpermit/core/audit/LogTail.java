@@ -30,57 +30,75 @@ final class LogTail {
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Line(long start, byte[] bytes, boolean ended) {}
 
-  private final Path path;
-  private final RandomAccessFile file;
-  private final VerificationKey key;
-
-  private LogTail(Path path, RandomAccessFile file, VerificationKey key) {
-    this.path = path;
-    this.file = file;
-    this.key = key;
+  /** Where a log ends, and the key of its last record, which is null if it has none. */
+  record End(ChainHead head, @Nullable VerificationKey key) {
+    static final End EMPTY = new End(ChainHead.EMPTY, null);
   }
 
-  /** Changes nothing unless the last whole record holds. Only a torn line after it is ever cut. */
-  static ChainHead recover(Path log, RandomAccessFile file, VerificationKey key)
+  private final Path path;
+  private final RandomAccessFile file;
+  private final List<VerificationKey> keys;
+
+  private LogTail(Path path, RandomAccessFile file, List<VerificationKey> keys) {
+    this.path = path;
+    this.file = file;
+    this.keys = keys;
+  }
+
+  /**
+   * Changes nothing unless the last whole record holds under one of the keys. Only a torn line
+   * after it is ever cut.
+   */
+  static End recover(Path log, RandomAccessFile file, List<VerificationKey> keys)
       throws IOException {
-    LogTail tail = new LogTail(log, file, key);
+    LogTail tail = new LogTail(log, file, keys);
     Line last = tail.lineBefore(file.length());
     Line torn = last != null && !last.ended() && ChainLink.isTorn(last.bytes()) ? last : null;
     Line whole = torn == null ? last : tail.lineBefore(torn.start());
-    ChainHead head = whole == null ? ofRolled(log, key) : tail.headAt(whole);
+    End end = whole == null ? ofRolled(log, keys) : tail.endAt(whole);
     if (torn != null) {
-      tail.setAside(torn.start(), head);
+      tail.setAside(torn.start(), end.head());
     }
     if (!DurableFiles.endsLine(file)) {
       file.write('\n');
     }
     file.getFD().sync();
-    return head;
+    return end;
   }
 
-  private static ChainHead ofRolled(Path log, VerificationKey key) throws IOException {
+  private static End ofRolled(Path log, List<VerificationKey> keys) throws IOException {
     List<Path> rolled = LogFiles.rolled(log);
     if (rolled.isEmpty()) {
-      return ChainHead.EMPTY;
+      return End.EMPTY;
     }
     Path path = rolled.get(rolled.size() - 1);
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-      LogTail tail = new LogTail(path, file, key);
+      LogTail tail = new LogTail(path, file, keys);
       Line last = tail.lineBefore(file.length());
-      ChainHead head = last == null ? ChainHead.EMPTY : tail.headAt(last);
+      End end = last == null ? End.EMPTY : tail.endAt(last);
+      ChainHead head = end.head();
       if (!LogFiles.rolledAt(log, head.count()).equals(path)) {
         throw tail.damaged("it ends at seq " + head.count() + ", not where its name says");
       }
-      return head;
+      return end;
     }
   }
 
-  private ChainHead headAt(Line line) throws IOException {
-    ChainLink link = ChainLink.read(line.bytes(), key);
-    if (link.fault() != null) {
-      throw damaged("its last record is not valid: " + link.fault());
+  private End endAt(Line line) throws IOException {
+    String fault = null;
+    for (VerificationKey key : keys) {
+      ChainLink link = ChainLink.read(line.bytes(), key);
+      if (link.fault() == null) {
+        return new End(link.head(), key);
+      }
+      fault = link.fault();
     }
-    return link.head();
+    throw damaged(
+        "its last record is not valid: "
+            + fault
+            + (ChainLink.WRONG_KEY.equals(fault)
+                ? " (to go on under a new key, run permit audit rotate)"
+                : ""));
   }
 
   private @Nullable Line lineBefore(long limit) throws IOException {

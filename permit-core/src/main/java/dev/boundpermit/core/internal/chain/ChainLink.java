@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param fault what is wrong with the line in itself
  */
 public record ChainLink(long seq, String previous, String hash, @Nullable String fault) {
+  public static final String WRONG_KEY =
+      "the signature is not this key's: the record is forged, or the key is another log's";
+
   public static ChainLink read(byte[] line, VerificationKey key) {
     return read(line, record -> Optional.of(key));
   }
@@ -108,6 +111,6 @@ public record ChainLink(long seq, String previous, String hash, @Nullable String
     }
     return (key.isPresent() ? Signatures.holds(signature, digest, key.get()) : signature == null)
         ? null
-        : "the signature is not this key's: the record is forged, or the key is another log's";
+        : WRONG_KEY;
   }
 }

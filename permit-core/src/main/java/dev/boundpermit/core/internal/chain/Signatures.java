@@ -10,7 +10,11 @@ public final class Signatures {
   private Signatures() {}
 
   public static String of(byte[] message, Signer key) {
-    return Base64.getEncoder().encodeToString(key.sign(message));
+    return spelled(key.sign(message));
+  }
+
+  static String spelled(byte[] signature) {
+    return Base64.getEncoder().encodeToString(signature);
   }
 
   public static boolean holds(@Nullable Object spelled, byte[] message, VerificationKey key) {

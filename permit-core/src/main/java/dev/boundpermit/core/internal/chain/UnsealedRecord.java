@@ -36,12 +36,21 @@ public final class UnsealedRecord {
 
   /** A record's line, in ASCII and with no ending, and the head that it makes. */
   public record Sealed(ChainHead head, String line) {
+    /** Returns what the record's signature covers. */
+    public byte[] digest() {
+      return HexFormat.of().parseHex(head.hash());
+    }
+
     public Sealed signedBy(Signer key) {
+      return withSignature(key.sign(digest()));
+    }
+
+    public Sealed withSignature(byte[] signature) {
       return new Sealed(
           head,
           line.substring(0, line.length() - 1)
               + ",\"sig\":\""
-              + Signatures.of(HexFormat.of().parseHex(head.hash()), key)
+              + Signatures.spelled(signature)
               + "\"}");
     }
   }
