@@ -14,6 +14,7 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core.audit;
   exports dev.boundpermit.core.decision;
   exports dev.boundpermit.core.key;
+  exports dev.boundpermit.core.vault;
   exports dev.boundpermit.core.internal.yaml to
       dev.boundpermit.decider,
       dev.boundpermit.verifier;

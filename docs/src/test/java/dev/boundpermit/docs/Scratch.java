@@ -31,6 +31,9 @@ record Scratch(Path folder) {
     if (page.blocks().stream().anyMatch(block -> block.text().contains("sqlite3 "))) {
       assumeTrue(shell("command -v sqlite3 || true").contains("sqlite3"), "there is no sqlite3");
     }
+    if (page.blocks().stream().anyMatch(block -> block.text().contains("vault server"))) {
+      assumeTrue(shell("command -v vault || true").contains("vault"), "there is no vault");
+    }
     installCommand();
     String output = "";
     List<String> java = new ArrayList<>();

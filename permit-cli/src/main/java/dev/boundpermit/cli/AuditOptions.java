@@ -3,7 +3,6 @@ package dev.boundpermit.cli;
 import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.AuditFailure;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
@@ -24,8 +23,8 @@ final class AuditOptions {
   @Option(
       names = "--audit-key",
       paramLabel = "KEY",
-      description = "The private key that signs the log. Default: --key.")
-  private @Nullable Path ownKey;
+      description = "The private key that signs the log. Default: --key." + PrivateKeys.FORMS)
+  private @Nullable String ownKey;
 
   @Option(
       names = "--audit-checkpoints",
@@ -74,7 +73,7 @@ final class AuditOptions {
 
   /** Gives the verifier its log; null if there is none to close. */
   @Nullable AuditFile openLog(
-      PermitVerifier.Builder verifier, @Nullable Path key, Terminal terminal) throws IOException {
+      PermitVerifier.Builder verifier, @Nullable String key, Terminal terminal) throws IOException {
     boolean hasFileOptions = ownKey != null || checkpoints != null || rollOverAt != null;
     if (log == null) {
       if (hasFileOptions || goOn || unauthenticatedPerMinute != null) {
@@ -91,11 +90,11 @@ final class AuditOptions {
       verifier.audit(AuditSink.console(terminal.out()));
       return null;
     }
-    Path signer = ownKey == null ? key : ownKey;
+    String signer = ownKey == null ? key : ownKey;
     if (signer == null) {
       throw new FormatException("--audit needs a key to sign with: give --key or --audit-key");
     }
-    AuditFile.Builder settings = AuditFile.builder(log, SigningKey.load(signer));
+    AuditFile.Builder settings = AuditFile.builder(log, PrivateKeys.open(signer));
     Optional.ofNullable(checkpoints).ifPresent(settings::checkpointFile);
     Optional.ofNullable(rollOverAt).ifPresent(settings::rollOverAt);
     AuditFile file = settings.open();

@@ -5,7 +5,6 @@ import dev.boundpermit.core.internal.chain.ChainLink;
 import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.VerificationKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,8 +47,8 @@ final class AuditStatsCommand extends Subcommand {
   @Option(
       names = "--key",
       paramLabel = "PUBLIC.jwk",
-      description = "Check the log first, under this key.")
-  private @Nullable Path key;
+      description = "Check the log first, under this key. Repeat it for later keys.")
+  private List<Path> keyFiles = new ArrayList<>();
 
   @Mixin private LogOptions log;
 
@@ -60,8 +58,8 @@ final class AuditStatsCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    if (key != null) {
-      AuditReport report = log.verify(VerificationKey.load(key), terminal);
+    if (!keyFiles.isEmpty()) {
+      AuditReport report = log.verify(LogOptions.publicKeys(keyFiles), terminal);
       if (!report.ok()) {
         terminal.warn(report.toString());
         return Exit.REFUSED;
@@ -93,7 +91,7 @@ final class AuditStatsCommand extends Subcommand {
               "lost",
               counts.lost,
               "verified",
-              key != null,
+              !keyFiles.isEmpty(),
               "rows",
               rows.stream().map(AuditStatsCommand::named).toList()));
     } else {
@@ -130,7 +128,7 @@ final class AuditStatsCommand extends Subcommand {
     if (counts.lost > 0) {
       terminal.line("events that the log failed to take: " + counts.lost);
     }
-    if (key == null) {
+    if (keyFiles.isEmpty()) {
       terminal.line("The log was not checked: there is no --key.");
     }
   }

@@ -1,6 +1,7 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.audit.AuditReport;
+import dev.boundpermit.core.audit.KeyChange;
 import dev.boundpermit.core.key.VerificationKey;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,8 +21,9 @@ final class AuditVerifyCommand extends Subcommand {
       names = "--key",
       required = true,
       paramLabel = "PUBLIC.jwk",
-      description = "The writer's public key.")
-  private Path key;
+      description =
+          "The writer's public key. If it was changed, repeat this for each key, the oldest first.")
+  private List<Path> keyFiles;
 
   @Mixin private LogOptions log;
 
@@ -31,9 +33,9 @@ final class AuditVerifyCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    VerificationKey writer = VerificationKey.load(key);
-    AuditReport report = log.verify(writer, terminal);
-    List<String> restsOn = report.ok() ? restsOn(report, writer) : List.of();
+    List<VerificationKey> keys = LogOptions.publicKeys(keyFiles);
+    AuditReport report = log.verify(keys, terminal);
+    List<String> restsOn = report.ok() ? restsOn(report, keys) : List.of();
     if (json) {
       Map<String, @Nullable Object> result = members("ok", report.ok(), "count", report.count());
       result.put(
@@ -43,6 +45,19 @@ final class AuditVerifyCommand extends Subcommand {
               .map(at -> members("seq", at.seq(), "reason", at.reason()))
               .orElse(null));
       result.put("checkpointed", report.checkpointed());
+      result.put(
+          "keyChanges",
+          report.keyChanges().stream()
+              .map(
+                  change ->
+                      members(
+                          "seq",
+                          change.seq(),
+                          "key",
+                          change.key().thumbprint(),
+                          "endorsed",
+                          change.isEndorsed()))
+              .toList());
       result.put("restsOn", restsOn);
       terminal.json(result);
     } else {
@@ -52,14 +67,24 @@ final class AuditVerifyCommand extends Subcommand {
     return report.ok() ? Exit.OK : Exit.REFUSED;
   }
 
-  private List<String> restsOn(AuditReport report, VerificationKey writer) throws IOException {
+  private List<String> restsOn(AuditReport report, List<VerificationKey> keys) throws IOException {
     List<String> lines = new ArrayList<>();
     lines.add(
         report.count() == 0
             ? "The log has no records."
             : "It rests on the key "
-                + writer.thumbprint()
+                + keys.get(keys.size() - 1).thumbprint()
                 + ", whose holder could have written any of it.");
+    for (KeyChange change : report.keyChanges()) {
+      lines.add(
+          "At seq "
+              + change.seq()
+              + " it changes to the key "
+              + change.key().thumbprint()
+              + (change.isEndorsed()
+                  ? ", which the previous key endorsed."
+                  : ". The previous key was declared lost, so only checkpoints show that nothing was cut before that."));
+    }
     log.start()
         .ifPresent(start -> lines.add("Records up to seq " + start.count() + " were not read."));
     if (log.hasNoLiveFile()) {

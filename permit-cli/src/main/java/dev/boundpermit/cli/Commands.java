@@ -17,6 +17,7 @@ final class Commands {
     Map<String, Supplier<Object>> all = new LinkedHashMap<>();
     all.put("demo", () -> new DemoCommand(terminal));
     all.put("keygen", () -> new KeygenCommand(terminal));
+    all.put("pubkey", () -> new PubkeyCommand(terminal));
     all.put("mint", () -> new MintCommand(terminal));
     all.put("sign", () -> new SignCommand(terminal));
     all.put("verify", () -> new VerifyCommand(terminal));
@@ -42,10 +43,11 @@ final class Commands {
         "audit",
         () ->
             group(
-                "Checks and counts a signed log.",
+                "Checks and counts a signed log, and changes its key.",
                 new AuditVerifyCommand(terminal),
                 new AuditStatsCommand(terminal),
-                new AuditCheckpointCommand(terminal)));
+                new AuditCheckpointCommand(terminal),
+                new AuditRotateCommand(terminal)));
     all.put("replay", () -> new ReplayCommand(terminal));
     all.put(
         "decision-ref",

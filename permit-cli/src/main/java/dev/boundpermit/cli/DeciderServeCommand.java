@@ -1,7 +1,7 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.http.FetchUrls;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.server.decider.BearerKeys;
@@ -48,9 +48,9 @@ final class DeciderServeCommand extends Subcommand {
 
   @Option(
       names = "--key",
-      paramLabel = "KEY.jwk",
-      description = "The private key that signs the ledger and permits.")
-  private @Nullable Path key;
+      paramLabel = "KEY",
+      description = "The private key that signs the ledger and permits." + PrivateKeys.FORMS)
+  private @Nullable String key;
 
   @Option(
       names = "--publish-key",
@@ -88,7 +88,7 @@ final class DeciderServeCommand extends Subcommand {
     // The keys are checked first, so that a wrong one creates no database.
     var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
     StartingPolicies starting = new StartingPolicies(policies, database, key, terminal);
-    SigningKey signer = key == null ? null : SigningKey.load(key);
+    Signer signer = key == null ? null : PrivateKeys.open(key);
     List<VerificationKey> published = new ArrayList<>();
     if (signer != null) {
       published.add(signer.verificationKey());
@@ -117,7 +117,7 @@ final class DeciderServeCommand extends Subcommand {
     }
   }
 
-  private Decider.Builder settings(@Nullable SigningKey signer, URI own) {
+  private Decider.Builder settings(@Nullable Signer signer, URI own) {
     Decider.Builder settings = Decider.builder();
     Optional.ofNullable(signer).ifPresent(settings::key);
     Optional.ofNullable(rateLimit).ifPresent(mebibytes -> settings.rateLimit(mebibytes * MEBIBYTE));

@@ -1,9 +1,8 @@
 package dev.boundpermit.cli;
 
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Decider;
-import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -16,10 +15,11 @@ final class DeciderWriter {
 
   @Option(
       names = "--key",
-      paramLabel = "KEY.jwk",
+      paramLabel = "KEY",
       description =
-          "The issuer's private key, or your own. A signed ledger needs one for its new rows; an unsigned ledger leaves it unused.")
-  private @Nullable Path key;
+          "The issuer's private key, or your own. A signed ledger needs one for its new rows; an unsigned ledger leaves it unused."
+              + PrivateKeys.FORMS)
+  private @Nullable String key;
 
   interface Use<T> {
     T of(Decider decider, Actor by) throws Exception;
@@ -36,7 +36,7 @@ final class DeciderWriter {
   <T> T with(Terminal terminal, Supplier<Decider.Builder> opening, Use<T> use) throws Exception {
     Decider.Builder settings = opening.get();
     if (key != null) {
-      SigningKey signer = SigningKey.load(key);
+      Signer signer = PrivateKeys.open(key);
       if (database.with(
           opening.get(),
           decider -> decider.ledger().isSigned() || decider.versions().receipts().isEmpty())) {

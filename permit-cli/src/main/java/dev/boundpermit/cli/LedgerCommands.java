@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.LedgerReport;
@@ -69,9 +68,9 @@ final class LedgerCommands {
     @Option(
         names = "--key",
         required = true,
-        paramLabel = "KEY.jwk",
-        description = "The private key that signs it.")
-    private Path key;
+        paramLabel = "KEY",
+        description = "The private key that signs it." + PrivateKeys.FORMS)
+    private String key;
 
     Checkpointing(Terminal terminal) {
       super(terminal);
@@ -81,7 +80,7 @@ final class LedgerCommands {
     public Integer call() throws Exception {
       terminal.line(
           database.with(
-              Decider.builder().key(SigningKey.load(key)),
+              Decider.builder().key(PrivateKeys.open(key)),
               decider -> decider.ledger().checkpoint().toJson()));
       return Exit.OK;
     }

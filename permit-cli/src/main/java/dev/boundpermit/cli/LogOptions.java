@@ -37,6 +37,14 @@ final class LogOptions {
           "The log, whose rolled-over files are found beside it; or several files, in order.")
   private List<Path> files = new ArrayList<>();
 
+  static List<VerificationKey> publicKeys(List<Path> files) throws IOException {
+    List<VerificationKey> keys = new ArrayList<>();
+    for (Path file : files) {
+      keys.add(VerificationKey.load(file));
+    }
+    return keys;
+  }
+
   boolean hasCheckpoints() {
     return !checkpoints.isEmpty() || after != null;
   }
@@ -65,13 +73,16 @@ final class LogOptions {
     return found.stream().findFirst();
   }
 
-  AuditReport verify(VerificationKey key, Terminal terminal) throws IOException {
+  AuditReport verify(List<VerificationKey> keys, Terminal terminal) throws IOException {
     List<Checkpoint> all = new ArrayList<>();
     for (Path file : checkpoints) {
       all.addAll(Checkpoint.load(file));
     }
     try (Progress progress = new Progress(terminal)) {
-      AuditVerifier whole = AuditVerifier.of(key).against(all).withProgress(progress::show);
+      AuditVerifier whole = AuditVerifier.of(keys.get(0)).against(all).withProgress(progress::show);
+      for (VerificationKey later : keys.subList(1, keys.size())) {
+        whole = whole.continuedUnder(later);
+      }
       AuditVerifier verifier = start().map(whole::after).orElse(whole);
       return files.size() == 1 ? verifier.verify(files.get(0)) : verifier.verify(files());
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.issuer.StatusRegistryException;
@@ -116,7 +117,9 @@ public final class Main {
       terminal.warn(Objects.toString(e.getMessage(), e.toString()));
     } else {
       terminal.warn(
-          e instanceof ConsumeStoreException ? Objects.toString(e.getMessage()) : e.toString());
+          e instanceof ConsumeStoreException || e instanceof SigningException
+              ? Objects.toString(e.getMessage())
+              : e.toString());
       return Exit.COULD_NOT_CHECK;
     }
     return Exit.WRONG_CALL;

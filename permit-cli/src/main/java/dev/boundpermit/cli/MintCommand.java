@@ -6,7 +6,6 @@ import dev.boundpermit.core.Action;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
-import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.MintedPermit;
@@ -29,8 +28,8 @@ final class MintCommand extends Subcommand {
       names = "--key",
       required = true,
       paramLabel = "KEY",
-      description = "The issuer's private key, JWK or PEM.")
-  private Path key;
+      description = "The issuer's private key." + PrivateKeys.FORMS)
+  private String key;
 
   @Option(
       names = "--issuer",
@@ -126,7 +125,7 @@ final class MintCommand extends Subcommand {
     PermitIssuer.Builder minter =
         PermitIssuer.builder()
             .issuer(issuer)
-            .key(SigningKey.load(key))
+            .key(PrivateKeys.open(key))
             .clock(time.clock())
             .maxLifetime(Duration.ofSeconds(maxLifetime));
     MintedPermit permit = mint(minter, grant());

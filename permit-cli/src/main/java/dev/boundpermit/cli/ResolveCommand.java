@@ -4,7 +4,8 @@ import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.verifier.Reservations;
 import dev.boundpermit.verifier.store.StoredReservation;
 import java.io.IOException;
@@ -46,8 +47,8 @@ final class ResolveCommand extends Subcommand {
   @Option(
       names = "--key",
       paramLabel = "KEY",
-      description = "The recipient's private key, to sign a confirmation.")
-  private @Nullable Path key;
+      description = "The recipient's private key, to sign a confirmation." + PrivateKeys.FORMS)
+  private @Nullable String key;
 
   @Option(
       names = "--audit",
@@ -59,8 +60,8 @@ final class ResolveCommand extends Subcommand {
   @Option(
       names = "--audit-key",
       paramLabel = "KEY",
-      description = "The private key that signs the log. Default: --key.")
-  private @Nullable Path auditKey;
+      description = "The private key that signs the log. Default: --key." + PrivateKeys.FORMS)
+  private @Nullable String auditKey;
 
   ResolveCommand(Terminal terminal) {
     super(terminal);
@@ -71,7 +72,7 @@ final class ResolveCommand extends Subcommand {
     if (nothingDone == (actionId != null)) {
       throw new FormatException("give either --effected ACTION-ID or --nothing-done");
     }
-    SigningKey signer = key == null ? null : SigningKey.load(key);
+    Signer signer = key == null ? null : PrivateKeys.open(key);
 
     try (StoreConnection open = store.openForOperator();
         AuditFile log = openLog(signer)) {
@@ -92,7 +93,7 @@ final class ResolveCommand extends Subcommand {
   }
 
   /** A resolution is final, so one under the wrong key would leave the presenter with no proof. */
-  private SigningKey checked(SigningKey signer, StoredReservation record) {
+  private Signer checked(Signer signer, StoredReservation record) {
     String evidence = record.reservation().evidence();
     if (!force
         && !evidence.isEmpty()
@@ -106,8 +107,8 @@ final class ResolveCommand extends Subcommand {
     return signer;
   }
 
-  private @Nullable AuditFile openLog(@Nullable SigningKey signer) throws IOException {
-    SigningKey writer = auditKey == null ? signer : SigningKey.load(auditKey);
+  private @Nullable AuditFile openLog(@Nullable Signer signer) throws IOException {
+    Signer writer = auditKey == null ? signer : PrivateKeys.open(auditKey);
     if (audit == null && auditKey == null) {
       return null;
     } else if (audit == null || audit.toString().equals("-")) {
@@ -137,6 +138,9 @@ final class ResolveCommand extends Subcommand {
               : reservations.resolveAsEffected(record, actionId),
           json,
           terminal);
+    } catch (SigningException e) {
+      terminal.warn(e.getMessage() + "; the record is unchanged");
+      return Exit.COULD_NOT_CHECK;
     } catch (IllegalStateException settled) {
       terminal.warn(Objects.toString(settled.getMessage()));
       return Exit.REFUSED;

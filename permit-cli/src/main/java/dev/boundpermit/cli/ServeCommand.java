@@ -1,7 +1,6 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.audit.AuditFile;
-import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.server.management.VerifierMonitor;
 import dev.boundpermit.server.proxy.ProxyServer;
@@ -38,8 +37,9 @@ final class ServeCommand extends Subcommand {
   @Option(
       names = "--key",
       paramLabel = "KEY",
-      description = "The private key that signs confirmations. Default: there are none.")
-  private @Nullable Path key;
+      description =
+          "The private key that signs confirmations. Default: there are none." + PrivateKeys.FORMS)
+  private @Nullable String key;
 
   @Option(
       names = "--retention",
@@ -75,7 +75,7 @@ final class ServeCommand extends Subcommand {
     if (key == null) {
       terminal.warn("there is no --key, so responses have no confirmations");
     } else {
-      verifier.confirmationKey(SigningKey.load(key));
+      verifier.confirmationKey(PrivateKeys.open(key));
     }
     try (watched;
         ServerProcess process = ServerProcess.open(this, listening, audit.isOnStdout());

@@ -8,7 +8,7 @@ import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -29,8 +29,8 @@ final class SignCommand extends Subcommand {
       names = "--key",
       required = true,
       paramLabel = "KEY",
-      description = "The presenter's private key, JWK or PEM.")
-  private Path key;
+      description = "The presenter's private key." + PrivateKeys.FORMS)
+  private String key;
 
   @Option(
       names = "--permit",
@@ -78,7 +78,7 @@ final class SignCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    SigningKey presenter = SigningKey.load(key);
+    Signer presenter = PrivateKeys.open(key);
     CompactJws token = terminal.read(permit, MAX_FILE_BYTES, Subcommand::savedToken);
     byte[] body =
         bodyFile == null ? new byte[0] : terminal.read(bodyFile, MAX_FILE_BYTES, bytes -> bytes);
@@ -107,7 +107,7 @@ final class SignCommand extends Subcommand {
   }
 
   /** It signs all the same, so that a recipient's refusals can be tried out. */
-  private void warnOfRefusal(CompactJws token, SigningKey presenter, byte[] body) {
+  private void warnOfRefusal(CompactJws token, Signer presenter, byte[] body) {
     if (!PermitFormat.presenterThumbprint(token.claims())
         .equals(Optional.of(presenter.verificationKey().thumbprint()))) {
       terminal.warn(

@@ -35,7 +35,7 @@ final class StartingPolicies {
 
   /** Reads the file, if there is one. The key is only named in advice. */
   StartingPolicies(
-      @Nullable Path file, DeciderDatabase database, @Nullable Path key, Terminal terminal)
+      @Nullable Path file, DeciderDatabase database, @Nullable String key, Terminal terminal)
       throws IOException {
     this.file = file;
     this.database = database;

@@ -1,11 +1,10 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.issuer.StatusRegistry;
 import dev.boundpermit.server.management.HealthCheck;
 import dev.boundpermit.server.status.StatusListServer;
-import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,8 +19,9 @@ final class StatusServeCommand extends Subcommand {
       required = true,
       paramLabel = "KEY",
       description =
-          "The issuer's private key. It is read for each list, so it can be replaced at any time.")
-  private Path key;
+          "The issuer's private key. Its file is read for each list, and can be replaced at any time."
+              + PrivateKeys.FORMS)
+  private String key;
 
   @Mixin private RegistryOptions registry;
   @Mixin private ListenOptions listening;
@@ -32,11 +32,13 @@ final class StatusServeCommand extends Subcommand {
 
   @Override
   public Integer call() throws Exception {
-    var unusedEarlyCheck = SigningKey.load(key);
+    Signer first = PrivateKeys.open(key);
+    StatusListServer.KeySource source =
+        PrivateKeys.isInVault(key) ? () -> first : () -> PrivateKeys.open(key);
     try (ServerProcess process = ServerProcess.open(this, listening, false);
         StatusRegistry open =
             registry.open().orElseThrow(() -> new FormatException("--status is missing"))) {
-      StatusListServer server = new StatusListServer(process.settings(), open, key);
+      StatusListServer server = new StatusListServer(process.settings(), open, source);
       process.monitoring().readiness().add(new HealthCheck("status-lists", true, server::failure));
       process.serving(server.start(), server::stop);
       server.join();

@@ -32,6 +32,11 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
 
   private static final Pattern BEARER_KEY = Pattern.compile("bpk_[\\w-]{16,}");
 
+  /** The tokens of Vault and of OpenBao: service, batch and recovery tokens. */
+  private static final Pattern VAULT_TOKEN =
+      Pattern.compile(
+          "(?<![\\w.-])(?:hv[sbr]\\.[\\w-]{20,}|[sr]\\.\\p{Alnum}{24}(?![\\w-])|b\\.[\\w-]{64,})");
+
   /** Tells whether a person's terminal shows the output. */
   boolean isWatched() {
     return watched.getAsBoolean();
@@ -66,6 +71,7 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
         PrivateKeyText.isIn(text)
             ? PrivateKeyText.REFUSAL
             : BEARER_KEY.matcher(PASSWORD.matcher(text).replaceAll("$1...")).replaceAll("bpk_...");
+safe = VAULT_TOKEN.matcher(safe).replaceAll("(a token, which belongs in VAULT_TOKEN)");
     err.writeBytes(("permit: " + printable(safe) + '\n').getBytes(UTF_8));
     err.flush();
   }

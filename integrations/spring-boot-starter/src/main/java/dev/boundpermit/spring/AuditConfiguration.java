@@ -2,13 +2,14 @@ package dev.boundpermit.spring;
 
 import dev.boundpermit.core.audit.AuditFile;
 import dev.boundpermit.core.audit.AuditSink;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -19,22 +20,25 @@ import org.springframework.context.annotation.Configuration;
 final class AuditConfiguration {
   @Bean
   @ConditionalOnMissingBean({AuditFile.class, PermitVerifier.class})
-  @Nullable AuditFile permitAuditFile(PermitProperties properties) throws IOException {
+  @Nullable AuditFile permitAuditFile(PermitProperties properties, BeanFactory beans)
+      throws IOException {
     String file = properties.auditFile();
     if (file == null) {
-      if (properties.auditKey() != null || properties.auditCheckpoints() != null) {
+      if (properties.auditKey() != null
+          || properties.auditSigner() != null
+          || properties.auditCheckpoints() != null) {
         throw new IllegalStateException(
             "the log's key and checkpoints need boundpermit.audit-file");
       }
       return null;
     }
-    SigningKey key =
-        Resources.key("boundpermit.audit-key", properties.auditKey())
-            .or(() -> Resources.key("boundpermit.confirmation-key", properties.confirmationKey()))
+    Signer key =
+        new Signers(properties, beans)
+            .audit()
             .orElseThrow(
                 () ->
                     new IllegalStateException(
-                        "boundpermit.audit-file needs audit-key or confirmation-key"));
+                        "boundpermit.audit-file needs audit-key or confirmation-key, or audit-signer or confirmation-signer"));
     AuditFile.Builder log =
         AuditFile.builder(path(file), key).rollOverAt(properties.auditRollOver().toBytes());
     Optional.ofNullable(properties.auditCheckpoints())

@@ -82,6 +82,7 @@ final class MonitoringConfiguration {
     }
     try {
       if (!properties.reportOnly()) {
+        verifier.confirmationKeyFailure().ifPresent(cause -> details.put("error", cause));
         verifier.checkStore();
       }
     } catch (ConsumeStoreException e) {

@@ -2,7 +2,6 @@ package dev.boundpermit.spring;
 
 import dev.boundpermit.core.audit.AuditSink;
 import dev.boundpermit.core.internal.text.SavedFiles;
-import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Recording;
@@ -13,7 +12,7 @@ import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.util.Objects;
-import java.util.Optional;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -74,6 +73,7 @@ public final class PermitAutoConfiguration {
   @ConditionalOnMissingBean
   PermitVerifier permitVerifier(
       PermitProperties properties,
+      BeanFactory beans,
       ReloadableTrust trust,
       ConsumeStore store,
       ObjectProvider<AuditSink> sinks,
@@ -91,7 +91,7 @@ public final class PermitAutoConfiguration {
                     .withBodyBytes(Math.toIntExact(properties.maxBody().toBytes()))
                     .withStoredResponseBytes(
                         Math.toIntExact(properties.maxStoredResponse().toBytes())));
-    confirmationKey(properties).ifPresent(verifier::confirmationKey);
+    new Signers(properties, beans).confirmation().ifPresent(verifier::confirmationKey);
     sinks.orderedStream().forEach(verifier::audit);
     recording.ifAvailable(verifier::recording);
     System.getLogger("dev.boundpermit")
@@ -104,15 +104,17 @@ public final class PermitAutoConfiguration {
   @ConditionalOnMissingBean
   @ConditionalOnBean(ConsumeStore.class)
   Reservations permitReservations(
-      PermitProperties properties, ConsumeStore store, ObjectProvider<AuditSink> sinks) {
+      PermitProperties properties,
+      BeanFactory beans,
+      ConsumeStore store,
+      ObjectProvider<AuditSink> sinks) {
     Reservations reservations = Reservations.in(store);
     for (AuditSink sink : sinks.orderedStream().toList()) {
       reservations = reservations.withAudit(sink);
     }
-    return confirmationKey(properties).map(reservations::withConfirmationKey).orElse(reservations);
-  }
-
-  private static Optional<SigningKey> confirmationKey(PermitProperties properties) {
-    return Resources.key("boundpermit.confirmation-key", properties.confirmationKey());
+    return new Signers(properties, beans)
+        .confirmation()
+        .map(reservations::withConfirmationKey)
+        .orElse(reservations);
   }
 }

@@ -21,6 +21,8 @@ import org.springframework.util.unit.DataSize;
  *     ConsumeStore bean.
  * @param confirmationKey The private key that signs confirmations, JWK or PEM. Without one there
  *     are none.
+ * @param confirmationSigner The name of a Signer bean that signs confirmations, in place of the
+ *     confirmation key.
  * @param protect Paths under which permits are demanded, as callers write them. Default: all.
  * @param open Routes that need no permit, such as "GET /actuator/health/**".
  * @param publicOrigin What callers address if a proxy is in front, such as https://api.example/pay.
@@ -32,7 +34,8 @@ import org.springframework.util.unit.DataSize;
  * @param maxBody The largest body of a request that needs a permit.
  * @param maxStoredResponse The largest response that is kept for repeats.
  * @param bodyTimeout How long a request's body may take to arrive.
- * @param bodyThreads How many of the container's threads may wait for the bodies of signed requests.
+ * @param bodyThreads How many of the container's threads may wait for the bodies of signed
+ *     requests.
  * @param storeDeadline How long a request waits for the store, and for the audit log.
  * @param retention How long a settled record is kept.
  * @param createTables Whether missing tables are created, and those of an earlier release migrated.
@@ -41,6 +44,7 @@ import org.springframework.util.unit.DataSize;
  * @param filterOrder The filter's order. Default: ten after Spring Security's.
  * @param auditFile The path of a signed log of every verdict. Each instance needs its own.
  * @param auditKey The private key that signs the log. Default: the confirmation key.
+ * @param auditSigner The name of a Signer bean that signs the log, in place of the audit key.
  * @param auditCheckpoints The path to which checkpoints are appended. Default: beside the log.
  * @param auditRollOver The size from which the log begins a new file.
  * @param auditConsole Whether each event is printed as a line of JSON.
@@ -55,6 +59,7 @@ record PermitProperties(
     @DefaultValue("true") boolean reloadTrust,
     @Nullable String store,
     @Nullable Resource confirmationKey,
+    @Nullable String confirmationSigner,
     @DefaultValue List<String> protect,
     @DefaultValue List<String> open,
     @Nullable URI publicOrigin,
@@ -73,6 +78,7 @@ record PermitProperties(
     @Nullable Integer filterOrder,
     @Nullable String auditFile,
     @Nullable Resource auditKey,
+    @Nullable String auditSigner,
     @Nullable String auditCheckpoints,
     @DefaultValue("256MB") DataSize auditRollOver,
     @DefaultValue("false") boolean auditConsole,

@@ -2,13 +2,10 @@ package dev.boundpermit.spring;
 
 import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.SavedFiles;
-import dev.boundpermit.core.key.SigningKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.Resource;
 
 /** Reads the files that properties name, and names the property in each error message. */
@@ -16,10 +13,6 @@ final class Resources {
   private static final int MAX_FILE_BYTES = 3 * 1024 * 1024;
 
   private Resources() {}
-
-  static Optional<SigningKey> key(String property, @Nullable Resource file) {
-    return Optional.ofNullable(file).map(given -> read(property, given, SigningKey::parse));
-  }
 
   static <T> T read(String property, Resource file, Function<String, T> parser) {
     try (InputStream in = file.getInputStream()) {

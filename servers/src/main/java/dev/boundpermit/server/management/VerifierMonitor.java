@@ -38,6 +38,7 @@ public final class VerifierMonitor implements PermitListener {
     Readiness readiness = monitoring.readiness();
     if (!reportOnly) {
       readiness.add(HealthCheck.required("store", verifier::checkStore));
+      readiness.add(new HealthCheck("confirmation-key", true, verifier::confirmationKeyFailure));
     }
     readiness.add(
         new HealthCheck("audit-log", auditStopsRequests && !reportOnly, verifier::auditFailure));

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.internal.io.Probe;
 import dev.boundpermit.core.internal.jws.StatusList;
+import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.issuer.PermitIssuer;
 import dev.boundpermit.issuer.StatusRegistry;
 import dev.boundpermit.issuer.StatusRegistryException;
@@ -13,7 +15,6 @@ import dev.boundpermit.server.jetty.JettyServer;
 import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.server.log.RequestLogEntry;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -34,8 +35,13 @@ public final class StatusListServer {
   private final ListHandler lists;
   private final Probe probe;
 
-  /** The key's file is read for each list, so it can be replaced at any time. */
-  public StatusListServer(ServerSettings settings, StatusRegistry registry, Path key) {
+  /** Gives the key for each list, so that a key's file can be replaced at any time. */
+  public interface KeySource {
+    /** Returns what {@link CheckedSigner#of} returned. */
+    Signer get() throws IOException;
+  }
+
+  public StatusListServer(ServerSettings settings, StatusRegistry registry, KeySource key) {
     jetty = new JettyServer("status", THREADS, settings, http -> {});
     lists = new ListHandler(registry, key);
     probe =
@@ -43,7 +49,7 @@ public final class StatusListServer {
             "the registry",
             PROBE_DEADLINE,
             () -> {
-              var unused = SigningKey.load(key);
+              CheckedSigner.test(key.get());
               registry.checkReadable();
             });
   }
@@ -70,9 +76,9 @@ public final class StatusListServer {
   /** Goes by the path's last segment, so a proxy in front may strip the rest or leave it. */
   private static final class ListHandler extends Handler.Abstract {
     private final StatusRegistry registry;
-    private final Path key;
+    private final KeySource key;
 
-    ListHandler(StatusRegistry registry, Path key) {
+    ListHandler(StatusRegistry registry, KeySource key) {
       this.registry = registry;
       this.key = key;
     }
@@ -89,7 +95,10 @@ public final class StatusListServer {
       Optional<String> token;
       try {
         token = signed(path.substring(path.lastIndexOf('/') + 1));
-      } catch (IOException | IllegalArgumentException | StatusRegistryException e) {
+      } catch (IOException
+          | IllegalArgumentException
+          | SigningException
+          | StatusRegistryException e) {
         LOG.log(
             System.Logger.Level.WARNING, "no list can be signed: " + Text.printable(e.toString()));
         Response.writeError(request, response, done, 503, "No list can be signed now.");
@@ -109,7 +118,7 @@ public final class StatusListServer {
       // A list does not name its issuer, so any name will do.
       return PermitIssuer.builder()
           .issuer("lists")
-          .key(SigningKey.load(key))
+          .key(key.get())
           .statusRegistry(registry)
           .build()
           .statusList(name);

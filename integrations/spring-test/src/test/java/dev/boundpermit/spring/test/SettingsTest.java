@@ -11,6 +11,7 @@ import dev.boundpermit.core.audit.AuditVerifier;
 import dev.boundpermit.core.audit.MemoryAuditSink;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
@@ -18,8 +19,10 @@ import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.RedisServer;
+import dev.boundpermit.fixtures.RemoteSigner;
 import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.fixtures.TcpForwarder;
+import dev.boundpermit.issuer.Confirmation;
 import dev.boundpermit.spring.PermitFilterCustomizer;
 import dev.boundpermit.spring.PermitVerifierCustomizer;
 import dev.boundpermit.verifier.PermitVerifier;
@@ -64,7 +67,9 @@ class SettingsTest {
     "boundpermit.store=datasource,no one DataSource",
     "boundpermit.trust=file:none.yaml,boundpermit.trust: cannot read",
     "boundpermit.reprot-only=true,boundpermit.reprot-only",
-    "boundpermit.open=/**,through with no permit"
+    "boundpermit.open=/**,through with no permit",
+    "boundpermit.confirmation-signer=kms,either boundpermit.confirmation-key or",
+    "boundpermit.audit-signer=kms,need boundpermit.audit-file"
   })
   void aWrongSettingStopsTheStart(String setting, String message) {
     assertThatThrownBy(() -> RunningShop.start(agent, folder, setting).close())
@@ -310,5 +315,44 @@ class SettingsTest {
     assertThat(Files.readAllLines(log)).last().asString().contains("\"count\":1", "malformed");
     assertThat(Files.readAllLines(folder.resolve("requests"))).hasSize(3);
     AuditFile.open(log, agent.recipientKey).close();
+  }
+
+  @Test
+  void aSignerBeanSignsConfirmationsAndTheLogOnlyIfAPropertyNamesIt() throws IOException {
+    RemoteSigner kms = new RemoteSigner(agent.recipientKey);
+    RemoteSigner other = new RemoteSigner(SigningKey.generate());
+    Path log = folder.resolve("audit.jsonl");
+    try (RunningShop shop =
+        RunningShop.start(
+            agent,
+            folder,
+            context -> {
+              context.getBeanFactory().registerSingleton("kms", kms);
+              context.getBeanFactory().registerSingleton("other", other);
+            },
+            "boundpermit.confirmation-key=",
+            "boundpermit.confirmation-signer=kms",
+            "boundpermit.audit-file=" + log,
+            "boundpermit.on-audit-failure=continue")) {
+      PermitRequest order = agent.order();
+      assertThat(order.confirmed(order.send(shop.port())).outcome())
+          .isEqualTo(Confirmation.Outcome.EFFECTED);
+      kms.state = RemoteSigner.State.THROWS;
+      assertThat(shop.health().body()).contains("DOWN", "the service is down");
+      kms.state = RemoteSigner.State.WORKS;
+      Polling.until("it is healthy again", () -> shop.health().status() == 200);
+    }
+    assertThat(other.calls).hasValue(0);
+    assertThat(AuditVerifier.of(kms.verificationKey()).verify(log))
+        .hasToString("the chain holds up to seq 2");
+    assertThatThrownBy(
+            () ->
+                RunningShop.start(
+                        agent,
+                        folder,
+                        "boundpermit.confirmation-key=",
+                        "boundpermit.confirmation-signer=kms")
+                    .close())
+        .hasStackTraceContaining("not the name of a Signer bean");
   }
 }
