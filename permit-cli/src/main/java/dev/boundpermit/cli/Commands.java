@@ -73,6 +73,8 @@ final class Commands {
             "Runs the decision point: policies, budgets, approvals and their ledger.",
             new DeciderServeCommand(terminal),
             new PolicyCommands.Check(terminal),
+            new PolicyTestCommand(terminal),
+            new ExplainCommand(terminal),
             new PolicyCommands.Diff(terminal),
             new PolicyCommands.Ratify(terminal),
             new ReceiptCommands.Show(terminal),

@@ -164,7 +164,10 @@ class DeciderCommandsTest {
   void aDraftIsComparedRatifiedAndItsReceiptChecked() throws IOException {
     Path draft = save("p.yaml", POLICIES.replace("strict_params: false", ""));
     assertThat(Run.of("decider", "diff", draft, "--db", db).result())
-        .contains("bounds.strict_params goes from false to true", "1 of 1 past", "denied bounds");
+        .contains(
+            "It now says that an action with other parameters is denied.",
+            "1 of 1 past",
+            "denied bounds");
     String receipt =
         Run.of("decider", "ratify", draft, "--name", "ada", "--db", db, "--key", key, "--json")
             .result();

@@ -46,6 +46,7 @@ class IneffectiveVersionTest {
     Path receipt =
         save("receipt.json", Run.of("decider", "receipt", "--db", db, "--json").result());
     assertThat(PolicySet.load(snapshot).version()).isEqualTo(VERSION);
+    assertThat(receipt).content().contains("is new: bounds.numeric.");
     assertThat(Run.of("decider", "verify-receipt", receipt, snapshot).exit()).isZero();
     assertThat(Run.of("decider", "verify", "--db", db).exit()).isZero();
     assertThat(Run.of("decider", "diff", save("new.yaml", CORRECTED), "--db", db).out())

@@ -56,7 +56,7 @@ public final class PolicySet {
     return rules.snapshot();
   }
 
-  /** Returns a sentence for each rule or effect that differs from an earlier version's. */
+  /** Says in plain sentences how this differs from an earlier version. The wording may change. */
   public List<String> changesFrom(PolicySet earlier) {
     return List.copyOf(new PolicyChanges(earlier.rules, rules).sentences());
   }

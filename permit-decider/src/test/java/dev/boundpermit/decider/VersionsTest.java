@@ -48,14 +48,15 @@ class VersionsTest {
                         .replace("action_type: undo", "action_type: back")
                         .replace("min_tier: 1", "min_tier: 3"))
                 .changesFrom(FIRST))
-        .hasSize(4)
+        .startsWith("The policy \"back\" is new.")
+        .containsSequence(
+            "The policy \"pay\" changes.",
+            "It now says that all callers together get at most 50 euros a day. Before, it said that all callers together get at most 100 euros a day.",
+            "It no longer says that all callers together get at most 5 calls a day.",
+            "The policy \"undo\" is removed, so its actions are denied.")
         .endsWith(
-            "The rule \"pay\" changes: caps.daily_rate is no longer set (it was \"5\"); caps.eur_day goes from \"100\" to \"50\".",
-            "The rule \"undo\" is removed, and is denied from now on.",
-            "The effect \"money\" changes: min_tier goes from 1 to 3.")
-        .first()
-        .asString()
-        .startsWith("The rule \"back\" is new: ");
+            "The effect \"money\" changes.",
+            "It now says that its actions are at least at tier 3 (approved by a person). Before, it said that its actions are at least at tier 1 (decided automatically).");
   }
 
   @Test

@@ -149,6 +149,10 @@ public final class Setting {
             .toList();
   }
 
+  public int line() {
+    return line;
+  }
+
   public boolean isList() {
     return elements != null;
   }
@@ -227,7 +231,8 @@ public final class Setting {
             VerificationKey.parse(scalar instanceof String pem ? pem : JsonWriter.compact(json())));
   }
 
-  private @Nullable Object json() {
+  /** Returns it as maps, lists and scalars. */
+  public @Nullable Object json() {
     if (members != null) {
       Map<String, @Nullable Object> object = new LinkedHashMap<>();
       members.forEach((name, setting) -> object.put(name, setting.json()));

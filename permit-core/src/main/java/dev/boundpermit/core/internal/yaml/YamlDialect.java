@@ -2,6 +2,7 @@ package dev.boundpermit.core.internal.yaml;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.text.FormatException;
+import java.util.Optional;
 
 /** The choices in which one kind of YAML file differs from another. */
 public interface YamlDialect {
@@ -16,6 +17,11 @@ public interface YamlDialect {
 
   /** Tells whether a member whose value is null is kept, or counts as left out. */
   boolean keepsNull(String parentPath, String name);
+
+  /** Says why a value with no quotes around it is probably a typing mistake here, if it is. */
+  default Optional<String> slipWithoutQuotes(String path, String text) {
+    return Optional.empty();
+  }
 
   /** Names a member's place, for a message. */
   String pathOf(String parentPath, String name);

@@ -124,9 +124,15 @@ public final class YamlReader {
       }
       return new Setting(path, line, null, null, elements);
     }
-    typingSlip((ScalarNode) node)
+    ScalarNode value = (ScalarNode) node;
+    typingSlip(value)
+        .or(
+            () ->
+                value.isPlain()
+                    ? dialect.slipWithoutQuotes(path, value.getValue())
+                    : Optional.empty())
         .ifPresent(slip -> dialect.refuses(Setting.fault(path, line, slip)));
-    return new Setting(path, line, scalar((ScalarNode) node, path, line), null, null);
+    return new Setting(path, line, scalar(value, path, line), null, null);
   }
 
   /** A mapping's own members win over merged ones, and an earlier merge over a later. */

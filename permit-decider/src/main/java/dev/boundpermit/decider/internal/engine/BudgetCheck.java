@@ -61,6 +61,9 @@ record BudgetCheck(ActionAssessment action, DecisionContext context, Spending sp
       }
       ceilings.add(ceiling.get());
     }
+    if (ceilings.isEmpty()) {
+      log.passed(Check.BUDGET, () -> "no cap or limit applies");
+    }
     List<ReservedAmount> reserved = new ArrayList<>();
     for (Ceiling ceiling : ceilings) {
       BigDecimal amount = ceiling.isMoney() ? requireNonNull(cost).amount() : BigDecimal.ONE;

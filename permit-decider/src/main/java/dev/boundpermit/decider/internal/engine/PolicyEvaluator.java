@@ -4,16 +4,19 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static dev.boundpermit.decider.internal.policy.Rule.AUTOMATIC;
 import static dev.boundpermit.decider.internal.policy.Rule.CONFIRM;
 
-import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Check;
 import dev.boundpermit.decider.Reason;
 import dev.boundpermit.decider.internal.ledger.Spending;
 import dev.boundpermit.decider.internal.policy.ApprovalCondition;
 import dev.boundpermit.decider.internal.policy.ApprovalRule;
+import dev.boundpermit.decider.internal.policy.ParamEffect;
 import dev.boundpermit.decider.internal.policy.PermitSettings;
 import dev.boundpermit.decider.internal.policy.Rule;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +54,7 @@ record PolicyEvaluator(
     if (action.badUrl().isPresent()) {
       return new PolicyResult(Check.EFFECTS, Reason.MALFORMED, CONFIRM, action.badUrl().get());
     }
-    log.passed(
-        Check.EFFECTS,
-        () ->
-            action.effects().isEmpty()
-                ? "the action has no effect that a policy names"
-                : "the action has the effects " + JsonWriter.brief(action.effects()));
+    log.passed(Check.EFFECTS, () -> effectsInWords(rule));
 
     if (context.approved() && context.killSwitch()) {
       return new PolicyResult(
@@ -74,7 +72,7 @@ record PolicyEvaluator(
             "the policy is at tier "
                 + rule.tier()
                 + (action.floor() > rule.tier()
-                    ? ", and an effect raises the action to tier " + action.floor()
+                    ? ", and " + floorInWords() + " raises the action to tier " + action.floor()
                     : ""));
 
     int tier = effectiveTier(rule);
@@ -126,7 +124,12 @@ record PolicyEvaluator(
       return new PolicyResult(Check.APPROVAL, Reason.APPROVAL_DENIED, CONFIRM, "");
     }
     for (ApprovalRule entry : rule.approval()) {
-      log.passed(Check.APPROVAL, () -> entryInWords(entry));
+      // A new proposal's own detail gives the entries that hold.
+      if (context.approved()
+          || context.approval() == Approval.State.PENDING
+          || !action.approval().contains(entry)) {
+        log.passed(Check.APPROVAL, () -> entryInWords(entry));
+      }
     }
     if (context.approval() == Approval.State.PENDING) {
       // The request keeps waiting even if the rules no longer require approval. Otherwise it would
@@ -139,9 +142,8 @@ record PolicyEvaluator(
           () -> context.approved() ? "the approval is granted" : "no person needs to be asked");
       return null;
     }
-    // Nobody is asked about an action that could not be paid for. onedoor does ask, so a policy in
-    // its
-    // settings alone still does.
+    // Nobody is asked about an action that could not be paid for. onedoor does ask, so a policy
+    // that uses only its settings still does.
     if (!rule.approval().isEmpty() && !rule.isDryRunAt(context.now().toInstant())) {
       PolicyResult budgets = new BudgetCheck(action, context, spent, log).run(tier);
       if (budgets.reason() != Reason.PASSED) {
@@ -203,6 +205,47 @@ record PolicyEvaluator(
         + entry.quorum().inWords()
         + ", because "
         + finding.seen();
+  }
+
+  private String effectsInWords(Rule rule) {
+    List<String> seen = new ArrayList<>();
+    if (!rule.effects().isEmpty()) {
+      seen.add("the policy always adds " + quoted(rule.effects()));
+    }
+    for (ParamEffect entry : rule.paramEffects()) {
+      Object value = entry.param().valueIn(action.request().params());
+      ParamEffect.Match match = value == null ? ParamEffect.Match.NO : entry.match(value, rule);
+      String finding =
+          switch (match) {
+            case YES -> " matches";
+            case OPAQUE -> " is a short link";
+            case NO -> value == null ? " is absent" : " does not match";
+          };
+      seen.add(
+          "the parameter "
+              + quote(entry.param().name())
+              + finding
+              + (entry.effects().isEmpty()
+                  ? ""
+                  : (match == ParamEffect.Match.NO ? ", so it does not add " : ", so it adds ")
+                      + quoted(entry.effects())));
+    }
+    return seen.isEmpty() ? "the policy names no effect" : String.join("; ", seen);
+  }
+
+  private String floorInWords() {
+    return action.effects().stream()
+        .filter(
+            name ->
+                action.rules().declared(List.of(name)).stream()
+                    .anyMatch(effect -> effect.minTier() == action.floor()))
+        .findFirst()
+        .map(name -> "the effect " + quote(name))
+        .orElse("a short link");
+  }
+
+  private static String quoted(List<String> effects) {
+    return effects.stream().map(Text::quote).collect(Collectors.joining(" and "));
   }
 
   private String callerInWords() {

@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -121,6 +122,18 @@ public sealed interface ApprovalCondition {
     @Override
     public Map<String, @Nullable Object> json() {
       return Snapshots.object("at", at.name(), oneOf ? "one_of" : "none_of", List.copyOf(values));
+    }
+
+    /** Returns the listed values that none of these would match. */
+    List<String> notAmong(Collection<String> possible) {
+      List<String> folded =
+          possible.stream().flatMap(one -> Identifiers.folded(one).stream()).toList();
+      return values.stream()
+          .filter(
+              value ->
+                  folded.stream()
+                      .noneMatch(one -> isAlike(one, Identifiers.folded(value).orElseThrow())))
+          .toList();
     }
 
     /** A service that reads a number takes "7.0" for 7. */

@@ -1,8 +1,12 @@
 package dev.boundpermit.decider.internal.policy;
 
+import static dev.boundpermit.core.internal.text.Text.quote;
+
 import dev.boundpermit.core.internal.json.Setting;
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
@@ -15,7 +19,7 @@ record ApprovalRulesReader(Refusals refusals, RulePartsReader parts) {
   private static final int LARGEST_COUNT = 100;
 
   NavigableSet<String> callers(Setting callers) {
-    if (callers.elements().isEmpty()) {
+    if (PolicyValues.list(callers, "[support]").isEmpty()) {
       throw callers.expected(
           "at least one principal or group; to allow anyone, remove the setting");
     }
@@ -30,9 +34,7 @@ record ApprovalRulesReader(Refusals refusals, RulePartsReader parts) {
         refusals.read(entry, "when", this::conditions).orElse(List.of()),
         new Quorum(
             refusals.read(entry, "count", ApprovalRulesReader::count).orElse(1),
-            refusals
-                .read(entry, "from", PolicyValues.parsed(PrincipalNames::require))
-                .orElse(null)),
+            refusals.read(entry, "from", ApprovalRulesReader::group).orElse(null)),
         refusals
             .read(entry, "expires", ApprovalRulesReader::expiry)
             .orElse(ApprovalRule.USUAL_EXPIRY));
@@ -42,11 +44,42 @@ record ApprovalRulesReader(Refusals refusals, RulePartsReader parts) {
     if (when.isEmptyList()) {
       throw when.expected("at least one condition; to ask for every action, remove the setting");
     }
-    return (when.isList() ? when.elements() : List.of(when))
-        .stream().map(this::condition).distinct().toList();
+    List<ApprovalCondition> all =
+        (when.isList() ? when.elements() : List.of(when))
+            .stream().map(this::condition).distinct().toList();
+    requireOneListEach(when, all);
+    return all;
+  }
+
+  /** Whoever lists values for one parameter twice means "or", and would get "and". */
+  private static void requireOneListEach(Setting when, List<ApprovalCondition> conditions) {
+    Map<List<String>, ApprovalCondition.Listed> first = new HashMap<>();
+    for (ApprovalCondition condition : conditions) {
+      if (condition instanceof ApprovalCondition.Listed listed) {
+        ApprovalCondition.Listed earlier = first.putIfAbsent(listed.at().path(), listed);
+        if (earlier != null && (earlier.oneOf() || listed.oneOf())) {
+          throw when.fault(
+              "all the conditions must hold at once, and two of them list values for "
+                  + quote(listed.at().name())
+                  + "; write one condition with all the values, or two entries under approval");
+        }
+      }
+    }
+  }
+
+  private static String group(Setting from) {
+    if (from.isList()) {
+      throw from.expected(
+          "one group, such as finance; to need grants from two groups, write two entries");
+    }
+    return PolicyValues.parsed(PrincipalNames::require).apply(from);
   }
 
   private ApprovalCondition condition(Setting condition) {
+    if (condition.children("").isEmpty() || condition.isList()) {
+      throw condition.expected(
+          "a condition, such as {cost_above: {USD: \"200.00\"}} or {at: /quantity, above: 10}");
+    }
     condition.allowOnly("cost_above", "at", "above", "one_of", "none_of");
     Set<String> given = condition.members().keySet();
     if (given.equals(Set.of("cost_above"))) {
@@ -66,7 +99,7 @@ record ApprovalRulesReader(Refusals refusals, RulePartsReader parts) {
   }
 
   private static NavigableSet<String> values(Setting list) {
-    if (list.elements().isEmpty()) {
+    if (PolicyValues.list(list, "[a, b]").isEmpty()) {
       throw list.expected("at least one value");
     }
     return list.elements().stream()

@@ -19,9 +19,21 @@ record LimitsReader(Refusals refusals, RulePartsReader parts) {
   private static final int MOST_PER = 8;
 
   Cost cost(Setting cost) {
+    if (cost.children("").isEmpty() || cost.isList()) {
+      throw cost.expected(
+          "where the amount is, and its currency, such as {at: /amount, currency: USD}");
+    }
     refusals.allowOnly(cost, "at", "currency", "currency_at");
     if (cost.member("currency").isPresent() == cost.member("currency_at").isPresent()) {
       throw cost.fault("give either currency or currency_at");
+    } else if (cost.member("currency").filter(code -> code.string().startsWith("/")).isPresent()) {
+      throw cost.required("currency")
+          .fault(
+              "this takes a code such as USD; for a parameter that holds the code, write currency_at");
+    } else if (cost.member("currency_at").filter(at -> Money.isCurrency(at.string())).isPresent()) {
+      throw cost.required("currency_at")
+          .fault(
+              "this names a parameter; for a code, write currency, and for a parameter of this name, start it with /");
     }
     return new Cost(
         parts.parameter(cost.required("at")),
@@ -53,7 +65,11 @@ record LimitsReader(Refusals refusals, RulePartsReader parts) {
     if (limit.member("calls").isPresent() == limit.member("amount").isPresent()) {
       throw limit.fault("give either calls or amount; to limit both, write two limits");
     }
-    List<Setting> per = limit.member("per").map(Setting::elements).orElse(List.of());
+    List<Setting> per =
+        limit
+            .member("per")
+            .map(list -> PolicyValues.list(list, "[caller] or [/customer]"))
+            .orElse(List.of());
     if (per.size() > MOST_PER) {
       throw limit.required("per").expected("at most " + MOST_PER + " entries");
     }

@@ -1,36 +1,54 @@
 package dev.boundpermit.decider.internal.policy;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
-
 import dev.boundpermit.core.internal.json.CanonicalJson;
-import dev.boundpermit.core.internal.json.JsonWriter;
-import dev.boundpermit.core.internal.json.StrictJson;
-import dev.boundpermit.core.internal.text.Text;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** What differs between two versions. */
-public record PolicyChanges(Rules before, Rules after) {
-  /** Returns a sentence for each rule and each effect that changed. */
+public final class PolicyChanges {
+  private final Rules before;
+  private final Rules after;
+  private final boolean removesALimit;
+
+  public PolicyChanges(Rules before, Rules after) {
+    this.before = before;
+    this.after = after;
+    removesALimit = !limitNames(after).containsAll(limitNames(before));
+  }
+
+  /**
+   * Returns the changes in plain words. For each policy or effect that differs, one entry names it,
+   * and the entries after that give each setting that differs.
+   */
   public List<String> sentences() {
     List<String> sentences = new ArrayList<>();
-    compare(
-        "The rule ", "is denied from now on", before.byType, after.byType, Rule::json, sentences);
-    compare(
-        "The effect ",
-        "limits nothing from now on",
-        before.effects,
-        after.effects,
-        Effect::json,
-        sentences);
+    for (String type : union(before.byType, after.byType)) {
+      sentences.addAll(
+          compare(
+              "The policy " + Phrases.quoted(type),
+              ", so its actions are denied",
+              before.rule(type).map(PolicyStatements::of),
+              after.rule(type).map(PolicyStatements::of)));
+    }
+    for (String name : union(before.effects, after.effects)) {
+      sentences.addAll(
+          compare(
+              "The effect " + Phrases.quoted(name),
+              "",
+              Optional.ofNullable(before.effects.get(name)).map(PolicyStatements::of),
+              Optional.ofNullable(after.effects.get(name)).map(PolicyStatements::of)));
+    }
     if (before.needsSecondAdmin() != after.needsSecondAdmin()) {
       sentences.add(
           "A ratification, or a change to who may approve, "
@@ -66,60 +84,112 @@ public record PolicyChanges(Rules before, Rules after) {
         .orElse("");
   }
 
-  private static <T> void compare(
+  private List<String> compare(
       String subject,
-      String whenGone,
-      Map<String, T> before,
-      Map<String, T> after,
-      Function<T, Map<String, @Nullable Object>> json,
-      List<String> sentences) {
-    for (String name : union(before, after)) {
-      T old = before.get(name);
-      T now = after.get(name);
-      if (now == null) {
-        sentences.add(subject + quote(name) + " is removed, and " + whenGone + '.');
-        continue;
-      }
-      Map<String, String> were = old == null ? Map.of() : flat("", json.apply(old));
-      Map<String, String> are = flat("", json.apply(now));
-      String clauses =
-          union(were, are).stream()
-              .filter(
-                  setting ->
-                      !setting.equals("action_type")
-                          && !Objects.equals(were.get(setting), are.get(setting)))
-              .map(setting -> clause(Text.printable(setting), were.get(setting), are.get(setting)))
-              .collect(Collectors.joining("; "));
-      if (!clauses.isEmpty()) {
-        sentences.add(
-            subject + quote(name) + (old == null ? " is new: " : " changes: ") + clauses + '.');
-      }
+      String whenRemoved,
+      Optional<List<Statement>> old,
+      Optional<List<Statement>> now) {
+    List<String> sentences = new ArrayList<>();
+    if (now.isEmpty()) {
+      sentences.add(subject + " is removed" + whenRemoved + '.');
+      old.orElseThrow().forEach(was -> sentences.add("It said that " + was.clause() + '.'));
+    } else if (old.isEmpty()) {
+      sentences.add(subject + " is new.");
+      now.get().forEach(is -> sentences.add("It says that " + is.clause() + '.' + counters(is)));
+    } else if (!old.equals(now)) {
+      sentences.add(subject + " changes.");
+      sentences.addAll(differences(old.get(), now.get()));
+      sentences.addAll(reorderings(old.get(), now.get()));
     }
+    return sentences;
   }
 
-  private static String clause(String setting, @Nullable String was, @Nullable String is) {
-    if (is == null) {
-      return setting + " is no longer set (it was " + was + ')';
+  private List<String> differences(List<Statement> old, List<Statement> now) {
+    Map<String, Deque<Statement>> gone = new LinkedHashMap<>();
+    for (Statement was : without(old, now)) {
+      gone.computeIfAbsent(was.topic(), unused -> new ArrayDeque<>()).add(was);
     }
-    return setting + (was == null ? " is " + is : " goes from " + was + " to " + is);
+    List<String> sentences = new ArrayList<>();
+    for (Statement is : without(now, old)) {
+      Statement was = gone.getOrDefault(is.topic(), new ArrayDeque<>()).poll();
+      sentences.add(
+          "It now says that "
+              + is.clause()
+              + '.'
+              + (was == null
+                  ? counters(is)
+                  : " Before, it said that " + was.clause() + '.' + counters(was, is)));
+    }
+    gone.values().stream()
+        .flatMap(Deque::stream)
+        .forEach(was -> sentences.add("It no longer says that " + was.clause() + '.'));
+    return sentences;
+  }
+
+  /** Order decides only which reason a denial gives first, but it is part of a version. */
+  private static List<String> reorderings(List<Statement> old, List<Statement> now) {
+    Map<String, List<Statement>> were = byOrderedList(without(old, without(old, now)));
+    List<String> sentences = new ArrayList<>();
+    byOrderedList(without(now, without(now, old)))
+        .forEach(
+            (list, entries) -> {
+              if (!entries.equals(were.get(list))) {
+                sentences.add("Its " + list + " are now checked in another order.");
+              }
+            });
+    return sentences;
+  }
+
+  private static Map<String, List<Statement>> byOrderedList(List<Statement> statements) {
+    return statements.stream()
+        .filter(statement -> statement.orderedList().isPresent())
+        .collect(
+            Collectors.groupingBy(
+                statement -> statement.orderedList().orElseThrow(),
+                TreeMap::new,
+                Collectors.toList()));
+  }
+
+  /** Takes each of {@code others} out once, since a list may have two entries that say the same. */
+  private static List<Statement> without(List<Statement> statements, List<Statement> others) {
+    Map<Statement, Integer> toSkip = new HashMap<>();
+    others.forEach(other -> toSkip.merge(other, 1, Integer::sum));
+    List<Statement> left = new ArrayList<>();
+    for (Statement statement : statements) {
+      if (toSkip.merge(statement, -1, Integer::sum) < 0) {
+        left.add(statement);
+      }
+    }
+    return left;
+  }
+
+  /** Says what becomes of the counters of a limit that keeps its name and its place. */
+  private static String counters(Statement was, Statement is) {
+    if (is.counters() == null) {
+      return "";
+    }
+    return is.counters().equals(was.counters())
+        ? " Its counters are kept."
+        : " This restarts its counters, so what it has counted so far no longer counts.";
   }
 
   /**
-   * Names each value by its path. A dot in a parameter's name is quoted, so no two paths are alike.
+   * Says what becomes of the counters of a limit with a new name or place. Nothing records whether
+   * it was renamed or moved, so this is said of each new limit that could have been.
    */
-  private static Map<String, String> flat(String prefix, Map<String, @Nullable Object> members) {
-    Map<String, String> flat = new HashMap<>();
-    members.forEach(
-        (name, value) -> {
-          String path = prefix + (name.matches("[\\w-]+") ? name : JsonWriter.compact(name));
-          Map<String, @Nullable Object> inner = StrictJson.asObject(value);
-          if (inner == null || inner.isEmpty()) {
-            flat.put(path, JsonWriter.ascii(CanonicalJson.write(value)));
-          } else {
-            flat.putAll(flat(path + '.', inner));
-          }
-        });
-    return flat;
+  private String counters(Statement is) {
+    if (is.counters() == null || before.byType.isEmpty()) {
+      return "";
+    }
+    return removesALimit
+        ? " If it replaces a removed limit, this restarts the counters, so what that limit has counted no longer counts."
+        : " It counts from now on.";
+  }
+
+  private static Set<List<String>> limitNames(Rules rules) {
+    return rules.limits().stream()
+        .map(limit -> List.of(limit.owner(), limit.name()))
+        .collect(Collectors.toSet());
   }
 
   private static NavigableSet<String> union(Map<String, ?> one, Map<String, ?> other) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class PolicyReader {
   private static final List<String> NOT_ENFORCED =
       List.of("requires_step_up", "requires_external_authorization", "is_default_deny");
-  private static final int USUAL_UNDO_SECONDS = 900;
+  static final int USUAL_UNDO_SECONDS = 900;
 
   /** The rules are there exactly when nothing is refused. */
   public record Result(@Nullable Rules rules, List<String> refusals, List<String> warnings) {}

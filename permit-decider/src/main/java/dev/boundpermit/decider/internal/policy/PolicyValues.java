@@ -5,15 +5,29 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Reads the kinds of value that a policy has. */
 final class PolicyValues {
   private static final int LONGEST_NAME = 500;
 
+  private static final Pattern SETTING_IN_TEXT =
+      Pattern.compile(
+          "(?m)^\\s*(callers|bounds|cost|cost_param|caps|limits|approval|effects|param_effects|present_bound|bound_permit_action_type|currentness|confirmed_by|dry_run|dry_run_until):|\\s(callers|bounds|cost|caps|limits|approval|effects|param_effects):\\s*[\\[{-]");
+
   private PolicyValues() {}
+
+  /** Reads a list. If the brackets were left out, the message shows the example. */
+  static List<Setting> list(Setting setting, String example) {
+    if (!setting.isList()) {
+      throw setting.expected("a list, such as " + example);
+    }
+    return setting.elements();
+  }
 
   static String name(Setting setting) {
     return name(setting.string(), setting);
@@ -32,6 +46,9 @@ final class PolicyValues {
   static String reason(Setting setting) {
     if (!(setting.scalar() instanceof String text) || text.isBlank()) {
       throw setting.expected("the reason in words, such as: a read changes nothing");
+    } else if (SETTING_IN_TEXT.matcher(text).find()) {
+      throw setting.fault(
+          "a setting has become part of this text, and would not apply; indent it as far as no_undo");
     }
     return name(text.strip().replaceAll("\\s+", " "), setting);
   }

@@ -3,18 +3,25 @@ package dev.boundpermit.decider.internal.policy;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.json.Setting;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Currency;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the rules that are valid, and will not behave as their author may think. */
 final class PolicyWarnings {
+  /** Windows in minutes that are also usual numbers of months. */
+  private static final Set<String> LIKE_MONTHS = Set.of("1m", "2m", "3m", "6m", "12m");
+
+  private static final Pattern CODES = Pattern.compile("\\w{1,4}([,;|] ?\\w{1,4})+");
+
   private final Rules rules;
   private final List<String> found = new ArrayList<>();
 
@@ -34,6 +41,7 @@ final class PolicyWarnings {
     for (String name : rules.effects.keySet()) {
       warnings.when(
           !used.contains(name), file.required("effects"), name, "no policy has this effect");
+      warnings.minutes(file.required("effects").required(name));
     }
     return List.copyOf(warnings.found);
   }
@@ -75,6 +83,10 @@ final class PolicyWarnings {
         "caps",
         "there is no cost_param, so wherever a euro cap applies the action is denied as cost_unknown");
     currencies(rule, entry, capsMoney, limits);
+    minutes(entry);
+    rule.approval()
+        .forEach(
+            approval -> approval.when().forEach(condition -> condition(rule, entry, condition)));
     when(
         rule.tier() == Rule.CAPPED && caps.isEmpty() && limits.isEmpty(),
         entry,
@@ -116,9 +128,16 @@ final class PolicyWarnings {
         entry,
         "cost",
         "a euro cap applies, so an action in any other currency is denied as cost_unknown");
-    Set<String> codes = new TreeSet<>(fixed == null ? Set.of() : Set.of(fixed));
+    Map<String, String> settingByCode =
+        new TreeMap<>(fixed == null ? Map.of() : Map.of(fixed, "cost"));
     for (Limit limit : limits.stream().filter(Limit::isMoney).toList()) {
-      codes.addAll(limit.most().keySet());
+      limit
+          .most()
+          .keySet()
+          .forEach(
+              code ->
+                  settingByCode.putIfAbsent(
+                      code, rule.limits().contains(limit) ? "limits" : "effects"));
       when(
           cost == null,
           entry,
@@ -139,7 +158,7 @@ final class PolicyWarnings {
     for (ApprovalRule approval : rule.approval()) {
       for (ApprovalCondition condition : approval.when()) {
         if (condition instanceof ApprovalCondition.CostAbove above) {
-          codes.addAll(above.thresholds().keySet());
+          above.thresholds().keySet().forEach(code -> settingByCode.putIfAbsent(code, "approval"));
           when(
               fixed != null && !above.thresholds().containsKey(fixed),
               entry,
@@ -149,9 +168,69 @@ final class PolicyWarnings {
       }
     }
     // Only a warning, since the JDKs of two nodes may know different currencies.
-    Currency.getAvailableCurrencies().forEach(known -> codes.remove(known.getCurrencyCode()));
-    codes.forEach(
-        code -> when(true, entry, "cost", code + " is not a currency that ISO 4217 lists"));
+    Currency.getAvailableCurrencies()
+        .forEach(known -> settingByCode.remove(known.getCurrencyCode()));
+    settingByCode.forEach(
+        (code, setting) ->
+            when(true, entry, setting, code + " is not a currency that ISO 4217 lists"));
+  }
+
+  private void minutes(Setting owner) {
+    for (Setting limit : owner.member("limits").map(Setting::elements).orElse(List.of())) {
+      String window = limit.required("window").string();
+      if (LIKE_MONTHS.contains(window)) {
+        int number = Integer.parseInt(window.replace("m", ""));
+        when(
+            true,
+            limit,
+            "window",
+            "m means minutes; for months, write "
+                + (number == 1 ? "month or " : "")
+                + number * 30
+                + "d, and if you mean minutes, write "
+                + number * 60
+                + "s");
+      }
+    }
+  }
+
+  private void condition(Rule rule, Setting entry, ApprovalCondition condition) {
+    if (condition instanceof ApprovalCondition.Above above) {
+      threshold(rule, entry, above.at(), above.threshold(), "");
+    } else if (condition instanceof ApprovalCondition.CostAbove above) {
+      Cost cost = rule.anyCost().orElseThrow();
+      above
+          .thresholds()
+          .forEach((code, amount) -> threshold(rule, entry, cost.at(), amount, ' ' + code));
+    } else if (condition instanceof ApprovalCondition.Listed listed && listed.oneOf()) {
+      for (String value : listed.values()) {
+        when(
+            CODES.matcher(value).matches(),
+            entry,
+            "approval",
+            "under one_of, " + quote(value) + " is one value; write several as [a, b]");
+      }
+    }
+  }
+
+  private void threshold(
+      Rule rule, Setting entry, Parameter at, BigDecimal threshold, String unit) {
+    rule.bounds()
+        .numeric()
+        .forEach(
+            (bounded, range) ->
+                when(
+                    bounded.path().equals(at.path())
+                        && range.max() != null
+                        && range.max().compareTo(threshold) <= 0,
+                    entry,
+                    "approval",
+                    "the bounds let "
+                        + quote(at.name())
+                        + " be no more than the threshold of "
+                        + Amounts.text(threshold)
+                        + unit
+                        + ", so that never asks a person"));
   }
 
   private void when(boolean holds, Setting owner, String setting, String warning) {

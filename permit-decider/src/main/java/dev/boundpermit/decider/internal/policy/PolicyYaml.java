@@ -28,6 +28,9 @@ record PolicyYaml(Refusals refusals) implements YamlDialect {
       Pattern.compile(
           "effects|.*\\.bounds\\.(numeric|enum)|policies\\[\\d+]\\.cost|.*\\.(limits|approval)\\[\\d+].*");
 
+  private static final Pattern ONE_OF = Pattern.compile(".*\\.when(\\[\\d+])?\\.one_of\\[\\d+]");
+  private static final Pattern SEPARATOR = Pattern.compile("[\\s,;|]");
+
   static Setting read(String text, Refusals refusals) {
     return YamlReader.read(text, Rules.MAX_SIZE, new PolicyYaml(refusals));
   }
@@ -57,6 +60,21 @@ record PolicyYaml(Refusals refusals) implements YamlDialect {
   @Override
   public boolean keepsNull(String parentPath, String name) {
     return NEVER_NULL.contains(name) || KEEP_NULL.matcher(parentPath).matches();
+  }
+
+  /** A value of {@code one_of} that nothing equals would never ask for the approval. */
+  @Override
+  public Optional<String> slipWithoutQuotes(String path, String text) {
+    if (!ONE_OF.matcher(path).matches()) {
+      return Optional.empty();
+    } else if (text.contains("*")) {
+      return Optional.of(
+          "one_of has no wildcards; list each value, or put this one in quotes if the star is part of it");
+    }
+    return SEPARATOR.matcher(text).find()
+        ? Optional.of(
+            "YAML reads this as one value; write several as [a, b], or put it in quotes if it is one")
+        : Optional.empty();
   }
 
   @Override

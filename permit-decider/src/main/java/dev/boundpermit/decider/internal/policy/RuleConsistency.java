@@ -9,6 +9,9 @@ import java.util.Optional;
 
 /** Refuses a rule whose settings are each valid, but do not work together. */
 record RuleConsistency(Refusals refusals, Rule rule, Setting entry) {
+  /** Shorter names, such as "to" and "no", are one letter apart by chance. */
+  private static final int SHORTEST_MISSPELLED = 4;
+
   void check(Map<String, Effect> effects) {
     checkUndo();
     checkCost();
@@ -17,6 +20,7 @@ record RuleConsistency(Refusals refusals, Rule rule, Setting entry) {
       checkTierZero();
     } else {
       checkParameters(effects);
+      checkListedValues();
     }
   }
 
@@ -82,24 +86,97 @@ record RuleConsistency(Refusals refusals, Rule rule, Setting entry) {
         "param_effects",
         "this could never apply",
         rule.paramEffects().stream().map(ParamEffect::param).toList());
-    requireAdmitted(
-        "cost",
-        "no action could have a cost",
-        rule.cost() == null ? List.of() : rule.cost().parameters());
+    List<Parameter> ofCost = rule.cost() == null ? List.of() : rule.cost().parameters();
+    requireAdmitted("cost", "no action could have a cost", ofCost);
+    refuseMisspelled("cost", ofCost);
     requireAdmitted(
         "approval", "no action could give a value to compare", rule.approvalParameters());
-    for (Limit limit : rule.limits()) {
-      requireAdmitted("limits", "every action would be denied", limit.per());
-    }
+    refuseMisspelled("approval", rule.approvalParameters());
+    checkPer("limits", "every action would be denied", rule.limits());
     effects.forEach(
         (name, effect) -> {
           if (rule.possibleEffects().contains(name)) {
-            requireAdmitted(
+            checkPer(
                 rule.effects().contains(name) ? "effects" : "param_effects",
                 "a limit of the effect " + quote(name) + " could not count by it",
-                effect.limits().stream().flatMap(limit -> limit.per().stream()).toList());
+                effect.limits());
           }
         });
+  }
+
+  private void checkPer(String setting, String consequence, List<Limit> limits) {
+    List<Parameter> per = limits.stream().flatMap(limit -> limit.per().stream()).toList();
+    for (Parameter parameter : per) {
+      if (parameter.resembles(Parameter.of(Limit.CALLER))
+          && !parameter.isAmong(rule.bounds().named())) {
+        refusals.addIneffective(
+            entry
+                .required(setting)
+                .fault(
+                    "under per, "
+                        + quote(parameter.name())
+                        + " names a parameter, which the agent chooses; for a counter for each agent, write caller, and otherwise list the parameter under bounds.required"));
+        return;
+      }
+    }
+    requireAdmitted(setting, consequence, per);
+    refuseMisspelled(setting, per);
+  }
+
+  /** A value that the bounds deny is a misspelling, and the value that was meant asks nobody. */
+  private void checkListedValues() {
+    for (ApprovalRule approval : rule.approval()) {
+      for (ApprovalCondition condition : approval.when()) {
+        if (condition instanceof ApprovalCondition.Listed listed && listed.oneOf()) {
+          rule.bounds()
+              .choices()
+              .forEach(
+                  (parameter, allowed) -> {
+                    if (parameter.path().equals(listed.at().path())) {
+                      listed
+                          .notAmong(allowed)
+                          .forEach(
+                              value ->
+                                  refusals.addIneffective(
+                                      entry
+                                          .required("approval")
+                                          .fault(
+                                              "one_of lists "
+                                                  + quote(value)
+                                                  + ", which bounds.enum does not allow for "
+                                                  + quote(parameter.name())
+                                                  + ", so it could never match; correct one of them")));
+                    }
+                  });
+        }
+      }
+    }
+  }
+
+  /**
+   * With {@code strict_params} off, an agent could send a parameter of the misspelled name, and so
+   * choose its own counter, cost or value to compare.
+   */
+  private void refuseMisspelled(String setting, List<Parameter> read) {
+    List<Parameter> named = rule.bounds().named();
+    for (Parameter parameter : read) {
+      if (!rule.bounds().strict() && !parameter.isAmong(named)) {
+        named.stream()
+            .filter(
+                meant -> meant.name().length() >= SHORTEST_MISSPELLED && parameter.resembles(meant))
+            .findFirst()
+            .ifPresent(
+                meant ->
+                    refusals.addIneffective(
+                        entry
+                            .required(setting)
+                            .fault(
+                                quote(parameter.name())
+                                    + " looks like a slip for "
+                                    + quote(meant.name())
+                                    + "; correct it, or list it under bounds.optional")));
+      }
+    }
   }
 
   private void requireAdmitted(String setting, String consequence, List<Parameter> read) {

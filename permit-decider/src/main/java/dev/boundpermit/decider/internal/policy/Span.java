@@ -14,6 +14,19 @@ import java.util.regex.Pattern;
 public record Span(String text, Duration length) {
   private static final Pattern FORM = Pattern.compile("([1-9][0-9]{0,8})([smhd])");
 
+  /** Returns it for people, such as "30 days". */
+  String inWords() {
+    int last = text.length() - 1;
+    return Phrases.count(
+        text.substring(0, last),
+        switch (text.charAt(last)) {
+          case 's' -> "second";
+          case 'm' -> "minute";
+          case 'h' -> "hour";
+          default -> "day";
+        });
+  }
+
   /** Reads a span that is no longer than {@code mostDays}. */
   static Optional<Span> parse(String text, int mostDays) {
     Matcher parts = FORM.matcher(text);

@@ -70,6 +70,10 @@ final class ValuePattern implements ParamEffect.Condition {
     }
   }
 
+  String source() {
+    return source;
+  }
+
   /** A list or an object could hide the text that the rule is about, so it counts as a match. */
   @Override
   public ParamEffect.Match match(Object value) {
