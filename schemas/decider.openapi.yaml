@@ -253,7 +253,7 @@ components:
         400 a body that is cut short; 401 no key; 403 not a key of this role, or an approver who is not entitled; 404 no such route, or not this caller's intent or approval;
         405 another method; 408 the body did not arrive in time; 409 a request id used otherwise, or a proposal that cannot take this answer;
         413 too large, or more values than the service's memory can parse; 422 a body or a confirmation that is not valid; 429 the key is past its rate limit,
-        has too many calls waiting or is using its share of the memory, and nothing was recorded;
+        has too many calls waiting or is using its share of the memory, and nothing was recorded; 431 more than 100 header fields;
         503 the database has failed, the service is stopping, or it is too busy.
       headers:
         Retry-After: {description: "With 429 and 503, the seconds to wait.", schema: {type: integer}}

@@ -4,6 +4,7 @@ import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.Role;
 import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
 import dev.boundpermit.server.management.DeciderMonitor;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Option;
     name = "serve",
     description = {
       "Runs the decision point over HTTP.",
-      "Bearer keys come from PERMIT_DECIDE_KEYS and PERMIT_ADMIN_KEYS, separated by commas."
+      "Callers use the keys of principals, or those in PERMIT_DECIDE_KEYS and PERMIT_ADMIN_KEYS, separated by commas."
     })
 final class DeciderServeCommand extends Subcommand {
   private static final long MEBIBYTE = 1024 * 1024;
@@ -109,7 +110,15 @@ final class DeciderServeCommand extends Subcommand {
                 .monitoring()
                 .readiness()
                 .add(HealthCheck.warning("policy-file", () -> replaced));
-            server.start(decider, bearerKeys(decider::nameOfKey), published, process::warn);
+            BearerKeys keys = bearerKeys(decider::nameOfKey);
+            if (!keys.hasDecideKey()
+                && decider.principals().list().stream()
+                    .noneMatch(one -> one.role() == Role.DECIDE)) {
+              terminal.warn(
+                  "nobody can ask for a decision yet: run permit decider principal add NAME --role decide, or restart with a key in "
+                      + BearerKeys.DECIDE);
+            }
+            server.start(decider, keys, published, process::warn);
             process.serving(server.url(), server::close);
             server.join();
             return Exit.OK;

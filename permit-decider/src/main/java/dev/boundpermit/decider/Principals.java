@@ -119,6 +119,14 @@ public final class Principals {
         });
   }
 
+  /**
+   * Tells whether a text has the form of a principal's key. For any other, {@link #authenticate}
+   * uses no database.
+   */
+  public static boolean couldBeKey(String text) {
+    return BearerKey.hash(text).isPresent();
+  }
+
   /** Returns the principal whose key this is, if the key works now. */
   public Optional<Principal> authenticate(String key) {
     String hash = BearerKey.hash(key).orElse(null);

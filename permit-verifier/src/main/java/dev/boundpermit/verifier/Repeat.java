@@ -12,7 +12,7 @@ import java.util.List;
 public final class Repeat implements Verdict {
   private static final String REPLAYED = "Idempotent-Replayed";
 
-private final Permit permit;
+  private final Permit permit;
   private final Completion completion;
   private final List<String> acceptEncoding;
 
@@ -33,8 +33,8 @@ private final Permit permit;
   }
 
   /**
-   * Returns the stored response and confirmation. A gzip body is decompressed unless this request accepts gzip. If the body was not kept, the
-   * field {@code AADP-Body-Omitted} says so.
+   * Returns the stored response and confirmation. A gzip body is decompressed unless this request
+   * accepts gzip. If the body was not kept, the field {@code AADP-Body-Omitted} says so.
    */
   public Response response() {
     return RepeatedResponse.of(
@@ -44,12 +44,15 @@ private final Permit permit;
   }
 
   /**
- * Returns {@link #response} with the field {@code Idempotent-Replayed: true}, by which a caller can
- * tell it from the first response. The filter and the proxy send this.
- */
-public Response markedResponse() { return response().withoutHeader(REPLAYED).withHeader(REPLAYED, "true"); }
+   * Returns {@link #response} with the field {@code Idempotent-Replayed: true}, by which a caller
+   * can tell it from the first response. The filter and the proxy send this.
+   */
+  public Response markedResponse() {
+    return response().withoutHeader(REPLAYED).withHeader(REPLAYED, "true");
+  }
 
-@Override public String toString() {
+  @Override
+  public String toString() {
     return "repeat";
   }
 }

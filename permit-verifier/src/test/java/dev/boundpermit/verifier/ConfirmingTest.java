@@ -38,8 +38,7 @@ class ConfirmingTest {
     Response first = verified().effected("t-1", PAID).response();
     assertIsDue(first);
     draft.at(Baseline.NOW + 9);
-    assertThat(((Repeat) verify()).response())
-        .isEqualTo(first);
+    assertThat(((Repeat) verify()).response()).isEqualTo(first);
   }
 
   @Test

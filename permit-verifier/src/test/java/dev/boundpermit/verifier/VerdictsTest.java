@@ -57,7 +57,8 @@ class VerdictsTest {
     assertThat(stored.response()).isEqualTo(CREATED);
     assertThat(stored.storeFailure()).isEmpty();
     assertThat(repeat.response()).isEqualTo(CREATED);
-assertThat(repeat.markedResponse()).isEqualTo(CREATED.withHeader("Idempotent-Replayed", "true"));
+    assertThat(repeat.markedResponse())
+        .isEqualTo(CREATED.withHeader("Idempotent-Replayed", "true"));
     assertThat(repeat.permit().id()).isEqualTo(verified.permit().id());
   }
 

@@ -78,7 +78,7 @@ class DeciderRoutesTest {
       admin | POST /v1/approvals/x/grant | '' | 422 | whole number
       admin | POST /v1/approvals/1/approve | '' | 409 | not pending
       '' | GET /v1/approvals/1 | '' | 401 | Bearer
-      agent-c | GET /v1/approvals/1 | '' | 403 | role decide or admin
+      agent-c | GET /v1/approvals/1 | '' | 403 | role decide or approve or admin or audit
       admin | GET /v1/approvals/1 | '' | 404 | no approval
       admin | GET /v1/approvals/1?wait=-1 | '' | 422 | whole number of seconds
       admin | POST /v1/approvals/1/deny | {"comment":7} | 422 | a string
@@ -178,8 +178,7 @@ class DeciderRoutesTest {
       value = {
         "s3cret | other,s3cret | PERMIT_ADMIN_KEYS, entry 2: the key is in PERMIT_DECIDE_KEYS too",
         "s3cret s3cret2 | a | PERMIT_DECIDE_KEYS, entry 1: keys are separated by commas",
-        "s3cret s3cret2 s3cret3 | a | PERMIT_DECIDE_KEYS, entry 1: the presenter's thumbprint",
-        "' , ' | s3cret | PERMIT_DECIDE_KEYS has no key"
+        "s3cret s3cret2 s3cret3 | a | PERMIT_DECIDE_KEYS, entry 1: the presenter's thumbprint"
       })
   void wrongKeysStopTheStartAndAreNotShown(String decide, String admin, String message) {
     assertThatThrownBy(() -> new BearerKeys(decide, admin, key -> "name"))

@@ -9,6 +9,7 @@ import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
 import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.Closeable;
 import java.net.URI;
 import java.nio.file.Path;
@@ -22,9 +23,10 @@ final class LocalService implements Closeable {
   final SigningKey key = SigningKey.generate();
   final Decider decider;
   final int port;
-  private final DeciderServer server =
-      new DeciderServer(
-          ServerSettings.of(new ListenAddress("127.0.0.1", 0)), Duration.ofSeconds(10));
+  private final ServerSettings settings =
+      new ServerSettings(
+          new ListenAddress("127.0.0.1", 0), null, request -> {}, new SimpleMeterRegistry());
+  private final DeciderServer server = new DeciderServer(settings, Duration.ofSeconds(10));
 
   LocalService(Path database, String policies) throws Exception {
     decider =
@@ -42,6 +44,10 @@ final class LocalService implements Closeable {
         List.of(key.verificationKey()),
         System.err::println);
     port = URI.create(server.url()).getPort();
+  }
+
+  double gauge(String name) {
+    return settings.meters().get(name).gauge().value();
   }
 
   @Override

@@ -16,13 +16,19 @@ public record ApprovalBody(
     String state,
     String expiresAt,
     String reason,
+    @Nullable String detail,
+    List<Need> needs,
     String proposedBy,
     List<Answer> answers,
     @Nullable Use usedBy,
     @Nullable Earlier earlier) {
 
+  /** What one entry of the policy asks for. */
+  public record Need(int count, @Nullable String from, int granted) {}
+
   /** One approver's grant or denial. */
-  public record Answer(String answer, String by, String at, @Nullable String comment) {}
+  public record Answer(
+      String answer, String by, String byKind, String at, @Nullable String comment) {}
 
   /** The decision that used the grant. */
   public record Use(long auditId, UUID requestId, String decision, String reason) {}
@@ -40,6 +46,10 @@ public record ApprovalBody(
         approval.state().code(),
         approval.expiresAt().toString(),
         approval.reason().code(),
+        approval.detail().isEmpty() ? null : approval.detail(),
+        approval.needs().stream()
+            .map(need -> new Need(need.count(), need.from().orElse(null), need.granted()))
+            .toList(),
         approval.proposer(),
         answersOf(approval),
         useOf(approval),
@@ -56,6 +66,7 @@ public record ApprovalBody(
                 new Answer(
                     answer.granted() ? "granted" : "denied",
                     answer.by(),
+                    answer.byKind().code(),
                     answer.at().toString(),
                     answer.comment().orElse(null)))
         .toList();

@@ -4,8 +4,7 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Approvals;
-import dev.boundpermit.server.decider.BearerKeys.Holder;
-import dev.boundpermit.server.decider.BearerKeys.Role;
+import dev.boundpermit.decider.Role;
 import dev.boundpermit.server.decider.Routes.Call;
 import dev.boundpermit.server.decider.Routes.RouteResponse;
 import java.time.Duration;
@@ -36,6 +35,7 @@ final class ApprovalRoutes {
   }
 
   RouteResponse list(Call call) {
+    var unusedCheck = call.holderNow();
     List<Approval> page =
         approvals.pendingBefore(
             call.query("before").map(id -> RequestBodies.id("before", id)).orElse(Long.MAX_VALUE));
@@ -48,17 +48,11 @@ final class ApprovalRoutes {
     long last = page.isEmpty() ? 0 : page.get(page.size() - 1).id();
     return approvals.pendingBefore(last).isEmpty()
         ? answer
-        : new RouteResponse(
-            Map.of(
-                "Content-Type",
-                "application/json",
-                "Link",
-                "<approvals?before=" + last + ">; rel=\"next\""),
-            answer.body());
+        : answer.withNextPage("approvals?before=" + last);
   }
 
   CompletableFuture<RouteResponse> read(Call call) {
-    Holder holder = call.holder();
+    KeyHolder holder = call.holder();
     Duration wait = call.query("wait").map(ApprovalRoutes::timeout).orElse(Duration.ZERO);
     Approval approval = named(call);
     if (wait.isZero() || approval.state() != Approval.State.PENDING) {
@@ -70,20 +64,19 @@ final class ApprovalRoutes {
   }
 
   RouteResponse grant(Call call) {
-    String by = call.holder().name();
-    approvals.grant(call.id(), by, comment(call));
-    return RouteResponse.json(new Granted("approved", call.id()));
+    Approval.State state = approvals.grant(call.id(), call.holder().actor(), comment(call));
+    return RouteResponse.json(
+        new Granted(state == Approval.State.GRANTED ? "approved" : state.code(), call.id()));
   }
 
   RouteResponse deny(Call call) {
-    String by = call.holder().name();
-    approvals.deny(call.id(), by, comment(call));
+    approvals.deny(call.id(), call.holder().actor(), comment(call));
     return RouteResponse.json(Map.of("status", "denied"));
   }
 
   RouteResponse approve(Call call) {
-    String by = call.holder().name();
-    return Routes.decision(call, approvals.approve(call.id(), by, comment(call)));
+    return Routes.decision(
+        call, approvals.approve(call.id(), call.holder().actor(), comment(call)));
   }
 
   RouteResponse cancel(Call call) {
@@ -98,12 +91,14 @@ final class ApprovalRoutes {
   }
 
   private Approval named(Call call) {
-    return call.holder().role() == Role.ADMIN
-        ? approvals.get(call.id())
-        : approvals.get(call.holder().caller(), call.id());
+    KeyHolder holder = call.holderNow();
+    return holder.role() == Role.DECIDE
+        ? approvals.get(holder.caller(), call.id())
+        : approvals.get(call.id());
   }
 
-  private CompletableFuture<Approval> whenAnswered(Holder holder, Approval pending, Duration wait) {
+  private CompletableFuture<Approval> whenAnswered(
+      KeyHolder holder, Approval pending, Duration wait) {
     Semaphore free =
         places.computeIfAbsent(holder.name(), name -> new Semaphore(MOST_WAITING_FOR_A_KEY));
     if (!free.tryAcquire()) {

@@ -4,34 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Caller;
-import dev.boundpermit.server.log.RequestLogEntry;
+import dev.boundpermit.decider.Role;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 
-/** Who may call. No key is kept, only its hash, and no message shows one. */
+/**
+ * The keys from the environment, which are not principals'. No key is kept, only its hash, and no
+ * message shows one.
+ */
 public final class BearerKeys {
   public static final String DECIDE = "PERMIT_DECIDE_KEYS";
   public static final String ADMIN = "PERMIT_ADMIN_KEYS";
 
   private static final String GATEWAY = "gateway";
 
-  enum Role {
-    DECIDE,
-    ADMIN
-  }
-
-  /** A key's holder. */
-  record Holder(Role role, String name, Caller caller) {}
-
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Known(byte[] hash, Holder holder) {}
+  private record Known(byte[] hash, KeyHolder holder) {}
 
   private final List<Known> known = new ArrayList<>();
 
@@ -43,41 +36,18 @@ public final class BearerKeys {
    */
   public BearerKeys(String decide, String admin, UnaryOperator<String> names) {
     read(DECIDE, decide, Role.DECIDE, names);
-    if (known.isEmpty()) {
-      throw new FormatException(DECIDE + " has no key, so nobody could ask for a decision");
-    }
+
     read(ADMIN, admin, Role.ADMIN, names);
   }
 
-  Holder require(List<Role> roles, List<String> authorization, RequestLogEntry log) {
-    String[] words =
-        authorization.size() == 1 ? authorization.get(0).strip().split(" +", 2) : new String[0];
-    if (words.length != 2 || !Text.lowerAscii(words[0]).equals("bearer")) {
-      log.reason("no-key");
-      throw new Problem(
-          401,
-          "give one Authorization field: Bearer and a key",
-          Map.of("WWW-Authenticate", "Bearer"));
-    }
-    Optional<Holder> found = find(words[1]);
-    found.ifPresent(holder -> log.caller(holder.name()));
-    if (found.isPresent() && roles.contains(found.get().role())) {
-      return found.get();
-    }
-    // The operator learns whether the key exists, and the caller does not.
-    log.reason(found.isPresent() ? "wrong-role" : "unknown-key");
-    throw new Problem(
-        403,
-        "the key does not have the role "
-            + roles.stream()
-                .map(role -> Text.lowerAscii(role.name()))
-                .collect(Collectors.joining(" or ")));
+  public boolean hasDecideKey() {
+    return known.stream().anyMatch(one -> one.holder().role() == Role.DECIDE);
   }
 
   /** Compares with every key, and each in constant time. */
-  private Optional<Holder> find(String key) {
+  Optional<KeyHolder> find(String key) {
     byte[] hash = Digests.sha256(key.getBytes(UTF_8));
-    Holder found = null;
+    KeyHolder found = null;
     for (Known one : known) {
       found = MessageDigest.isEqual(one.hash(), hash) ? one.holder() : found;
     }
@@ -99,7 +69,7 @@ public final class BearerKeys {
 
   private void add(List<String> words, Role role, UnaryOperator<String> names) {
     String key = words.get(0);
-    Optional<Holder> earlier = find(key);
+    Optional<KeyHolder> earlier = find(key);
     if (earlier.isPresent()) {
       throw new FormatException(
           earlier.get().role() == role
@@ -119,6 +89,13 @@ public final class BearerKeys {
           case 2 -> Caller.named(name).asGateway();
           default -> Caller.named(name).tiedTo(words.get(1), words.subList(2, words.size()));
         };
-    known.add(new Known(Digests.sha256(key.getBytes(UTF_8)), new Holder(role, name, caller)));
+    known.add(
+        new Known(
+            Digests.sha256(key.getBytes(UTF_8)),
+            new KeyHolder(
+                role,
+                caller,
+                role == Role.ADMIN ? Actor.adminKey(name) : Actor.named(name),
+                null)));
   }
 }

@@ -2,16 +2,14 @@ package dev.boundpermit.server.decider;
 
 import dev.boundpermit.core.internal.body.FairShare;
 import dev.boundpermit.server.body.BodyReader;
-import dev.boundpermit.server.decider.BearerKeys.Holder;
-import dev.boundpermit.server.decider.BearerKeys.Role;
 import dev.boundpermit.servlet.internal.UnreadableRequest;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Divides the service's memory, its 200 threads and its 16 connections to PostgreSQL among callers.
- * Admins have their own part of each, which no agent can use. Within a part, one key may have two
- * fifths.
+ * Admins and approvers have their own part of each, which no agent or auditor can use. Within a
+ * part, one key may have two fifths.
  */
 final class Capacity {
   static final int MAX_BODY_BYTES = 1024 * 1024;
@@ -49,8 +47,8 @@ final class Capacity {
     adminBodies = new BodyReader(new FairShare(8L * MAX_BODY_BYTES), MAX_BODY_BYTES, bodyTimeout);
   }
 
-  BodyReader readerFor(Holder holder) {
-    return holder.role() == Role.ADMIN ? adminBodies : agentBodies;
+  BodyReader readerFor(KeyHolder holder) {
+    return holder.role().mayApprove() ? adminBodies : agentBodies;
   }
 
   /**
@@ -58,16 +56,16 @@ final class Capacity {
    * can name a large row of the ledger, as a retry or a report does. A small heap needs less for
    * that, since it takes no body that makes the largest rows.
    */
-  long costOfWrite(Holder holder, long bodyCost) {
-    return holder.role() == Role.ADMIN
+  long costOfWrite(KeyHolder holder, long bodyCost) {
+    return holder.role().mayApprove()
         ? bodyCost
         : Math.max(bodyCost, Math.min(STORED_ROW_BYTES, agentParsing.share() / 4));
   }
 
-  CallQueue queueFor(@Nullable Holder holder, boolean writes) {
+  CallQueue queueFor(@Nullable KeyHolder holder, boolean writes) {
     if (holder == null) {
       return publicReads;
-    } else if (holder.role() == Role.ADMIN) {
+    } else if (holder.role().mayApprove()) {
       return writes ? adminWrites : adminReads;
     }
     return writes ? agentWrites : agentReads;
@@ -79,10 +77,10 @@ final class Capacity {
    *
    * @throws Problem if the caller's share is in use
    */
-  FairShare.Claim hold(@Nullable Holder holder, String caller, long bytes) {
+  FairShare.Claim hold(@Nullable KeyHolder holder, String caller, long bytes) {
     FairShare pool = holder == null ? publicBytes : agentBytes;
     FairShare.Claim claim = pool.claim(caller);
-    boolean isAdmin = holder != null && holder.role() == Role.ADMIN;
+    boolean isAdmin = holder != null && holder.role().mayApprove();
     FairShare.Shortage shortage = claim.resize(isAdmin ? 0 : Math.min(bytes, pool.share()));
     if (shortage != null) {
       // Callers with no key share one name, so none of them is told that the excess is its own.

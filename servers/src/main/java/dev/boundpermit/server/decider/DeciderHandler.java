@@ -28,7 +28,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   private final Routes routes;
-  private final BearerKeys keys;
+  private final Authenticator authenticator;
   private final Capacity capacity;
   private volatile boolean isShutdown;
 
@@ -36,8 +36,8 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
   DeciderHandler(
       Decider decider, BearerKeys keys, List<VerificationKey> published, Duration bodyTimeout) {
     this.routes = new Routes(decider, published);
-    this.keys = keys;
     this.capacity = new Capacity(bodyTimeout);
+    this.authenticator = new Authenticator(keys, decider.principals(), capacity);
   }
 
   @Override
@@ -122,14 +122,14 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
           throw new Problem(
               405, "this route takes " + route.method(), Map.of("Allow", route.method()));
         }
-        BearerKeys.Holder holder =
-            route.roles().isEmpty()
-                ? null
-                : keys.require(
-                    route.roles(),
-                    request.getHeaders().getValuesList("Authorization"),
-                    RequestLogEntry.of(request));
-        return new IncomingCall(request, route, path, holder, capacity).answer();
+        return route.roles().isEmpty()
+            ? new IncomingCall(request, route, path, null, authenticator, capacity).answer()
+            : authenticator
+                .require(route.roles(), request)
+                .thenCompose(
+                    holder ->
+                        new IncomingCall(request, route, path, holder, authenticator, capacity)
+                            .answer());
       }
     }
     throw new Problem(404, "there is no such route");
@@ -150,7 +150,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
       return switch (refusal.kind()) {
         case NOT_FOUND -> new Problem(404, message);
         case FORBIDDEN -> new Problem(403, message);
-case CONFLICT, NOT_RATIFIED, AWAITS_SECOND_ADMIN -> new Problem(409, message);
+        case CONFLICT, NOT_RATIFIED, AWAITS_SECOND_ADMIN -> new Problem(409, message);
         case INVALID -> new Problem(422, message);
         case UNAVAILABLE -> {
           LOG.log(System.Logger.Level.ERROR, message);

@@ -12,7 +12,6 @@ import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.body.ReceivedBody;
 import dev.boundpermit.server.body.RequestHeads;
-import dev.boundpermit.server.decider.BearerKeys.Holder;
 import dev.boundpermit.server.decider.Routes.RouteResponse;
 import dev.boundpermit.server.log.RequestLogEntry;
 import java.util.List;
@@ -35,7 +34,8 @@ final class IncomingCall implements Routes.Call {
   private final Request request;
   private final Routes.Route route;
   private final Matcher path;
-  private final @Nullable Holder holder;
+  private final @Nullable KeyHolder holder;
+  private final Authenticator authenticator;
   private final Capacity capacity;
   private final boolean isPost;
   private @Nullable ReceivedBody body;
@@ -47,8 +47,10 @@ final class IncomingCall implements Routes.Call {
       Request request,
       Routes.Route route,
       Matcher path,
-      @Nullable Holder holder,
+      @Nullable KeyHolder holder,
+      Authenticator authenticator,
       Capacity capacity) {
+    this.authenticator = authenticator;
     this.request = request;
     this.route = route;
     this.path = path;
@@ -79,8 +81,13 @@ final class IncomingCall implements Routes.Call {
   }
 
   @Override
-  public Holder holder() {
+  public KeyHolder holder() {
     return requireNonNull(holder, "the route takes no key");
+  }
+
+  @Override
+  public KeyHolder holderNow() {
+    return authenticator.again(holder(), route.roles(), log());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.boundpermit.server.decider;
 
-import dev.boundpermit.server.decider.BearerKeys.Holder;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
@@ -15,7 +14,7 @@ import java.util.function.Supplier;
 final class ProposalLocks {
   private final Map<String, Lock> byKey = new ConcurrentHashMap<>();
 
-  <T> T oneAtATime(Holder holder, Supplier<T> write) {
+  <T> T oneAtATime(KeyHolder holder, Supplier<T> write) {
     Lock lock = byKey.computeIfAbsent(holder.name(), name -> new ReentrantLock(true));
     lock.lock();
     try {

@@ -2,13 +2,17 @@ package dev.boundpermit.server.decider;
 
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.StatusList;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.ActionRequest;
+import dev.boundpermit.decider.Actor;
+import dev.boundpermit.decider.Budgets;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Decision;
-import dev.boundpermit.server.decider.BearerKeys.Role;
+import dev.boundpermit.decider.Role;
 import dev.boundpermit.server.log.RequestLogEntry;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,11 +26,21 @@ final class Routes {
   private static final List<Role> ANYONE = List.of();
   private static final List<Role> DECIDE = List.of(Role.DECIDE);
   private static final List<Role> ADMIN = List.of(Role.ADMIN);
-  private static final List<Role> ANY_KEY = List.of(Role.DECIDE, Role.ADMIN);
+  private static final List<Role> APPROVERS = List.of(Role.ADMIN, Role.APPROVE);
+  private static final List<Role> PEOPLE = List.of(Role.ADMIN, Role.APPROVE, Role.AUDIT);
+  private static final List<Role> BUDGET_READERS = List.of(Role.DECIDE, Role.ADMIN, Role.AUDIT);
+  private static final List<Role> ANY_KEY = List.of(Role.values());
 
   /** One request, whose sender has one of the route's roles and whose body has arrived. */
   interface Call {
-    BearerKeys.Holder holder();
+    /**
+     * Returns the sender. The decider checks it again in any call that takes its caller or its
+     * actor.
+     */
+    KeyHolder holder();
+
+    /** Checks the sender again, for a call to the decider that does not take it. */
+    KeyHolder holderNow();
 
     Fields body();
 
@@ -48,6 +62,12 @@ final class Routes {
     static RouteResponse json(Object value) {
       return new RouteResponse(
           Map.of("Content-Type", "application/json"), ResponseJson.write(value));
+    }
+
+    RouteResponse withNextPage(String target) {
+      Map<String, String> more = new HashMap<>(fields);
+      more.put("Link", '<' + target + ">; rel=\"next\"");
+      return new RouteResponse(more, body);
     }
   }
 
@@ -127,16 +147,17 @@ final class Routes {
                   return RouteResponse.json(
                       new Health("ok", decider.killSwitch(), decider.pendingIntents()));
                 }),
-            new Route("GET", "/v1/approvals", ADMIN, approvals::list),
+            new Route("GET", "/v1/approvals", PEOPLE, approvals::list),
             Route.async("GET", "/v1/approvals/{id}", ANY_KEY, approvals::read),
-            new Route("POST", "/v1/approvals/{id}/grant", ADMIN, approvals::grant),
-            new Route("POST", "/v1/approvals/{id}/deny", ADMIN, approvals::deny),
-            new Route("POST", "/v1/approvals/{id}/approve", ADMIN, approvals::approve),
+            new Route("POST", "/v1/approvals/{id}/grant", APPROVERS, approvals::grant),
+            new Route("POST", "/v1/approvals/{id}/deny", APPROVERS, approvals::deny),
+            new Route("POST", "/v1/approvals/{id}/approve", APPROVERS, approvals::approve),
             new Route(
                 "POST",
                 "/v1/approvals/{id}/cancel",
                 DECIDE,
                 call -> proposalLocks.oneAtATime(call.holder(), () -> approvals.cancel(call))),
+            new Route("GET", "/v1/budgets", BUDGET_READERS, this::budgets),
             new Route("POST", "/v1/intents/{id}/release", ADMIN, this::release),
             new Route("POST", "/v1/killswitch", ADMIN, this::killSwitch),
             new Route("GET", "/.well-known/jwks.json", ANYONE, call -> keys),
@@ -161,17 +182,32 @@ final class Routes {
         body.has("approval_ref") ? proposalLocks.oneAtATime(call.holder(), write) : write.get());
   }
 
+  private RouteResponse budgets(Call call) {
+    KeyHolder holder = call.holderNow();
+    String after = call.query("after").orElse("");
+    Budgets.Page page =
+        holder.role() == Role.DECIDE
+            ? decider.budgets().of(holder.caller(), after)
+            : decider.budgets().all(after);
+    RouteResponse answer =
+        RouteResponse.json(
+            page.budgets().stream()
+                .map(budget -> new RawValue(JsonWriter.ascii(budget.toJson())))
+                .toList());
+    return page.next().map(next -> answer.withNextPage("budgets?after=" + next)).orElse(answer);
+  }
+
   private RouteResponse release(Call call) {
-    String by = call.holder().name();
     return decision(
         call,
-        call.query("force").map(Boolean::parseBoolean).orElse(false)
-            ? decider.forceRelease(call.id(), by)
-            : decider.release(call.id(), by));
+        decider.release(
+            call.id(),
+            call.holder().actor(),
+            call.query("force").map(Boolean::parseBoolean).orElse(false)));
   }
 
   private RouteResponse killSwitch(Call call) {
-    String by = call.holder().name();
+    Actor by = call.holder().actor();
     boolean on = RequestBodies.flag(call.body(), "engaged");
     call.log().detail("kill_switch", on ? "on" : "off");
     return RouteResponse.json(new KillSwitchState(on, decider.setKillSwitch(on, by), null));

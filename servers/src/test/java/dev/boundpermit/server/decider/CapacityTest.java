@@ -3,16 +3,18 @@ package dev.boundpermit.server.decider;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Caller;
-import dev.boundpermit.server.decider.BearerKeys.Holder;
-import dev.boundpermit.server.decider.BearerKeys.Role;
+import dev.boundpermit.decider.Role;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class CapacityTest {
   private final Capacity capacity = new Capacity(Duration.ofHours(1));
-  private final Holder admin = new Holder(Role.ADMIN, "admin", Caller.named("admin"));
-  private final Holder agent = new Holder(Role.DECIDE, "agent", Caller.named("agent"));
+  private final KeyHolder admin =
+      new KeyHolder(Role.ADMIN, Caller.named("admin"), Actor.named("admin"), null);
+  private final KeyHolder agent =
+      new KeyHolder(Role.DECIDE, Caller.named("agent"), Actor.named("agent"), null);
 
   @Test
   void anAdminsWriteWaitsForNoneOfItsReads() {

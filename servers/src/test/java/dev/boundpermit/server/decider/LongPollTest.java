@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.decider.ActionRequest;
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Caller;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.PolicySet;
-import dev.boundpermit.server.decider.BearerKeys.Holder;
+import dev.boundpermit.decider.Role;
 import dev.boundpermit.server.decider.Routes.RouteResponse;
 import dev.boundpermit.server.log.RequestLogEntry;
 import java.nio.file.Path;
@@ -59,8 +60,8 @@ class LongPollTest implements Routes.Call {
   }
 
   @Override
-  public Holder holder() {
-    return new Holder(BearerKeys.Role.DECIDE, "agent", agent);
+  public KeyHolder holder() {
+    return new KeyHolder(Role.DECIDE, agent, Actor.named("agent"), null);
   }
 
   @Override
@@ -92,5 +93,10 @@ class LongPollTest implements Routes.Call {
   @Override
   public RequestLogEntry log() {
     throw new AssertionError("a read adds nothing to the log");
+  }
+
+  @Override
+  public KeyHolder holderNow() {
+    return holder();
   }
 }

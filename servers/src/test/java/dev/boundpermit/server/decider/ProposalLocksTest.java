@@ -2,8 +2,9 @@ package dev.boundpermit.server.decider;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Caller;
-import dev.boundpermit.server.decider.BearerKeys.Holder;
+import dev.boundpermit.decider.Role;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -37,7 +38,7 @@ class ProposalLocksTest {
     return write;
   }
 
-  private static Holder holder(String name) {
-    return new Holder(BearerKeys.Role.DECIDE, name, Caller.named(name));
+  private static KeyHolder holder(String name) {
+    return new KeyHolder(Role.DECIDE, Caller.named(name), Actor.named(name), null);
   }
 }

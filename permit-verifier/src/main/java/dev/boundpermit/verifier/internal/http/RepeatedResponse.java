@@ -10,7 +10,7 @@ import java.util.zip.GZIPInputStream;
 
 /** Turns a stored response into the one that a repeat gets. */
 public final class RepeatedResponse {
-  
+
   private static final String BODY_OMITTED = "AADP-Body-Omitted";
   private static final String ENCODING = "Content-Encoding";
   private static final int MAX_INFLATED_BYTES = 4 << 20;
@@ -25,7 +25,7 @@ public final class RepeatedResponse {
    *     request's
    */
   public static Response of(Response stored, boolean bodyOmitted, List<String> acceptEncoding) {
-    
+
     if (bodyOmitted) {
       return withoutBody(stored);
     }
