@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 final class DeciderSpeed {
   private static final int CALLERS = 16;
   private static final int MILLION = 1_000_000;
-  private static final String POLICIES =
+  static final String POLICIES =
       """
       policies:
         - {action_type: pay, tier: 2, dry_run: false, compensating_command: undo, cost_param: amount, effects: [money],
@@ -166,7 +166,7 @@ final class DeciderSpeed {
             });
   }
 
-  private static void decideAndReport(Decider decider) {
+  static void decideAndReport(Decider decider) {
     Caller caller = Caller.named("agent-7");
     Decision decision =
         decider.decide(
