@@ -137,7 +137,7 @@ public final class DecideOperation {
       members.putAll(parts.ofReserved(counters));
       members.putAll(parts.ofIntent(minted));
     } else if (proposes) {
-      members.putAll(parts.ofProposal());
+      members.putAll(parts.ofProposal(fingerprint));
     }
     LedgerRow row =
         transaction.append(passed ? LedgerRow.Kind.EXEC_INTENT : LedgerRow.Kind.DECISION, members);

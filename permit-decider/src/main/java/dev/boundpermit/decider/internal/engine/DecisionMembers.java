@@ -80,16 +80,22 @@ record DecisionMembers(
     };
   }
 
-  /** Returns the members that say what a new proposal needs, and how long it lives. */
-  Map<String, @Nullable Object> ofProposal() {
+  /**
+   * Returns the members that say what a new proposal needs, and how long it lives. With its
+   * fingerprint in the row, a call that names it need not parse its parameters, which may be large.
+   */
+  Map<String, @Nullable Object> ofProposal(String fingerprint) {
     return JsonValues.members(
-        "needs", GrantTally.json(ApprovalRule.quorums(action.approval())),
+        "fingerprint",
+        fingerprint,
+        "needs",
+        GrantTally.json(ApprovalRule.quorums(action.approval())),
         "expires_at",
-            action.approval().stream()
-                .map(entry -> context.now().toInstant().plus(entry.expires().length()))
-                .max(Comparator.naturalOrder())
-                .map(Instant::toString)
-                .orElse(null));
+        action.approval().stream()
+            .map(entry -> context.now().toInstant().plus(entry.expires().length()))
+            .max(Comparator.naturalOrder())
+            .map(Instant::toString)
+            .orElse(null));
   }
 
   /**

@@ -42,7 +42,7 @@ public final class ProposalReplay {
       open.put(
           row.seq(),
           new OpenProposal(
-              CallerText.fingerprint(row),
+              RequestedAction.recorded(row).fingerprint(row.caller()),
               Proposal.expiry(row),
               List.of(),
               false,
