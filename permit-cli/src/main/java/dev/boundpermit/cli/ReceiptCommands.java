@@ -9,6 +9,7 @@ import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.decider.Receipt;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -90,19 +91,18 @@ final class ReceiptCommands {
       Receipt read =
           terminal.read(receipt, MAX_FILE_BYTES, bytes -> Receipt.parse(SavedFiles.text(bytes)));
       LedgerReport report = keys.verifier().verify(read, PolicySet.load(snapshot));
-      return keys.tell(
-          this,
-          report,
-          false,
-          List.of(
-              read.requestedBy().map(first -> quote(first) + " and ").orElse("")
-                  + quote(read.name())
-                  + (read.nameKind() == Actor.Kind.NAMED ? " (a typed name)" : "")
-                  + " ratified version "
-                  + read.version()
-                  + " at "
-                  + read.at()
-                  + '.'));
+      List<String> lines = new ArrayList<>();
+      lines.add(
+          read.requestedBy().map(first -> quote(first) + " and ").orElse("")
+              + quote(read.name())
+              + (read.nameKind() == Actor.Kind.NAMED ? " (a typed name)" : "")
+              + " ratified version "
+              + read.version()
+              + " at "
+              + read.at()
+              + '.');
+      lines.addAll(read.changes());
+      return keys.tell(this, report, false, lines);
     }
   }
 }

@@ -46,8 +46,9 @@ class IneffectiveVersionTest {
     Path receipt =
         save("receipt.json", Run.of("decider", "receipt", "--db", db, "--json").result());
     assertThat(PolicySet.load(snapshot).version()).isEqualTo(VERSION);
-    assertThat(receipt).content().contains("is new: bounds.numeric.");
-    assertThat(Run.of("decider", "verify-receipt", receipt, snapshot).exit()).isZero();
+
+    assertThat(Run.of("decider", "verify-receipt", receipt, snapshot).result())
+        .contains("The rule \"pay\" is new: bounds.numeric.");
     assertThat(Run.of("decider", "verify", "--db", db).exit()).isZero();
     assertThat(Run.of("decider", "diff", save("new.yaml", CORRECTED), "--db", db).out())
         .contains("1 of 1 past decisions");

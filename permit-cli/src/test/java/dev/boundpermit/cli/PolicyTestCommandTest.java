@@ -147,8 +147,12 @@ class PolicyTestCommandTest {
   }
 
   @Test
-  void aFileAsWindowsSavesItPasses() throws IOException {
-    assertThat(test('\uFEFF' + ONE_CASE.replace("\n", "\r\n\r\n")).result())
+  void aFileAsPeopleSaveAndTypeItPasses() throws IOException {
+    assertThat(
+            test('\uFEFF'
+                    + (ONE_CASE + "        repeat: '2'\n        at: 2030-01-02 09:00 +0100\n")
+                        .replace("\n", "\r\n\r\n"))
+                .result())
         .endsWith("1 of 1 case passed.\n");
   }
 

@@ -1,7 +1,6 @@
 package dev.boundpermit.cli.cases;
 
 import dev.boundpermit.core.internal.json.Setting;
-import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +22,7 @@ final class CaseValues {
   private static final Pattern SPAN = Pattern.compile("(?:" + SPAN_PART + "){1,4}");
   private static final Pattern TIME =
       Pattern.compile(
-          "(2[0-9]{3}-[0-9]{2}-[0-9]{2})(?:[T ]([0-9:.]+) ?(Z|[+-][0-9]{2}:[0-9]{2})?)?");
+          "(2[0-9]{3}-[0-9]{2}-[0-9]{2})(?:[T ]([0-9:.]+) ?(Z|[+-][0-9]{2}:?[0-9]{2})?)?");
 
   private CaseValues() {}
 
@@ -39,10 +38,9 @@ final class CaseValues {
   }
 
   static int count(Setting setting, int most) {
-    if (setting.scalar() instanceof BigInteger count
-        && count.signum() > 0
-        && count.compareTo(BigInteger.valueOf(most)) <= 0) {
-      return count.intValue();
+    String digits = String.valueOf(setting.scalar());
+    if (digits.matches("[1-9][0-9]{0,8}") && Integer.parseInt(digits) <= most) {
+      return Integer.parseInt(digits);
     }
     throw setting.expected("a whole number from 1 to " + most);
   }

@@ -171,7 +171,11 @@ public final class YamlReader {
     String cause =
         typingSlip(name)
             .or(() -> YamlSlips.inName(name.getValue()))
-            .orElse("it has no value; give it one or remove it, or write null to leave it out");
+            .orElse(
+                "it has no value; give it one or remove it"
+                    + (dialect.keepsNull(path, name.getValue())
+                        ? ""
+                        : ", or write null to leave it out"));
     return dialect.refuses(Setting.fault(dialect.pathOf(path, name.getValue()), line(name), cause));
   }
 
