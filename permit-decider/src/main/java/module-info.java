@@ -5,6 +5,7 @@ module dev.boundpermit.decider {
   requires transitive java.sql;
   requires dev.boundpermit.issuer;
   requires inet.ipaddr;
+  requires java.net.http;
   requires re2j;
 
   exports dev.boundpermit.decider;

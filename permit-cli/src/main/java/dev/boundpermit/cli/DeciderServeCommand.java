@@ -5,6 +5,7 @@ import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Role;
+import dev.boundpermit.decider.WebhookEndpoint;
 import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
 import dev.boundpermit.server.management.DeciderMonitor;
@@ -80,13 +81,20 @@ final class DeciderServeCommand extends Subcommand {
           "How many MiB a minute each decide key may add to the database through this node, with 16 minutes' worth at once. Default: 1, which is about 330 decisions with their reports.")
   private @Nullable Integer rateLimit;
 
+  @Option(
+      names = "--webhooks",
+      paramLabel = "FILE",
+      description = "A YAML file of the endpoints that are told of events, with their secrets.")
+  private @Nullable Path webhooks;
+
   DeciderServeCommand(Terminal terminal) {
     super(terminal);
   }
 
   @Override
   public Integer call() throws Exception {
-    // The keys are checked first, so that a wrong one creates no database.
+    List<WebhookEndpoint> endpoints = webhooks == null ? List.of() : WebhookEndpoint.load(webhooks);
+    // The keys are checked early, so that a wrong one creates no database.
     var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
     StartingPolicies starting = new StartingPolicies(policies, database, key, terminal);
     Signer signer = key == null ? null : PrivateKeys.open(key);
@@ -105,6 +113,7 @@ final class DeciderServeCommand extends Subcommand {
           (decider, replaced) -> {
             replaced.ifPresent(terminal::warn);
             decider.notices().forEach(terminal::warn);
+            decider.webhooks().start(endpoints, process::warn);
             DeciderMonitor.register(process.monitoring(), decider);
             process
                 .monitoring()

@@ -57,11 +57,13 @@ public final class Decider implements AutoCloseable {
   private final PermitMinter minter;
   private final RateLimit rateLimit;
   private final Approvals approvals;
+  private final Webhooks webhooks;
   private final boolean isNew;
 
   private Decider(DeciderStore store, PermitMinter minter, RateLimit rateLimit, boolean isNew) {
     this.rateLimit = rateLimit;
     this.approvals = new Approvals(store, minter);
+    this.webhooks = new Webhooks(store);
     this.isNew = isNew;
     this.store = store;
     this.minter = minter;
@@ -337,9 +339,15 @@ public final class Decider implements AutoCloseable {
     return new Ledger(store);
   }
 
-  /** Closes the database, but not a data source of yours. */
+  /** Returns the means to send events to HTTP endpoints. */
+  public Webhooks webhooks() {
+    return webhooks;
+  }
+
+  /** Stops the webhooks and closes the database, but not a data source of yours. */
   @Override
   public void close() {
+    webhooks.stop();
     store.close();
   }
 
