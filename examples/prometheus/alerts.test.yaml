@@ -71,6 +71,26 @@ tests:
         exp_samples:
           - {labels: '{alertname="PermitKillSwitchOn"}', value: 1}
 
+  - name: a webhook endpoint falls behind, and later an event has its last attempt
+    interval: 1m
+    input_series:
+      - series: 'boundpermit_webhook_delay_seconds{instance="a", endpoint="bot"}'
+        values: 0+60x9 0x3
+      - series: 'boundpermit_webhook_events_failed{instance="a", endpoint="bot"}'
+        values: 0x9 1x3
+      - series: 'boundpermit_healthy{instance="a", check="webhooks"}'
+        values: 1 1 0x11
+    promql_expr_test:
+      - {expr: 'count by (alertname) (ALERTS{alertstate="firing"})', eval_time: 5m, exp_samples: []}
+      - expr: 'count by (alertname) (ALERTS{alertstate="firing"})'
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="PermitWebhookBehind"}', value: 1}
+      - expr: 'count by (alertname) (ALERTS{alertstate="firing"})'
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="PermitWebhookFailed"}', value: 1}
+
   - name: checks that leave a node ready
     interval: 1m
     input_series:

@@ -42,8 +42,19 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.instance }} still uses its earlier trust file."}
 
+      # Every node reports the same backlog, which is in their database.
+      - alert: PermitWebhookBehind
+        expr: max by (job, endpoint) (boundpermit_webhook_delay_seconds) > 300
+        labels: {severity: warning}
+        annotations: {summary: "The webhook endpoint {{ $labels.endpoint }} is more than five minutes behind."}
+
+      - alert: PermitWebhookFailed
+        expr: max by (job, endpoint) (boundpermit_webhook_events_failed) > 0
+        labels: {severity: warning}
+        annotations: {summary: "Events for the webhook endpoint {{ $labels.endpoint }} have had their last attempt."}
+
       - alert: PermitCheckFailing
-        expr: boundpermit_healthy{check!="trust-file"} == 0 unless ignoring (check) boundpermit_ready == 0
+        expr: boundpermit_healthy{check!~"trust-file|webhooks"} == 0 unless ignoring (check) boundpermit_ready == 0
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "The check {{ $labels.check }} fails on {{ $labels.instance }}."}
