@@ -123,9 +123,8 @@ final class ActionServlet extends HttpServlet {
       UpstreamProgress progress,
       Verified verified,
       RequestLogEntry log) {
-    // After this, a request that has not begun never will.
-    var unused = call.abort(failure).join();
-    boolean sent = progress.mayHaveArrived();
+    var unused = call.abort(failure);
+    boolean sent = progress.giveUp();
     ProxyProblem problem =
         ProxyProblem.ofUpstream(Objects.requireNonNullElse(failure.getCause(), failure), sent, log);
     log.reason(problem.reason());

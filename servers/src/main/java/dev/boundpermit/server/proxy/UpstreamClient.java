@@ -6,6 +6,7 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import org.eclipse.jetty.client.Connection;
 import org.eclipse.jetty.client.DuplexConnectionPool;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.ProcessingProtocolHandler;
@@ -14,6 +15,7 @@ import org.eclipse.jetty.client.Response;
 import org.eclipse.jetty.client.transport.HttpClientTransportOverHTTP;
 import org.eclipse.jetty.http.HttpCookieStore;
 import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.AbstractConnection;
 import org.eclipse.jetty.io.ClientConnector;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.ManagedSelector;
@@ -47,8 +49,10 @@ final class UpstreamClient extends HttpClient {
     setHttpCookieStore(new HttpCookieStore.Empty());
     setUserAgentField(null);
     setDefaultRequestContentType(null);
-    setIdleTimeout(IDLE.toMillis());
     setConnectTimeout(Math.min(getConnectTimeout(), connectTimeout.toMillis()));
+    // Jetty times a connection while it sets it up, which on a busy node can take longer than IDLE.
+    // So the pool starts the idle timeout, once the connection is ready.
+    setIdleTimeout(0);
     setMaxRequestsQueuedPerDestination(MOST_CONNECTIONS);
     setMaxRequestHeadersSize(2 * ProxyServer.MAX_HEAD_BYTES);
     setMaxResponseHeadersSize(ProxyServer.MAX_HEAD_BYTES / 2);
@@ -63,12 +67,27 @@ final class UpstreamClient extends HttpClient {
     getProtocolHandlers().put(new InterimResponseSkipper());
   }
 
+  /** Returns the socket that is under a connection's TLS, if it has any. */
+  static SocketChannelEndPoint socketOf(EndPoint endPoint) {
+    return (SocketChannelEndPoint)
+        (endPoint instanceof EndPoint.Wrapper tls ? tls.unwrap() : endPoint);
+  }
+
   private static HttpClientTransportOverHTTP transport() {
     HttpClientTransportOverHTTP transport = new HttpClientTransportOverHTTP(new Connector());
     transport.setHeaderCacheCaseSensitive(true);
     transport.setConnectionPoolFactory(
         destination -> {
-          DuplexConnectionPool pool = new DuplexConnectionPool(destination, MOST_CONNECTIONS);
+          DuplexConnectionPool pool =
+              new DuplexConnectionPool(destination, MOST_CONNECTIONS) {
+                @Override
+                protected void onCreated(Connection connection) {
+                  SocketChannelEndPoint socket =
+                      socketOf(((AbstractConnection) connection).getEndPoint());
+                  socket.notIdle();
+                  socket.setIdleTimeout(IDLE.toMillis());
+                }
+              };
           if (destination.getOrigin().getTag() != Pool.KEEP_ALIVE) {
             pool.setMaxUsage(1);
           }
