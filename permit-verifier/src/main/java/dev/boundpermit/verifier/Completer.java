@@ -34,6 +34,7 @@ final class Completer {
 
   private final TimedStoreCalls calls;
   private final Auditor auditor;
+  private final LateResults lateResults;
   private final Reservation reservation;
   private final ConfirmationSigner signer;
   private final int maxBytes;
@@ -44,11 +45,13 @@ final class Completer {
   Completer(
       TimedStoreCalls calls,
       Auditor auditor,
+      LateResults lateResults,
       Reservation reservation,
       ConfirmationSigner signer,
       int maxBytes) {
     this.calls = calls;
     this.auditor = auditor;
+    this.lateResults = lateResults;
     this.reservation = reservation;
     this.signer = signer;
     this.maxBytes = maxBytes;
@@ -99,6 +102,7 @@ final class Completer {
     try {
       return new Conclusion(whole, complete(whole) ? null : noLongerOpen());
     } catch (ConsumeStoreException e) {
+      lateResults.add(reservation, ConfirmedResponses.toStore(whole, maxBytes));
       return new Conclusion(whole, e);
     }
   }
@@ -128,10 +132,7 @@ final class Completer {
     }
   }
 
-  /**
-   * Also matches a result without its body, which the store drops soon afterTransaction a permit
-   * expires.
-   */
+  /** Also matches a result without its body, which the store drops soon after a permit expires. */
   private boolean isStored(Completion whole) {
     Completion stored = ConfirmedResponses.toStore(whole, maxBytes);
     return calls

@@ -28,8 +28,8 @@ public final class Conclusion {
 
   /**
    * Returns why the result may not have been stored; this has been logged too. Send the response
-   * anyway: the permit stays used, and an operator can resolve its record with {@link
-   * Reservations}.
+   * anyway: the permit stays used. If the store was down, the verifier tries again for up to an
+   * hour. An operator can resolve a record that stays unfinished with {@link Reservations}.
    */
   public Optional<RuntimeException> storeFailure() {
     return Optional.ofNullable(storeFailure);

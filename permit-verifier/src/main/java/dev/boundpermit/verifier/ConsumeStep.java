@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class ConsumeStep {
   private final TimedStoreCalls calls;
   private final LateReservations late;
+  private final LateResults lateResults;
   private final SizeLimits limits;
   private final Auditor auditor;
   private final @Nullable SigningKey confirmationKey;
@@ -35,6 +36,7 @@ final class ConsumeStep {
       @Nullable SigningKey confirmationKey) {
     this.calls = calls;
     this.late = new LateReservations(calls, auditor);
+    this.lateResults = new LateResults(calls.store(), auditor);
     this.limits = limits;
     this.auditor = auditor;
     this.confirmationKey = confirmationKey;
@@ -70,7 +72,9 @@ final class ConsumeStep {
             () -> calls.reserve(reservation, () -> late.add(reservation, signer)));
     if (result instanceof ReserveResult.Granted) {
       return new Verified(
-          call, new Completer(calls, auditor, reservation, signer, limits.storedResponseBytes));
+          call,
+          new Completer(
+              calls, auditor, lateResults, reservation, signer, limits.storedResponseBytes));
     } else if (result instanceof ReserveResult.Completed done
         && done.fingerprint().equals(fingerprint)) {
       return new Repeat(permit, done.completion(), call.request().headers(AcceptEncoding.FIELD));
