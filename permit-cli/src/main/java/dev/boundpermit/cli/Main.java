@@ -93,7 +93,13 @@ public final class Main {
 
   private static int wrongCall(Terminal terminal, CommandLine.ParameterException e) {
     String command = e.getCommandLine().getCommandSpec().qualifiedName();
-    terminal.warn(Text.shorten(Objects.toString(e.getMessage())) + "; see " + command + " --help");
+    // Picocli names Java's types.
+    String message =
+        Objects.toString(e.getMessage())
+            .replaceFirst(
+                "' is not (an int|a long)$",
+                "' is not a whole number in range; write digits only, with no unit");
+    terminal.warn(Text.shorten(message) + "; see " + command + " --help");
     return Exit.WRONG_CALL;
   }
 

@@ -3,6 +3,7 @@ package dev.boundpermit.system;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
+import dev.boundpermit.server.log.FinishedRequest;
 import dev.boundpermit.server.proxy.ProxyServer;
 import dev.boundpermit.server.proxy.Routing;
 import dev.boundpermit.server.proxy.TrustedProxies;
@@ -17,6 +18,8 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 
 /** The proxy in this process. A test changes the settings, and then starts it. */
@@ -32,6 +35,7 @@ final class LocalProxy implements AutoCloseable {
   URI publicOrigin;
   boolean reportOnly;
   TlsFiles tls;
+  final BlockingQueue<FinishedRequest> logged = new LinkedBlockingQueue<>();
 
   private PermitVerifier verifier;
   private ProxyServer server;
@@ -46,7 +50,7 @@ final class LocalProxy implements AutoCloseable {
     server =
         new ProxyServer(
             new ServerSettings(
-                new ListenAddress("127.0.0.1", 0), tls, request -> {}, new SimpleMeterRegistry()),
+                new ListenAddress("127.0.0.1", 0), tls, logged::add, new SimpleMeterRegistry()),
             new Routing(
                 filter.build(),
                 new ProtectedPaths(List.of(), Stream.of(OPEN).map(OpenRoute::parse).toList()),

@@ -90,6 +90,25 @@ class ProxyStreamsTest {
     try (RawHttpConnection line = send("GET /docs/events", "")) {
       assertThatThrownBy(line::read).isInstanceOf(EOFException.class);
     }
+    assertThat(proxy.logged.poll(30, TimeUnit.SECONDS).reason())
+        .isEqualTo(silent ? "upstream-timeout" : "upstream-failed");
+  }
+
+  @Test
+  void aCallerThatHangsUpIsNotLoggedAsAFailureOfTheService() throws Exception {
+    service.script =
+        (head, line) -> {
+          line.write(EVENT_STREAM);
+          while (proxy.logged.isEmpty()) {
+            line.write(chunk("data: 1\n\n"));
+          }
+        };
+    try (RawHttpConnection line = send("GET /docs/events", "")) {
+      assertThat(line.readThrough(END_OF_HEAD)).startsWith("HTTP/1.1 200");
+    }
+    assertThat(proxy.logged.poll(30, TimeUnit.SECONDS).toJson())
+        .contains("\"outcome\":\"aborted\"")
+        .doesNotContain("reason", "upstream");
   }
 
   @Test

@@ -62,6 +62,16 @@ class ServeTest {
   }
 
   @Test
+  void aProxyInFrontThatIsNotListedIsPointedOutOnce() throws IOException {
+    for (String path : List.of("/v1/first", "/v1/second")) {
+      AGENT.order().to("POST", path).field("X-Forwarded-For", "192.0.2.66").send(port);
+    }
+    assertThat(proxy.awaitOutput("\"POST /v1/second\": refused").output())
+        .containsOnlyOnce("list it with --trusted-proxy")
+        .contains("a request from 127.0.0.1 has X-Forwarded-For");
+  }
+
+  @Test
   void theUpstreamGetsTheRequestOnceWithWhatWasVerifiedAndNoForgery() throws IOException {
     service.handler =
         exchange -> {

@@ -108,6 +108,7 @@ class ServerTlsTest {
         "sec1.key | sec1.pem | sec1.key: it holds a private key and no certificate; are --tls-cert and --tls-key swapped?",
         "sec1.pem | sec1.pem | it holds a certificate and no private key",
         "sec1.pem | p384.key | the key does not match the certificate of \"CN=sec1\"",
+        "unordered.pem | p384.key | the key does not match the certificate of \"CN=sec1\"",
         "sec1.pem | pkcs1.key | the key does not match",
         "ca.crt | sec1.key | the key does not match the certificate of \"CN=ca\"",
         "pkcs1.pem | locked8.key | locked8.key: the key is encrypted",

@@ -3,6 +3,7 @@ package dev.boundpermit.server.proxy;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.server.log.RequestLogEntry;
 import dev.boundpermit.server.proxy.UpstreamClient.Pool;
+import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
@@ -29,6 +30,7 @@ final class OpenExchange extends Request.Wrapper {
   private volatile @Nullable WebSocketTunnel tunnel;
   private volatile boolean eventStream;
   private volatile boolean stopped;
+  private volatile boolean callerGone;
 
   OpenExchange(Request request, Response response, Callback callback, OpenExchanges all) {
     super(request);
@@ -51,6 +53,25 @@ final class OpenExchange extends Request.Wrapper {
   @Override
   public HttpFields getHeaders() {
     return fields;
+  }
+
+  /** Jetty reports a failure to write to the caller as a failure of the service's answer. */
+  Response watchedResponse() {
+    return new Response.Wrapper(this, response) {
+      @Override
+      public void write(boolean last, ByteBuffer bytes, Callback written) {
+        super.write(
+            last,
+            bytes,
+            new Callback.Nested(written) {
+              @Override
+              public void failed(Throwable failure) {
+                callerGone = true;
+                super.failed(failure);
+              }
+            });
+      }
+    };
   }
 
   Pool pool() {
@@ -112,6 +133,10 @@ final class OpenExchange extends Request.Wrapper {
 
   /** Answers with a problem, or breaks the connection if the service's answer has begun. */
   void upstreamFailed(Throwable failure) {
+    if (callerGone) {
+      end(failure);
+      return;
+    }
     ProxyProblem problem = problem(failure);
     if (response.isCommitted()) {
       RequestLogEntry.of(this).reason(problem.reason());

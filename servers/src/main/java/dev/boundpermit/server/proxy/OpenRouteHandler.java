@@ -45,7 +45,7 @@ final class OpenRouteHandler extends ProxyHandler {
     }
     // While the proxy waits for the service, it is the service's silence that is timed.
     request.addIdleTimeoutListener(timeout -> false);
-    send(exchange, response);
+    send(exchange, exchange.watchedResponse());
     return true;
   }
 

@@ -6,7 +6,9 @@ import dev.boundpermit.server.log.RequestLogEntry;
 import dev.boundpermit.verifier.internal.http.CorsPreflight;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpURI;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.http.UriCompliance.Violation;
@@ -21,12 +23,15 @@ final class PermitRouter extends Handler.AbstractContainer {
   static final UriCompliance URIS =
       UriCompliance.UNSAFE.without("proxy", Violation.USER_INFO, Violation.FRAGMENT);
 
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
   private static final String FORWARDING = Forwarding.class.getName();
 
   private final Routing routing;
   private final TrustedProxies trusted;
   private final Handler checked;
   private final Handler open;
+  private final AtomicBoolean warnedOfUnlistedProxy = new AtomicBoolean();
 
   PermitRouter(Routing routing, TrustedProxies trusted, Handler checked, Handler open) {
     this.routing = routing;
@@ -51,6 +56,7 @@ final class PermitRouter extends Handler.AbstractContainer {
   public boolean handle(Request request, Response response, Callback callback) throws Exception {
     Forwarding forwarding = Forwarding.of(request, trusted, routing);
     request.setAttribute(FORWARDING, forwarding);
+    warnOfUnlistedProxy(request, forwarding);
     RequestLogEntry log =
         RequestLogEntry.of(request).client(forwarding.client()).route("protected");
     HttpURI uri = request.getHttpURI();
@@ -70,6 +76,20 @@ final class PermitRouter extends Handler.AbstractContainer {
           request, response, Callback.from(() -> logRefusedBody(request, log), callback));
     }
     return true;
+  }
+
+  /** Only once, since any caller can send these fields. */
+  private void warnOfUnlistedProxy(Request request, Forwarding forwarding) {
+    if (!forwarding.viaTrustedProxy()
+        && (request.getHeaders().contains(HttpHeader.X_FORWARDED_FOR)
+            || request.getHeaders().contains(HttpHeader.FORWARDED))
+        && !warnedOfUnlistedProxy.getAndSet(true)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "a request from "
+              + forwarding.client()
+              + " has X-Forwarded-For or Forwarded, which is ignored; if that address is a proxy of yours, list it with --trusted-proxy");
+    }
   }
 
   /** Such a request never reaches the filter, whose ruling is logged otherwise. */

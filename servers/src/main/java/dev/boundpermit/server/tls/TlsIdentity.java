@@ -80,7 +80,15 @@ record TlsIdentity(X509Certificate certificate, SSLContext context) {
         .orElseThrow(
             () ->
                 new FormatException(
-                    "the key does not match the certificate of " + name(candidates.get(0))));
+                    "the key does not match the certificate of " + name(leaf(candidates))));
+  }
+
+  /** Returns the first certificate that is not an authority's, or else the first of all. */
+  private static X509Certificate leaf(List<X509Certificate> certificates) {
+    return certificates.stream()
+        .filter(each -> each.getBasicConstraints() < 0)
+        .findFirst()
+        .orElse(certificates.get(0));
   }
 
   private static boolean verifies(X509Certificate certificate, String algorithm, byte[] signature) {
