@@ -55,7 +55,7 @@ class PrincipalCommandsTest {
         .isNotEqualTo(key);
     assertThat(run("principal list --json").out())
         .containsPattern("\"earlier_keys_expire\":\\[\"2");
-    run("principal remove bot").result();
+    assertThat(run("principal remove bot").result()).isEqualTo("bot is removed.\n");
     assertThat(run("principal list").out()).isEqualTo("There is no principal.\n");
   }
 
@@ -85,7 +85,7 @@ class PrincipalCommandsTest {
     Path first = add("first", "admin --group finance");
     Path second = add("second", "admin --group finance");
     Path draft = Files.writeString(folder.resolve("draft.yaml"), POLICIES + "second_admin: true\n");
-    run("ratify " + draft + " --name anyone").result();
+    assertThat(run("ratify " + draft + " --name anyone").result()).contains("needs a second admin");
     Files.writeString(draft, POLICIES);
 
     assertThat(run("ratify " + draft + " --name second").err())

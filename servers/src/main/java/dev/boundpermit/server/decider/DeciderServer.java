@@ -4,7 +4,6 @@ import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
-import dev.boundpermit.server.body.RequestHeads;
 import dev.boundpermit.server.jetty.JettyServer;
 import dev.boundpermit.server.jetty.ServerSettings;
 import java.io.IOException;
@@ -28,7 +27,7 @@ public final class DeciderServer implements AutoCloseable {
     this.bodyTimeout = bodyTimeout;
     // The cache of fields would compare bearer keys, and not in constant time.
     jetty = new JettyServer("decider", THREADS, settings, http -> http.setHeaderCacheSize(0));
-    RequestHeads.limitFields(jetty.connector());
+
     url = jetty.bind();
   }
 

@@ -1,5 +1,6 @@
 package dev.boundpermit.server.jetty;
 
+import dev.boundpermit.server.body.RequestHeads;
 import dev.boundpermit.server.log.RequestRecorder;
 import dev.boundpermit.server.tls.TlsFiles;
 import java.io.IOException;
@@ -70,6 +71,7 @@ public final class JettyServer implements AutoCloseable {
     connector.setPort(settings.address().port());
     connector.setAcceptQueueSize(ACCEPT_QUEUE_SIZE);
     connector.setIdleTimeout(KEEP_ALIVE.toMillis());
+    RequestHeads.limitFields(connector);
     server.addConnector(connector);
   }
 
