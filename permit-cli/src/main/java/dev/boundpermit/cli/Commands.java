@@ -98,6 +98,7 @@ final class Commands {
                 new PrincipalCommands.Rotate(terminal),
                 new PrincipalCommands.Remove(terminal),
                 new PrincipalCommands.Listing(terminal)))
+        .addSubcommand("webhooks", WebhookCommands.group(terminal))
         .addSubcommand(
             "approvals",
             group(

@@ -1,16 +1,12 @@
 package dev.boundpermit.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.WebhookEndpoint;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -83,15 +79,13 @@ class WebhookCommandsTest {
   }
 
   private String webhooks(String... words) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    PrintStream print = new PrintStream(out, true, UTF_8);
-    int exit =
-        WebhookCommands.group(
-                new Terminal(InputStream.nullInputStream(), print, print, () -> false))
-            .execute(
-                Stream.concat(Stream.of(words), Stream.of("--db=" + folder.resolve("decider.db")))
-                    .toArray(String[]::new));
-    assertThat(exit).as(out.toString(UTF_8)).isZero();
-    return out.toString(UTF_8);
+    return Run.of(
+            Stream.of(
+                    List.of("decider", "webhooks"),
+                    List.of(words),
+                    List.of("--db=" + folder.resolve("decider.db")))
+                .flatMap(List::stream)
+                .toArray())
+        .result();
   }
 }
