@@ -179,7 +179,7 @@ public final class DeciderStore {
             sql -> {
               ChainHead known = lossGuard.committed();
               DeciderTransaction transaction = new DeciderTransaction(this, sql);
-              boolean lost = LedgerLossGuard.isMissing(transaction, known);
+              boolean lost = lossGuard.hasLost(transaction, known);
               if (lost) {
                 LedgerLossGuard.stopDeciding(transaction, known);
               }
@@ -188,6 +188,9 @@ public final class DeciderStore {
               }
               Supplier<T> outcome = attempt(work, transaction);
               ChainHead end = transaction.head();
+              if (!lost) {
+                lossGuard.found(known, end);
+              }
               return () -> {
                 lossGuard.advance(known, lost, end);
                 return outcome.get();

@@ -21,6 +21,11 @@ public final class LedgerLossGuard {
 
   private final AtomicReference<ChainHead> committed = new AtomicReference<>(ChainHead.EMPTY);
 
+  /** An end of the ledger, and a row that was found before it. */
+  private record Found(ChainHead row, ChainHead end) {}
+
+  private volatile Found lastFound = new Found(ChainHead.EMPTY, ChainHead.EMPTY);
+
   /** Returns the latest end of the ledger that is known to have been committed. */
   ChainHead committed() {
     return requireNonNull(committed.get());
@@ -37,6 +42,19 @@ public final class LedgerLossGuard {
                 ResultSet::next,
                 known.count(),
                 known.hash());
+  }
+
+  /**
+   * Answers as {@link #isMissing} does, with no query for a call that follows another in the same
+   * commit. The hash of the ledger's end stands for all the rows before it.
+   */
+  boolean hasLost(DeciderTransaction transaction, ChainHead known) throws SQLException {
+    return !lastFound.equals(new Found(known, transaction.head())) && isMissing(transaction, known);
+  }
+
+  /** Notes where a call that did not miss this row left the end of the ledger. */
+  void found(ChainHead known, ChainHead end) {
+    lastFound = new Found(known, end);
   }
 
   static void stopDeciding(DeciderTransaction transaction, ChainHead lost) throws SQLException {
