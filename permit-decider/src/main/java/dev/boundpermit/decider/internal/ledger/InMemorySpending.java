@@ -33,10 +33,16 @@ public final class InMemorySpending implements Spending {
   }
 
   @Override
-  public List<Counter> between(String name, String after, String through, int most) {
+  public List<Counter> between(String name, Instant after, Instant through, int most) {
     List<Counter> found = new ArrayList<>();
     for (Counter counter :
-        counters.subMap(new Key(name, after), false, new Key(name, through), true).values()) {
+        counters
+            .subMap(
+                new Key(name, RollingCounter.period(after)),
+                false,
+                new Key(name, RollingCounter.period(through)),
+                true)
+            .values()) {
       if (found.size() == most) {
         break;
       }

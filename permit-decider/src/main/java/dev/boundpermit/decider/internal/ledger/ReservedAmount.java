@@ -18,10 +18,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the name of the counter
  * @param period the day or month in which it counts, or its time if the window is rolling
- * @param span the length of a rolling window, or null
+ * @param rolling null unless the window is rolling
  */
 public record ReservedAmount(
-    String name, String period, BigDecimal amount, boolean isMoney, @Nullable Duration span) {
+    String name, String period, BigDecimal amount, boolean isMoney, @Nullable Rolling rolling) {
+  /** When an amount was reserved, and the length of the window in which it counts. */
+  public record Rolling(Instant at, Duration span) {}
+
   /**
    * Exponents are refused. A ledger check adds up rows that anyone may have written, and a huge
    * exponent could make that take hours.
@@ -31,7 +34,11 @@ public record ReservedAmount(
   public static ReservedAmount rolling(
       Ceiling ceiling, Duration span, Instant at, BigDecimal amount) {
     return new ReservedAmount(
-        ceiling.counter(), RollingCounter.period(at), amount, ceiling.isMoney(), span);
+        ceiling.counter(),
+        RollingCounter.period(at),
+        amount,
+        ceiling.isMoney(),
+        new Rolling(at, span));
   }
 
   public static List<ReservedAmount> of(LedgerRow row, String member) {
@@ -49,7 +56,11 @@ public record ReservedAmount(
         amount.string("period"),
         new BigDecimal(amount.string(member)),
         amount.has(money),
-        amount.has("window_seconds") ? Duration.ofSeconds(amount.count("window_seconds")) : null);
+        amount.has("window_seconds")
+            ? new Rolling(
+                Instant.parse(amount.string("period")),
+                Duration.ofSeconds(amount.count("window_seconds")))
+            : null);
   }
 
   /** A cap is in euros. A limit's counter has its currency in its name. */
@@ -57,13 +68,8 @@ public record ReservedAmount(
     return Ceiling.isOfLimit(counter) ? "amount" : "eur";
   }
 
-  /** Returns when an amount under a rolling window was reserved. */
-  Instant at() {
-    return Instant.parse(period);
-  }
-
   ReservedAmount in(String otherPeriod) {
-    return new ReservedAmount(name, otherPeriod, amount, isMoney, span);
+    return new ReservedAmount(name, otherPeriod, amount, isMoney, rolling);
   }
 
   public Map<String, Object> json() {
@@ -76,8 +82,8 @@ public record ReservedAmount(
                 period,
                 isMoney ? moneyMember(name) : "calls",
                 Amounts.text(amount)));
-    if (span != null) {
-      members.put("window_seconds", BigInteger.valueOf(span.toSeconds()));
+    if (rolling != null) {
+      members.put("window_seconds", BigInteger.valueOf(rolling.span().toSeconds()));
     }
     return members;
   }

@@ -30,7 +30,8 @@ public record RollingCounter(Spending spending, String name, Duration span) {
 
   private static final int MOST_SEARCHED = 1000;
 
-  static String period(Instant at) {
+  /** Returns the period of the entry with this time. */
+  public static String period(Instant at) {
     return PERIOD.format(at);
   }
 
@@ -65,8 +66,7 @@ public record RollingCounter(Spending spending, String name, Duration span) {
   public Instant roomAt(Instant now, BigDecimal consumed, Predicate<BigDecimal> hasRoom)
       throws SQLException {
     BigDecimal left = consumed;
-    for (Counter entry :
-        spending.between(name, period(now.minus(span)), period(now.plus(span)), MOST_SEARCHED)) {
+    for (Counter entry : spending.between(name, now.minus(span), now.plus(span), MOST_SEARCHED)) {
       left = left.subtract(entry.total());
       if (hasRoom.test(left)) {
         return Instant.parse(entry.period()).plus(span);
@@ -111,7 +111,7 @@ public record RollingCounter(Spending spending, String name, Duration span) {
   }
 
   private BigDecimal entries(Instant after, Instant through) throws SQLException {
-    return spending.between(name, period(after), period(through), Integer.MAX_VALUE).stream()
+    return spending.between(name, after, through, Integer.MAX_VALUE).stream()
         .map(Counter::total)
         .reduce(BigDecimal.ZERO, BigDecimal::add);
   }

@@ -15,10 +15,8 @@ public interface Spending {
   /** Returns every counter of one day or month. */
   List<Counter> inPeriod(String period) throws SQLException;
 
-  /**
-   * Returns the first of a limit's counters whose period is after one and up to another, in order.
-   */
-  List<Counter> between(String name, String after, String through, int most) throws SQLException;
+  /** Returns the first entries of a rolling window after one time and up to another, in order. */
+  List<Counter> between(String name, Instant after, Instant through, int most) throws SQLException;
 
   default BigDecimal total(String name, String period) throws SQLException {
     return find(name, period).map(Counter::total).orElse(BigDecimal.ZERO);
@@ -30,22 +28,24 @@ public interface Spending {
    * @param lastClockStep when the clock last stepped back
    */
   default BigDecimal consumed(ReservedAmount amount, Instant lastClockStep) throws SQLException {
-    return amount.span() == null
+    ReservedAmount.Rolling rolling = amount.rolling();
+    return rolling == null
         ? total(amount.name(), amount.period())
-        : new RollingCounter(this, amount.name(), amount.span())
-            .consumed(amount.at(), lastClockStep);
+        : new RollingCounter(this, amount.name(), rolling.span())
+            .consumed(rolling.at(), lastClockStep);
   }
 
   default void reserve(List<ReservedAmount> reserved) throws SQLException {
     for (ReservedAmount amount : reserved) {
-      if (amount.span() == null) {
+      ReservedAmount.Rolling rolling = amount.rolling();
+      if (rolling == null) {
         put(
-            Counter.ofCalendar(
-                amount.name(),
-                amount.period(),
-                total(amount.name(), amount.period()).add(amount.amount())));
+            find(amount.name(), amount.period())
+                .map(counter -> counter.withTotal(counter.total().add(amount.amount())))
+                .orElseGet(
+                    () -> Counter.ofCalendar(amount.name(), amount.period(), amount.amount())));
       } else {
-        new RollingCounter(this, amount.name(), amount.span()).add(amount.at(), amount.amount());
+        new RollingCounter(this, amount.name(), rolling.span()).add(rolling.at(), amount.amount());
       }
     }
   }
@@ -60,9 +60,10 @@ public interface Spending {
       if (counter != null) {
         BigDecimal released = amount.amount().min(counter.total());
         put(counter.withTotal(counter.total().subtract(released)));
-        if (amount.span() != null) {
-          new RollingCounter(this, amount.name(), amount.span())
-              .adjustSum(amount.at(), released.negate());
+        ReservedAmount.Rolling rolling = amount.rolling();
+        if (rolling != null) {
+          new RollingCounter(this, amount.name(), rolling.span())
+              .adjustSum(rolling.at(), released.negate());
         }
       }
     }

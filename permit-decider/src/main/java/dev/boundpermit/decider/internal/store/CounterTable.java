@@ -3,12 +3,14 @@ package dev.boundpermit.decider.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.decider.internal.ledger.Counter;
+import dev.boundpermit.decider.internal.ledger.RollingCounter;
 import dev.boundpermit.decider.internal.ledger.Spending;
 import dev.boundpermit.decider.internal.policy.Amounts;
 import dev.boundpermit.decider.internal.policy.Ceiling;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +27,7 @@ public final class CounterTable implements Spending {
   private static final String OF_LIMITS =
       "SELECT name, period, total, expires_at FROM boundpermit_limit_counter WHERE ";
 
-  private record Range(String name, String after, String through, int most) {}
+  private record Range(String name, Instant after, Instant through, int most) {}
 
   private final DeciderTransaction transaction;
   private final Map<List<String>, Optional<Counter>> read = new HashMap<>();
@@ -55,7 +57,15 @@ public final class CounterTable implements Spending {
   @Override
   public void put(Counter counter) throws SQLException {
     String total = Amounts.text(counter.total());
-    if (Ceiling.isOfLimit(counter.name())) {
+    List<String> key = List.of(counter.name(), counter.period());
+    if (Ceiling.isOfLimit(counter.name()) && hasExpiry(key, counter.expiresAt())) {
+      // Setting the expiry, even to the same value, would make SQLite write its index again.
+      transaction.change(
+          "UPDATE boundpermit_limit_counter SET total = ? WHERE name = ? AND period = ?",
+          total,
+          counter.name(),
+          counter.period());
+    } else if (Ceiling.isOfLimit(counter.name())) {
       transaction.change(
           "INSERT INTO boundpermit_limit_counter VALUES (?, ?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total, expires_at = excluded.expires_at",
           counter.name(),
@@ -69,7 +79,7 @@ public final class CounterTable implements Spending {
           counter.period(),
           total);
     }
-    read.put(List.of(counter.name(), counter.period()), Optional.of(counter));
+    read.put(key, Optional.of(counter));
     ranges.keySet().removeIf(range -> range.name().equals(counter.name()));
   }
 
@@ -85,7 +95,7 @@ public final class CounterTable implements Spending {
   }
 
   @Override
-  public List<Counter> between(String name, String after, String through, int most)
+  public List<Counter> between(String name, Instant after, Instant through, int most)
       throws SQLException {
     Range range = new Range(name, after, through, most);
     List<Counter> found = ranges.get(range);
@@ -97,8 +107,8 @@ public final class CounterTable implements Spending {
                   OF_LIMITS + "name = ? AND period > ? AND period <= ? ORDER BY period LIMIT ?",
                   CounterTable::counter,
                   name,
-                  after,
-                  through,
+                  RollingCounter.period(after),
+                  RollingCounter.period(through),
                   most);
       ranges.put(range, found);
     }
@@ -121,6 +131,12 @@ public final class CounterTable implements Spending {
             prefix + (char) ('"' + 1),
             period,
             most);
+  }
+
+  private boolean hasExpiry(List<String> key, long expiresAt) {
+    return read.getOrDefault(key, Optional.empty())
+        .filter(stored -> stored.expiresAt() == expiresAt)
+        .isPresent();
   }
 
   private static Counter counter(ResultSet row) throws SQLException {
