@@ -79,7 +79,7 @@ final class Steps {
         Tuple.of(3, BACK.map(Step.Repeat::new)),
         Tuple.of(4, of(Duration.ZERO, Duration.ofMillis(1)).map(Step.AskAtReset::new)),
         Tuple.of(5, combine(BACK, of(Step.Outcome.class)).as(Step.Report::new)),
-        Tuple.of(3, BACK.map(Step.Release::new)),
+        Tuple.of(5, of(0, 1, 2, 3, 5).map(Step.Release::new)),
         Tuple.of(20, combine(BACK, approvers()).as(Step.Grant::new)),
         Tuple.of(5, combine(BACK, approvers()).as(Step.Approve::new)),
         Tuple.of(1, combine(BACK, approvers()).as(Step.Deny::new)),
