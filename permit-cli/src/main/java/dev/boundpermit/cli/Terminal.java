@@ -71,7 +71,7 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
         PrivateKeyText.isIn(text)
             ? PrivateKeyText.REFUSAL
             : BEARER_KEY.matcher(PASSWORD.matcher(text).replaceAll("$1...")).replaceAll("bpk_...");
-safe = VAULT_TOKEN.matcher(safe).replaceAll("(a token, which belongs in VAULT_TOKEN)");
+    safe = VAULT_TOKEN.matcher(safe).replaceAll("(a token, which belongs in VAULT_TOKEN)");
     err.writeBytes(("permit: " + printable(safe) + '\n').getBytes(UTF_8));
     err.flush();
   }

@@ -73,8 +73,7 @@ class FailingSignerTest {
     Conclusion conclusion = verified.effected("t-1", PAID);
     assertThat(conclusion.response()).isEqualTo(PAID);
     assertThat(conclusion.storeFailure()).isEmpty();
-    assertThat(((Repeat) verifier.verify(request)).response())
-        .isEqualTo(PAID);
+    assertThat(((Repeat) verifier.verify(request)).response()).isEqualTo(PAID);
 
     signer.state = RemoteSigner.State.WORKS;
     Polling.until(

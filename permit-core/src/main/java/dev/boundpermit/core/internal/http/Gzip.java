@@ -33,7 +33,8 @@ public final class Gzip {
       skipHeader(in, member);
       inflater.setInput(in);
       ByteArrayOutputStream parts = new ByteArrayOutputStream();
-      drain(inflater, maxBytes, part -> parts.write(part.array(), 0, part.limit()));
+      drain(
+          inflater, maxBytes, part -> parts.write(part.array(), part.arrayOffset(), part.limit()));
       byte[] body = parts.toByteArray();
       if (in.getInt() != crc(body, body.length) || in.getInt() != body.length) {
         throw new FormatException("the gzip body's checksum or length is wrong");
