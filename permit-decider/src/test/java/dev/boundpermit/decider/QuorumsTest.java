@@ -38,6 +38,19 @@ class QuorumsTest {
   }
 
   @Test
+  void aGrantCountsAgainWhenItsApproverIsAnAgentNoLonger() {
+    Decision proposed = team.refund("a", 300);
+    approvals.grant(proposed.id(), team.lead, "");
+    decider.principals().change("lead", Principal.Settings.of(Role.DECIDE), RefundFixture.OPERATOR);
+    assertThat(approvals.get(proposed.id()).state()).isEqualTo(Approval.State.PENDING);
+
+    decider
+        .principals()
+        .change("lead", Principal.Settings.of(Role.APPROVE), RefundFixture.OPERATOR);
+    assertThat(team.resume(proposed).reason()).isEqualTo(Reason.PASSED);
+  }
+
+  @Test
   void twoDifferentPeopleFromTheGroupMustGrant() {
     Decision proposed = team.refund("a", 6000);
     long id = proposed.id();

@@ -66,6 +66,7 @@ final class ModelComparison implements AutoCloseable {
     ActionRequest sent;
     Refund refund;
     Decision first;
+    Proposal resumed;
     Instant reportBy;
     Step.Outcome reported;
     boolean released;
@@ -179,6 +180,7 @@ final class ModelComparison implements AutoCloseable {
   private void ask(Refund refund, long cited, Proposal resumed) {
     Request request = new Request();
     request.refund = refund;
+    request.resumed = resumed;
     request.sent = refund.request().approval(cited).build();
     Caller caller = caller(refund.agent());
     List<Explanation> explained = new ArrayList<>();
@@ -277,6 +279,8 @@ final class ModelComparison implements AutoCloseable {
     if (request.reported != null || request.released) {
       expected =
           request.reported == Step.Outcome.SUCCESS ? Decision.Kind.EXECUTED : Decision.Kind.FAILED;
+    } else if (request.resumed != null && request.resumed.ended == State.DENIED) {
+      expected = Decision.Kind.DENIED;
     } else if (expected == Decision.Kind.PERMITTED) {
       expected =
           limits.now().isBefore(request.reportBy) ? Decision.Kind.PENDING : Decision.Kind.UNKNOWN;

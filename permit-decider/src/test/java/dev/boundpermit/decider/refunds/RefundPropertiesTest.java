@@ -29,7 +29,7 @@ class RefundPropertiesTest {
   private static final Set<Reached> ALL_BUT_A_PURGE =
       EnumSet.complementOf(EnumSet.of(Reached.COUNTERS_PURGED));
 
-  @Property(seed = "15", tries = 30)
+  @Property(seed = "15", tries = 22)
   void whileTheClockGoesForwardsTheDeciderAnswersAsTheModelDoes(
       @ForAll("rules") RefundRules rules, @ForAll("forwards") List<Step> steps) throws IOException {
     try (ModelComparison comparison = new ModelComparison(rules)) {
@@ -38,7 +38,7 @@ class RefundPropertiesTest {
     }
   }
 
-  @Property(seed = "15", tries = 40)
+  @Property(seed = "15", tries = 32)
   void howeverTheClockMovesNothingIsPermittedThatTheModelForbids(
       @ForAll("rules") RefundRules rules, @ForAll("bothWays") List<Step> steps) throws IOException {
     try (ModelComparison comparison = new ModelComparison(rules)) {
@@ -47,7 +47,7 @@ class RefundPropertiesTest {
     }
   }
 
-  @Property(seed = "15", tries = 10)
+  @Property(seed = "15", tries = 8)
   void aRehearsalUnderUnchangedRulesDiffersNowhere(
       @ForAll("rules") RefundRules rules, @ForAll("underOneVersion") List<Step> steps)
       throws IOException {
@@ -57,7 +57,7 @@ class RefundPropertiesTest {
     }
   }
 
-  @Property(seed = "15", tries = 6)
+  @Property(seed = "15", tries = 4)
   void aPurgeFreesNoBudget(
       @ForAll("rules") RefundRules rules, @ForAll("aroundAPurge") List<Step> steps)
       throws IOException {

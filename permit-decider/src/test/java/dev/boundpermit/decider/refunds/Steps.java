@@ -3,7 +3,6 @@ package dev.boundpermit.decider.refunds;
 import static net.jqwik.api.Arbitraries.frequency;
 import static net.jqwik.api.Arbitraries.frequencyOf;
 import static net.jqwik.api.Arbitraries.just;
-import static net.jqwik.api.Arbitraries.of;
 import static net.jqwik.api.Combinators.combine;
 
 import dev.boundpermit.decider.Actor;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Tuple;
 
@@ -53,7 +53,7 @@ final class Steps {
 
   static Arbitrary<RefundRules> rules() {
     return combine(
-            of(true, false),
+            Arbitraries.of(true, false),
             limits().list().uniqueElements(Limit::name).ofMinSize(1).ofMaxSize(3),
             frequencyOf(
                 Tuple.of(1, just(List.<Entry>of())),
@@ -73,45 +73,46 @@ final class Steps {
   }
 
   static Arbitrary<Step> forwardsUnderOneVersion() {
-    Arbitrary<String> names = of(STAFF).map(Step.SetPrincipal::name);
+    Arbitrary<String> names = Arbitraries.of(STAFF).map(Step.SetPrincipal::name);
     return frequencyOf(
         Tuple.of(34, refunds().map(Step.Ask::new)),
         Tuple.of(3, BACK.map(Step.Repeat::new)),
-        Tuple.of(4, of(Duration.ZERO, Duration.ofMillis(1)).map(Step.AskAtReset::new)),
-        Tuple.of(5, combine(BACK, of(Step.Outcome.class)).as(Step.Report::new)),
-        Tuple.of(5, of(0, 1, 2, 3, 5).map(Step.Release::new)),
+        Tuple.of(4, Arbitraries.of(Duration.ZERO, Duration.ofMillis(1)).map(Step.AskAtReset::new)),
+        Tuple.of(5, combine(BACK, Arbitraries.of(Step.Outcome.class)).as(Step.Report::new)),
+        Tuple.of(5, Arbitraries.of(0, 1, 2, 3, 5).map(Step.Release::new)),
         Tuple.of(20, combine(BACK, approvers()).as(Step.Grant::new)),
         Tuple.of(5, combine(BACK, approvers()).as(Step.Approve::new)),
         Tuple.of(1, combine(BACK, approvers()).as(Step.Deny::new)),
         Tuple.of(1, BACK.map(Step.Cancel::new)),
         Tuple.of(9, BACK.map(back -> new Step.Resume(back, Step.Difference.NONE))),
-        Tuple.of(2, combine(BACK, of(Step.Difference.class)).as(Step.Resume::new)),
-        Tuple.of(3, of(STAFF).map(Step.class::cast)),
+        Tuple.of(2, combine(BACK, Arbitraries.of(Step.Difference.class)).as(Step.Resume::new)),
+        Tuple.of(3, Arbitraries.of(STAFF).map(Step.class::cast)),
         Tuple.of(1, combine(names, members()).as(Step.SetPrincipal::new)),
         Tuple.of(1, names.map(Step.RemovePrincipal::new)),
         Tuple.of(2, combine(BACK, members()).as(Step.ChangeGrantor::new)),
         Tuple.of(1, BACK.map(Step.ReplaceGrantor::new)),
         Tuple.of(
             2,
-            of("Z", "Europe/Berlin", "Pacific/Kiritimati", "Pacific/Pago_Pago")
+            Arbitraries.of("Z", "Europe/Berlin", "Pacific/Kiritimati", "Pacific/Pago_Pago")
                 .map(ZoneId::of)
                 .map(Step.SetZone::new)),
         Tuple.of(7, clockSteps().map(Step.MoveClock::new)));
   }
 
   private static Arbitrary<Step> ratifications() {
-    return combine(of(Step.Part.class), rules()).as(Step.Ratify::new);
+    return combine(Arbitraries.of(Step.Part.class), rules()).as(Step.Ratify::new);
   }
 
   private static Arbitrary<Duration> clockSteps() {
-    return frequencyOf(Tuple.of(3, of(SHORT)), Tuple.of(2, of(LONG)));
+    return frequencyOf(Tuple.of(3, Arbitraries.of(SHORT)), Tuple.of(2, Arbitraries.of(LONG)));
   }
 
   private static Arbitrary<Refund> refunds() {
     return combine(
             frequency(Tuple.of(6, "agent-1"), Tuple.of(3, "agent-2"), Tuple.of(1, "agent-10")),
-            of(CUSTOMERS).flatMap(all -> of(all).map(one -> Tuple.of((String) all.get(0), one))),
-            of("0.01", "10", "20.00", "20.01", "30", "40", "40.01", "60", "100")
+            Arbitraries.of(CUSTOMERS)
+                .flatMap(all -> Arbitraries.of(all).map(one -> Tuple.of((String) all.get(0), one))),
+            Arbitraries.of("0.01", "10", "20.00", "20.01", "30", "40", "40.01", "60", "100")
                 .map(BigDecimal::new),
             frequency(Tuple.of(12, "USD"), Tuple.of(4, "JPY"), Tuple.of(1, "EUR")))
         .as(
@@ -123,11 +124,19 @@ final class Steps {
     return frequencyOf(
         Tuple.of(
             12,
-            of("finance-1", "finance-2", "lead")
+            Arbitraries.of("finance-1", "finance-2", "lead")
                 .map(name -> new Approver(Actor.Kind.PRINCIPAL, name))),
-        Tuple.of(1, of("agent-1", "agent-2").map(name -> new Approver(Actor.Kind.PRINCIPAL, name))),
-        Tuple.of(3, of("key:1", "key:2").map(name -> new Approver(Actor.Kind.ADMIN_KEY, name))),
-        Tuple.of(1, of("finance-1", "agent-1").map(name -> new Approver(Actor.Kind.NAMED, name))));
+        Tuple.of(
+            1,
+            Arbitraries.of("agent-1", "agent-2")
+                .map(name -> new Approver(Actor.Kind.PRINCIPAL, name))),
+        Tuple.of(
+            3,
+            Arbitraries.of("key:1", "key:2").map(name -> new Approver(Actor.Kind.ADMIN_KEY, name))),
+        Tuple.of(
+            1,
+            Arbitraries.of("finance-1", "agent-1")
+                .map(name -> new Approver(Actor.Kind.NAMED, name))));
   }
 
   private static Arbitrary<Member> members() {
@@ -137,21 +146,21 @@ final class Steps {
                 Tuple.of(1, Role.ADMIN),
                 Tuple.of(1, Role.DECIDE),
                 Tuple.of(1, Role.AUDIT)),
-            of("support", "finance", "legal").set())
+            Arbitraries.of("support", "finance", "legal").set())
         .as(Member::new);
   }
 
   private static Arbitrary<Limit> limits() {
     return combine(
-            of("a", "b", "c"),
-            of(
+            Arbitraries.of("a", "b", "c"),
+            Arbitraries.of(
                 List.of(
                     List.<String>of(),
                     List.of("caller"),
                     List.of("/customer"),
                     List.of("caller", "/customer"))),
-            of("day", "month", "10m", "24h", "30d"),
-            of(
+            Arbitraries.of("day", "month", "10m", "24h", "30d"),
+            Arbitraries.of(
                 List.of(
                     Map.of(RefundRules.CALLS, new BigDecimal(2)),
                     Map.of(RefundRules.CALLS, new BigDecimal(4)),
@@ -170,8 +179,8 @@ final class Steps {
                 Tuple.of(4, amounts("40", "30")),
                 Tuple.of(2, Map.of("USD", new BigDecimal(30)))),
             frequency(Tuple.of(4, 1), Tuple.of(5, 2), Tuple.of(1, 3)),
-            of("", "", "finance", "legal"),
-            of(durations("PT10M", "PT1H", "P1D")))
+            Arbitraries.of("", "", "finance", "legal"),
+            Arbitraries.of(durations("PT10M", "PT1H", "P1D")))
         .as(Entry::new);
   }
 

@@ -111,7 +111,8 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
     if (before.role() == Role.DECIDE && after != Role.DECIDE) {
       new ProposalTable(transaction)
           .cancelAll(name, by, "its proposer may no longer ask for decisions");
-    } else if (before.role().mayApprove() || (after != null && after.mayApprove())) {
+    }
+    if (before.role().mayApprove() || (after != null && after.mayApprove())) {
       ProposalGrants.inForce(transaction).recountAll();
     }
   }
