@@ -48,6 +48,7 @@ final class Overload {
     new Overload(folder).proxy();
   }
 
+  @SuppressWarnings("try") // The second server only has to be running.
   private void decider() throws Exception {
     Files.writeString(
         folder.resolve("policies.yaml"),
@@ -155,6 +156,7 @@ final class Overload {
         "| %s: the statuses that the load got, where 0 is none | %s |  |  |%n", load, statuses);
   }
 
+  @SuppressWarnings("try") // The load only has to be connected.
   private static void stop(String load, ChildProcess server, Supplier<Flood> slow)
       throws Exception {
     try (Flood unused = slow.get().awaitSent()) {

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -173,8 +172,8 @@ class PrincipalRoutesTest {
   @Test
   void aThousandAgentsWaitWithNoThreadEach() throws Exception {
     List<Integer> agents = IntStream.range(0, 1000).boxed().toList();
-    Map<Integer, String> agentKeys = new ConcurrentHashMap<>();
-    Map<Integer, Long> proposals = new ConcurrentHashMap<>();
+    Map<Integer, String> agentKeys = new HashMap<>();
+    Map<Integer, Long> proposals = new HashMap<>();
     for (int agent : agents) {
       agentKeys.put(
           agent,

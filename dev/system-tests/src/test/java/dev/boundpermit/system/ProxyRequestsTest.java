@@ -95,8 +95,16 @@ class ProxyRequestsTest {
     service.script =
         (head, line) ->
             line.write(
-                "HTTP/1.1 200 OK\r\nConnection: X-Hop\r\nX-Hop: 1\r\nSet-Cookie: a=1\r\n"
-                    + "Set-Cookie: b=2\r\nContent-Length: 0\r\n\r\n");
+                String.join(
+                    "\r\n",
+                    "HTTP/1.1 200 OK",
+                    "Connection: X-Hop",
+                    "X-Hop: 1",
+                    "Set-Cookie: a=1",
+                    "Set-Cookie: b=2",
+                    "Content-Length: 0",
+                    "",
+                    ""));
     Reply reply =
         bare(
             proxy.start(service.port()),
