@@ -254,7 +254,7 @@ components:
         405 another method; 408 the body did not arrive in time; 409 a request id used otherwise, or a proposal that cannot take this answer;
         413 too large, or more values than the service's memory can parse; 422 a body or a confirmation that is not valid; 429 the key is past its rate limit,
         has too many calls waiting or is using its share of the memory, and nothing was recorded; 431 more than 100 header fields;
-        503 the database has failed, the service is stopping, or it is too busy.
+        503 the database or the signer has failed, the service is stopping, or it is too busy.
       headers:
         Retry-After: {description: "With 429 and 503, the seconds to wait.", schema: {type: integer}}
       content:
@@ -348,6 +348,7 @@ components:
           by_kind: {enum: [principal, admin_key, named], description: "With `named`, the name was only typed, and nothing proves it."}
           at: {type: string, format: date-time}
           comment: {type: [string, "null"]}
+          lapsed: {type: boolean, description: "True for a grant of an open approval that no longer counts, as when its approver has been removed."}
     UsedBy:
       type: [object, "null"]
       description: The decision that used the grant, as a repeat would get it now.

@@ -63,7 +63,7 @@ final class ApprovalView {
     return approval.needs().stream()
         .map(
             need ->
-                need.granted()
+                Math.min(need.granted(), need.count())
                     + " of "
                     + need.count()
                     + " from "
@@ -82,6 +82,7 @@ final class ApprovalView {
               + (answer.byKind() == Actor.Kind.NAMED ? " (a typed name)" : "")
               + " at "
               + seconds(answer.at())
+              + (answer.hasLapsed() ? ", which no longer counts" : "")
               + answer.comment().map(comment -> ": " + ReadableJson.of(comment)).orElse("."));
     }
     approval

@@ -68,8 +68,16 @@ final class AuditRotateCommand extends Subcommand {
     } else if (lost != null) {
       settings.lostKey(VerificationKey.load(lost));
     }
+    long before = Files.exists(log) ? Files.size(log) : 0;
     settings.open().close();
     String thumbprint = next.verificationKey().thumbprint();
+    if (Files.exists(log) && Files.size(log) == before) {
+      terminal.warn(
+          "no key change was written: the log is empty, or is already under the key "
+              + thumbprint
+              + ". --key takes the new key");
+      return Exit.REFUSED;
+    }
     return say(
         members("key", thumbprint),
         "The log goes on under the key " + thumbprint + ". Give its public half to your auditor.");

@@ -2,11 +2,14 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.core.vault.VaultSigner;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** Opens what an option names as a private key: a file, or a key in Vault. */
 final class PrivateKeys {
@@ -33,8 +36,17 @@ final class PrivateKeys {
   }
 
   private static Signer load(String name) throws IOException {
-    return isInVault(name)
-        ? VaultSigner.open(name.substring(VAULT.length()))
-        : SigningKey.load(Path.of(name));
+    if (!isInVault(name)) {
+      return SigningKey.load(Path.of(name));
+    }
+    try {
+      return VaultSigner.open(name.substring(VAULT.length()));
+    } catch (IOException e) {
+      // An outage is not a wrong call, and has another exit code.
+      if (e.getCause() instanceof ConnectException) {
+        throw new SigningException(Objects.toString(e.getMessage()), e);
+      }
+      throw e;
+    }
   }
 }

@@ -91,6 +91,18 @@ class AuditCommandsTest {
   }
 
   @Test
+  void aRotationWithItsKeysSwappedIsNoSuccess() {
+    Path first = desk.file("agent.jwk");
+    Path second = desk.file("issuer.jwk");
+
+    Run swapped = Run.of("audit", "rotate", "--previous-key", second, "--key", first, log);
+    assertThat(swapped.exit()).isOne();
+    assertThat(swapped.err()).contains("no key change was written");
+    assertThat(Run.of("audit", "rotate", "--previous-key", first, "--key", second, log).result())
+        .startsWith("The log goes on under");
+  }
+
+  @Test
   void progressIsForATerminalAlone() {
     assertThat(Run.onATerminal("audit", "verify", "--key", desk.file("agent.pub"), log).err())
         .startsWith("\rchecking: 9")

@@ -40,14 +40,24 @@ public final class Approval {
   /** One approver's grant or denial. Immutable. */
   public static final class Answer {
     private final LedgerRow row;
+    private final boolean hasLapsed;
 
-    Answer(LedgerRow row) {
+    Answer(LedgerRow row, boolean hasLapsed) {
       this.row = row;
+      this.hasLapsed = hasLapsed;
     }
 
     /** Tells whether it is a grant, and not a denial. */
     public boolean granted() {
       return Proposal.isGrant(row);
+    }
+
+    /**
+     * Tells whether it is a grant of an open proposal that no longer counts, as when its approver
+     * has been removed.
+     */
+    public boolean hasLapsed() {
+      return hasLapsed;
     }
 
     /** Returns the approver's name. */
@@ -100,7 +110,14 @@ public final class Approval {
 
   /** Returns the grants and denials, the oldest first. */
   public List<Answer> answers() {
-    return details.proposal().answers().stream().map(Answer::new).toList();
+    return details.proposal().answers().stream()
+        .map(
+            answer ->
+                new Answer(
+                    answer,
+                    !Proposal.isFinal(state())
+                        && !details.tally().counts(GrantTally.Grant.recorded(answer))))
+        .toList();
   }
 
   /**

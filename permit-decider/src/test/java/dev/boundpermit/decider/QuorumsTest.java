@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.decider.internal.ledger.JsonText;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -264,5 +265,68 @@ class QuorumsTest {
           .isEqualTo(Approval.State.GRANTED);
       assertThat(other.resume(proposed).kind()).isEqualTo(Decision.Kind.PROPOSED);
     }
+  }
+
+  @Test
+  void aRehearsalCountsTheGrantsUnderTheDraft() {
+    long id = team.refund("a", 6000).id();
+    approvals.grant(id, team.finance1, "");
+    Decision paid = approvals.approve(id, team.finance2, "");
+
+    for (String draft : List.of("count: 2", "count: 3", "count: 1")) {
+      List<Long> waiting = new ArrayList<>();
+      decider
+          .versions()
+          .rehearse(
+              PolicySet.parse(RefundFixture.POLICIES.replace("count: 2", draft)),
+              one -> waiting.add(one.actual().id()));
+      assertThat(waiting).as(draft).isEqualTo(draft.endsWith("3") ? List.of(paid.id()) : List.of());
+    }
+  }
+
+  @Test
+  void aSlipInNamingTheRecipientLeavesTheApprovalAndAnotherDenialSaysThatItIsUsedUp() {
+    team.ratify(RefundFixture.POLICIES + "    present_bound: api\n");
+    ActionRequest.Builder request = RefundFixture.request("a", 300, "USD").audience("api");
+    Decision proposed = decider.decide(team.agent, request.build());
+    approvals.grant(proposed.id(), team.lead, "");
+
+    assertThat(team.resume(proposed).detail()).endsWith("the approval can still be used");
+    assertThat(approvals.get(proposed.id()).state()).isEqualTo(Approval.State.GRANTED);
+    team.ratify(RefundFixture.POLICIES.replace("calls: 3", "calls: 0"));
+    assertThat(team.resume(proposed).detail()).endsWith("the approval is used up");
+    assertThat(approvals.get(proposed.id()).state()).isEqualTo(Approval.State.USED);
+  }
+
+  @Test
+  void aRemovedApproversGrantIsShownAsLapsed() {
+    long id = team.refund("a", 6000).id();
+    approvals.grant(id, team.finance1, "");
+    approvals.grant(id, team.lead, "");
+    decider.principals().remove("finance-1", RefundFixture.OPERATOR);
+
+    assertThat(approvals.get(id).answers())
+        .extracting(Approval.Answer::hasLapsed)
+        .containsExactly(true, false);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    '  from: finance' | '- from: finance' | remove its dash
+    "10000.00" | 10.000 | 10.000 means 10 USD
+    "200.00" | 2.500 | 2.500 means 2.5 USD
+    '  numeric:' | '  enum: {/amount/currency: [usd]}\\n      numeric:' | "usd" is not a currency
+    '  numeric:' | '  enum: {/amount/currency: [GBP]}\\n      numeric:' | does not list GBP
+    """)
+  void aLikelySlipGetsAWarning(String right, String slip, String warning) {
+    assertThat(
+            PolicyCheck.of(RefundFixture.POLICIES.replace(right, slip.replace("\\n", "\n")))
+                .warnings())
+        .singleElement()
+        .asString()
+        .contains(warning);
   }
 }

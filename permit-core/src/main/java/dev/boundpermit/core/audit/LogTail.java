@@ -93,12 +93,11 @@ final class LogTail {
       }
       fault = link.fault();
     }
-    throw damaged(
-        "its last record is not valid: "
-            + fault
-            + (ChainLink.WRONG_KEY.equals(fault)
-                ? " (to go on under a new key, run permit audit rotate)"
-                : ""));
+    String why = "its last record is not valid: " + fault;
+    throw ChainLink.WRONG_KEY.equals(fault)
+        ? damaged(
+            why, "give the log's own key, or to go on under a new one, run permit audit rotate")
+        : damaged(why);
   }
 
   private @Nullable Line lineBefore(long limit) throws IOException {
@@ -155,11 +154,13 @@ final class LogTail {
   }
 
   private IOException damaged(String why) {
+    return damaged(why, "keep it, and name a new file");
+  }
+
+  private IOException damaged(String why, String advice) {
     return new FileSystemException(
         path.toString(),
         null,
-        "the log cannot be continued, since "
-            + why
-            + ". Nothing was changed; keep it, and name a new file");
+        "the log cannot be continued, since " + why + ". Nothing was changed; " + advice);
   }
 }

@@ -13,10 +13,12 @@ import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -87,9 +89,13 @@ final class VaultClient {
       throw new InterruptedIOException("the call to Vault was interrupted");
     } catch (IOException e) {
       // The cause is left out, because it may quote what the server sent.
-      throw new IOException(
+      throw new ConnectException(
           "Vault cannot be reached: "
-              + without(secret, Objects.requireNonNullElse(e.getCause(), e).toString()));
+              + without(
+                  secret,
+                  e instanceof HttpTimeoutException
+                      ? Objects.toString(e.getMessage())
+                      : Objects.requireNonNullElse(e.getCause(), e).toString()));
     }
     if (response.status() != 200) {
       throw new IOException(

@@ -28,7 +28,12 @@ public record ApprovalBody(
 
   /** One approver's grant or denial. */
   public record Answer(
-      String answer, String by, String byKind, String at, @Nullable String comment) {}
+      String answer,
+      String by,
+      String byKind,
+      String at,
+      @Nullable String comment,
+      boolean lapsed) {}
 
   /** The decision that used the grant. */
   public record Use(long auditId, UUID requestId, String decision, String reason) {}
@@ -68,7 +73,8 @@ public record ApprovalBody(
                     answer.by(),
                     answer.byKind().code(),
                     answer.at().toString(),
-                    answer.comment().orElse(null)))
+                    answer.comment().orElse(null),
+                    answer.hasLapsed()))
         .toList();
   }
 

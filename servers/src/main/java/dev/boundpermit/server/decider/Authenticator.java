@@ -79,7 +79,7 @@ record Authenticator(BearerKeys fromEnvironment, Principals principals, Capacity
     log.reason(found.isPresent() ? "wrong-role" : "unknown-key");
     throw new Problem(
         403,
-        "the key does not have the role "
+        "the key is unknown, or does not have the role "
             + roles.stream().map(Role::code).collect(Collectors.joining(" or ")));
   }
 }

@@ -156,7 +156,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
           LOG.log(System.Logger.Level.ERROR, message);
           yield new Problem(
               503,
-              "the database has failed; repeat the call, with the same request_id",
+              "the database or the signer has failed, and the service's log says which; repeat the call, with the same request_id",
               Map.of("Retry-After", "1"));
         }
       };

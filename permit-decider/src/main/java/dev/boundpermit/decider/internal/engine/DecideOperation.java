@@ -142,7 +142,7 @@ public final class DecideOperation {
     LedgerRow row =
         transaction.append(passed ? LedgerRow.Kind.EXEC_INTENT : LedgerRow.Kind.DECISION, members);
     requests.add(request.id().toString(), fingerprint, row);
-    if (granted != null) {
+    if (granted != null && parts.usesApproval()) {
       proposals.use(granted, row);
     }
     if (passed) {

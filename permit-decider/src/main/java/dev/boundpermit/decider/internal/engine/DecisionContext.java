@@ -48,6 +48,19 @@ record DecisionContext(
         !row.has("no_undo"));
   }
 
+  DecisionContext stillPending() {
+    return new DecisionContext(
+        caller,
+        groups,
+        now,
+        lastClockStep,
+        Approval.State.PENDING,
+        killSwitch,
+        noPermit,
+        canRevoke,
+        canUndo);
+  }
+
   boolean approved() {
     return approval == Approval.State.GRANTED;
   }

@@ -49,18 +49,35 @@ record DecisionMembers(
         "budget", exceeded == null ? null : exceeded.json());
   }
 
+  /**
+   * Tells whether this decision uses up a granted approval. In onedoor even a denial does. Under
+   * {@code approval}, a slip in naming the recipient or the key does not cost the approvers their
+   * work.
+   */
+  boolean usesApproval() {
+    return result.reason() != Reason.PRESENT_BOUND
+        || action.rule().orElseThrow().approval().isEmpty();
+  }
+
   /** Returns the members that tie a decision to the approval that its request brought. */
   Map<String, @Nullable Object> ofResumed(Proposal resumed, GrantTally tally) {
     boolean proposed = DecisionKinds.of(result.reason()) == Decision.Kind.PROPOSED;
     return switch (resumed.state()) {
       case GRANTED ->
-          JsonValues.members(
-              "resumes_audit_id",
-              resumed.id(),
-              "needs",
-              GrantTally.json(tally.needs()),
-              "granted_by",
-              tally.names());
+          usesApproval()
+              ? JsonValues.members(
+                  "resumes_audit_id",
+                  resumed.id(),
+                  "needs",
+                  GrantTally.json(tally.needs()),
+                  "granted_by",
+                  tally.names(),
+                  "detail",
+                  result.detail()
+                      + (DecisionKinds.of(result.reason()) == Decision.Kind.DENIED
+                          ? "; the approval is used up"
+                          : ""))
+              : JsonValues.members("detail", result.detail() + "; the approval can still be used");
       case PENDING ->
           JsonValues.members(
               "approval_id",

@@ -58,10 +58,7 @@ record PolicyEvaluator(
 
     if (context.approved() && context.killSwitch()) {
       return new PolicyResult(
-          Check.KILL_SWITCH,
-          Reason.KILL_SWITCH,
-          CONFIRM,
-          "the kill switch is on, and the approval is used up");
+          Check.KILL_SWITCH, Reason.KILL_SWITCH, CONFIRM, "the kill switch is on");
     }
     if (rule.tier() == Rule.OBSERVE) {
       return new PolicyResult(Check.TIER, Reason.OBSERVE, Rule.OBSERVE, "");

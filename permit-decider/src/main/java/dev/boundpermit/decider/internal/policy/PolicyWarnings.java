@@ -5,6 +5,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import dev.boundpermit.core.internal.json.Setting;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Currency;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,8 @@ final class PolicyWarnings {
         "there is no cost_param, so wherever a euro cap applies the action is denied as cost_unknown");
     currencies(rule, entry, capsMoney, limits);
     minutes(entry);
+    splitEntries(entry);
+    allowedCurrencies(rule, entry, limits);
     rule.approval()
         .forEach(
             approval -> approval.when().forEach(condition -> condition(rule, entry, condition)));
@@ -131,6 +134,7 @@ final class PolicyWarnings {
     Map<String, String> settingByCode =
         new TreeMap<>(fixed == null ? Map.of() : Map.of(fixed, "cost"));
     for (Limit limit : limits.stream().filter(Limit::isMoney).toList()) {
+      thousands(entry, "limits", limit.most());
       limit
           .most()
           .keySet()
@@ -199,6 +203,7 @@ final class PolicyWarnings {
       threshold(rule, entry, above.at(), above.threshold(), "");
     } else if (condition instanceof ApprovalCondition.CostAbove above) {
       Cost cost = rule.anyCost().orElseThrow();
+      thousands(entry, "approval", above.thresholds());
       above
           .thresholds()
           .forEach((code, amount) -> threshold(rule, entry, cost.at(), amount, ' ' + code));
@@ -231,6 +236,72 @@ final class PolicyWarnings {
                         + Amounts.text(threshold)
                         + unit
                         + ", so that never asks a person"));
+  }
+
+  /**
+   * A dash before {@code from} makes it an entry of its own, and leaves the one above open to
+   * anyone.
+   */
+  private void splitEntries(Setting entry) {
+    List<Setting> entries = entry.member("approval").map(Setting::elements).orElse(List.of());
+    for (int i = 1; i < entries.size(); i++) {
+      Set<String> above = entries.get(i - 1).members().keySet();
+      Set<String> own = entries.get(i).members().keySet();
+      when(
+          above.contains("when") && !own.isEmpty() && Collections.disjoint(above, own),
+          entries.get(i),
+          "when",
+          "this entry has no when, so it holds for every action; if it belongs to the entry above, remove its dash, and otherwise put it first");
+    }
+  }
+
+  /** Compares the codes that the bounds allow with those that can pass. */
+  private void allowedCurrencies(Rule rule, Setting entry, List<Limit> limits) {
+    Parameter at = rule.cost() == null ? null : rule.cost().currencyAt();
+    rule.bounds()
+        .choices()
+        .forEach(
+            (parameter, codes) -> {
+              for (String code :
+                  at != null && parameter.path().equals(at.path()) ? codes : Set.<String>of()) {
+                when(
+                    !Money.isCurrency(code),
+                    entry,
+                    "bounds",
+                    quote(code) + " is not a currency's code in capitals, so its cost is unknown");
+                for (Limit limit : limits) {
+                  when(
+                      Money.isCurrency(code) && limit.isMoney() && !limit.most().containsKey(code),
+                      entry,
+                      "bounds",
+                      "the limit "
+                          + quote(limit.fullName())
+                          + " does not list "
+                          + code
+                          + ", so an action in it is denied as cost_unknown");
+                }
+              }
+            });
+  }
+
+  /** Much of Europe writes fifty thousand as 50.000. */
+  private void thousands(Setting entry, String setting, Map<String, BigDecimal> amounts) {
+    for (Currency currency : Currency.getAvailableCurrencies()) {
+      BigDecimal amount = amounts.get(currency.getCurrencyCode());
+      if (amount != null
+          && amount.scale() == 3
+          && amount.compareTo(BigDecimal.ONE) >= 0
+          && currency.getDefaultFractionDigits() < 3) {
+        when(
+            true,
+            entry,
+            setting,
+            amount.toPlainString()
+                + " means "
+                + new Money(amount, currency.getCurrencyCode())
+                + "; write thousands with no separator");
+      }
+    }
   }
 
   private void when(boolean holds, Setting owner, String setting, String warning) {

@@ -78,7 +78,18 @@ public record ProposalGrants(DeciderTransaction transaction, Rules rules) {
     record(
         proposal,
         tally.with(grant).isEnough(),
-        by.with(JsonValues.members("answer", Approval.State.GRANTED.code(), "comment", comment)));
+        by.with(
+            JsonValues.members(
+                "answer",
+                Approval.State.GRANTED.code(),
+                "comment",
+                comment,
+                "groups",
+                transaction
+                    .principals()
+                    .author(by, grant.seq())
+                    .map(principal -> List.copyOf(principal.settings().groups()))
+                    .orElse(null))));
     return proposal.row();
   }
 
