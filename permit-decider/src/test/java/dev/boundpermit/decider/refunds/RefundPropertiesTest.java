@@ -38,7 +38,7 @@ class RefundPropertiesTest {
     }
   }
 
-  @Property(seed = "15", tries = 32)
+  @Property(seed = "15", tries = 44)
   void howeverTheClockMovesNothingIsPermittedThatTheModelForbids(
       @ForAll("rules") RefundRules rules, @ForAll("bothWays") List<Step> steps) throws IOException {
     try (ModelComparison comparison = new ModelComparison(rules)) {

@@ -69,6 +69,7 @@ final class Steps {
     return frequencyOf(
         Tuple.of(25, forwardsUnderOneVersion()),
         Tuple.of(2, clockSteps().map(by -> new Step.MoveClock(by.negated()))),
+        Tuple.of(1, just(new Step.MoveClock(Duration.ofDays(-1)))),
         Tuple.of(1, ratifications()));
   }
 
