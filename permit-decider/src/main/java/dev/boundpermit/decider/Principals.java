@@ -11,6 +11,7 @@ import dev.boundpermit.decider.internal.policy.PrincipalNames;
 import dev.boundpermit.decider.internal.store.AccessCheck;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.ProposalTable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * DeciderException} of the kind {@code AWAITS_SECOND_ADMIN}.
  */
 public final class Principals {
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
   private static final Duration LONGEST_OVERLAP = Duration.ofDays(90);
 
   private final DeciderStore store;
@@ -180,12 +182,36 @@ public final class Principals {
   }
 
   private void change(String name, Actor by, Change change) {
-    by.write(
-        store,
-        transaction -> {
-          change.make(new PrincipalOperation(transaction, name, by.identity));
-          return true;
-        },
-        Role.ADMIN);
+    boolean endsAgent =
+        by.write(
+            store,
+            transaction -> {
+              long before = transaction.head().count();
+              change.make(new PrincipalOperation(transaction, name, by.identity));
+              return transaction.principals().hasEndedAsAgent(name, before);
+            },
+            Role.ADMIN);
+    if (endsAgent) {
+      recordCancellations(by);
+    }
+  }
+
+  private void recordCancellations(Actor by) {
+    try {
+      long last = 0;
+      do {
+        long after = last;
+        last =
+            store.write(
+                transaction ->
+                    new ProposalTable(transaction).recordCancellations(after, by.identity));
+      } while (last != 0);
+    } catch (DeciderException e) {
+      // The change is committed, and has cancelled the proposals by itself.
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "some cancelled proposals get their ledger rows only when they expire: "
+              + e.getMessage());
+    }
   }
 }

@@ -3,6 +3,8 @@ package dev.boundpermit.decider;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.json.JsonValues;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -91,6 +93,7 @@ class LimitsTest {
     for (List<Object> spellings :
         List.<List<Object>>of(
             List.of(7, "7", "+07", " \u0667 "),
+            List.of(8, "8.0", "\ufeff8", "08.00"),
             List.of("Stra\u00dfe", "STRASSE", "\u00a0strasse\n", "\uff53tra\u200bsse"),
             List.of(
                 "\u00e9".repeat(100),
@@ -246,6 +249,42 @@ class LimitsTest {
 
     team.base.now = start;
     assertThat(team.refund(0, 1).reason()).isEqualTo(Reason.KILL_SWITCH);
+  }
+
+  @Test
+  void aReleaseInTheMiddleOfAPurgeLeavesTheTablesConsistent() {
+    team.ratify(ROLLING_MONEY);
+    team.base.now = Instant.parse("2027-03-10T23:39:00Z");
+    long expired = team.refund("a", 1).id();
+    team.advance(Duration.ofMinutes(5));
+    team.refund("a", 1);
+    // The first entry expires before midnight, and the sum that includes it after.
+    team.advance(Duration.ofDays(2));
+    team.base
+        .store()
+        .write(
+            transaction ->
+                transaction.append(
+                    LedgerRow.Kind.PURGE,
+                    JsonValues.members("expired_by", "2027-03-11T00:00:00Z")));
+
+    decider.release(expired, "admin");
+    team.base.assertConsistent();
+  }
+
+  @Test
+  void aBusyRollingWindowCountsExactlyAndAgreesWithTheLedger() {
+    team.ratify(ROLLING_MONEY);
+    List<Long> ids = new ArrayList<>();
+    for (int i = 0; i < 280; i++) {
+      team.advance(Duration.ofSeconds(1));
+      ids.add(team.refund("a", 1).id());
+    }
+    decider.release(ids.get(200), "admin");
+    team.advance(Duration.ofMinutes(10).minusSeconds(10));
+    assertThat(team.refund("a", 10_000).budget().orElseThrow().consumed())
+        .isEqualByComparingTo("10");
+    assertThat(decider.budgets().all().budgets()).hasSize(2);
   }
 
   @Test

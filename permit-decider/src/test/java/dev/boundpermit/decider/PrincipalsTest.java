@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.internal.engine.PrincipalOperation;
+import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,6 +88,45 @@ class PrincipalsTest {
     principals.remove("agent-1", OPERATOR);
 
     assertThat(decider.approvals().get(id).state()).isEqualTo(Approval.State.CANCELLED);
+  }
+
+  @Test
+  void anAgentsRemovalIsOneRowAndCancelsItsProposalsBeforeTheirRowsAreWritten() {
+    long granted = team.refund("a", 300).id();
+    decider.approvals().grant(granted, team.lead, "");
+    int rows = team.base.kinds().size();
+    team.base
+        .store()
+        .write(
+            transaction -> {
+              new PrincipalOperation(transaction, "agent-1", ActorIdentity.named("operator"))
+                  .remove();
+              return true;
+            });
+    assertThat(team.base.kinds()).hasSize(rows + 1);
+
+    Caller again = team.add("agent-1", Role.DECIDE, "support").caller();
+    Decision anew =
+        decider.decide(again, RefundFixture.request("a", 300, "USD").approval(granted).build());
+    assertThat(decider.approvals().get(anew.id()).earlier().orElseThrow().state())
+        .isEqualTo(Approval.State.CANCELLED);
+    team.base.assertConsistent();
+    team.advance(Duration.ofHours(2));
+    decider.settleOverdue();
+    assertThat(decider.approvals().get(granted).state()).isEqualTo(Approval.State.CANCELLED);
+    assertThat(decider.approvals().get(anew.id()).state()).isEqualTo(Approval.State.EXPIRED);
+  }
+
+  @Test
+  void everyProposalOfARemovedAgentGetsARowAndNoOtherAgentsDoes() {
+    for (int i = 0; i < 40; i++) {
+      team.refund("a", 300);
+    }
+    long other =
+        decider.decide(team.otherAgent, RefundFixture.request("a", 300, "USD").build()).id();
+    principals.change("agent-1", Principal.Settings.of(Role.APPROVE), OPERATOR);
+    assertThat(team.base.kinds()).filteredOn("approval"::equals).hasSize(40);
+    assertThat(decider.approvals().pending()).extracting(Approval::id).containsExactly(other);
   }
 
   @Test

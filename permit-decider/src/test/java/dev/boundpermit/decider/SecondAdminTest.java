@@ -119,6 +119,40 @@ class SecondAdminTest {
   }
 
   @Test
+  void anAdminCannotVoidTheirRemovalByRotatingTheirOwnKey() {
+    Principals principals = decider.principals();
+    awaits(() -> principals.add("admin-3", Principal.Settings.of(Role.ADMIN), first));
+    principals.add("admin-3", Principal.Settings.of(Role.ADMIN), second);
+    Actor third = principals.find("admin-3").orElseThrow().actor();
+    List<Consumer<Actor>> changes =
+        List.of(
+            by -> principals.rotate("admin-3", Duration.ZERO, by),
+            by -> principals.remove("admin-3", by));
+    for (Consumer<Actor> change : changes) {
+      awaits(() -> change.accept(first));
+      principals.rotate("admin-3", Duration.ZERO, third);
+      assertThat(decider.changeRequests()).hasSize(1);
+      change.accept(second);
+    }
+    assertThat(principals.find("admin-3")).isEmpty();
+  }
+
+  @Test
+  void bothAdminsMustAskForTheSameOverlap() {
+    Principals principals = decider.principals();
+    awaits(() -> principals.rotate("lead", Duration.ZERO, first));
+    awaits(() -> principals.rotate("lead", Duration.ofHours(24), second));
+    assertThat(decider.changeRequests())
+        .extracting(ChangeRequest::description)
+        .containsExactly(
+            "rotate the key of lead, with an overlap of 0 s",
+            "rotate the key of lead, with an overlap of 86400 s");
+
+    principals.rotate("lead", Duration.ZERO, second);
+    assertThat(principals.find("lead").orElseThrow().earlierKeysExpire()).isEmpty();
+  }
+
+  @Test
   void twoAdminsMustBeLeft() {
     DeciderFixture.refuses(
         DeciderException.Kind.CONFLICT,

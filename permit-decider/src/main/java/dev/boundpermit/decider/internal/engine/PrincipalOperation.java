@@ -17,7 +17,6 @@ import dev.boundpermit.decider.internal.store.ChangeRequests;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.ProposalGrants;
-import dev.boundpermit.decider.internal.store.ProposalTable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,6 +40,7 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
         Event.ADDED,
         settings,
         List.of(new PrincipalRecord.Key(keyHash, null)),
+        null,
         "add " + name + " with " + settings.inWords());
   }
 
@@ -54,8 +54,9 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
         Event.CHANGED,
         settings,
         new AccessCheck(transaction).liveKeys(before),
+        null,
         "give " + name + ' ' + settings.inWords());
-    update(before, settings.role());
+    recount(before, settings.role());
   }
 
   /** Adds a key. The others last for the overlap, unless they would expire sooner. */
@@ -79,14 +80,19 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
               + " keys that still work; wait for one to expire, or rotate with no overlap");
     }
     keys.add(new PrincipalRecord.Key(keyHash, null));
-    record(Event.ROTATED, principal.settings(), keys, "rotate the key of " + name);
+    record(
+        Event.ROTATED,
+        principal.settings(),
+        keys,
+        overlap,
+        "rotate the key of " + name + ", with an overlap of " + overlap.toSeconds() + " s");
   }
 
   public void remove() throws SQLException {
     PrincipalRecord before = existing();
     requireAdminsLeft(before, null);
-    record(Event.REMOVED, null, List.of(), "remove " + name);
-    update(before, null);
+    record(Event.REMOVED, null, List.of(), null, "remove " + name);
+    recount(before, null);
   }
 
   private PrincipalRecord existing() throws SQLException {
@@ -106,12 +112,8 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
     }
   }
 
-  /** Brings the open proposals into line with a changed or removed principal. */
-  private void update(PrincipalRecord before, @Nullable Role after) throws SQLException {
-    if (before.role() == Role.DECIDE && after != Role.DECIDE) {
-      new ProposalTable(transaction)
-          .cancelAll(name, by, "its proposer may no longer ask for decisions");
-    }
+  /** Counts the grants again, if the principal was an approver or has become one. */
+  private void recount(PrincipalRecord before, @Nullable Role after) throws SQLException {
     if (before.role().mayApprove() || (after != null && after.mayApprove())) {
       ProposalGrants.inForce(transaction).recountAll();
     }
@@ -121,18 +123,29 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
       Event event,
       @Nullable PrincipalSettings after,
       List<PrincipalRecord.Key> keys,
+      @Nullable Duration overlap,
       String description)
       throws SQLException {
     PrincipalDirectory principals = transaction.principals();
     Map<String, @Nullable Object> members =
-        by.with(JsonValues.members("event", EnumCodes.code(event), "name", name));
+        by.with(
+            JsonValues.members(
+                "event",
+                EnumCodes.code(event),
+                "name",
+                name,
+                "overlap",
+                overlap == null ? null : overlap.toString()));
     if (transaction.rules().needsSecondAdmin()
         && SecondAdminRule.covers(
             principals, event, name, after == null ? null : after.role(), by)) {
       long request =
           new ChangeRequests(transaction)
               .requireSecondAdmin(
-                  by, SecondAdminRule.principal(principals, event, name, after), name, description);
+                  by,
+                  SecondAdminRule.principal(principals, event, name, after, overlap),
+                  name,
+                  description);
       members.put("requested_in", request);
       members.put("requested_by", transaction.row(request).string("by"));
     }

@@ -2,6 +2,7 @@ package dev.boundpermit.decider.internal.ledger;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Role;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -43,7 +44,8 @@ final class AdminReplay {
             name,
             after == null ? null : after.role(),
             ActorIdentity.recorded(row))) {
-      requireTwoAdmins(row, SecondAdminRule.principal(principals, event, name, after));
+      Duration overlap = row.optional("overlap").map(Duration::parse).orElse(null);
+      requireTwoAdmins(row, SecondAdminRule.principal(principals, event, name, after, overlap));
     }
     principals.follow(row);
   }

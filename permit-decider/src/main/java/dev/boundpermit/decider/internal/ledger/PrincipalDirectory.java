@@ -16,8 +16,11 @@ public final class PrincipalDirectory {
   private final Map<String, PrincipalRecord> byName = new HashMap<>();
   private final Map<String, String> namesByKey = new HashMap<>();
 
-  /** The latest row about each name, even a removed one's. */
-  private final Map<String, Long> latestRows = new HashMap<>();
+  /** See {@link #latestChange}. It includes the names of removed principals. */
+  private final Map<String, Long> latestChanges = new HashMap<>();
+
+  /** For each name, the latest row that removed it as an agent or gave it another role. */
+  private final Map<String, Long> endsAsAgent = new HashMap<>();
 
   private ChainHead lastRow = ChainHead.EMPTY;
 
@@ -25,7 +28,8 @@ public final class PrincipalDirectory {
     PrincipalDirectory copy = new PrincipalDirectory();
     copy.byName.putAll(byName);
     copy.namesByKey.putAll(namesByKey);
-    copy.latestRows.putAll(latestRows);
+    copy.latestChanges.putAll(latestChanges);
+    copy.endsAsAgent.putAll(endsAsAgent);
     copy.lastRow = lastRow;
     return copy;
   }
@@ -37,8 +41,9 @@ public final class PrincipalDirectory {
     if (before != null) {
       before.keys().forEach(key -> namesByKey.remove(key.hash()));
     }
-    if (EnumCodes.constant(PrincipalRecord.Event.class, row.string("event"))
-        != PrincipalRecord.Event.REMOVED) {
+    PrincipalRecord.Event event =
+        EnumCodes.constant(PrincipalRecord.Event.class, row.string("event"));
+    if (event != PrincipalRecord.Event.REMOVED) {
       List<PrincipalRecord.Key> keys =
           row.objects("keys").stream().map(PrincipalRecord.Key::read).toList();
       byName.put(
@@ -51,7 +56,14 @@ public final class PrincipalDirectory {
               row.seq()));
       keys.forEach(key -> namesByKey.put(key.hash(), name));
     }
-    latestRows.put(name, row.seq());
+    if (!SecondAdminRule.isOwnRotation(event, name, ActorIdentity.recorded(row))) {
+      latestChanges.put(name, row.seq());
+    }
+    if (before != null
+        && before.role() == Role.DECIDE
+        && find(name).filter(after -> after.role() == Role.DECIDE).isEmpty()) {
+      endsAsAgent.put(name, row.seq());
+    }
     lastRow = new ChainHead(row.seq(), row.string("hash"));
   }
 
@@ -60,9 +72,17 @@ public final class PrincipalDirectory {
     return lastRow;
   }
 
-  /** Returns the number of the latest row about a name, or 0. */
-  public long latestRow(String name) {
-    return latestRows.getOrDefault(name, 0L);
+  /**
+   * Returns the number of the latest row about a name, or 0. Rotating one's own key is left out: an
+   * admin can do that alone, and could otherwise void every request to remove them.
+   */
+  public long latestChange(String name) {
+    return latestChanges.getOrDefault(name, 0L);
+  }
+
+  /** Tells whether a caller has stopped being an agent after a row, which cancels its proposals. */
+  public boolean hasEndedAsAgent(String name, long since) {
+    return endsAsAgent.getOrDefault(name, 0L) > since;
   }
 
   public Optional<PrincipalRecord> find(String name) {

@@ -83,6 +83,8 @@ public final class ProposalReplay {
           "it uses approval "
               + id
               + ", and no earlier grant covers it: there is none for this caller and action that is still unused, unexpired and not taken back");
+    } else if (principals.hasEndedAsAgent(row.caller(), id)) {
+      throw new FormatException("it uses approval " + id + ", whose proposer had been removed");
     } else if (!new GrantTally(GrantTally.needs(row), proposal.grants(), principals).isEnough()) {
       throw new FormatException(
           "it uses approval " + id + ", which too few entitled approvers have granted");

@@ -18,6 +18,7 @@ import java.util.function.Predicate;
  * <em>sum</em>, adds up the entries in the window that ends at the latest of them. A decision
  * starts from the sum and reads only the entries that have left the window since, so its cost does
  * not grow with what the window holds. It needs those entries, so each is kept for two windows.
+ * Where they are many, it reads {@link RollingSubtotals} instead.
  */
 public record RollingCounter(Spending spending, String name, Duration span) {
   /** The period of the sum. It sorts after every entry's. */
@@ -50,7 +51,7 @@ public record RollingCounter(Spending spending, String name, Duration span) {
     }
     Instant sumStart = latest(sum).minus(span);
     if (!start.isBefore(sumStart)) {
-      return sum.total().subtract(entries(sumStart, start));
+      return sum.total().subtract(new RollingSubtotals(this).total(sumStart, start));
     }
     return sumStart.isBefore(now) || lastClockStep.isAfter(start)
         ? sum.total().add(entries(start, sumStart))
@@ -81,11 +82,20 @@ public record RollingCounter(Spending spending, String name, Duration span) {
     return Collections.min(List.of(empty, now.plus(span).plus(span)));
   }
 
-  void add(Instant at, BigDecimal amount) throws SQLException {
+  void add(Instant at, BigDecimal amount, boolean isMoney) throws SQLException {
     Instant latest = spending.find(name, SUM).map(this::latest).orElse(Instant.MIN);
     BigDecimal entry = amount;
     if (at.isAfter(latest)) {
-      spending.put(new Counter(name, SUM, consumed(at, Instant.MIN).add(amount), expiry(at)));
+      BigDecimal consumed = consumed(at, Instant.MIN);
+      // Each entry holds at least one call. Looking only once a second keeps a busy counter cheap.
+      boolean mayHaveMany =
+          isMoney
+              ? latest.isAfter(at.minus(span))
+              : consumed.longValue() >= RollingSubtotals.ENTRIES;
+      if (mayHaveMany && at.getEpochSecond() > latest.getEpochSecond()) {
+        new RollingSubtotals(this).extend(at);
+      }
+      spending.put(new Counter(name, SUM, consumed.add(amount), expiry(at)));
     } else {
       entry = entry.add(spending.total(name, period(at)));
       adjustSum(at, amount);
@@ -98,6 +108,7 @@ public record RollingCounter(Spending spending, String name, Duration span) {
     Counter sum = spending.find(name, SUM).orElse(null);
     if (sum != null && at.isAfter(latest(sum).minus(span))) {
       spending.put(sum.withTotal(sum.total().add(change)));
+      new RollingSubtotals(this).adjust(at, change);
     }
   }
 
@@ -105,14 +116,12 @@ public record RollingCounter(Spending spending, String name, Duration span) {
     return at.plus(span).plus(span).toEpochMilli();
   }
 
-  /** Returns the time of the latest entry, with which the sum expires. */
-  private Instant latest(Counter sum) {
+  /** Returns the time of the latest entry in a sum or a subtotal, which expires with that entry. */
+  Instant latest(Counter sum) {
     return Instant.ofEpochMilli(sum.expiresAt()).minus(span).minus(span);
   }
 
-  private BigDecimal entries(Instant after, Instant through) throws SQLException {
-    return spending.between(name, after, through, Integer.MAX_VALUE).stream()
-        .map(Counter::total)
-        .reduce(BigDecimal.ZERO, BigDecimal::add);
+  BigDecimal entries(Instant after, Instant through) throws SQLException {
+    return RollingSubtotals.sum(spending.between(name, after, through, Integer.MAX_VALUE));
   }
 }

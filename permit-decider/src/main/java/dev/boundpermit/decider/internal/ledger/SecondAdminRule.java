@@ -33,15 +33,18 @@ public final class SecondAdminRule {
       @Nullable Role after,
       ActorIdentity by) {
     Role before = principals.find(name).map(PrincipalRecord::role).orElse(null);
-    boolean isOwnKey =
-        event == PrincipalRecord.Event.ROTATED && by.isPrincipal() && by.name().equals(name);
+
     boolean isFirstAdmin =
         event == PrincipalRecord.Event.ADDED
             && after == Role.ADMIN
             && principals.admins() < FEWEST_ADMINS;
     return ((before != null && before.mayApprove()) || (after != null && after.mayApprove()))
-        && !isOwnKey
+        && !isOwnRotation(event, name, by)
         && !isFirstAdmin;
+  }
+
+  static boolean isOwnRotation(PrincipalRecord.Event event, String name, ActorIdentity by) {
+    return event == PrincipalRecord.Event.ROTATED && by.isPrincipal() && by.name().equals(name);
   }
 
   /**
@@ -53,20 +56,24 @@ public final class SecondAdminRule {
   }
 
   /**
-   * Names a change to a principal. It includes that principal's last row, so a request is void once
-   * the principal has changed.
+   * Names a change to a principal. It includes that principal's latest change, so a request is void
+   * after another.
+   *
+   * @param overlap how long the earlier keys last, if it is a rotation
    */
   public static String principal(
       PrincipalDirectory principals,
       PrincipalRecord.Event event,
       String name,
-      @Nullable PrincipalSettings after) {
+      @Nullable PrincipalSettings after,
+      @Nullable Duration overlap) {
     return Digests.ofTuple(
         "principal",
-        Long.toString(principals.latestRow(name)),
+        Long.toString(principals.latestChange(name)),
         EnumCodes.code(event),
         name,
-        after == null ? "" : JsonWriter.compact(after.json()));
+        after == null ? "" : JsonWriter.compact(after.json()),
+        overlap == null ? "" : overlap.toString());
   }
 
   /** Tells whether a request is for this change, and is by someone who is still an admin. */

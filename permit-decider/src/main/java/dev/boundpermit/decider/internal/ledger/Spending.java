@@ -45,7 +45,8 @@ public interface Spending {
                 .orElseGet(
                     () -> Counter.ofCalendar(amount.name(), amount.period(), amount.amount())));
       } else {
-        new RollingCounter(this, amount.name(), rolling.span()).add(rolling.at(), amount.amount());
+        new RollingCounter(this, amount.name(), rolling.span())
+            .add(rolling.at(), amount.amount(), amount.isMoney());
       }
     }
   }

@@ -4,6 +4,7 @@ import dev.boundpermit.core.internal.text.TwinNames;
 import java.math.BigInteger;
 import java.text.Normalizer;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,7 @@ final class Identifiers {
   static final String EXPECTED =
       "an integer, or a string of 1 to " + LONGEST + " characters that is not blank";
 
-  private static final Pattern INTEGER = Pattern.compile("[+-]?\\p{Nd}+");
+  private static final Pattern INTEGER = Pattern.compile("([+-]?\\p{Nd}+)(?:\\.0*)?");
 
   private Identifiers() {}
 
@@ -31,14 +32,18 @@ final class Identifiers {
 
   /**
    * Returns the form that all spellings of a value share. It is trimmed, normalized as by NFKC and
-   * in lower case, and an integer has no plus sign or leading zero.
+   * in lower case, and an integer has no plus sign, leading zero or ".0".
    */
   static Optional<String> folded(@Nullable Object value) {
     return text(value)
         .map(
             text -> trimmed(Normalizer.normalize(TwinNames.foldLetters(text), Normalizer.Form.NFC)))
         .filter(text -> !text.isEmpty())
-        .map(text -> INTEGER.matcher(text).matches() ? integer(text) : text);
+        .map(
+            text -> {
+              Matcher whole = INTEGER.matcher(text);
+              return whole.matches() ? integer(whole.group(1)) : text;
+            });
   }
 
   private static String trimmed(String text) {

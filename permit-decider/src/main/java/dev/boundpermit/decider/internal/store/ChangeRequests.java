@@ -55,7 +55,7 @@ public record ChangeRequests(DeciderTransaction transaction) {
     List<LedgerRow> requests = new ArrayList<>();
     for (LedgerRow request : recent()) {
       if (SecondAdminRule.stands(request, request.string("change"), transaction.principals())
-          && request.optional("name").map(transaction.principals()::latestRow).orElse(0L)
+          && request.optional("name").map(transaction.principals()::latestChange).orElse(0L)
               < request.seq()) {
         requests.add(request);
       }

@@ -3,11 +3,13 @@ package dev.boundpermit.decider.internal.store;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.ReservedAmount;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -53,6 +55,25 @@ public record CounterPurge(DeciderTransaction transaction) {
       record(horizon);
     }
     return delete(horizon, BATCH) > 0;
+  }
+
+  /**
+   * Leaves out the amounts whose counters have expired by the horizon. Such a counter may not be
+   * deleted yet, but a ledger check no longer has it.
+   */
+  List<ReservedAmount> withoutPurged(List<ReservedAmount> reserved, CounterTable counters)
+      throws SQLException {
+    long horizon = horizon().toEpochMilli();
+    List<ReservedAmount> kept = new ArrayList<>();
+    for (ReservedAmount amount : reserved) {
+      if (counters
+          .find(amount.name(), amount.period())
+          .filter(counter -> counter.expiresAt() > horizon)
+          .isPresent()) {
+        kept.add(amount);
+      }
+    }
+    return kept;
   }
 
   /** Call this when the clock has gone backwards. */

@@ -106,7 +106,8 @@ public record IntentTable(DeciderTransaction transaction) {
         reserved.stream().filter(ReservedAmount::isMoney).map(ReservedAmount::json).toList());
     new RequestTable(transaction)
         .released(intent, transaction.append(LedgerRow.Kind.RESERVATION_RELEASED, members));
-    new CounterTable(transaction).release(reserved);
+    CounterTable counters = new CounterTable(transaction);
+    counters.release(new CounterPurge(transaction).withoutPurged(reserved, counters));
     new RevocationTable(transaction).revoke(intent.seq());
     confirmed(intent.seq());
   }

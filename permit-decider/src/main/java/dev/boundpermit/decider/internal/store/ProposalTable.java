@@ -13,7 +13,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * cannot grant one.
  */
 public record ProposalTable(DeciderTransaction transaction) {
+
+  private static final int MOST_IN_A_BATCH = 32;
+  private static final int BYTES_IN_A_BATCH = 512 * 1024;
 
   public void open(LedgerRow proposal) throws SQLException {
     transaction.change(
@@ -43,6 +45,10 @@ public record ProposalTable(DeciderTransaction transaction) {
     State state = State.PENDING;
     for (LedgerRow event : events) {
       state = Proposal.isFinal(state) ? state : Proposal.stateAfter(event);
+    }
+    if (!Proposal.isFinal(state)
+        && transaction.principals().hasEndedAsAgent(row.caller(), row.seq())) {
+      state = State.CANCELLED;
     }
     return Optional.of(
         new Proposal(row, Proposal.isFinal(state) || isLive(row) ? state : State.EXPIRED, events));
@@ -79,31 +85,51 @@ public record ProposalTable(DeciderTransaction transaction) {
   /** Denies every proposal that is pending or granted, and returns how many there were. */
   @CanIgnoreReturnValue
   int denyAll(ActorIdentity by, String comment) throws SQLException {
-    return endAll(proposal -> true, State.DENIED, by, comment);
-  }
-
-  /** Cancels the pending and granted proposals of one caller. */
-  public void cancelAll(String proposer, ActorIdentity by, String comment) throws SQLException {
-    endAll(proposal -> proposal.row().caller().equals(proposer), State.CANCELLED, by, comment);
-  }
-
-  @CanIgnoreReturnValue
-  private int endAll(Predicate<Proposal> which, State how, ActorIdentity by, String comment)
-      throws SQLException {
     int ended = 0;
     for (long id :
         transaction
             .sql()
             .list("SELECT seq FROM boundpermit_approval ORDER BY seq", row -> row.getLong(1))) {
-      if (find(id)
-          .filter(proposal -> !Proposal.isFinal(proposal.state()))
-          .filter(which)
-          .isPresent()) {
-        end(id, how, by, comment);
+      if (find(id).filter(proposal -> !Proposal.isFinal(proposal.state())).isPresent()) {
+
+        end(id, State.DENIED, by, comment);
         ended++;
       }
     }
     return ended;
+  }
+
+  /**
+   * Looks at a few open proposals, and writes a row for each that is cancelled because its proposer
+   * is no longer an agent. An agent decides how many proposals it has and how large they are, so
+   * one transaction for them all could keep the kill switch waiting.
+   *
+   * @return the id after which to go on, or 0 at the end
+   */
+  public long recordCancellations(long after, ActorIdentity by) throws SQLException {
+    long last = 0;
+    long bytes = 0;
+    for (long id :
+        transaction
+            .sql()
+            .list(
+                "SELECT seq FROM boundpermit_approval WHERE seq > ? ORDER BY seq LIMIT ?",
+                row -> row.getLong(1),
+                after,
+                MOST_IN_A_BATCH)) {
+      Proposal proposal = find(id).filter(found -> found.id() == id).orElse(null);
+      last = id;
+      if (proposal != null && proposal.state() == State.CANCELLED) {
+        close(
+            proposal,
+            by.with(JsonValues.members("comment", "its proposer may no longer ask for decisions")));
+      }
+      bytes += proposal == null ? 0 : proposal.row().line().length();
+      if (bytes > BYTES_IN_A_BATCH) {
+        break;
+      }
+    }
+    return last;
   }
 
   public void use(Proposal granted, LedgerRow decision) throws SQLException {
@@ -128,15 +154,23 @@ public record ProposalTable(DeciderTransaction transaction) {
                 by,
                 most)) {
       Proposal proposal = find(id).filter(found -> found.id() == id).orElse(null);
-      if (proposal != null && by == Long.MAX_VALUE && !Proposal.isFinal(proposal.state())) {
-        continue;
-      } else if (proposal != null
-          && proposal.events().stream()
-              .noneMatch(event -> Proposal.isFinal(Proposal.stateAfter(event)))) {
-        record(proposal.row(), JsonValues.members("answer", State.EXPIRED.code()));
+      if (proposal == null) {
+        remove(id);
+      } else if (Proposal.isFinal(proposal.state())) {
+        close(proposal, JsonValues.members());
+      } else if (by != Long.MAX_VALUE) {
+        close(new Proposal(proposal.row(), State.EXPIRED, proposal.events()), JsonValues.members());
       }
-      remove(id);
     }
+  }
+
+  /** Takes an ended proposal out of the table, and writes a row for its end if there is none. */
+  private void close(Proposal ended, Map<String, @Nullable Object> members) throws SQLException {
+    if (ended.events().stream().noneMatch(event -> Proposal.isFinal(Proposal.stateAfter(event)))) {
+      members.put("answer", ended.state().code());
+      record(ended.row(), members);
+    }
+    remove(ended.id());
   }
 
   /** Returns the ids of those that are pending, the newest first. */
