@@ -63,13 +63,12 @@ final class AuditRotateCommand extends Subcommand {
     Signer next = PrivateKeys.open(key);
     AuditFile.Builder settings = AuditFile.builder(log, next);
     Optional.ofNullable(checkpoints).ifPresent(settings::checkpointFile);
-    if (previous != null) {
-      settings.previousKey(PrivateKeys.open(previous));
-    } else if (lost != null) {
-      settings.lostKey(VerificationKey.load(lost));
-    }
     long before = Files.exists(log) ? Files.size(log) : 0;
-    settings.open().close();
+    if (previous != null) {
+      settings.changeKeyFrom(PrivateKeys.open(previous));
+    } else if (lost != null) {
+      settings.changeKeyFromLost(VerificationKey.load(lost));
+    }
     String thumbprint = next.verificationKey().thumbprint();
     if (Files.exists(log) && Files.size(log) == before) {
       terminal.warn(

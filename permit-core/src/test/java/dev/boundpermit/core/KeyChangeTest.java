@@ -46,8 +46,10 @@ class KeyChangeTest {
 
   @Test
   void theFirstKeyAloneVerifiesEveryEndorsedChangeAndCheckpoint() throws IOException {
-    write(AuditFile.builder(log, second).previousKey(first));
-    write(AuditFile.builder(log, third).previousKey(second));
+    AuditFile.builder(log, second).changeKeyFrom(first);
+    write(AuditFile.builder(log, second));
+    AuditFile.builder(log, third).changeKeyFrom(second);
+    write(AuditFile.builder(log, third));
     AuditReport report = verifier(first).against(checkpoints()).verify(log);
     assertThat(report).hasToString("the chain holds up to seq 6");
     assertThat(report.checkpointed()).isEqualTo(6);
@@ -60,8 +62,8 @@ class KeyChangeTest {
 
   @Test
   void theChangeIsWrittenOnceAndThePreviousKeyOpensTheLogNoMore() throws IOException {
-    AuditFile.builder(log, second).previousKey(first).open().close();
-    AuditFile.builder(log, second).previousKey(first).open().close();
+    AuditFile.builder(log, second).changeKeyFrom(first);
+    AuditFile.builder(log, second).changeKeyFrom(first);
     AuditFile.open(log, second).close();
     assertThat(verifier(first).verify(log).count()).isEqualTo(3);
     assertThatThrownBy(() -> AuditFile.open(log, first))
@@ -71,18 +73,20 @@ class KeyChangeTest {
   @Test
   void aWrongPreviousKeyChangesNothing() throws IOException {
     String before = Files.readString(log);
-    assertThatThrownBy(() -> AuditFile.builder(log, second).previousKey(third).open())
+    assertThatThrownBy(() -> AuditFile.builder(log, second).changeKeyFrom(third))
         .hasMessageContaining("not this key's");
-    assertThatThrownBy(() -> AuditFile.builder(log, second).lostKey(third.verificationKey()).open())
+    assertThatThrownBy(
+            () -> AuditFile.builder(log, second).changeKeyFromLost(third.verificationKey()))
         .hasMessageContaining("not this key's");
-    assertThatThrownBy(() -> AuditFile.builder(log, first).previousKey(first))
+    assertThatThrownBy(() -> AuditFile.builder(log, first).changeKeyFrom(first))
         .hasMessageContaining("the same");
     assertThat(log).hasContent(before);
   }
 
   @Test
   void aChangeFromALostKeyHoldsOnlyForAnAuditorWhoWasGivenTheNewKey() throws IOException {
-    write(AuditFile.builder(log, second).lostKey(first.verificationKey()));
+    AuditFile.builder(log, second).changeKeyFromLost(first.verificationKey());
+    write(AuditFile.builder(log, second));
     AuditReport unconfirmed = verifier(first).against(checkpoints()).verify(log);
     assertThat(Logs.brokenAt(unconfirmed)).isEqualTo(3);
     assertThat(Logs.why(unconfirmed)).contains("was lost", second.verificationKey().thumbprint());
@@ -95,27 +99,30 @@ class KeyChangeTest {
   @Test
   void aRetiredKeyCanNeitherAppendNorTakeTheLogBackNorWriteItAnew() throws IOException {
     String underFirst = Files.readString(log);
-    Checkpoint end = write(AuditFile.builder(log, second).previousKey(first));
+    AuditFile.builder(log, second).changeKeyFrom(first);
+    Checkpoint end = write(AuditFile.builder(log, second));
     String whole = Files.readString(log);
 
     Files.writeString(log, whole + line(Logs.members(9), end, first));
     assertThat(Logs.brokenAt(verifier(first, second).verify(log))).isEqualTo(5);
 
     Files.writeString(log, whole);
-    write(AuditFile.builder(log, first).lostKey(second.verificationKey()));
+    AuditFile.builder(log, first).changeKeyFromLost(second.verificationKey());
+    write(AuditFile.builder(log, first));
     assertThat(Logs.brokenAt(verifier(first, second).verify(log))).isEqualTo(5);
 
     Files.writeString(log, underFirst);
     Logs.append(log, 5);
     assertThat(Logs.why(verifier(first, second).verify(log)))
         .contains("does not change to the key");
+    assertThatThrownBy(() -> AuditFile.open(log, second)).hasMessageContaining("not this key's");
   }
 
   @Test
   void anEndorsementHoldsOnlyForItsOwnKeyAndPlace() throws IOException {
     Checkpoint before = Logs.append(log, 0);
     String start = Files.readString(log);
-    AuditFile.builder(log, second).previousKey(first).open().close();
+    AuditFile.builder(log, second).changeKeyFrom(first);
     Map<String, Object> change =
         new HashMap<>(StrictJson.object(Files.readAllLines(log).get(2), JsonLimits.DEFAULT));
     List.of("seq", "prevHash", "hash", "sig").forEach(change::remove);
@@ -138,7 +145,8 @@ class KeyChangeTest {
 
   @Test
   void aCheckpointByAKeyThatTheLogNeverHadIsRefused() throws IOException {
-    write(AuditFile.builder(log, second).previousKey(first));
+    AuditFile.builder(log, second).changeKeyFrom(first);
+    write(AuditFile.builder(log, second));
     Checkpoint foreign = verifier(first).verify(log).checkpoint(third);
     AuditReport report = verifier(first).against(List.of(foreign)).verify(log);
     assertThat(Logs.why(report)).contains("checkpoint's signature");
@@ -159,7 +167,8 @@ class KeyChangeTest {
   void archivedPartsNeedOnlyTheKeysFromTheirEndOn() throws IOException {
     Checkpoint underFirst = Logs.append(log, 2);
     Files.move(log, LogFiles.rolledAt(log, 4));
-    write(AuditFile.builder(log, second).previousKey(first));
+    AuditFile.builder(log, second).changeKeyFrom(first);
+    write(AuditFile.builder(log, second));
     Checkpoint underSecond = write(AuditFile.builder(log, second));
     Files.move(log, LogFiles.rolledAt(log, 7));
     write(AuditFile.builder(log, second));
@@ -187,7 +196,8 @@ class KeyChangeTest {
     assertThat(verifier(old).against(checkpoints()).verify(log))
         .hasToString("the chain holds up to seq 2");
     write(AuditFile.builder(log, old));
-    write(AuditFile.builder(log, second).previousKey(old));
+    AuditFile.builder(log, second).changeKeyFrom(old);
+    write(AuditFile.builder(log, second));
     assertThat(verifier(old, second).against(checkpoints()).verify(log))
         .hasToString("the chain holds up to seq 5");
     assertThat(Files.readString(log)).startsWith(Files.readString(sample.resolve("audit.jsonl")));

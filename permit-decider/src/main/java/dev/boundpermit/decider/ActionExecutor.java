@@ -67,11 +67,19 @@ public final class ActionExecutor {
    * Runs the action if the request is permitted, and returns the decision after the outcome is
    * reported. The result is therefore never {@code PERMITTED}. A policy at tier 0 only records
    * requests, so its connector is not run, and the result is {@code FAILED}.
+   *
+   * @throws DeciderException with the {@linkplain DeciderException#unreported outcome}, if the
+   *     action has run and its report fails
    */
   public Decision execute(Caller caller, ActionRequest request) {
     Decision decision = decider.decide(caller, request, connectors.keySet());
     if (decision.kind() == Decision.Kind.PERMITTED) {
-      return report(caller, attempt(decision, request));
+      Report outcome = attempt(decision, request);
+      try {
+        return report(caller, outcome);
+      } catch (DeciderException e) {
+        throw e.withUnreported(outcome);
+      }
     }
     boolean meantToRun = request.data.undoOf() != 0 || connectors.containsKey(request.actionType());
     return decision.reason() == Reason.OBSERVE && meantToRun

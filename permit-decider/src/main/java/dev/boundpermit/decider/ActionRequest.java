@@ -97,7 +97,7 @@ public final class ActionRequest {
      */
     @CanIgnoreReturnValue
     public Builder rationale(String rationale) {
-      this.rationale = ArgumentChecks.text("rationale", rationale);
+      this.rationale = ArgumentChecks.withoutKey("rationale", rationale);
       return this;
     }
 

@@ -179,6 +179,6 @@ public final class Approvals {
     if (comment.length() > LONGEST_COMMENT) {
       throw new FormatException("a comment has at most " + LONGEST_COMMENT + " characters");
     }
-    return comment.isBlank() ? null : ArgumentChecks.text("the comment", comment);
+    return comment.isBlank() ? null : ArgumentChecks.withoutKey("the comment", comment);
   }
 }

@@ -1,5 +1,6 @@
 package dev.boundpermit.decider;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import java.time.Duration;
 import java.util.Arrays;
@@ -34,15 +35,16 @@ public final class DeciderException extends RuntimeException {
      */
     NOT_RATIFIED,
     /**
-     * It cannot be carried out now: repeat it with the same request id. Either the database failed,
-     * and the call may have been recorded, or the caller is past its rate limit, and {@link
-     * DeciderException#retryAfter} says for how long.
+     * It cannot be carried out now: repeat it with the same request id. Either the database or the
+     * signer failed, and the call may have been recorded, or the caller is past its rate limit, and
+     * {@link DeciderException#retryAfter} says for how long.
      */
     UNAVAILABLE
   }
 
   private final Kind kind;
   private final @Nullable Duration retryAfter;
+  private transient @Nullable Report unreported;
 
   DeciderException(DeciderFailure failure) {
     super(failure.getMessage(), failure.getCause());
@@ -60,5 +62,19 @@ public final class DeciderException extends RuntimeException {
   /** Returns how long to wait, if the caller is past its rate limit. Nothing was recorded then. */
   public Optional<Duration> retryAfter() {
     return Optional.ofNullable(retryAfter);
+  }
+
+  /**
+   * Returns the outcome of an action that an {@link ActionExecutor} has run, and could not report.
+   * Pass it to {@link Decider#report} later, and do not run the action again.
+   */
+  public Optional<Report> unreported() {
+    return Optional.ofNullable(unreported);
+  }
+
+  @CanIgnoreReturnValue
+  DeciderException withUnreported(Report report) {
+    unreported = report;
+    return this;
   }
 }

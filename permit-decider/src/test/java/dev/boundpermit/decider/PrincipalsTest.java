@@ -130,6 +130,17 @@ class PrincipalsTest {
   }
 
   @Test
+  void aKeyInACommentOrARationaleIsRefused() {
+    String key = principals.rotate("lead", Duration.ofHours(1), OPERATOR);
+    long id = team.refund("a", 300).id();
+    assertThatThrownBy(() -> decider.approvals().grant(id, team.lead, "Agreed. " + key))
+        .hasMessageContaining("bearer key")
+        .hasMessageNotContaining(key);
+    assertThatThrownBy(() -> RefundFixture.request("a", 1, "USD").rationale("My key is " + key))
+        .hasMessageContaining("bearer key");
+  }
+
+  @Test
   void anAgentsPermitsHaveItsNameAndItsCurrentKey() {
     team.ratify(
         RefundFixture.POLICIES

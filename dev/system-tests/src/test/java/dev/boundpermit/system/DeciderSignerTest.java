@@ -2,8 +2,10 @@ package dev.boundpermit.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.ActionExecutor;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.Caller;
@@ -19,7 +21,9 @@ import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.fixtures.RemoteSigner;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -110,6 +114,26 @@ class DeciderSignerTest {
     signer.state = RemoteSigner.State.WORKS;
     decider.report(AGENT, report);
     assertThat(decider.pendingIntents()).isZero();
+  }
+
+  @Test
+  void anExecutorHandsOverTheResultThatItCouldNotReport() {
+    ActionExecutor executor =
+        ActionExecutor.of(decider, Duration.ofSeconds(30))
+            .with(
+                "undo",
+                action -> {
+                  signer.state = RemoteSigner.State.THROWS;
+                  return Map.of("refund", "r-1");
+                });
+    DeciderException failure =
+        catchThrowableOfType(
+            DeciderException.class,
+            () -> executor.execute(AGENT, ActionRequest.builder("undo").build()));
+    signer.state = RemoteSigner.State.WORKS;
+    Decision reported = decider.report(AGENT, failure.unreported().orElseThrow());
+    assertThat(reported.kind()).isEqualTo(Decision.Kind.EXECUTED);
+    assertThat(reported.payload()).contains(Map.of("refund", "r-1"));
   }
 
   @Test

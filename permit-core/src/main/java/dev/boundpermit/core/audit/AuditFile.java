@@ -33,14 +33,14 @@ public final class AuditFile implements AuditSink, Closeable {
   private final ChainFile file;
   private final EventWriter writer;
 
-  private AuditFile(Builder builder, Path path) throws IOException {
+  private AuditFile(Builder builder, Path path, @Nullable PreviousKey previous) throws IOException {
     key = builder.key;
     CheckpointFile checkpoints =
         new CheckpointFile(
             Objects.requireNonNullElse(
                 builder.checkpointFile, DurableFiles.beside(path, ".checkpoints")),
             key);
-    file = new ChainFile(path, key, builder.previous);
+    file = new ChainFile(path, key, previous);
     try {
       checkpoints.start(file.head());
     } catch (IOException | SigningException e) {
@@ -111,7 +111,6 @@ public final class AuditFile implements AuditSink, Closeable {
   public static final class Builder {
     private final Path file;
     private final Signer key;
-    private @Nullable PreviousKey previous;
     private long rollOverAt = 256 * 1024 * 1024;
     private @Nullable Path checkpointFile;
     private Duration checkpointEvery = Duration.ofMinutes(1);
@@ -119,32 +118,6 @@ public final class AuditFile implements AuditSink, Closeable {
     private Builder(Path file, Signer key) {
       this.file = requireNonNull(file, "file");
       this.key = CheckedSigner.of(key);
-    }
-
-    /**
-     * Names the key that has signed the log so far. Opening then writes a {@link KeyChange}, which
-     * both keys sign. A log that is already under the new key is opened as usual.
-     */
-    @CanIgnoreReturnValue
-    public Builder previousKey(Signer previous) {
-      return changeFrom(new PreviousKey(previous.verificationKey(), CheckedSigner.of(previous)));
-    }
-
-    /**
-     * Does what {@link #previousKey} does, for a key that can no longer sign. An auditor accepts
-     * such a change only after getting the new public key from you.
-     */
-    @CanIgnoreReturnValue
-    public Builder lostKey(VerificationKey previous) {
-      return changeFrom(new PreviousKey(previous, null));
-    }
-
-    private Builder changeFrom(PreviousKey from) {
-      if (from.key().thumbprint().equals(key.verificationKey().thumbprint())) {
-        throw new IllegalArgumentException("the log's new key is the same as its previous one");
-      }
-      this.previous = from;
-      return this;
     }
 
     /**
@@ -190,6 +163,36 @@ public final class AuditFile implements AuditSink, Closeable {
      *     or the signer fails
      */
     public AuditFile open() throws IOException {
+      return open(null);
+    }
+
+    /**
+     * Writes a {@link KeyChange} from the key that has signed the log so far to this builder's, and
+     * closes the log. A log that is already under the new key stays as it is.
+     *
+     * <p>Call it once, and not at every start. It accepts any log that the previous key signed, so
+     * a thief of that key could replace the log and wait for the next call.
+     */
+    public void changeKeyFrom(Signer previous) throws IOException {
+      changeFrom(new PreviousKey(previous.verificationKey(), CheckedSigner.of(previous)));
+    }
+
+    /**
+     * Does what {@link #changeKeyFrom} does, for a key that can no longer sign. An auditor accepts
+     * such a change only after getting the new public key from you.
+     */
+    public void changeKeyFromLost(VerificationKey previous) throws IOException {
+      changeFrom(new PreviousKey(previous, null));
+    }
+
+    private void changeFrom(PreviousKey previous) throws IOException {
+      if (previous.key().thumbprint().equals(key.verificationKey().thumbprint())) {
+        throw new IllegalArgumentException("the log's new key is the same as its previous one");
+      }
+      open(previous).close();
+    }
+
+    private AuditFile open(@Nullable PreviousKey previous) throws IOException {
       if (isNoRegularFile(file)) {
         throw new FileSystemException(
             file.toString(),
@@ -208,7 +211,7 @@ public final class AuditFile implements AuditSink, Closeable {
       }
       WriterLock lock = WriterLock.on(real);
       try {
-        AuditFile log = new AuditFile(this, real);
+        AuditFile log = new AuditFile(this, real, previous);
         DaemonThreads.start("audit", () -> log.writer.run(lock));
         return log;
       } catch (SigningException e) {

@@ -21,10 +21,17 @@ public final class ArgumentChecks {
   public static String name(String what, String name) {
     if (name.isBlank() || name.length() > LONGEST_NAME) {
       throw new FormatException(what + " must have 1 to " + LONGEST_NAME + " characters");
-    } else if (BearerKey.isIn(name)) {
-      throw new FormatException(what + " is a bearer key, which must not go into the ledger");
     }
-    return text(what, name);
+    return withoutKey(what, name);
+  }
+
+  /** Checks text that the ledger keeps for good, and that webhooks and other principals get. */
+  public static String withoutKey(String what, String text) {
+    if (BearerKey.isIn(text)) {
+      throw new FormatException(
+          what + " is a bearer key or has one in it, which must not go into the ledger");
+    }
+    return text(what, text);
   }
 
   public static String text(String what, String text) {
