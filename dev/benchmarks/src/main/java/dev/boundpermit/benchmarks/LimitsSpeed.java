@@ -130,7 +130,8 @@ final class LimitsSpeed {
     Refunds(Path file, int customers) {
       this.file = file;
       this.customers = customers;
-      InstantSource clock = now::get;
+      // Each reading is a millisecond later, since real decisions do not share one time.
+      InstantSource clock = () -> now.updateAndGet(before -> before.plusMillis(1));
       decider = settings(REFUNDS).clock(clock.withZone(ZoneOffset.UTC)).sqlite(file);
       Principals principals = decider.principals();
       Principal.Settings support = Principal.Settings.of(Role.DECIDE).inGroups(List.of("support"));
@@ -140,7 +141,7 @@ final class LimitsSpeed {
       }
     }
 
-    /** The clock moves only between batches, so that no report is late. */
+    /** The clock jumps only between batches, so that no report is late. */
     void batch(int callers) throws Exception {
       int first = done;
       Callers.run(callers, REFUNDS_IN_A_BATCH, i -> refund(first + i));

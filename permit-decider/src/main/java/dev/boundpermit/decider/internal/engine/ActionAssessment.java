@@ -66,7 +66,7 @@ public record ActionAssessment(
         request,
         rule,
         Optional.ofNullable(badUrl),
-        rule.flatMap(known -> known.outOfBounds(request.params(), limits)),
+        rule.flatMap(known -> rules.outOfBounds(known, request.params(), limits)),
         List.copyOf(effects),
         opaque,
         rule.flatMap(Rule::anyCost).flatMap(where -> where.of(request.params())),

@@ -21,6 +21,7 @@ final class ParameterTree {
   private final List<String> path;
   private final Map<String, ParameterTree> children = new HashMap<>();
   private boolean inBounds;
+  private TwinNames named = new TwinNames(List.of());
 
   private ParameterTree(List<String> path) {
     this.path = path;
@@ -37,7 +38,13 @@ final class ParameterTree {
     ParameterTree root = new ParameterTree(List.of());
     bounded.forEach(parameter -> root.add(parameter, true));
     matched.forEach(parameter -> root.add(parameter, false));
+    root.indexNames();
     return root;
+  }
+
+  private void indexNames() {
+    named = new TwinNames(children.keySet());
+    children.values().forEach(ParameterTree::indexNames);
   }
 
   /** Tells whether {@code strict_params} lets an action have this parameter. */
@@ -68,9 +75,9 @@ final class ParameterTree {
     } else {
       return Bounds.about(Parameter.at(path), "must be " + (isList() ? "a list" : "an object"));
     }
-    TwinNames named = new TwinNames(children.keySet());
+
     for (Map.Entry<?, ?> member : members.entrySet()) {
-      Optional<String> fault = fault((String) member.getKey(), member.getValue(), strict, named);
+      Optional<String> fault = fault((String) member.getKey(), member.getValue(), strict);
       if (fault.isPresent()) {
         return fault;
       }
@@ -78,8 +85,7 @@ final class ParameterTree {
     return Optional.empty();
   }
 
-  private Optional<String> fault(
-      String name, @Nullable Object value, boolean strict, TwinNames named) {
+  private Optional<String> fault(String name, @Nullable Object value, boolean strict) {
     if (strict && excludes(name)) {
       return Bounds.about(Parameter.at(pathTo(name)), "is not one that the bounds name");
     }

@@ -75,18 +75,6 @@ public record Rule(
         || groups.stream().anyMatch(callers::contains);
   }
 
-  /**
-   * Says why parameters are outside the bounds, if they are.
-   *
-   * @param applied the limits that apply to the action, its effects' included
-   */
-  public Optional<String> outOfBounds(Map<String, @Nullable Object> params, List<Limit> applied) {
-    return bounds
-        .fault(params)
-        .or(() -> shape(applied).fault(params, bounds.strict()))
-        .or(() -> applied.stream().flatMap(limit -> limit.fault(params).stream()).findFirst());
-  }
-
   /** Tells whether an action that is within the bounds can have this parameter. */
   boolean admits(Parameter parameter) {
     return !bounds.strict() || shape(List.of()).admits(parameter);
@@ -100,10 +88,11 @@ public record Rule(
         .toList();
   }
 
-  private ParameterTree shape(List<Limit> applied) {
+  /** Returns the shape of its parameters, with those that these limits count by. */
+  ParameterTree shape(List<Limit> counting) {
     List<Parameter> read = new ArrayList<>(approvalParameters());
     paramEffects.forEach(conditional -> read.add(conditional.param()));
-    applied.forEach(limit -> read.addAll(limit.per()));
+    counting.forEach(limit -> read.addAll(limit.per()));
     anyCost().ifPresent(known -> read.addAll(known.parameters()));
     return ParameterTree.of(bounds.named(), read);
   }

@@ -16,9 +16,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One version of the policies. Immutable. */
 public final class Rules {
@@ -32,6 +34,10 @@ public final class Rules {
 
   final NavigableMap<String, Rule> byType;
   final NavigableMap<String, Effect> effects;
+
+  /** By action type. Each is built when it is first needed, and then never changes. */
+  private final Map<String, ParameterTree> shapes = new ConcurrentHashMap<>();
+
   private final boolean secondAdmin;
   private final String snapshot;
   private final String version;
@@ -129,6 +135,20 @@ public final class Rules {
             effects.values().stream().map(Effect::limits))
         .flatMap(List::stream)
         .toList();
+  }
+
+  /**
+   * Says why an action's parameters are outside the bounds of its rule, if they are.
+   *
+   * @param applied the limits that apply to the action, its effects' included
+   */
+  public Optional<String> outOfBounds(
+      Rule rule, Map<String, @Nullable Object> params, List<Limit> applied) {
+    ParameterTree shape = shapes.computeIfAbsent(rule.type(), type -> rule.shape(limitsOf(rule)));
+    return rule.bounds()
+        .fault(params)
+        .or(() -> shape.fault(params, rule.bounds().strict()))
+        .or(() -> applied.stream().flatMap(limit -> limit.fault(params).stream()).findFirst());
   }
 
   /** Returns each limit that can apply under a rule, its effects' included. */
