@@ -101,6 +101,7 @@ final class PolicyCommands {
       PolicySet draft = usable(file, terminal);
       return database.with(
           decider -> {
+            decider.principals().shortfalls(draft).forEach(terminal::warn);
             PolicySet current = decider.versions().current();
             show(current, draft, decider.versions().rehearse(draft, this::keep, this::skip));
             return Exit.OK;
@@ -229,12 +230,10 @@ final class PolicyCommands {
           writer.with(
               terminal,
               (decider, by) -> {
-                Receipt ratified =
-                    replaces == null
-                        ? decider.versions().ratify(policies, by)
-                        : decider.versions().ratify(policies, by, replaces);
-                decider.principals().shortfalls().forEach(terminal::warn);
-                return ratified;
+                decider.principals().shortfalls(policies).forEach(terminal::warn);
+                return replaces == null
+                    ? decider.versions().ratify(policies, by)
+                    : decider.versions().ratify(policies, by, replaces);
               });
       if (json) {
         terminal.line(receipt.toJson());

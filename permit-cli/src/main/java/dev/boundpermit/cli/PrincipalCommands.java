@@ -286,6 +286,8 @@ final class PrincipalCommands {
                         members(
                             "description",
                             one.description(),
+                            "changes",
+                            one.changes(),
                             "by",
                             one.by(),
                             "expires_at",
@@ -293,15 +295,16 @@ final class PrincipalCommands {
                 .toList(),
             "No change waits for a second admin.");
       }
-      all.forEach(
-          one ->
-              terminal.line(
-                  one.by()
-                      + " asks to "
-                      + one.description()
-                      + ". A second admin has until "
-                      + one.expiresAt().truncatedTo(ChronoUnit.SECONDS)
-                      + '.'));
+      for (ChangeRequest one : all) {
+        terminal.line(
+            one.by()
+                + " asks to "
+                + one.description()
+                + ". A second admin has until "
+                + one.expiresAt().truncatedTo(ChronoUnit.SECONDS)
+                + '.');
+        one.changes().forEach(change -> terminal.line("    " + change));
+      }
       return Exit.OK;
     }
   }

@@ -183,4 +183,13 @@ class PrincipalCommandsTest {
     return Run.of(
         (Object[]) ("decider " + command + " --db " + folder.resolve("decider.db")).split(" ", -1));
   }
+
+  @Test
+  void aDraftWithAMisspelledGroupIsWarnedOfBeforeItIsRatified() throws IOException {
+    Path draft =
+        Files.writeString(folder.resolve("draft.yaml"), POLICIES.replace("finance", "finanse"));
+
+    assertThat(run("diff " + draft).err())
+        .contains("may need 2 approvers from finanse, and 0 principals fit");
+  }
 }

@@ -3,6 +3,7 @@ package dev.boundpermit.decider;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.SecondAdminRule;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * A change that one admin has asked for, and that waits for a second admin to ask too. Immutable.
@@ -17,6 +18,11 @@ public final class ChangeRequest {
   /** Returns what is asked for, such as "add ada with the role approve and the group finance". */
   public String description() {
     return row.string("description");
+  }
+
+  /** Returns what a ratification would change, in sentences. It is empty for any other request. */
+  public List<String> changes() {
+    return row.strings("changes");
   }
 
   /** Returns the name of the admin who asked. */

@@ -110,6 +110,12 @@ public final class Principals {
             new PrincipalShortfalls(transaction.rules(), transaction.principals()).all());
   }
 
+  /** Does what {@link #shortfalls()} does, for policies that are not in force yet. */
+  public List<String> shortfalls(PolicySet draft) {
+    return store.read(
+        transaction -> new PrincipalShortfalls(draft.rules, transaction.principals()).all());
+  }
+
   /** Finds a principal by its name. Act as it only for someone whom you have authenticated. */
   public Optional<Principal> find(String name) {
     return store.read(

@@ -39,10 +39,16 @@ class SecondAdminTest {
   void twoDifferentAdminsMustAskForTheSameVersion() {
     awaits(() -> decider.versions().ratify(DRAFT, first));
     awaits(() -> decider.versions().ratify(DRAFT, first));
-    awaits(() -> decider.versions().ratify(PolicySet.parse(RefundFixture.POLICIES), second));
+    DeciderFixture.refuses(
+        DeciderException.Kind.AWAITS_SECOND_ADMIN,
+        "That is not what admin-1 has asked for",
+        () -> decider.versions().ratify(PolicySet.parse(RefundFixture.POLICIES), second));
     assertThat(decider.changeRequests())
         .extracting(ChangeRequest::by)
         .containsExactly("admin-1", "admin-2");
+    assertThat(decider.changeRequests().get(0).changes())
+        .isEqualTo(DRAFT.changesFrom(PolicySet.parse(GUARDED)))
+        .isNotEmpty();
     assertThat(decider.versions().current()).isEqualTo(PolicySet.parse(GUARDED));
 
     assertThat(decider.versions().ratify(DRAFT, second).requestedBy()).contains("admin-1");
@@ -110,6 +116,10 @@ class SecondAdminTest {
 
   @Test
   void oneAdminManagesAgentsTheirOwnKeyAndTheKillSwitch() {
+    DeciderFixture.refuses(
+        DeciderException.Kind.FORBIDDEN,
+        "only a principal with the role admin",
+        () -> team.add("agent-3", Role.DECIDE));
     decider.principals().remove("agent-2", first);
     assertThat(decider.principals().rotate("admin-1", Duration.ofHours(1), first))
         .startsWith("bpk_");

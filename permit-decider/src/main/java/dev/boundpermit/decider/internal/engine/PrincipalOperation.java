@@ -145,9 +145,16 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
                   by,
                   SecondAdminRule.principal(principals, event, name, after, overlap),
                   name,
-                  description);
+                  description,
+                  List.of());
       members.put("requested_in", request);
       members.put("requested_by", transaction.row(request).string("by"));
+    } else if (transaction.rules().needsSecondAdmin()
+        && !by.isPrincipal()
+        && !SecondAdminRule.isFirstAdmin(principals, event, after == null ? null : after.role())) {
+      // A new agent has new budgets, so it too must be traced to an admin.
+      throw DeciderFailure.forbidden(
+          "the policies have second_admin, so only a principal with the role admin can change principals, with their own key");
     }
     if (after != null) {
       members.putAll(after.json());

@@ -34,13 +34,17 @@ public final class SecondAdminRule {
       ActorIdentity by) {
     Role before = principals.find(name).map(PrincipalRecord::role).orElse(null);
 
-    boolean isFirstAdmin =
-        event == PrincipalRecord.Event.ADDED
-            && after == Role.ADMIN
-            && principals.admins() < FEWEST_ADMINS;
     return ((before != null && before.mayApprove()) || (after != null && after.mayApprove()))
         && !isOwnRotation(event, name, by)
-        && !isFirstAdmin;
+        && !isFirstAdmin(principals, event, after);
+  }
+
+  /** Tells whether a change adds one of the first two admins, which nobody could do otherwise. */
+  public static boolean isFirstAdmin(
+      PrincipalDirectory principals, PrincipalRecord.Event event, @Nullable Role after) {
+    return event == PrincipalRecord.Event.ADDED
+        && after == Role.ADMIN
+        && principals.admins() < FEWEST_ADMINS;
   }
 
   static boolean isOwnRotation(PrincipalRecord.Event event, String name, ActorIdentity by) {

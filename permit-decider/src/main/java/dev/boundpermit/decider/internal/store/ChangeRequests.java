@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a change wait until a second admin has asked for it too. See {@link SecondAdminRule}. */
@@ -19,21 +20,33 @@ public record ChangeRequests(DeciderTransaction transaction) {
    *
    * @param name the principal that it changes, or null for a ratification
    * @param description what the change is, for the other admins to read
+   * @param changes what a ratification would change, in sentences
    */
   public long requireSecondAdmin(
-      ActorIdentity by, String change, @Nullable String name, String description)
+      ActorIdentity by,
+      String change,
+      @Nullable String name,
+      String description,
+      List<String> changes)
       throws SQLException {
     if (!by.isPrincipal()) {
       throw DeciderFailure.forbidden(
           "the policies have second_admin, so two principals with the role admin must each ask for this with their own key");
     }
     LedgerRow own = null;
-    for (LedgerRow request : recent()) {
-      if (SecondAdminRule.stands(request, change, transaction.principals())) {
+    String other = "";
+    for (LedgerRow request : waiting()) {
+      if (request.string("change").equals(change)) {
         if (!request.string("by").equals(by.name())) {
           return request.seq();
         }
         own = request;
+      } else if (Objects.equals(name, request.optional("name").orElse(null))) {
+        other =
+            ". That is not what "
+                + request.string("by")
+                + " has asked for, which is to "
+                + request.string("description");
       }
     }
     if (own == null) {
@@ -41,12 +54,21 @@ public record ChangeRequests(DeciderTransaction transaction) {
           transaction.append(
               LedgerRow.Kind.CHANGE_REQUEST,
               by.with(
-                  JsonValues.members("change", change, "name", name, "description", description)));
+                  JsonValues.members(
+                      "change",
+                      change,
+                      "name",
+                      name,
+                      "description",
+                      description,
+                      "changes",
+                      changes.isEmpty() ? null : changes)));
     }
     throw new DeciderFailure(
         DeciderException.Kind.AWAITS_SECOND_ADMIN,
         "nothing is changed yet: a second admin must ask for the same change by "
-            + own.createdAt().plus(SecondAdminRule.REQUEST_LIFETIME),
+            + own.createdAt().plus(SecondAdminRule.REQUEST_LIFETIME)
+            + other,
         null);
   }
 

@@ -115,7 +115,7 @@ public record CounterPurge(DeciderTransaction transaction) {
     return transaction
         .sql()
         .query(
-            "SELECT 1 FROM boundpermit_limit_counter WHERE expires_at > ? AND expires_at <= ? ORDER BY expires_at LIMIT 1",
+            "SELECT 1 FROM boundpermit_limit_counter WHERE period <> 'sum' AND expires_at > ? AND expires_at <= ? ORDER BY expires_at LIMIT 1",
             ResultSet::next,
             after.toEpochMilli(),
             by.toEpochMilli());
@@ -128,8 +128,14 @@ public record CounterPurge(DeciderTransaction transaction) {
   @CanIgnoreReturnValue
   private int delete(Instant horizon, int most) throws SQLException {
     return transaction.change(
-        "DELETE FROM boundpermit_limit_counter WHERE (name, period) IN (SELECT name, period FROM boundpermit_limit_counter WHERE expires_at <= ? ORDER BY expires_at LIMIT ?)",
+        """
+        DELETE FROM boundpermit_limit_counter WHERE (name, period) IN (
+          WITH batch AS (SELECT name, period FROM boundpermit_limit_counter
+            WHERE period <> 'sum' AND expires_at <= ? ORDER BY expires_at LIMIT ?)
+          SELECT name, period FROM (SELECT name, period FROM batch UNION SELECT name, 'sum' FROM batch) AS due)
+        AND expires_at <= ?""",
         horizon.toEpochMilli(),
-        most);
+        most,
+        horizon.toEpochMilli());
   }
 }

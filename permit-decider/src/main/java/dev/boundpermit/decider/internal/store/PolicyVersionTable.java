@@ -77,7 +77,8 @@ public record PolicyVersionTable(DeciderTransaction transaction) {
                     by,
                     SecondAdminRule.ratification(lastRatification(), rules.version()),
                     null,
-                    "ratify version " + rules.version())
+                    "ratify version " + rules.version(),
+                    changes.sentences())
             : null;
     LedgerRow row =
         transaction.append(

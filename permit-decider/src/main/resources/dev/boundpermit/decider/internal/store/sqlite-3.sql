@@ -5,4 +5,6 @@ CREATE TABLE boundpermit_limit_counter (
   total      TEXT NOT NULL,
   expires_at BIGINT NOT NULL,
   PRIMARY KEY (name, period)) WITHOUT ROWID;
-CREATE INDEX boundpermit_limit_counter_expiry ON boundpermit_limit_counter (expires_at);
+-- A sum's expiry moves with every action, so it is not indexed. It is purged with its latest entry.
+CREATE INDEX boundpermit_limit_counter_expiry ON boundpermit_limit_counter (expires_at)
+  WHERE period <> 'sum';
