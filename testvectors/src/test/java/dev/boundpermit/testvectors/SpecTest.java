@@ -81,11 +81,15 @@ class SpecTest {
     List<String> ruled = RULES.stream().flatMap(rule -> rule.outcomes().stream()).toList();
 
     assertThat(Reason.values()).extracting(Reason::code).isSubsetOf(ruled);
-    // A case can bring no code of its own, so none can make a type's rule, the verifier or a log
-    // fail.
+    // A case can bring no code of its own, so none can make a type's rule, the verifier, a log or
+    // a signer fail.
     assertThat(
             EnumSet.complementOf(
-                EnumSet.of(Dependency.ACTION_RULE, Dependency.INTERNAL, Dependency.AUDIT_LOG)))
+                EnumSet.of(
+                    Dependency.ACTION_RULE,
+                    Dependency.INTERNAL,
+                    Dependency.AUDIT_LOG,
+                    Dependency.CONFIRMATION_KEY)))
         .extracting(Dependency::code)
         .isSubsetOf(ruled);
   }
