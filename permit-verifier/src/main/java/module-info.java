@@ -14,6 +14,7 @@ module dev.boundpermit.verifier {
       dev.boundpermit.servlet;
   exports dev.boundpermit.verifier.internal.store to
       dev.boundpermit.redis;
+  exports dev.boundpermit.verifier.route;
   exports dev.boundpermit.verifier.store;
   exports dev.boundpermit.verifier.trust;
 }

@@ -7,6 +7,7 @@ import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.internal.http.OpenRoute;
+import dev.boundpermit.verifier.internal.http.PermitScope;
 import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import java.net.URI;
 import java.time.Duration;
@@ -75,9 +76,11 @@ final class FilterOptions {
   Routing routing(PermitVerifier verifier, PermitListener meters) {
     return new Routing(
         filter(verifier, meters),
-        new ProtectedPaths(
-            protect.stream().map(ProtectedPaths::prefix).toList(),
-            open.stream().map(OpenRoute::parse).toList()),
+        new PermitScope(
+            new ProtectedPaths(
+                protect.stream().map(ProtectedPaths::prefix).toList(),
+                open.stream().map(OpenRoute::parse).toList()),
+            verifier::trust),
         publicOrigin,
         reportOnly);
   }

@@ -3,6 +3,7 @@ package dev.boundpermit.issuer;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.BodyCollector;
 import dev.boundpermit.core.internal.http.OutgoingRequest;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
@@ -61,7 +62,7 @@ public final class PermitClient {
     if (client.followRedirects() != HttpClient.Redirect.NEVER) {
       throw new IllegalArgumentException("the client must not follow redirects");
     }
-    byte[] body = RequestSigner.body(request);
+    byte[] body = BodyCollector.bodyOf(request);
     return deliver(
         request.method(), request.uri(), body, permit, new JdkSender(client, request, body));
   }

@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.core.internal.http.BodyCollector;
 import dev.boundpermit.core.internal.http.OutgoingRequest;
 import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.core.internal.json.JsonLimits;
@@ -62,7 +63,7 @@ public final class RequestSigner {
    */
   public HttpRequest sign(HttpRequest request, String permit)
       throws IOException, InterruptedException {
-    byte[] body = body(request);
+    byte[] body = BodyCollector.bodyOf(request);
     HttpRequest.Builder signed = withBody(request, body);
     fields(request.method(), request.uri(), body, permit).forEach(signed::setHeader);
     return signed.build();
@@ -99,12 +100,6 @@ public final class RequestSigner {
 
   Instant now() {
     return clock.instant();
-  }
-
-  static byte[] body(HttpRequest request) throws IOException, InterruptedException {
-    BodyCollector collector = new BodyCollector();
-    request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody).subscribe(collector);
-    return collector.await();
   }
 
   /** Returns the request as it will be signed: its URL in ASCII, and its body in memory. */

@@ -10,9 +10,9 @@ import java.util.Optional;
  *
  * <p>The verifier still checks the route, the path, the query's names, the encoding and the
  * method-override headers. It refuses a body if the type takes none. It also refuses an action that
- * has the name of a listed query parameter when the query lacks that parameter. Your rule is
- * responsible for the rest: <b>whatever the application reads from the parameters or the body must
- * enter the action</b>. Note that {@code Content-Type} is not signed.
+ * has the name of a listed query parameter or header when the request lacks that one. Your rule is
+ * responsible for the rest: <b>whatever the application reads from the parameters, the lists or the
+ * body must enter the action</b>. Note that {@code Content-Type} is not signed.
  */
 @FunctionalInterface
 public interface ActionRule {

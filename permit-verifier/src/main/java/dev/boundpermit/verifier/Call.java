@@ -2,6 +2,7 @@ package dev.boundpermit.verifier;
 
 import dev.boundpermit.core.Action;
 import dev.boundpermit.verifier.internal.context.MatchedCall;
+import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.TrustedIssuer;
 
 /**
@@ -10,18 +11,18 @@ import dev.boundpermit.verifier.trust.TrustedIssuer;
  * given one.
  */
 public final class Call extends Presentation {
-  private final String actionType;
+  final ActionType type;
   private final Action action;
 
   Call(MatchedCall call) {
     super(call.presented());
-    this.actionType = call.actionType();
+    this.type = call.type();
     this.action = call.action();
   }
 
   /** Returns the name of the type whose route the request is on. */
   public String actionType() {
-    return actionType;
+    return type.name();
   }
 
   /** Returns the action. */

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.trust.ActionType;
 import java.sql.Connection;
 import java.util.Optional;
 
@@ -34,6 +35,11 @@ public final class Verified implements Verdict {
   /** Returns the name of the type whose route the request is on. The permit grants it. */
   public String actionType() {
     return call.actionType();
+  }
+
+  /** Returns that type's settings, from the trust under which the request was verified. */
+  public ActionType typeSettings() {
+    return call.type;
   }
 
   /** Returns what was authorized. Act on this, not on your own reading of the request. */

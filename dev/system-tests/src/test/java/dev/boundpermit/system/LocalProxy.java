@@ -12,6 +12,7 @@ import dev.boundpermit.server.tls.TlsFiles;
 import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.internal.http.OpenRoute;
+import dev.boundpermit.verifier.internal.http.PermitScope;
 import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -53,7 +54,9 @@ final class LocalProxy implements AutoCloseable {
                 new ListenAddress("127.0.0.1", 0), tls, logged::add, new SimpleMeterRegistry()),
             new Routing(
                 filter.build(),
-                new ProtectedPaths(List.of(), Stream.of(OPEN).map(OpenRoute::parse).toList()),
+                new PermitScope(
+                    new ProtectedPaths(List.of(), Stream.of(OPEN).map(OpenRoute::parse).toList()),
+                    verifier::trust),
                 publicOrigin,
                 reportOnly),
             new Upstream(

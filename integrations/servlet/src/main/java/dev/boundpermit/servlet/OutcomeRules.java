@@ -6,6 +6,7 @@ import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.verifier.Permit;
 import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.trust.ActionType;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -66,7 +67,7 @@ record OutcomeRules(
     return Set.copyOf(statuses);
   }
 
-  Outcome of(HeldResponse response) {
+  Outcome of(HeldResponse response, ActionType type) {
     String said = response.held(PermitFilter.OUTCOME);
     int status = response.getStatus();
     if (!said.isEmpty()) {
@@ -74,7 +75,7 @@ record OutcomeRules(
           .filter(outcome -> outcome.code().equals(said))
           .findFirst()
           .orElse(Outcome.EFFECT_UNKNOWN);
-    } else if (nothingDone.contains(status)) {
+    } else if (nothingDone.contains(status) || type.nothingDone().contains(status)) {
       return Outcome.NOTHING_DONE;
     }
     boolean done =

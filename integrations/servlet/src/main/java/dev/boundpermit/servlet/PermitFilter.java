@@ -7,6 +7,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.internal.http.OpenRoute;
+import dev.boundpermit.verifier.internal.http.PermitScope;
 import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -247,7 +248,9 @@ public final class PermitFilter implements Filter {
      *     two meanings
      */
     public PermitFilter build() {
-      ProtectedPaths scope = new ProtectedPaths(List.copyOf(prefixes), List.copyOf(open));
+      PermitScope scope =
+          new PermitScope(
+              new ProtectedPaths(List.copyOf(prefixes), List.copyOf(open)), verifier::trust);
 
       OutcomeRules outcomes =
           new OutcomeRules(
@@ -256,9 +259,7 @@ public final class PermitFilter implements Filter {
               Set.copyOf(repeatedFields),
               errorPath,
               verifier.sizeLimits().storedResponseBytes());
-      verifier.requireOfTrust(
-          trust ->
-              trust.actionTypes().values().forEach(type -> scope.requireProtected(type.route())));
+      verifier.requireOfTrust(scope::requireProtected);
       FilterReporter reporter = new FilterReporter(List.copyOf(listeners), reportOnly);
       return new PermitFilter(
           new RequestAdmission(

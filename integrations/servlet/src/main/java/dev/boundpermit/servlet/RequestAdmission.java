@@ -11,7 +11,7 @@ import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.internal.http.ProtectedPaths;
+import dev.boundpermit.verifier.internal.http.PermitScope;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 /** Decides what becomes of each dispatch of a request. */
 final class RequestAdmission {
   private final PermitVerifier verifier;
-  private final ProtectedPaths scope;
+  private final PermitScope scope;
   private final PublicOrigin origin;
   private final Predicate<? super Principal> exempt;
   private final BodyReader reader;
@@ -41,7 +41,7 @@ final class RequestAdmission {
 
   RequestAdmission(
       PermitVerifier verifier,
-      ProtectedPaths scope,
+      PermitScope scope,
       PublicOrigin origin,
       Predicate<? super Principal> exempt,
       BodyReader reader,
@@ -180,6 +180,11 @@ final class RequestAdmission {
     } else if (reporter.reportOnly()
         && Text.lowerAscii(Objects.toString(request.getContentType())).startsWith("multipart/")) {
       return RequestBody.unread(UnreadableRequest.MULTIPART);
+    }
+    if (hasPermit(request)
+        && origin.paths(request).stream()
+            .anyMatch(path -> scope.resemblesOpenRoute(request.getMethod(), path))) {
+      return RequestBody.unread(UnreadableRequest.LIKE_AN_OPEN_ROUTE);
     }
     RequestBody body = reader.read(request, response);
     // With no permit, step 1 refuses whatever the body was.

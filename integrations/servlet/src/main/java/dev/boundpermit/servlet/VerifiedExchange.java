@@ -159,7 +159,10 @@ final class VerifiedExchange implements AsyncListener {
         held.reset();
         held.sendError(500);
       }
-      Outcome outcome = failed || failure != null ? Outcome.EFFECT_UNKNOWN : outcomes.of(held);
+      Outcome outcome =
+          failed || failure != null
+              ? Outcome.EFFECT_UNKNOWN
+              : outcomes.of(held, verified.typeSettings());
       String actionId = OutcomeRules.actionId(held, verified.permit());
       Optional<String> error = held.takeError();
       if (error.isPresent()) {

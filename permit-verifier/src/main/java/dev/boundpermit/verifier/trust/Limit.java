@@ -10,6 +10,7 @@ import dev.boundpermit.core.internal.text.FormatException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * <p>It is checked twice: on the permit's {@code authorization_details} entry, and on the action
  * itself. A value that is missing or unreadable is outside it. Amounts compare as exact decimals,
  * bounds included, whether they are numbers or strings that spell a JSON number.
+ *
+ * <p>A limit that is {@link #optional} or on {@link #each} element is checked on the action alone,
+ * since a permit's entry may leave a long value out.
  */
 public final class Limit {
   private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
@@ -29,6 +33,8 @@ public final class Limit {
   private final @Nullable BigDecimal min;
   private final @Nullable BigDecimal max;
   private final List<String> choices;
+  private final @Nullable String array;
+  private final boolean optional;
 
   private Limit(
       String at,
@@ -36,8 +42,21 @@ public final class Limit {
       @Nullable BigDecimal min,
       @Nullable BigDecimal max,
       List<String> choices) {
-    this.at = pointer(at);
-    this.actionAt = pointer(actionAt);
+    this(at, actionAt, min, max, choices, null, false);
+  }
+
+  private Limit(
+      String at,
+      String actionAt,
+      @Nullable BigDecimal min,
+      @Nullable BigDecimal max,
+      List<String> choices,
+      @Nullable String array,
+      boolean optional) {
+    this.at = at.isEmpty() ? at : pointer(at);
+    this.actionAt = actionAt.isEmpty() ? actionAt : pointer(actionAt);
+    this.array = array;
+    this.optional = optional;
     this.min = min;
     this.max = max;
     this.choices = choices;
@@ -78,7 +97,45 @@ public final class Limit {
 
   /** Returns this limit for an action that has the value elsewhere than the permit's entry does. */
   public Limit withActionAt(String actionAt) {
-    return new Limit(at, actionAt, min, max, choices);
+    return new Limit(at, actionAt, min, max, choices, array, optional);
+  }
+
+  /**
+   * Returns this limit for every element of an array. Its own pointer then starts inside the
+   * element, and may be empty, for the element itself.
+   *
+   * @param array a JSON Pointer into the action, such as {@code /lines}
+   */
+  public Limit each(String array) {
+    return new Limit(at, actionAt, min, max, choices, pointer(array), optional);
+  }
+
+  /**
+   * Returns this limit for a value that may be absent. A {@code null} does not count as absent, and
+   * nor does a value under another spelling of the name.
+   */
+  public Limit optional() {
+    return new Limit(at, actionAt, min, max, choices, array, true);
+  }
+
+  /** Returns the JSON Pointer to the array whose elements are limited, if there is one. */
+  public Optional<String> array() {
+    return Optional.ofNullable(array);
+  }
+
+  /** Tells whether the value may be absent. */
+  public boolean isOptional() {
+    return optional;
+  }
+
+  /** Returns these limits as a list, or throws if one points at no value. */
+  static List<Limit> listOf(Limit... limits) {
+    for (Limit limit : limits) {
+      if (limit.array == null && (limit.at.isEmpty() || limit.actionAt.isEmpty())) {
+        throw notAPointer("");
+      }
+    }
+    return List.of(limits);
   }
 
   /** Returns the JSON Pointer into the permit's entry. */
@@ -113,19 +170,28 @@ public final class Limit {
 
   /** Returns what it allows, however that was spelled. */
   List<Object> meaning() {
-    return List.of(
-        at,
-        actionAt,
-        min == null ? "" : min.stripTrailingZeros().toString(),
-        max == null ? "" : max.stripTrailingZeros().toString(),
-        new ArrayList<>(new TreeSet<>(choices)));
+    List<Object> meaning =
+        new ArrayList<>(
+            List.of(
+                at,
+                actionAt,
+                min == null ? "" : min.stripTrailingZeros().toString(),
+                max == null ? "" : max.stripTrailingZeros().toString(),
+                new ArrayList<>(new TreeSet<>(choices))));
+    if (array != null || optional) {
+      meaning.addAll(List.of(array().orElse(""), optional));
+    }
+    return meaning;
   }
 
   private static String pointer(String text) {
     if (!text.startsWith("/") || BAD_ESCAPE.matcher(text).find()) {
-      throw new FormatException(
-          quote(text) + " is not a JSON Pointer to a member, such as /amount");
+      throw notAPointer(text);
     }
     return text;
+  }
+
+  private static FormatException notAPointer(String text) {
+    return new FormatException(quote(text) + " is not a JSON Pointer to a member, such as /amount");
   }
 }

@@ -66,7 +66,7 @@ public final class LimitRule {
     public Builder limit(String actionType, Limit... all) {
       if (all.length == 0) {
         throw new FormatException("a rule needs at least one limit for each of its types");
-      } else if (limits.putIfAbsent(actionType, List.of(all)) != null) {
+      } else if (limits.putIfAbsent(actionType, Limit.listOf(all)) != null) {
         throw new FormatException("the type " + quote(actionType) + " is given twice");
       }
       return this;

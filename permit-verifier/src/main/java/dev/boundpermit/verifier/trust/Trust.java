@@ -166,7 +166,10 @@ public final class Trust {
       return this;
     }
 
-    /** Adds an action type. No request may be on the routes of two. */
+    /**
+     * Adds an action type. Where two routes fit the same request, one must be the more specific: a
+     * literal wins over a variable, and a variable with text after it wins over one without.
+     */
     @CanIgnoreReturnValue
     public Builder actionType(ActionType type) {
       if (actionTypes.containsKey(type.name())) {
@@ -175,13 +178,13 @@ public final class Trust {
       Route route = Route.parse(type.route());
       routes.forEach(
           (name, other) -> {
-            if (route.overlaps(other)) {
+            if (route.conflictsWith(other)) {
               throw new FormatException(
                   "the routes of "
                       + quote(name)
                       + " and "
                       + quote(type.name())
-                      + " can match the same request");
+                      + " can match the same request, and neither is the more specific");
             }
           });
       routes.put(type.name(), route);

@@ -5,6 +5,7 @@ import dev.boundpermit.core.audit.Mode;
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.key.VerificationKey;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -59,7 +60,9 @@ final class TrustFile {
         .forEach(
             (type, list) -> {
               // A rule looks at the action alone, so it has no action_at.
-              list.elements().forEach(limit -> limit.allowOnly("at", "min", "max", "one_of"));
+              list.elements()
+                  .forEach(
+                      limit -> limit.allowOnly("at", "each", "optional", "min", "max", "one_of"));
               list.into(
                   TrustFile::limits,
                   limits -> {
@@ -74,7 +77,13 @@ final class TrustFile {
     entry.allowOnly(
         "route",
         "query",
+        "query_lists",
+        "headers",
         "body",
+        "body_repeats",
+        "content_type",
+        "nothing_done",
+        "read_only",
         "decimals",
         "max_lifetime_seconds",
         "mandate_optional",
@@ -83,13 +92,30 @@ final class TrustFile {
     String template = route.string();
     ActionType.Builder type = route.blame(() -> ActionType.builder(name, template));
     entry.optional("query", Setting::strings, type::query);
+    entry.optional("query_lists", Setting::strings, type::queryLists);
+    entry.optional("headers", Setting::strings, type::headers);
+    entry.optional("body_repeats", Setting::strings, type::bodyRepeats);
+    entry.optional("content_type", Setting::string, type::contentType);
+    entry.optional("nothing_done", TrustFile::statuses, type::nothingDone);
+    entry.optional("read_only", Setting::flag, type::readOnly);
     entry.optional("body", setting -> setting.choice(ActionType.Body.class), type::body);
     entry.optional(
         "decimals", setting -> setting.choice(ActionType.Decimals.class), type::decimals);
     entry.optional("max_lifetime_seconds", Setting::seconds, type::maxLifetime);
     entry.optional("mandate_optional", Setting::flag, type::mandateOptional);
     entry.optional("allow_type_member", Setting::flag, type::allowTypeMember);
-    return type.build();
+    return entry.blame(type::build);
+  }
+
+  private static int[] statuses(Setting list) {
+    return list.elements().stream().mapToInt(TrustFile::status).toArray();
+  }
+
+  private static int status(Setting element) {
+    if (element.scalar() instanceof BigInteger status && status.bitLength() < Integer.SIZE) {
+      return status.intValue();
+    }
+    throw element.expected("an HTTP status, such as 404");
   }
 
   private static TrustedIssuer issuer(Setting entry, Trust.Builder trust) {
@@ -132,8 +158,14 @@ final class TrustFile {
   }
 
   private static List<Limit> limitsOf(Setting entry) {
-    entry.allowOnly("at", "action_at", "min", "max", "one_of");
-    String at = entry.required("at").string();
+    entry.allowOnly("at", "action_at", "each", "optional", "min", "max", "one_of");
+    boolean isOnElements = entry.member("each").isPresent();
+    boolean isOptional = entry.member("optional").map(Setting::flag).orElse(false);
+    if ((isOnElements || isOptional) && entry.member("action_at").isPresent()) {
+      throw entry.fault(
+          "a limit with each or optional is checked on the action alone, so it has no action_at");
+    }
+    String at = isOnElements && entry.member("at").isEmpty() ? "" : entry.required("at").string();
     Optional<BigDecimal> min = entry.member("min").map(Setting::amount);
     Optional<BigDecimal> max = entry.member("max").map(Setting::amount);
     List<Limit> limits = new ArrayList<>();
@@ -148,7 +180,11 @@ final class TrustFile {
         "action_at",
         Setting::string,
         pointer -> limits.replaceAll(limit -> limit.withActionAt(pointer)));
-    return limits;
+    entry.optional("each", Setting::string, array -> limits.replaceAll(limit -> limit.each(array)));
+    if (isOptional) {
+      limits.replaceAll(Limit::optional);
+    }
+    return entry.blame(() -> Limit.listOf(limits.toArray(Limit[]::new)));
   }
 
   private static Limit range(String at, Optional<BigDecimal> min, Optional<BigDecimal> max) {

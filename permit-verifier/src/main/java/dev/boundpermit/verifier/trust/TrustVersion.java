@@ -6,6 +6,8 @@ import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.verifier.internal.action.Route;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -40,14 +42,32 @@ final class TrustVersion {
   }
 
   private static Object type(ActionType type) {
-    return List.of(
-        type.route(),
-        sorted(type.query().stream()),
-        type.body().name(),
-        type.decimals().name(),
-        type.maxLifetime().toSeconds(),
-        type.mandateOptional(),
-        type.allowTypeMember());
+    List<Object> settings =
+        new ArrayList<>(
+            List.of(
+                type.route(),
+                sorted(type.query().stream()),
+                type.body().name(),
+                type.decimals().name(),
+                type.maxLifetime().toSeconds(),
+                type.mandateOptional(),
+                type.allowTypeMember()));
+    addIfAny(settings, "query_lists", type.queryLists().stream());
+    addIfAny(settings, "headers", type.headers().stream());
+    addIfAny(settings, "body_repeats", type.bodyRepeats().stream());
+    addIfAny(settings, "content_type", type.contentType().stream());
+    addIfAny(settings, "nothing_done", type.nothingDone().stream().map(String::valueOf));
+    if (type.readOnly() != ActionType.readsByDefault(Route.parse(type.route()))) {
+      settings.add(Map.of("read_only", type.readOnly()));
+    }
+    return settings;
+  }
+
+  private static void addIfAny(List<Object> settings, String name, Stream<String> values) {
+    List<String> sorted = values.sorted().toList();
+    if (!sorted.isEmpty()) {
+      settings.add(Map.of(name, sorted));
+    }
   }
 
   private static Object issuer(TrustedIssuer issuer) {

@@ -139,7 +139,7 @@ public final class TrustedIssuer {
     /** Lets it grant a type, within all of these limits. With none, it may grant any amount. */
     @CanIgnoreReturnValue
     public Builder mayGrant(String type, Limit... limits) {
-      if (mayGrant.putIfAbsent(type, List.of(limits)) != null) {
+      if (mayGrant.putIfAbsent(type, Limit.listOf(limits)) != null) {
         throw new FormatException(
             "the type " + quote(type) + " is granted twice; give all its limits at once");
       }

@@ -1,7 +1,7 @@
 package dev.boundpermit.server.proxy;
 
 import dev.boundpermit.servlet.PermitFilter;
-import dev.boundpermit.verifier.internal.http.ProtectedPaths;
+import dev.boundpermit.verifier.internal.http.PermitScope;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param publicOrigin what callers address, if another proxy stands in front
  */
 public record Routing(
-    PermitFilter filter, ProtectedPaths paths, @Nullable URI publicOrigin, boolean reportOnly) {
+    PermitFilter filter, PermitScope paths, @Nullable URI publicOrigin, boolean reportOnly) {
   /** Returns the path that a proxy in front strips. */
   String prefix() {
     return publicOrigin == null ? "" : publicOrigin.getRawPath().replaceFirst("/$", "");

@@ -25,6 +25,8 @@ public enum UnreadableRequest {
       "Internal Server Error",
       "An earlier filter has read the body. Map PermitFilter.bodyKeeper() ahead of it."),
   FORWARDED(403, "Forbidden", "A path that needs no permit was dispatched to one that does."),
+  LIKE_AN_OPEN_ROUTE(
+      403, "Forbidden", "A router could take this path for one that needs no permit."),
   MULTIPART(415, "Unsupported Media Type", "A report does not read a multipart body.");
 
   private final int status;
@@ -68,6 +70,9 @@ public enum UnreadableRequest {
     if (status == 413) {
       members.put("step", Step.CONTENT.number());
       members.put("reason", Reason.CONTENT_MISMATCH.code());
+    } else if (this == LIKE_AN_OPEN_ROUTE) {
+      members.put("step", Step.ACTION.number());
+      members.put("reason", Reason.ACTION_MISMATCH.code());
     } else if (isTemporary()) {
       members.put("dependency", Dependency.INTERNAL.code());
     }

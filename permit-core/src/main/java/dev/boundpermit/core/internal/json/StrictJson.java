@@ -1,6 +1,7 @@
 package dev.boundpermit.core.internal.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
@@ -27,7 +28,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one JSON object and nothing else: no duplicate name at any depth, no text after it.
+ * Reads one JSON object, or one value, and nothing else: no duplicate name at any depth, no text
+ * after it.
  *
  * <p>Values are unmodifiable {@code Map}s and {@code List}s, {@code String}, {@code Boolean},
  * {@code BigInteger}, {@code BigDecimal} and {@code null}.
@@ -75,6 +77,12 @@ public final class StrictJson {
     return object(new StringReader(text), limits);
   }
 
+  /** Reads one JSON value of any kind, as strictly as an object. */
+  public static @Nullable Object value(byte[] utf8, JsonLimits limits) {
+    refuseWhatJacksonMisreads(utf8);
+    return read(new Utf8Reader(utf8), limits, false);
+  }
+
   /** Throws unless a text is one JSON value, of any kind. */
   public static void requireSyntax(String text) {
     try (JsonParser parser = FACTORY.createParser(text)) {
@@ -105,9 +113,13 @@ public final class StrictJson {
   }
 
   private static Map<String, @Nullable Object> object(Reader text, JsonLimits limits) {
+    return requireNonNull(asObject(read(text, limits, true)));
+  }
+
+  private static @Nullable Object read(Reader text, JsonLimits limits, boolean mustBeObject) {
     try (JsonParser parser = FACTORY.createParser(text)) {
       try {
-        return new StrictJson(parser, limits).document();
+        return new StrictJson(parser, limits).document(mustBeObject);
       } catch (FormatException e) {
         throw e.at(place(parser.currentTokenLocation()));
       } catch (JsonProcessingException e) {
@@ -142,15 +154,17 @@ public final class StrictJson {
     return "line " + location.getLineNr() + ", column " + location.getColumnNr();
   }
 
-  private Map<String, @Nullable Object> document() throws IOException {
-    if (parser.nextToken() != JsonToken.START_OBJECT) {
-      throw new FormatException("expected a JSON object");
+  private @Nullable Object document(boolean mustBeObject) throws IOException {
+    String kind = mustBeObject ? "JSON object" : "JSON value";
+    JsonToken first = parser.nextToken();
+    if (first == null || (mustBeObject && first != JsonToken.START_OBJECT)) {
+      throw new FormatException("expected a " + kind);
     }
-    Map<String, @Nullable Object> object = members(1);
+    Object value = value(1);
     if (parser.nextToken() != null) {
-      throw new FormatException("there is text after the JSON object");
+      throw new FormatException("there is text after the " + kind);
     }
-    return object;
+    return value;
   }
 
   private @Nullable Object value(int depth) throws IOException {

@@ -27,6 +27,9 @@ public final class ContentFields {
       Pattern.compile("[a-z0-9!#$%&'*+.^_`|~-]+=(\"?)[ -~&&[^\"\\\\,]]*\\1");
   private static final Pattern UTF8 = Pattern.compile("charset=(\"?)utf-?8\\1");
 
+  private static final Pattern ANY_TYPE =
+      Pattern.compile("[\\w!#$&^.+-]++/[\\w!#$&^.+-]++ *+(;[\\t -~&&[^,]]*+)?");
+
   private ContentFields() {}
 
   /** Returns the body as the application will see it. */
@@ -59,13 +62,41 @@ public final class ContentFields {
     }
   }
 
-  public static void requireJson(Request request) {
-    String type = utf8Type(lowered(request, TYPE, "application/json"));
+  /** Returns the media type of a JSON body, in lower case and without parameters. */
+  public static String jsonType(Request request) {
+    return requireJsonType(utf8Type(lowered(request, TYPE, "application/json")));
+  }
+
+  /** Returns a media type in lower case, if it is one of JSON's. */
+  public static String requireJsonType(String name) {
+    String type = Text.lowerAscii(name);
     boolean isJson = type.equals("application/json") || JSON_SUFFIX.matcher(type).matches();
     // Some frameworks look for the form type anywhere in the field.
     if (!isJson || type.contains("x-www-form-urlencoded")) {
       throw new FormatException("the Content-Type " + quote(type) + " is not JSON");
     }
+    return type;
+  }
+
+  /** Returns the {@code Content-Type} as sent, for a body that enters the action as bytes. */
+  public static String typeOfBytes(Request request) {
+    if (!lowered(request, "Content-Encoding", "identity").equals("identity")) {
+      throw new FormatException(
+          "the type takes its body as bytes, which may have no Content-Encoding");
+    } else if (request.headers(TYPE).isEmpty()) {
+      throw new FormatException(
+          "the body has no Content-Type, so a server may read it as a form; send one, such as"
+              + " application/octet-stream");
+    }
+    String sent = Binding.field(request, TYPE);
+    String lower = Text.lowerAscii(sent);
+    if (lower.contains("urlencoded")) {
+      throw new FormatException("the type takes its body as bytes, and a form needs body: form");
+    } else if (!ANY_TYPE.matcher(sent).matches()
+        || (lower.contains("multipart") && !Multipart.isMultipart(sent))) {
+      throw new FormatException("the Content-Type " + quote(sent) + " is not one plain media type");
+    }
+    return sent;
   }
 
   public static void requireForm(Request request) {

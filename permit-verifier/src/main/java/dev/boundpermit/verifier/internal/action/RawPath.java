@@ -10,7 +10,9 @@ import java.util.List;
 public final class RawPath {
   private RawPath() {}
 
-  /** Returns the segments, still encoded. The root has none. */
+  /**
+   * Returns the segments, still encoded. The root has none, and a last slash makes an empty one.
+   */
   public static List<String> segments(String path) {
     if (path.equals("/")) {
       return List.of();
@@ -19,7 +21,7 @@ public final class RawPath {
       throw new FormatException("the path " + quote(path) + " does not start with /");
     }
     List<String> segments = List.of(path.substring(1).split("/", -1));
-    for (String segment : segments) {
+    for (String segment : segments.subList(0, segments.size() - (path.endsWith("/") ? 1 : 0))) {
       String decoded = PercentDecoding.segment(segment);
       if (decoded.isEmpty()) {
         throw refusal(path, "an empty segment");

@@ -7,7 +7,7 @@ import dev.boundpermit.core.internal.json.JsonLimits;
  */
 public record RequestLimits(
     int permitBytes, int signatureFieldBytes, int bodyBytes, JsonLimits json) {
-  private static final int MAX_BYTES = 256 * 1024 * 1024;
+  public static final int MAX_BYTES = 256 * 1024 * 1024;
 
   public RequestLimits {
     requireBytes("the permit limit", permitBytes);

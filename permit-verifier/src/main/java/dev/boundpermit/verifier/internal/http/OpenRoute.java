@@ -4,9 +4,12 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.verifier.internal.action.LooseSegments;
 import dev.boundpermit.verifier.internal.action.MethodOverride;
+import dev.boundpermit.verifier.internal.action.Route;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
@@ -61,6 +64,14 @@ public record OpenRoute(String text, String method, List<String> segments, boole
             (literal, theirs) -> theirs.startsWith("{") || literal.equalsIgnoreCase(theirs));
   }
 
+  /** Returns it as a route of the trust would be written; empty if it ends in {@code **}. */
+  Optional<Route> asRoute(String ifAnyMethod) {
+    String path = text.substring(text.indexOf('/')).replace("*", "{any}");
+    return deep
+        ? Optional.empty()
+        : Optional.of(Route.parse((method.isEmpty() ? ifAnyMethod : method) + ' ' + path));
+  }
+
   private boolean fits(List<String> path, BiPredicate<String, String> same) {
     return (deep ? path.size() >= segments.size() : path.size() == segments.size())
         && IntStream.range(0, segments.size())
@@ -88,7 +99,7 @@ public record OpenRoute(String text, String method, List<String> segments, boole
     PARAMETER_NAME
         .matcher(target)
         .results()
-        .map(name -> PathReadings.decodeValidEscapes(name.group(1).replace('+', ' ')))
+        .map(name -> LooseSegments.decodeValidEscapes(name.group(1).replace('+', ' ')))
         .forEach(MethodOverride::refuseParameter);
   }
 

@@ -1,7 +1,7 @@
 package dev.boundpermit.verifier.internal.http;
 
-import dev.boundpermit.core.internal.http.PercentDecoding;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.verifier.internal.action.LooseSegments;
 import java.text.Normalizer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -22,7 +21,6 @@ final class PathReadings {
   private static final int MOST_READINGS = 32;
   private static final Pattern PLAIN = Pattern.compile("[\\w/.~@:,=+-]*");
   private static final Pattern HOST = Pattern.compile("//++[^/]*+/?");
-  private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
 
   /**
    * A segment of dots, a control character, or an escape of the form {@code %u002e}. Servers drop
@@ -33,7 +31,7 @@ final class PathReadings {
 
   private static final List<UnaryOperator<String>> REWRITES =
       List.of(
-          PathReadings::decodeValidEscapes,
+          LooseSegments::decodeValidEscapes,
           path -> Normalizer.normalize(path, Normalizer.Form.NFKC),
           path -> path.replace('\\', '/'),
           replacing("//+", "/"),
@@ -75,17 +73,6 @@ final class PathReadings {
       return Optional.empty();
     }
     return Optional.of(readings);
-  }
-
-  /**
-   * Leaves a {@code %} that begins no escape as it is, as a lenient server does.
-   *
-   * @throws FormatException if the escaped bytes are not UTF-8
-   */
-  static String decodeValidEscapes(String text) {
-    return ESCAPES
-        .matcher(text)
-        .replaceAll(run -> Matcher.quoteReplacement(PercentDecoding.segment(run.group())));
   }
 
   private static UnaryOperator<String> replacing(String regex, String replacement) {

@@ -10,8 +10,9 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
- * Which requests need a permit. Routers disagree on what a path means, so a path is protected if
- * any {@linkplain PathReadings reading} of it is, and an open route must match every reading.
+ * Which requests need a permit by the operator's settings, before {@link PermitScope} lays them
+ * beside the trust's routes. Routers disagree on what a path means, so a path is protected if any
+ * {@linkplain PathReadings reading} of it is, and an open route must match every reading.
  *
  * @param prefixes as {@link #prefix} returns them; with none, every path is protected
  */
@@ -34,7 +35,7 @@ public record ProtectedPaths(List<String> prefixes, List<OpenRoute> open) {
    * @param path the raw path by which the request is routed, as callers write it
    * @param head the request without its body, which only an open route with a method asks for
    */
-  public boolean needsPermit(String path, Supplier<Request> head) {
+  boolean needsPermit(String path, Supplier<Request> head) {
     return PathReadings.of(path)
         .map(
             readings ->
@@ -43,27 +44,9 @@ public record ProtectedPaths(List<String> prefixes, List<OpenRoute> open) {
         .orElse(true);
   }
 
-  /**
-   * Checks that an action cannot be reached without a permit.
-   *
-   * @param route a route of the trust, such as {@code POST /v1/transfers}
-   * @throws IllegalStateException if a request to it could pass with no permit
-   */
-  public void requireProtected(String route) {
-    String[] parts = route.split(" ", 2);
-    if (!PathReadings.of(parts[1]).map(this::contains).orElse(true)) {
-      throw new IllegalStateException("the trust's route " + route + " is under no protected path");
-    }
-    for (OpenRoute candidate : open) {
-      if (candidate.overlaps(parts[0], parts[1])) {
-        throw new IllegalStateException(
-            "the open route "
-                + candidate.text()
-                + " would let "
-                + route
-                + " through with no permit");
-      }
-    }
+  /** Tells whether a path of the trust is under a protected prefix. */
+  boolean covers(String routePath) {
+    return PathReadings.of(routePath).map(this::contains).orElse(true);
   }
 
   private boolean contains(Set<String> readings) {

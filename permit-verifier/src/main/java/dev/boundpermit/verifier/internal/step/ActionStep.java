@@ -11,8 +11,6 @@ import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.verifier.Dependency;
 import dev.boundpermit.verifier.Reason;
 import dev.boundpermit.verifier.Step;
-import dev.boundpermit.verifier.internal.action.RawPath;
-import dev.boundpermit.verifier.internal.action.Route;
 import dev.boundpermit.verifier.internal.context.ActionInput;
 import dev.boundpermit.verifier.internal.context.Lookups;
 import dev.boundpermit.verifier.internal.context.MatchedCall;
@@ -20,19 +18,21 @@ import dev.boundpermit.verifier.internal.context.PresentedPermit;
 import dev.boundpermit.verifier.internal.context.RequestContent;
 import dev.boundpermit.verifier.internal.context.RequestLimits;
 import dev.boundpermit.verifier.internal.context.StepFailure;
+import dev.boundpermit.verifier.internal.derivation.ActionDerivation;
+import dev.boundpermit.verifier.internal.derivation.RequestParts;
+import dev.boundpermit.verifier.internal.derivation.TypeRouter;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Trust;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Step 9: the request asks for the action that was decided, on a route that was granted. */
 public final class ActionStep {
-  private record RoutedType(ActionType type, Route route) {}
-
-  private final Map<String, RoutedType> types = new HashMap<>();
+  private final Map<String, ActionType> types;
+  private final TypeRouter router;
   private final RequestLimits limits;
   private final Map<String, Lookups.Hook<ActionInput, Optional<Action>>> rules;
 
@@ -40,29 +40,20 @@ public final class ActionStep {
       Trust trust,
       RequestLimits limits,
       Map<String, Lookups.Hook<ActionInput, Optional<Action>>> rules) {
-    trust
-        .actionTypes()
-        .forEach((name, type) -> types.put(name, new RoutedType(type, Route.parse(type.route()))));
+    this.types = trust.actionTypes();
+    this.router = new TypeRouter(trust);
     this.limits = limits;
     this.rules = Map.copyOf(rules);
   }
 
   public MatchedCall check(PresentedPermit presented, RequestContent content) throws StepFailure {
     try {
-      List<String> path = RawPath.segments(presented.request().path());
-      RoutedType routed = grantedRoute(presented, path);
-      ActionType type = routed.type();
-      ActionInput source =
-          ActionDerivation.source(
-              presented, type, routed.route().valuesIn(path), content.bytes(), limits);
-      Action action = derive(source, type);
-      if (type.name().equals(action.members().get("type")) && !type.allowTypeMember()) {
-        throw new FormatException(
-            "the action's own type member names its type, so the agent may have chosen it");
-      }
-      MatchedCall call = new MatchedCall(presented, type.name(), action);
+      TypeRouter.Match route = grantedRoute(presented);
+      RequestParts parts = RequestParts.read(presented.request(), route, content, limits);
+      MatchedCall call = new MatchedCall(presented, route.type(), derive(presented, parts));
       LimitCheck.ACTION.require(
-          requireNonNull(call.trustedIssuer().mayGrant().get(type.name())), action.members());
+          requireNonNull(call.trustedIssuer().mayGrant().get(call.actionType())),
+          call.action().members());
       return call;
     } catch (FormatException e) {
       throw StepFailure.refused(Step.ACTION, Reason.ACTION_MISMATCH, e);
@@ -73,39 +64,42 @@ public final class ActionStep {
    * The action's digest covers neither its type nor its route, so without this check a transfer's
    * permit would work for a refund.
    */
-  private RoutedType grantedRoute(PresentedPermit presented, List<String> path) throws StepFailure {
+  private TypeRouter.Match grantedRoute(PresentedPermit presented) throws StepFailure {
     Request request = presented.request();
-    List<String> granted = new ArrayList<>();
-    for (String name : presented.permit().types()) {
-      RoutedType routed = requireNonNull(types.get(name));
-      if (routed.route().matches(request.method(), path)) {
-        return routed;
-      }
-      granted.add(routed.type().route());
+    Set<String> granted = presented.permit().types();
+    TypeRouter.Match route = router.match(request).orElse(null);
+    if (route != null && granted.contains(route.type().name())) {
+      return route;
     }
     throw mismatch(
-        "the permit does not grant this route",
-        String.join(" or ", granted),
+        "the permit does not grant this route"
+            + (route == null ? "" : ", which is that of " + quote(route.type().name())),
+        granted.stream()
+            .map(name -> requireNonNull(types.get(name)).route())
+            .collect(Collectors.joining(" or ")),
         Text.shorten(request.method() + ' ' + request.path()));
   }
 
   /** Returns the request's action, if it is the one that was decided. */
-  private Action derive(ActionInput source, ActionType type) throws StepFailure {
+  private Action derive(PresentedPermit presented, RequestParts parts) throws StepFailure {
+    ActionType type = parts.route().type();
+    Object decided = presented.permit().claims().get("action_digest");
     Lookups.Hook<ActionInput, Optional<Action>> rule = rules.get(type.name());
     Action action;
     try {
       action =
           rule == null
-              ? ActionDerivation.action(source, type, type.decimals(), limits)
-              : byOwnRule(rule, source);
+              ? ActionDerivation.action(parts, type.decimals(), limits)
+              : byOwnRule(
+                  rule,
+                  new ActionInput(presented, parts.parameters(), parts.lists(), parts.body()));
     } catch (FormatException e) {
-      throw new FormatException(e.getMessage() + hint(source, type), e);
+      throw new FormatException(e.getMessage() + hint(parts, decided), e);
     }
-    ActionDerivation.requireListedNamesFromQuery(action, source, type);
-    Object decided = source.permit().claims().get("action_digest");
+    ActionDerivation.requireFaithful(action, parts);
     if (!action.digest().equals(decided)) {
       throw mismatch(
-          "the request's action is not the one that was decided" + hint(source, type),
+          "the request's action is not the one that was decided" + hint(parts, decided),
           JsonWriter.brief(decided),
           quote(action.digest()) + ", the digest of " + Text.shorten(action.toJson()));
     }
@@ -125,15 +119,14 @@ public final class ActionStep {
     }
   }
 
-  private String hint(ActionInput source, ActionType type) {
+  private String hint(RequestParts parts, @Nullable Object decided) {
+    ActionType type = parts.route().type();
     boolean strings = type.decimals() == ActionType.Decimals.STRINGS;
     ActionType.Decimals other = strings ? ActionType.Decimals.NUMBERS : ActionType.Decimals.STRINGS;
     try {
       boolean helps =
           !rules.containsKey(type.name())
-              && ActionDerivation.action(source, type, other, limits)
-                  .digest()
-                  .equals(source.permit().claims().get("action_digest"));
+              && ActionDerivation.action(parts, other, limits).digest().equals(decided);
       return helps ? "; it would match with decimals: " + Text.lowerAscii(other.name()) : "";
     } catch (FormatException failsEitherWay) {
       return "";

@@ -98,9 +98,10 @@ public final class PolicyStep {
 
   private static Optional<String> outside(List<Limit> limits, MatchedCall call) {
     return limits.stream()
-        .filter(
-            limit -> !limit.allows(LimitCheck.valueAt(limit.actionAt(), call.action().members())))
+        .flatMap(
+            limit ->
+                LimitedValues.violation(limit, limit.actionAt(), call.action().members()).stream())
         .findFirst()
-        .map(limit -> "outside the limit at " + limit.actionAt());
+        .map(violation -> "outside the limit at " + violation.pointer());
   }
 }

@@ -164,8 +164,12 @@ class ProtectedPathsTest {
 
   @Test
   void anActionThatAPreflightCouldReachIsRefusedAtTheStart() {
-    ALL_BUT_OPEN.requireProtected("DELETE /docs/{id}");
-    assertThatThrownBy(() -> ALL_BUT_OPEN.requireProtected("OPTIONS /docs/{id}"))
+    var unused =
+        new PermitScope(ALL_BUT_OPEN, () -> PermitScopeTest.trustWith("DELETE /docs/{id}"));
+    assertThatThrownBy(
+            () ->
+                new PermitScope(
+                    ALL_BUT_OPEN, () -> PermitScopeTest.trustWith("OPTIONS /docs/{id}")))
         .hasMessageContaining("GET /docs/** would let OPTIONS /docs/{id} through");
   }
 

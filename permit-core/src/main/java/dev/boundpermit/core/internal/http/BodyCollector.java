@@ -1,20 +1,25 @@
-package dev.boundpermit.issuer;
+package dev.boundpermit.core.internal.http;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Flow;
 
 /** Gathers what a request's body publisher emits. */
-final class BodyCollector implements Flow.Subscriber<ByteBuffer> {
+public final class BodyCollector implements Flow.Subscriber<ByteBuffer> {
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final CompletableFuture<byte[]> whole = new CompletableFuture<>();
 
-  byte[] await() throws IOException, InterruptedException {
+  private BodyCollector() {}
+
+  public static byte[] bodyOf(HttpRequest request) throws IOException, InterruptedException {
+    BodyCollector collector = new BodyCollector();
+    request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody).subscribe(collector);
     try {
-      return whole.get();
+      return collector.whole.get();
     } catch (ExecutionException e) {
       throw new IOException("the request's body could not be read", e.getCause());
     }

@@ -1,0 +1,42 @@
+package dev.boundpermit.verifier.internal.derivation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.boundpermit.core.Request;
+import dev.boundpermit.verifier.internal.action.RawPath;
+import dev.boundpermit.verifier.internal.action.Route;
+import dev.boundpermit.verifier.internal.action.RouteTable;
+import dev.boundpermit.verifier.trust.ActionType;
+import dev.boundpermit.verifier.trust.Trust;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds the action type whose route a request is on. */
+public final class TypeRouter {
+  /** A type, with the decoded variables of the request's path. */
+  public record Match(ActionType type, Map<String, String> variables) {}
+
+  private final Map<Route, ActionType> types = new HashMap<>();
+  private final RouteTable table;
+
+  public TypeRouter(Trust trust) {
+    List<Route> routes = new ArrayList<>();
+    for (ActionType type : trust.actionTypes().values()) {
+      Route route = Route.parse(type.route());
+      routes.add(route);
+      types.put(route, type);
+    }
+    table = new RouteTable(routes);
+  }
+
+  /** Throws a {@link FormatException} for a path on which routers could disagree. */
+  public Optional<Match> match(Request request) {
+    List<String> path = RawPath.segments(request.path());
+    return table
+        .find(request.method(), path)
+        .map(route -> new Match(requireNonNull(types.get(route)), route.valuesIn(path)));
+  }
+}
