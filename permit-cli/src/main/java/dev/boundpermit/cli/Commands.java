@@ -18,6 +18,7 @@ final class Commands {
     all.put("demo", () -> new DemoCommand(terminal));
     all.put("keygen", () -> new KeygenCommand(terminal));
     all.put("pubkey", () -> new PubkeyCommand(terminal));
+    all.put("action", () -> new ActionCommand(terminal));
     all.put("mint", () -> new MintCommand(terminal));
     all.put("sign", () -> new SignCommand(terminal));
     all.put("verify", () -> new VerifyCommand(terminal));

@@ -1,6 +1,7 @@
 package dev.boundpermit.cli;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
+import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.internal.jws.PermitFormat;
@@ -47,10 +48,9 @@ final class MintCommand extends Subcommand {
 
   @Option(
       names = "--audience",
-      required = true,
       paramLabel = "NAME",
-      description = "The recipient, as its trust names it.")
-  private String audience;
+      description = "The recipient, as its trust names it. Default: the name in --trust.")
+  private @Nullable String audience;
 
   @Option(
       names = "--presenter",
@@ -61,30 +61,31 @@ final class MintCommand extends Subcommand {
 
   @Option(
       names = "--type",
-      required = true,
       paramLabel = "TYPE",
-      description = "The action's type.")
-  private String type;
+      description = "The action's type. With --trust, the request must be of this type.")
+  private @Nullable String type;
 
   @Option(
       names = "--action",
-      required = true,
       paramLabel = "ACTION.json",
       description =
-          "The body's members, with the path's variables and the query's parameters; - for standard input.")
-  private Path action;
+          "The action as JSON; - for standard input. Leave it out to derive the action with --trust and --url.")
+  private @Nullable Path action;
+
+  @Mixin private DerivationOptions request;
 
   @Option(
       names = "--lifetime",
       paramLabel = "SECONDS",
-      description = "How long it lives. Default: 60.")
-  private int lifetime = 60;
+      description = "How long it lives. Default: 60, unless the type in --trust allows less.")
+  private @Nullable Integer lifetime;
 
   @Option(
       names = "--max-lifetime",
       paramLabel = "SECONDS",
-      description = "The longest life that the recipient allows. Default: 120.")
-  private long maxLifetime = PermitFormat.DEFAULT_MAX_LIFETIME.toSeconds();
+      description =
+          "The longest life that the recipient allows. Default: the type's in --trust, or else 120.")
+  private @Nullable Long maxLifetime;
 
   @Option(
       names = "--id",
@@ -122,13 +123,15 @@ final class MintCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
+    Decided decided = request.isAnyGiven() ? derived() : asWritten();
     PermitIssuer.Builder minter =
         PermitIssuer.builder()
             .issuer(issuer)
             .key(PrivateKeys.open(key))
             .clock(time.clock())
-            .maxLifetime(Duration.ofSeconds(maxLifetime));
-    MintedPermit permit = mint(minter, grant());
+            .maxLifetime(
+                maxLifetime == null ? decided.maxLifetime() : Duration.ofSeconds(maxLifetime));
+    MintedPermit permit = mint(minter, grant(decided));
     if (json) {
       terminal.json(
           members(
@@ -154,11 +157,45 @@ final class MintCommand extends Subcommand {
     }
   }
 
-  private Grant.Builder grant() throws IOException {
-    Action decided =
+  private record Decided(String audience, String type, Action action, Duration maxLifetime) {}
+
+  private Decided asWritten() throws IOException {
+    if (audience == null || type == null || action == null) {
+      throw new FormatException(
+          "give --audience, --type and --action, or derive them from a request with --trust and --url");
+    }
+    Action written =
         terminal.read(action, MAX_FILE_BYTES, bytes -> Action.parse(SavedFiles.text(bytes)));
+    return new Decided(audience, type, written, PermitFormat.DEFAULT_MAX_LIFETIME);
+  }
+
+  private Decided derived() throws IOException {
+    if (action != null) {
+      throw new FormatException(
+          "give --action, or --trust and a request to derive it from, and not both");
+    }
+    DerivationOptions.Derivation found = request.derive(terminal);
+    String name = found.derived().type();
+    if (type != null && !type.equals(name)) {
+      throw new FormatException(
+          "the request is of the type " + quote(name) + ", and --type is " + quote(type));
+    } else if (audience != null && !audience.equals(found.trust().audience())) {
+      throw new FormatException(
+          "the trust's audience is "
+              + quote(found.trust().audience())
+              + ", and --audience is "
+              + quote(audience));
+    }
+    return new Decided(
+        found.trust().audience(),
+        name,
+        found.derived().action(),
+        requireNonNull(found.trust().actionTypes().get(name)).maxLifetime());
+  }
+
+  private Grant.Builder grant(Decided decided) throws IOException {
     for (String name : omitted) {
-      if (!decided.members().containsKey(name)) {
+      if (!decided.action().members().containsKey(name)) {
         throw new FormatException(
             "--omit names " + quote(name) + ", which the action does not have");
       }
@@ -166,10 +203,12 @@ final class MintCommand extends Subcommand {
     Grant.Builder grant =
         Grant.builder()
             .subject(subject)
-            .audience(audience)
+            .audience(decided.audience())
             .presenter(VerificationKey.load(presenter))
-            .action(type, decided)
-            .lifetime(Duration.ofSeconds(lifetime))
+            .action(decided.type(), decided.action())
+            .lifetime(
+                Duration.ofSeconds(
+                    lifetime == null ? Math.min(60, decided.maxLifetime().toSeconds()) : lifetime))
             .omit(omitted.toArray(String[]::new));
     if (id != null) {
       grant.id(id);

@@ -80,6 +80,10 @@ class SchemaTest {
             "/x",
             "1.5",
             "form",
+            "value",
+            "bytes",
+            "application/json",
+            "application/a+json",
             "strings",
             "status-checked",
             "https://a.example/x",
@@ -89,6 +93,9 @@ class SchemaTest {
             "PUT /x",
             JsonTrees.array(),
             JsonTrees.array("a"),
+            JsonTrees.array("a b"),
+            JsonTrees.array(404),
+            JsonTrees.array(199),
             JsonTrees.object());
     String type = "action_types " + Baseline.NOTE + ' ';
     String limit = "issuers 0 may_grant " + Baseline.TRANSFER + " 0 ";
@@ -104,6 +111,11 @@ class SchemaTest {
     Stream.of(
             "route",
             "query",
+            "query_lists",
+            "headers",
+            "content_type",
+            "nothing_done",
+            "read_only",
             "body",
             "decimals",
             "max_lifetime_seconds",
@@ -125,7 +137,8 @@ class SchemaTest {
             "keys 0 crv",
             "keys 0 x")
         .forEach(name -> paths.add("issuers 0 " + name));
-    Stream.of("at", "action_at", "one_of", "other").forEach(name -> paths.add(limit + name));
+    Stream.of("at", "action_at", "each", "optional", "one_of", "other")
+        .forEach(name -> paths.add(limit + name));
     Stream.of(
             "name",
             "version",

@@ -27,7 +27,11 @@ final class Vectors {
     ScopeVectors.addTo(vectors);
     SignatureVectors.addTo(vectors);
     RouteVectors.addTo(vectors);
+    RoutingVectors.addTo(vectors);
+    ParameterVectors.addTo(vectors);
     BodyVectors.addTo(vectors);
+    WholeBodyVectors.addTo(vectors);
+    ActionLimitVectors.addTo(vectors);
     MeaningVectors.addTo(vectors);
     DecisionVectors.addTo(vectors);
     StatusVectors.addTo(vectors);

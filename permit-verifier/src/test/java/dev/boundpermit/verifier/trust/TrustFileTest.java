@@ -138,7 +138,7 @@ class TrustFileTest {
         .isThrownBy(() -> Trust.load(file))
         .withMessage(
             file
-                + ": line 23, issuers[0].may_grant[\"pay/1\"][1].oneof: unknown setting \"oneof\"; here there may be at, action_at, min, max, one_of");
+                + ": line 23, issuers[0].may_grant[\"pay/1\"][1].oneof: unknown setting \"oneof\"; here there may be at, action_at, each, optional, min, max, one_of");
   }
 
   @ParameterizedTest
@@ -168,8 +168,8 @@ class TrustFileTest {
       {route: POST /notes}    | {}                      | the setting route is missing
       {route: POST /notes}    | []                      | expected an object
       POST /notes             | post /notes             | route: a route is an upper-case method
-      POST /notes             | POST /notes/            | an empty segment
-      POST /notes             | "POST /a{b}"            | neither a whole {variable}
+      POST /notes             | POST /notes//            | an empty segment
+      POST /notes             | "POST /a{b}"            | is none of these
       POST /notes             | "POST /{a}/{A}"         | "A" is given twice
       POST /notes             | "POST /accounts/me/{x}" | line 12, action_types["note/1"]: the routes of "pay/1" and "note/1" can match the same request
       issuer: bank            | issuer: ""              | name must not be empty

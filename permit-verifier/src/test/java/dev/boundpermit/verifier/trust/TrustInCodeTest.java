@@ -57,9 +57,7 @@ class TrustInCodeTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> trust.actionType(ActionType.builder("pay", "PUT /x").build()))
         .withMessageContaining("given twice");
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> trust.actionType(ActionType.builder("any", "POST /{x}").build()))
-        .withMessageContaining("same request");
+
     assertThatIllegalArgumentException()
         .isThrownBy(() -> trust.actionType(ActionType.builder("same", "POST /pay").build()))
         .withMessageContaining("same request");

@@ -40,7 +40,7 @@ public final class Multipart {
   private static final Pattern PARAMETER =
       Pattern.compile(" *+; *+(" + TOKEN + ")=(?:(" + TOKEN + ")|\"([^\"]*+)(?<!\\\\)\")");
 
-  private static final Pattern NAME_PARAMETER = Pattern.compile("(?i)[; ]\\s*+name\\s*+[=*]");
+  private static final Pattern NAME_PARAMETER = Pattern.compile("(?i);\\s*+name\\s*+[=*]");
 
   /**
    * One part.
