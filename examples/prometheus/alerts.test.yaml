@@ -35,7 +35,7 @@ tests:
     input_series:
       - series: 'boundpermit_conclusions_total{outcome="effected", stored="true"}'
         values: 0+100x9
-      - series: 'boundpermit_conclusions_total{outcome="effect-unknown", stored="false"}'
+      - series: 'boundpermit_conclusions_total{outcome="effect-unknown", read_only="false", stored="false"}'
         values: 0 0 0 1x6
     promql_expr_test:
       - {expr: 'count by (alertname) (ALERTS{alertstate="firing"})', eval_time: 2m, exp_samples: []}
@@ -44,6 +44,14 @@ tests:
         exp_samples:
           - {labels: '{alertname="PermitOutcomeUnknown"}', value: 1}
           - {labels: '{alertname="PermitOutcomeNotStored"}', value: 1}
+
+  - name: a read whose outcome is unknown and not stored
+    interval: 1m
+    input_series:
+      - series: 'boundpermit_conclusions_total{outcome="effect-unknown", read_only="true", stored="false"}'
+        values: 0 0 0 1x6
+    promql_expr_test:
+      - {expr: 'count by (alertname) (ALERTS{alertstate="firing"})', eval_time: 4m, exp_samples: []}
 
   - name: a lost audit event
     interval: 1m

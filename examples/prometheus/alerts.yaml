@@ -15,14 +15,14 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.instance }} cannot serve requests. /readyz has the cause."}
 
-      # One is enough, so these have no "for".
+      # One is enough, so these have no "for". A request of a read-only type never needs an operator.
       - alert: PermitOutcomeUnknown
-        expr: sum by (job) (increase(boundpermit_conclusions_total{outcome="effect-unknown"}[15m])) > 0
+        expr: sum by (job) (increase(boundpermit_conclusions_total{outcome="effect-unknown", read_only!="true"}[15m])) > 0
         labels: {severity: critical}
         annotations: {summary: "An action may or may not have run. Run permit store list."}
 
       - alert: PermitOutcomeNotStored
-        expr: sum by (job) (increase(boundpermit_conclusions_total{stored="false"}[15m])) > 0
+        expr: sum by (job) (increase(boundpermit_conclusions_total{stored="false", read_only!="true"}[15m])) > 0
         labels: {severity: critical}
         annotations: {summary: "The store did not take an action's outcome. Run permit store list."}
 

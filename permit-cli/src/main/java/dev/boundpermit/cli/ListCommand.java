@@ -12,7 +12,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "list",
-    description = "Lists the records that are open, or whose effect is unknown, one a line.")
+    description =
+        "Lists the records that are open, or whose effect is unknown, one a line. Read-only types are left out.")
 final class ListCommand extends Subcommand {
   @Mixin private StoreOptions store;
 

@@ -27,6 +27,7 @@ final class RecordView {
 
   static void print(StoredReservation record, boolean json, Terminal terminal) {
     Map<String, @Nullable Object> facts = summary(record);
+    facts.put("read_only", record.reservation().readOnly());
     facts.put("expires_at", record.reservation().expiresAt().toString());
     facts.put("action_digest", record.reservation().actionDigest());
     record

@@ -123,7 +123,7 @@ final class ResolveCommand extends Subcommand {
     Instant reservedAt = record.reservation().reservedAt();
     if (nothingDone
         && !force
-        && !record.isSettled()
+        && record.needsOperator()
         && reservedAt.plus(MAY_BE_RUNNING).isAfter(Instant.now())) {
       terminal.warn(
           "it was reserved at "

@@ -94,6 +94,26 @@ class OperatorCommandsTest {
   }
 
   @Test
+  void aReadOnlyRecordIsShownButNeitherListedNorResolved() {
+    assertThat(
+            store.reserve(
+                Reservation.builder("bank", "a-read")
+                    .fingerprint("f")
+                    .reservedAt(Instant.now())
+                    .expiresAt(Instant.now())
+                    .readOnly(true)
+                    .build()))
+        .isInstanceOf(ReserveResult.Granted.class);
+
+    assertThat(store("list").result()).doesNotContain("a-read");
+    assertThat(store("resolve", "--nothing-done", "bank", "a-read").err())
+        .contains("read-only type");
+    assertThat(store("show", "--json", "bank", "a-read").json())
+        .containsEntry("state", "open")
+        .containsEntry("read_only", true);
+  }
+
+  @Test
   void whatIsNotThereIsSaidAndNotMade() {
     assertThat(store("show", "bank", "never").exit()).isOne();
     Run.of("store", "list", "--store", "jdbc:sqlite:" + desk.file("typo.db"))

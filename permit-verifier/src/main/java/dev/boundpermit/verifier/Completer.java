@@ -7,6 +7,7 @@ import dev.boundpermit.core.internal.http.ProblemJson;
 import dev.boundpermit.verifier.internal.audit.Auditor;
 import dev.boundpermit.verifier.internal.context.StepFailure;
 import dev.boundpermit.verifier.store.Completion;
+import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Outcome;
 import dev.boundpermit.verifier.store.Reservation;
@@ -144,7 +145,16 @@ final class Completer {
 
   private boolean complete(Completion whole) {
     Completion stored = ConfirmedResponses.toStore(whole, maxBytes);
-    return calls.call(store -> store.complete(reservation.key(), stored));
+    return calls.call(store -> isOwnRecord(store) && store.complete(reservation.key(), stored));
+  }
+
+  /** A slow read's record is purged while it is open, and a later permit may then have its id. */
+  private boolean isOwnRecord(ConsumeStore store) {
+    return !calls.mayPurge(reservation)
+        || store
+            .find(reservation.key())
+            .filter(found -> found.reservation().attempt().equals(reservation.attempt()))
+            .isPresent();
   }
 
   private void requireUnconcluded() {
@@ -155,7 +165,7 @@ final class Completer {
 
   private static RuntimeException noLongerOpen() {
     return new ConsumeStoreException(
-        "the record was no longer open; was it resolved too early, or lost?");
+        "the record was no longer open; was it resolved too early, purged or lost?");
   }
 
   private void log(RuntimeException failure) {

@@ -66,6 +66,7 @@ final class ConsumeStep {
             .action(call.actionType(), call.action().digest())
             .attempt(matched.context().id)
             .evidence(signer.evidence())
+            .readOnly(matched.type().readOnly())
             .build();
     requireSigner(reservation);
     ReserveResult result =

@@ -69,7 +69,7 @@ public final class Reservations {
   /**
    * Returns the records that have no result yet or whose effect is unknown, in no useful order.
    * They are read from the store as the stream is consumed. A request that is being carried out at
-   * this moment is among them.
+   * this moment is among them. Records of read-only types are not.
    */
   public Stream<StoredReservation> unsettled() {
     return Stream.iterate(
@@ -90,7 +90,7 @@ public final class Reservations {
    * Settles a record as carried out. A repeat gets 200, with the outcome as JSON.
    *
    * @return the record as it now is
-   * @throws IllegalStateException if it is already settled
+   * @throws IllegalStateException if it is already settled, or read-only
    */
   @CanIgnoreReturnValue
   public StoredReservation resolveAsEffected(StoredReservation record, String actionId) {
@@ -107,7 +107,7 @@ public final class Reservations {
    * agent may now get a new permit for the same payment. This one stays used.
    *
    * @return the record as it now is
-   * @throws IllegalStateException if it is already settled
+   * @throws IllegalStateException if it is already settled, or read-only
    */
   @CanIgnoreReturnValue
   public StoredReservation resolveAsNothingDone(StoredReservation record) {
@@ -118,7 +118,10 @@ public final class Reservations {
     Completion confirmed =
         ConfirmationSigner.fromEvidence(key, reservation.evidence()).confirmOrThrow(result);
     if (!store.resolve(reservation.key(), confirmed, Instant.now())) {
-      throw new IllegalStateException("the record is already settled, and that is final");
+      throw new IllegalStateException(
+          reservation.readOnly()
+              ? "the record is of a read-only type, so there is nothing to resolve"
+              : "the record is already settled, and that is final");
     }
     try {
       for (AuditSink sink : sinks) {

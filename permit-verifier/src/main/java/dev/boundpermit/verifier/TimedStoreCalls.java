@@ -32,6 +32,7 @@ final class TimedStoreCalls {
 
   private final ConsumeStore store;
   private final Duration deadline;
+  private final Clock clock;
   private final Probe writable;
   private final ThreadPoolExecutor threads =
       new ThreadPoolExecutor(
@@ -45,8 +46,15 @@ final class TimedStoreCalls {
   TimedStoreCalls(ConsumeStore store, Duration deadline, Clock clock) {
     this.store = store;
     this.deadline = deadline;
+    this.clock = clock;
     writable = new Probe("the store", deadline, () -> store.checkWritable(clock.instant()));
     threads.allowCoreThreadTimeOut(true);
+  }
+
+  /** Tells whether the store may purge this record before a call that starts now has reached it. */
+  boolean mayPurge(Reservation reservation) {
+    // From the expiry on, which leaves a minute for the call and for another node's clock.
+    return reservation.readOnly() && clock.instant().isAfter(reservation.expiresAt());
   }
 
   ConsumeStore store() {

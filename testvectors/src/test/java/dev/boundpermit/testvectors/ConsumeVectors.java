@@ -126,6 +126,12 @@ final class ConsumeVectors {
         open,
         purgeLater,
         v.conflict(true).asIs());
+    v.add(
+        "consume-purge-read-only",
+        "An open record of a read-only type is purged, and its permit stays used.",
+        v.verified().on(d -> d.type(Baseline.TRANSFER, "read_only", true).leftOpen = true),
+        purgeLater,
+        v.refused(13, "expired").asIs());
   }
 
   private static void memo(RequestDraft draft, String spelling) {

@@ -77,8 +77,8 @@ class MonitoringTest {
       assertThat(server.process().output()).doesNotContain("secret", "eyJ", "40.00");
       assertThat(server.checkedMetrics())
           .contains(
-              "boundpermit_conclusions_total{outcome=\"effected\",stored=\"true\",type=\"pay\"} 1",
-              "boundpermit_conclusions_total{outcome=\"effect-unknown\",stored=\"true\",type=\"pay\"} 0",
+              "boundpermit_conclusions_total{outcome=\"effected\",read_only=\"false\",stored=\"true\",type=\"pay\"} 1",
+              "boundpermit_conclusions_total{outcome=\"effect-unknown\",read_only=\"false\",stored=\"true\",type=\"pay\"} 0",
               "boundpermit_ready 1")
           .doesNotContainIgnoringCase("chosen", "agent-7", order.permit.id());
 
@@ -134,7 +134,7 @@ class MonitoringTest {
       Path trust = folder.resolve("trust.yaml");
       Files.writeString(trust, Files.readString(trust).replaceAll("\\bpay\\b", "refund"));
       server.awaitMetric(
-          "boundpermit_conclusions_total{outcome=\"effect-unknown\",stored=\"true\",type=\"refund\"} 0");
+          "boundpermit_conclusions_total{outcome=\"effect-unknown\",read_only=\"false\",stored=\"true\",type=\"refund\"} 0");
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Records as the script takes and gives them: JSON in ASCII. */
@@ -32,6 +33,9 @@ final class RecordFormat {
     json.put("action_digest", reservation.actionDigest());
     json.put("attempt", reservation.attempt());
     json.put("evidence", reservation.evidence());
+    if (reservation.readOnly()) {
+      json.put("read_only", true);
+    }
     json.put("reserved_at", reservation.reservedAt().getEpochSecond());
     json.put("expires_at", reservation.expiresAt().getEpochSecond());
     return JsonWriter.compact(json);
@@ -63,6 +67,7 @@ final class RecordFormat {
           .action(string(json, "action_type"), string(json, "action_digest"))
           .attempt(string(json, "attempt"))
           .evidence(string(json, "evidence"))
+          .readOnly(Objects.equals(json.get("read_only"), true))
           .reservedAt(time(json, "reserved_at"))
           .expiresAt(time(json, "expires_at"))
           .build();

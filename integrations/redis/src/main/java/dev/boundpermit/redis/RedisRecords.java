@@ -42,7 +42,8 @@ final class RedisRecords implements DurableRecords {
             conditions.createdBy(),
             conditions.lostBy(),
             conditions.last().key(),
-            conditions.last().expiresAt());
+            conditions.last().expiresAt(),
+            reservation.readOnly());
     if (reply.size() < 2) {
       return reply.stream()
           .findFirst()

@@ -117,7 +117,7 @@ local function list_migrated_bodies()
 end
 
 if operation == 'reserve' then
-  local reservation, expiry, keep_until, now, created_by, lost_by, last, last_expiry = unpack(ARGV, 3)
+  local reservation, expiry, keep_until, now, created_by, lost_by, last, last_expiry, read_only = unpack(ARGV, 3)
   purge(now, '8')
   if tonumber(expiry) <= purged_through then
     return {'purged'}
@@ -131,7 +131,12 @@ if operation == 'reserve' then
   tag_replicas()
   redis.call('HSET', reservations, key, reservation)
   redis.call('HSET', times, key, expiry .. ' ' .. keep_until)
-  redis.call('ZADD', unsettled, '0', key)
+  if read_only == 'true' then
+    -- It needs no operator whatever its outcome, so it can be purged from the start.
+    redis.call('ZADD', settled, keep_until, key)
+  else
+    redis.call('ZADD', unsettled, '0', key)
+  end
   return {'granted'}
 elseif operation == 'probe' then
   -- It is the script's first write, so a full server refuses it as it refuses a reservation.

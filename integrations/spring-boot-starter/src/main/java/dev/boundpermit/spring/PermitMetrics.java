@@ -39,6 +39,8 @@ record PermitMetrics(ObjectProvider<MeterRegistry> registry, boolean reportOnly)
                     conclusion.outcome().code(),
                     "type",
                     verified.actionType(),
+                    "read_only",
+                    String.valueOf(verified.typeSettings().readOnly()),
                     "stored",
                     String.valueOf(conclusion.storeFailure().isEmpty()))
                 .increment());

@@ -23,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -167,6 +168,44 @@ public abstract class ConsumeStoreContract {
   }
 
   @Test
+  void aReadOnlyRecordIsGrantedOnceAndCompletedOnce() {
+    ConsumeStore store = newStore();
+    for (Completion result :
+        List.of(
+            PAID,
+            Completion.nothingDone(PAID.response()),
+            Completion.effectUnknown(PAID.response()))) {
+      Reservation read = claim(result.outcome().code()).readOnly(true).build();
+      assertThat(store.reserve(read)).isEqualTo(GRANTED);
+      assertThat(store.reserve(read)).isEqualTo(OPEN);
+      assertThat(store.complete(read.key(), result)).isTrue();
+      assertThat(store.complete(read.key(), paidBy(2))).isFalse();
+      assertThat(store.reserve(read)).isEqualTo(completed(result));
+    }
+  }
+
+  @Test
+  void aReadOnlyRecordNeedsNoOperatorAndIsPurgedWhateverBecameOfIt() {
+    ConsumeStore store = newStore();
+    Reservation open = claim("open").readOnly(true).build();
+    Reservation unknown = claim("unknown").readOnly(true).build();
+    Reservation done = claim("done").readOnly(true).build();
+    assertThat(store.reserve(open)).isEqualTo(GRANTED);
+    complete(store, unknown, Completion.effectUnknown(PAID.response()));
+    complete(store, done, PAID);
+
+    assertThat(store.unsettled("", 10)).isEmpty();
+    for (Reservation read : List.of(open, unknown, done)) {
+      assertThat(store.find(read.key()).orElseThrow().reservation().readOnly()).isTrue();
+      assertThat(store.resolve(read.key(), paidBy(2), NOW)).isFalse();
+    }
+    assertThat(store.purge(EXPIRY.plusSeconds(60))).isZero();
+    assertThat(store.purge(MUCH_LATER)).isEqualTo(3);
+    assertThat(Stream.of(open, unknown, done).map(store::reserve)).containsOnly(PURGED);
+    assertThat(store.complete(open.key(), PAID)).isFalse();
+  }
+
+  @Test
   void aRecordComesBackWithEveryPart() {
     ConsumeStore store = newStore();
     Reservation reservation =
@@ -306,6 +345,7 @@ public abstract class ConsumeStoreContract {
         r.actionDigest(),
         r.attempt(),
         r.evidence(),
+        r.readOnly(),
         r.reservedAt(),
         r.expiresAt());
   }

@@ -9,8 +9,10 @@ import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.ReserveResult.Granted;
 import dev.boundpermit.verifier.store.ReserveResult.MaybeLost;
+import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -75,6 +77,20 @@ public abstract class DurableStoreContract extends ConsumeStoreContract {
   }
 
   @Test
+  void aReadOnlyRecordKeepsNoBodyThatNoRepeatCanFetch() {
+    ConsumeStore store = newStore();
+    Reservation read = claimOf("a", Instant.now()).readOnly(true).build();
+    assertThat(store.reserve(read)).isInstanceOf(Granted.class);
+    assertThat(store.complete(read.key(), PAID)).isTrue();
+
+    store.purge(read.keepUntil().plusSeconds(1));
+
+    assertThat(store.find(read.key()).flatMap(StoredReservation::completion))
+        .as("purged, or kept without its body")
+        .isIn(Optional.empty(), Optional.of(PAID.withoutBody()));
+  }
+
+  @Test
   void onePurgeDropsEveryBodyThatIsDueHoweverLargeTheyAre() {
     ConsumeStore store = newStore();
     Completion large = Completion.effectUnknown(Response.of(504, new byte[256 * 1024]));
@@ -90,11 +106,14 @@ public abstract class DurableStoreContract extends ConsumeStoreContract {
   }
 
   private static Reservation issued(String id, Instant at) {
+    return claimOf(id, at).build();
+  }
+
+  private static Reservation.Builder claimOf(String id, Instant at) {
     return Reservation.builder("https://issuer.example", id)
         .fingerprint("f")
         .issuedAt(at, SKEW)
         .reservedAt(at)
-        .expiresAt(at.plusSeconds(120))
-        .build();
+        .expiresAt(at.plusSeconds(120));
   }
 }

@@ -55,7 +55,8 @@ public interface ConsumeStore {
    * Stores an operator's result by compare-and-set from open or effect-unknown, durably. The
    * store's retention starts again at {@code now}.
    *
-   * @return false, with nothing changed, if there is no such record with this key
+   * @return false, with nothing changed, if there is no such record with this key, or it is
+   *     {@linkplain Reservation#readOnly read-only}
    */
   boolean resolve(String key, Completion completion, Instant now);
 
@@ -63,17 +64,18 @@ public interface ConsumeStore {
   Optional<StoredReservation> find(String key);
 
   /**
-   * Returns up to this many records that are open or effect-unknown, in the order of their keys,
-   * from the first key after this one.
+   * Returns up to this many records that are open or effect-unknown, and not read-only, in the
+   * order of their keys, from the first key after this one.
    */
   List<StoredReservation> unsettled(String afterKey, int most);
 
   /**
    * Removes the records that are due, and in the same atomic operation remembers the latest expiry
-   * among them. A record is due when it is {@linkplain Completion#isSettled settled}, the second of
-   * {@link Reservation#keepUntil} has passed, and so has the store's own retention. Once that
-   * second has passed, a record that stays should lose {@linkplain Completion#withoutBody its
-   * response's body}.
+   * among them. A record is due when it is {@linkplain Completion#isSettled settled} or {@linkplain
+   * Reservation#readOnly read-only} (even if it is still open), the second of {@link
+   * Reservation#keepUntil} has passed, and so has the store's own retention. Once that second has
+   * passed, a record that stays should lose {@linkplain Completion#withoutBody its response's
+   * body}.
    *
    * @return how many were removed
    */

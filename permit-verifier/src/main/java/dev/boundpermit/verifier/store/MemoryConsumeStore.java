@@ -17,8 +17,9 @@ import java.util.function.Predicate;
  * A store for tests and demos. <b>A restart forgets every id, so a permit that still lives can be
  * used again</b>, and so can it on any other node.
  *
- * <p>A settled record is purged once its permit has been expired for 60 s, and any other loses its
- * response's body then. When the store is full of others, new permits are could-not-check.
+ * <p>A settled or read-only record is purged once its permit has been expired for 60 s, and any
+ * other loses its response's body then. When the store is full of others, new permits are
+ * could-not-check.
  */
 public final class MemoryConsumeStore implements ConsumeStore {
   /** A quiet hour can leave a million records due, and no request should wait for them all. */
@@ -33,7 +34,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
   private final ReentrantLock lock = new ReentrantLock(true);
 
   private final Map<String, StoredReservation> entries = new HashMap<>();
-  private final PriorityQueue<Reservation> settled =
+  private final PriorityQueue<Reservation> purgeable =
       new PriorityQueue<>(Comparator.comparing(Reservation::expiresAt));
   private final PriorityQueue<Reservation> unknownWithBody =
       new PriorityQueue<>(Comparator.comparing(Reservation::expiresAt));
@@ -79,6 +80,9 @@ public final class MemoryConsumeStore implements ConsumeStore {
       }
       requireRoom();
       entries.put(key, StoredReservation.of(reservation, null));
+      if (reservation.readOnly()) {
+        purgeable.add(reservation);
+      }
       return new ReserveResult.Granted();
     } finally {
       lock.unlock();
@@ -92,7 +96,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
 
   @Override
   public boolean resolve(String key, Completion completion, Instant now) {
-    return replace(key, entry -> !entry.isSettled(), completion);
+    return replace(key, StoredReservation::needsOperator, completion);
   }
 
   @Override
@@ -110,7 +114,8 @@ public final class MemoryConsumeStore implements ConsumeStore {
     lockWithoutQueueing();
     try {
       return entries.values().stream()
-          .filter(entry -> !entry.isSettled() && entry.reservation().key().compareTo(afterKey) > 0)
+          .filter(
+              entry -> entry.needsOperator() && entry.reservation().key().compareTo(afterKey) > 0)
           .sorted(Comparator.comparing(entry -> entry.reservation().key()))
           .limit(most)
           .toList();
@@ -185,8 +190,8 @@ public final class MemoryConsumeStore implements ConsumeStore {
   @CanIgnoreReturnValue
   private int purgeSome(Instant now, int most) {
     int removed = 0;
-    while (removed < most && isDue(settled, now)) {
-      Reservation due = settled.remove();
+    while (removed < most && isDue(purgeable, now)) {
+      Reservation due = purgeable.remove();
       // A record that was completed late may be older than those purged before it.
       if (due.expiresAt().isAfter(purgedThrough)) {
         purgedThrough = due.expiresAt();
@@ -204,7 +209,9 @@ public final class MemoryConsumeStore implements ConsumeStore {
       if (entry == null || !from.test(entry)) {
         return false;
       }
-      (completion.isSettled() ? settled : unknownWithBody).add(entry.reservation());
+      if (!entry.reservation().readOnly()) {
+        (completion.isSettled() ? purgeable : unknownWithBody).add(entry.reservation());
+      }
       entries.put(key, StoredReservation.of(entry.reservation(), completion));
       return true;
     } finally {

@@ -6,7 +6,10 @@ public enum Outcome {
   EFFECTED("effected"),
   /** The application is certain that it did nothing. The permit is used up all the same. */
   NOTHING_DONE("nothing-done"),
-  /** The action may or may not have been carried out. The record is never purged. */
+  /**
+   * The action may or may not have been carried out. The record is never purged, unless its type is
+   * read-only.
+   */
   EFFECT_UNKNOWN("effect-unknown");
 
   private final String code;

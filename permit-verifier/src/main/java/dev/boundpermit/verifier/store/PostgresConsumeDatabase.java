@@ -70,7 +70,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
       WITH gone AS (
         DELETE FROM boundpermit_reservation WHERE id_hash = ANY (ARRAY(
           SELECT id_hash FROM boundpermit_reservation
-          WHERE state IN ('effected', 'nothing-done') AND keep_until < ?
+          WHERE %s AND keep_until < ?
             AND (SELECT format_version FROM boundpermit_store) = %s
           ORDER BY keep_until LIMIT ? FOR UPDATE SKIP LOCKED))
         RETURNING expires_at),
@@ -78,7 +78,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
         UPDATE boundpermit_store SET purged_through = greatest(purged_through, (SELECT max(expires_at) FROM gone))
         WHERE EXISTS (SELECT 1 FROM gone))
       SELECT count(*) FROM gone"""
-          .formatted(ReservationTable.VERSION);
+          .formatted(ReservationTable.IS_PURGEABLE, ReservationTable.VERSION);
 
   private static final String DIVISION_BY_ZERO = "22012";
   private static final String UNDEFINED_TABLE = "42P01";
@@ -257,7 +257,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
                   table
                       .sql()
                       .update(
-                          "DELETE FROM boundpermit_reservation WHERE id_hash = ? AND state = 'open'",
+                          "DELETE FROM boundpermit_reservation WHERE id_hash = ? AND completion IS NULL",
                           reservation.key());
                 }
                 return Optional.of(new ReserveResult.Purged());

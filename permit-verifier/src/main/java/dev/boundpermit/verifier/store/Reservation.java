@@ -27,6 +27,7 @@ public final class Reservation {
   private final String actionDigest;
   private final String attempt;
   private final String evidence;
+  private final boolean readOnly;
   private final @Nullable Instant issuedAt;
   private final Duration clockSkew;
 
@@ -42,6 +43,7 @@ public final class Reservation {
     actionDigest = builder.actionDigest;
     attempt = builder.attempt;
     evidence = builder.evidence;
+    readOnly = builder.readOnly;
     issuedAt = builder.issuedAt;
     clockSkew = builder.clockSkew;
   }
@@ -127,6 +129,15 @@ public final class Reservation {
     return evidence;
   }
 
+  /**
+   * Tells whether the action's type changes nothing. Whatever becomes of such a request, its record
+   * needs no operator and is purged in time. A store that ignores this is still safe, but keeps
+   * these records for an operator like any others.
+   */
+  public boolean readOnly() {
+    return readOnly;
+  }
+
   /** Collects a reservation's parts. The fingerprint and both times are required. */
   public static final class Builder {
     private final String issuer;
@@ -139,6 +150,7 @@ public final class Reservation {
     private String actionDigest = "";
     private String attempt = "";
     private String evidence = "";
+    private boolean readOnly;
     private @Nullable Instant issuedAt;
     private Duration clockSkew = Duration.ZERO;
 
@@ -202,6 +214,13 @@ public final class Reservation {
     @CanIgnoreReturnValue
     public Builder evidence(String evidence) {
       this.evidence = requireNonNull(evidence, "evidence");
+      return this;
+    }
+
+    /** Sets {@link Reservation#readOnly}. Default: false. */
+    @CanIgnoreReturnValue
+    public Builder readOnly(boolean readOnly) {
+      this.readOnly = readOnly;
       return this;
     }
 

@@ -20,7 +20,16 @@ record ReservationTable(Sql sql) {
   static final String COLUMNS =
       "boundpermit_reservation (id_hash, fingerprint, issuer, permit_id, subject, action_type, action_digest,"
           + " attempt, evidence, reserved_at, expires_at, keep_until, state)";
-  static final String NEW_ROW = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open'";
+  static final String NEW_ROW = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
+
+  /**
+   * The state of a read-only record, from its reservation until it is purged. Such a record is open
+   * while it has no completion.
+   */
+  private static final String READ_ONLY = "read-only";
+
+  /** Spelled exactly as in the partial index, which SQLite would otherwise not use. */
+  static final String IS_PURGEABLE = "state IN ('effected', 'nothing-done', 'read-only')";
 
   /**
    * A later release may migrate the tables while this one runs, so every statement checks the
@@ -56,9 +65,13 @@ record ReservationTable(Sql sql) {
   /** A completed record, with the result that it is to have once its body is dropped. */
   record Dropped(String key, String state, String completionHex) {}
 
-  static final String COMPLETE =
-      "UPDATE boundpermit_reservation SET state = ?, completion = ? WHERE id_hash = ? AND state = 'open' AND "
-          + KNOWN_VERSION;
+  /** It takes the outcome, the completion and the key. */
+  static final String COMPLETE_ANY_VERSION =
+      """
+      UPDATE boundpermit_reservation SET state = CASE state WHEN 'open' THEN ? ELSE state END, completion = ?
+      WHERE id_hash = ? AND state IN ('open', 'read-only') AND completion IS NULL""";
+
+  static final String COMPLETE = COMPLETE_ANY_VERSION + " AND " + KNOWN_VERSION;
 
   /**
    * Adds a row that {@link #DELETE_PROBE} removes in the same transaction. It takes the text that
@@ -121,7 +134,8 @@ record ReservationTable(Sql sql) {
         reservation.evidence(),
         reservation.reservedAt().getEpochSecond(),
         reservation.expiresAt().getEpochSecond(),
-        keepUntil);
+        keepUntil,
+        reservation.readOnly() ? READ_ONLY : "open");
   }
 
   static ReserveResult existing(ResultSet row) throws SQLException {
@@ -186,6 +200,7 @@ record ReservationTable(Sql sql) {
             .action(unescape(row.getString("action_type")), row.getString("action_digest"))
             .attempt(row.getString("attempt"))
             .evidence(row.getString("evidence"))
+            .readOnly(READ_ONLY.equals(row.getString("state")))
             .reservedAt(Instant.ofEpochSecond(row.getLong("reserved_at")))
             .expiresAt(Instant.ofEpochSecond(row.getLong("expires_at")))
             .build(),

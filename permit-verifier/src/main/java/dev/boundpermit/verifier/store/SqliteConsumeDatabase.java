@@ -25,7 +25,7 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
   private static final int PURGED_PER_RESERVE = 8;
 
   private static final String DUE =
-      "FROM boundpermit_reservation WHERE state IN ('effected', 'nothing-done') AND keep_until < ?";
+      "FROM boundpermit_reservation WHERE " + ReservationTable.IS_PURGEABLE + " AND keep_until < ?";
 
   private static final String MAY_GRANT =
       "SELECT 1 FROM boundpermit_store WHERE " + ReservationTable.MAY_GRANT;

@@ -41,6 +41,11 @@ public final class StoredReservation {
     return completion != null && completion.isSettled();
   }
 
+  /** Tells whether the record stays until an operator resolves it, unless it is completed first. */
+  public boolean needsOperator() {
+    return !isSettled() && !reservation.readOnly();
+  }
+
   @Override
   public String toString() {
     return quote(reservation.permitId()) + " from " + quote(reservation.issuer()) + ": " + state();

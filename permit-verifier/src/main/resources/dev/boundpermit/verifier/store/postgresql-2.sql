@@ -3,6 +3,11 @@
 
 ALTER TABLE boundpermit_reservation ADD body_dropped BOOLEAN NOT NULL DEFAULT FALSE;
 
+DROP INDEX boundpermit_settled;
+
+CREATE INDEX boundpermit_purgeable ON boundpermit_reservation (keep_until)
+  WHERE state IN ('effected', 'nothing-done', 'read-only');
+
 CREATE INDEX boundpermit_with_body ON boundpermit_reservation (expires_at)
   WHERE completion IS NOT NULL AND NOT body_dropped;
 

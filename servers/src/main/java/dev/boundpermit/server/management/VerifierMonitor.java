@@ -6,12 +6,13 @@ import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Trust;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Meter.MeterProvider;
 import io.micrometer.core.instrument.Timer;
-import java.util.Collection;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -64,17 +65,18 @@ public final class VerifierMonitor implements PermitListener {
         Counter.builder("boundpermit.conclusions")
             .description("How verified requests ended")
             .withRegistry(monitoring.meters());
-    monitoring.beforeScrape(() -> expect(trust.get().actionTypes().keySet()));
+    monitoring.beforeScrape(() -> expect(trust.get().actionTypes()));
   }
 
   /** Starts these types' counters at 0, since an alert misses a counter that first appears at 1. */
-  private void expect(Collection<String> actionTypes) {
-    for (String type : actionTypes) {
-      for (Outcome outcome : Outcome.values()) {
-        conclusions(outcome, type, true).increment(0);
-        conclusions(outcome, type, false).increment(0);
-      }
-    }
+  private void expect(Map<String, ActionType> actionTypes) {
+    actionTypes.forEach(
+        (name, type) -> {
+          for (Outcome outcome : Outcome.values()) {
+            conclusions(outcome, name, type, true).increment(0);
+            conclusions(outcome, name, type, false).increment(0);
+          }
+        });
   }
 
   @Override
@@ -92,12 +94,23 @@ public final class VerifierMonitor implements PermitListener {
 
   @Override
   public void onConclusion(Verified verified, Conclusion conclusion) {
-    conclusions(conclusion.outcome(), verified.actionType(), conclusion.storeFailure().isEmpty())
+    conclusions(
+            conclusion.outcome(),
+            verified.actionType(),
+            verified.typeSettings(),
+            conclusion.storeFailure().isEmpty())
         .increment();
   }
 
-  private Counter conclusions(Outcome outcome, String type, boolean stored) {
+  private Counter conclusions(Outcome outcome, String name, ActionType type, boolean stored) {
     return conclusions.withTags(
-        "outcome", outcome.code(), "type", type, "stored", String.valueOf(stored));
+        "outcome",
+        outcome.code(),
+        "type",
+        name,
+        "read_only",
+        String.valueOf(type.readOnly()),
+        "stored",
+        String.valueOf(stored));
   }
 }
