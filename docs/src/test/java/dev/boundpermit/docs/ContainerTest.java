@@ -118,11 +118,11 @@ class ContainerTest {
       assertThat(AGENT.order().send(port).status()).as(proxy.output()).isEqualTo(502);
       metrics += RawHttpConnection.bare(management, "GET /metrics").body();
     }
-    // Only a server with TLS has a certificate.
+    // These servers have no certificate and no webhook endpoint, and so no metrics of either.
     assertThat(metricsIn(metrics))
         .containsAll(
             metricsIn(Files.readString(AlertRulesTest.FOLDER.resolve("alerts.yaml"))).stream()
-                .filter(name -> !name.startsWith("boundpermit_tls_"))
+                .filter(name -> !name.matches("boundpermit_(tls|webhook)_.*"))
                 .toList());
   }
 
