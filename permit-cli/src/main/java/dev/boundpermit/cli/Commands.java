@@ -16,6 +16,7 @@ final class Commands {
   static CommandLine tree(Object root, Terminal terminal, String first) {
     Map<String, Supplier<Object>> all = new LinkedHashMap<>();
     all.put("demo", () -> new DemoCommand(terminal));
+    all.put("init", () -> new InitCommand(terminal));
     all.put("keygen", () -> new KeygenCommand(terminal));
     all.put("pubkey", () -> new PubkeyCommand(terminal));
     all.put("action", () -> new ActionCommand(terminal));

@@ -1,0 +1,23 @@
+package dev.boundpermit.cli.openapi;
+
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A range or a list of strings that one value of an action must keep to.
+ *
+ * @param each the JSON Pointer to the array for whose elements it holds, if it is in one
+ * @param at the JSON Pointer to the value, from the element if there is one
+ * @param depth how many objects and arrays the value is in, the action included
+ * @param required whether every action has the value
+ */
+record Bound(@Nullable String each, String at, int depth, boolean required, Allowed allowed) {
+  /** Both ends are included. There are either ends or choices. */
+  record Allowed(@Nullable BigDecimal min, @Nullable BigDecimal max, List<String> choices) {}
+
+  /** Names the value for a person, with a star for each element. */
+  String place() {
+    return each == null ? at : each + "/*" + at;
+  }
+}
