@@ -75,7 +75,10 @@ final class InitCommand extends Subcommand {
     files.write();
     List<String> next =
         NextCommands.of(
-            System.getProperty(LAUNCHER, "permit"), out, parties, translation.sampleRead());
+            System.getProperty(LAUNCHER, "permit"),
+            out.toRealPath(),
+            parties,
+            translation.sampleRead());
     if (json) {
       printJson(translation, files.names(), next);
     } else {
@@ -87,15 +90,11 @@ final class InitCommand extends Subcommand {
   }
 
   private void checkOptions() {
-    String folder = out.toAbsolutePath().toString();
     if (!audience.matches("https?://[!-~&&[^/?#@]]{1,200}(/[!-~&&[^?#]]{0,200})?")) {
       throw new FormatException(
           "--audience must be a URL with no user and no query, such as https://api.example");
     } else if (basePath != null && !basePath.startsWith("/")) {
       throw new FormatException("--base-path must start with /");
-    } else if (folder.codePoints().anyMatch(Character::isISOControl)) {
-      throw new FormatException(
-          "--out has a control character, so no command could be printed for it");
     }
   }
 

@@ -45,6 +45,10 @@ final class BoundsFinder {
       return each == null ? at : each + "/*" + at;
     }
 
+    Place outermost() {
+      return parent == null ? this : parent.outermost();
+    }
+
     boolean isWithin(Schema other) {
       return parent != null && (parent.schema.equals(other) || parent.isWithin(other));
     }
@@ -115,7 +119,9 @@ final class BoundsFinder {
     boolean hasElements = schema.mayBe(Kind.ARRAY) && !schema.elements().equals(Schema.ANY);
     int inside = names.size() + (hasElements ? 1 : 0);
     if (inside > 0 && (place.isWithin(schema) || place.depth == DEEPEST || inside > room)) {
-      lost.accept("any bounds inside a value that is recursive, very deep or very large");
+      notes.notCarried(
+          "any bounds in the parts that are recursive, very deep or very many",
+          place.outermost().name());
       return;
     }
     room -= inside;

@@ -1,8 +1,10 @@
 package dev.boundpermit.cli.openapi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.Text;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -54,7 +56,7 @@ public final class NextCommands {
       String command, Path folder, Parties parties, Optional<SampleRead> read) {
     Map<String, String> words = new HashMap<>();
     words.put("PERMIT", quoted(command));
-    words.put("DIRECTORY", quoted(folder.toAbsolutePath().toString()));
+    words.put("DIRECTORY", quoted(folder.toString() + '/'));
     words.put("ISSUER", quoted(parties.issuerName()));
     read.ifPresent(
         sample -> {
@@ -76,6 +78,14 @@ public final class NextCommands {
   }
 
   private static String quoted(String word) {
+    if (!Text.printable(word).equals(word)) {
+      // The terminal would show such a character as an escape that no shell reads.
+      StringBuilder octal = new StringBuilder();
+      for (byte b : word.getBytes(UTF_8)) {
+        octal.append("\\%03o".formatted(Byte.toUnsignedInt(b)));
+      }
+      return "\"$(printf '" + octal + "')\"";
+    }
     return word.matches("[A-Za-z0-9_./:-]+") ? word : '\'' + word.replace("'", "'\\''") + '\'';
   }
 }

@@ -187,7 +187,9 @@ final class ParameterReader {
     boolean isObject = schema.declares(Kind.OBJECT);
     if (isArray) {
       query.add(new Member(isDeep ? name + "[]" : name, schema, false, Spelling.TEXT_LIST));
-      if (isDeep) {
+      if (schema.elements().declares(Kind.OBJECT) && isDeep) {
+        notes.refused("the query's " + quote(name) + ", which is an array of objects");
+      } else if (isDeep) {
         notes.refused(quote(name) + " with an index, as in " + quote(name + "[0]"));
       }
     }

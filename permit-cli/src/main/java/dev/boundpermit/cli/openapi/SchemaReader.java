@@ -45,6 +45,9 @@ final class SchemaReader {
           "if",
           "$dynamicRef");
 
+  private static final Set<String> NO_RULES =
+      Set.of("type", "format", "nullable", "description", "default", "example");
+
   private static final Map<String, Set<Kind>> TYPES =
       Map.of(
           "null", Set.of(Kind.NULL),
@@ -130,7 +133,9 @@ final class SchemaReader {
   private Schema own(JsonNode node) {
     Set<String> omitted = new LinkedHashSet<>();
     WITHOUT_BOUND.stream().filter(node::has).forEach(omitted::add);
-    if (!node.path("additionalProperties").isEmpty()) {
+    if (node.path("additionalProperties")
+        .propertyStream()
+        .anyMatch(keyword -> !NO_RULES.contains(keyword.getKey()))) {
       omitted.add("additionalProperties");
     }
     for (String end : List.of("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")) {
