@@ -19,11 +19,10 @@ module dev.boundpermit.core {
       dev.boundpermit.decider,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.body to
-      dev.boundpermit.servlet;
+      dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.chain to
       dev.boundpermit.decider;
   exports dev.boundpermit.core.internal.io to
-      dev.boundpermit.servlet,
       dev.boundpermit.decider,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.http to

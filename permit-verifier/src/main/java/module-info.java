@@ -8,9 +8,8 @@ module dev.boundpermit.verifier {
   requires transitive java.sql;
 
   exports dev.boundpermit.verifier;
+  exports dev.boundpermit.verifier.http;
   exports dev.boundpermit.verifier.internal.action to
-      dev.boundpermit.servlet;
-  exports dev.boundpermit.verifier.internal.http to
       dev.boundpermit.servlet;
   exports dev.boundpermit.verifier.internal.store to
       dev.boundpermit.redis;

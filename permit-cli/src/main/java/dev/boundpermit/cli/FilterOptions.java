@@ -6,9 +6,6 @@ import dev.boundpermit.server.proxy.Routing;
 import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.PermitVerifier;
-import dev.boundpermit.verifier.internal.http.OpenRoute;
-import dev.boundpermit.verifier.internal.http.PermitScope;
-import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,15 +71,7 @@ final class FilterOptions {
   }
 
   Routing routing(PermitVerifier verifier, PermitListener meters) {
-    return new Routing(
-        filter(verifier, meters),
-        new PermitScope(
-            new ProtectedPaths(
-                protect.stream().map(ProtectedPaths::prefix).toList(),
-                open.stream().map(OpenRoute::parse).toList()),
-            verifier::trust),
-        publicOrigin,
-        reportOnly);
+    return new Routing(filter(verifier, meters));
   }
 
   private PermitFilter filter(PermitVerifier verifier, PermitListener meters) {

@@ -11,6 +11,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import dev.boundpermit.verifier.http.VerifiedCall;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ import org.junit.jupiter.api.Test;
  *
  * <ul>
  *   <li>Four public enums of the root package are a layer of their own, at the bottom, because a
- *       step must name itself and its reason. No other package uses anything else of the root.
+ *       step must name itself and its reason. No package below the root uses anything else of it.
  *   <li>The package {@code store} is two layers: the contract of a store is below {@code
  *       internal.store}, and the built-in stores are above it.
  * </ul>
@@ -52,7 +53,8 @@ class VerifierArchitectureTest {
           Map.entry("enums", ""),
           Map.entry("internal.action", ""),
           Map.entry("internal.rule", ""),
-          Map.entry("internal.http", "internal.action trust"),
+          Map.entry("internal.http", "enums internal.action trust"),
+          Map.entry("http", "root enums internal.action internal.http store-contract trust"),
           Map.entry("store-contract", ""),
           Map.entry("trust", "internal.action internal.rule"),
           Map.entry("internal.store", "store-contract"),
@@ -121,7 +123,15 @@ class VerifierArchitectureTest {
         .andShould()
         .notBeProtected()
         .check(CLASSES);
-    noMethods().that().arePublic().should().haveRawReturnType(Verified.class).check(CLASSES);
+    // A VerifiedCall only hands on the verdict that it was given.
+    noMethods()
+        .that()
+        .arePublic()
+        .and()
+        .areNotDeclaredIn(VerifiedCall.class)
+        .should()
+        .haveRawReturnType(Verified.class)
+        .check(CLASSES);
   }
 
   @Test

@@ -171,7 +171,7 @@ class FilterSlowSendersTest extends Application {
         .filter(
             thread ->
                 Arrays.stream(thread.getValue())
-                    .anyMatch(frame -> frame.getClassName().endsWith("servlet.BodyReader")))
+                    .anyMatch(frame -> frame.getClassName().endsWith("http.IncomingBody")))
         .count();
   }
 }

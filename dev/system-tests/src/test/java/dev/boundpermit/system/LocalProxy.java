@@ -11,9 +11,6 @@ import dev.boundpermit.server.proxy.Upstream;
 import dev.boundpermit.server.tls.TlsFiles;
 import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.verifier.PermitVerifier;
-import dev.boundpermit.verifier.internal.http.OpenRoute;
-import dev.boundpermit.verifier.internal.http.PermitScope;
-import dev.boundpermit.verifier.internal.http.ProtectedPaths;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
@@ -21,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.stream.Stream;
 
 /** The proxy in this process. A test changes the settings, and then starts it. */
 final class LocalProxy implements AutoCloseable {
@@ -52,13 +48,7 @@ final class LocalProxy implements AutoCloseable {
         new ProxyServer(
             new ServerSettings(
                 new ListenAddress("127.0.0.1", 0), tls, logged::add, new SimpleMeterRegistry()),
-            new Routing(
-                filter.build(),
-                new PermitScope(
-                    new ProtectedPaths(List.of(), Stream.of(OPEN).map(OpenRoute::parse).toList()),
-                    verifier::trust),
-                publicOrigin,
-                reportOnly),
+            new Routing(filter.build()),
             new Upstream(
                 URI.create("http://127.0.0.1:" + service + upstreamPath), timeout, streamTimeout),
             new TrustedProxies(trusted),

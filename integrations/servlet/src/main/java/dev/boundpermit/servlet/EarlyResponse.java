@@ -1,6 +1,6 @@
 package dev.boundpermit.servlet;
 
-import dev.boundpermit.core.Response;
+import dev.boundpermit.verifier.http.GateResponse;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -36,19 +36,19 @@ final class EarlyResponse implements ReadListener, AsyncListener {
   }
 
   /** Sends the answer, unless {@link #write} has sent one, and lets go of the thread. */
-  static void send(Response answer, HttpServletRequest request, HttpServletResponse response)
+  static void send(GateResponse answer, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     if (request.getAttribute(WRITTEN) == null) {
       write(answer, request, response);
     }
-    HttpServletRequest raw = PublicOrigin.innermost(request);
+    HttpServletRequest raw = IncomingServletRequest.innermost(request);
     // An earlier filter that buffers the response would never send it after an async start.
     if (isHttp1(raw) && raw.isAsyncSupported() && response.isCommitted()) {
       discardRest(raw);
     }
   }
 
-  static void write(Response answer, HttpServletRequest request, HttpServletResponse response)
+  static void write(GateResponse answer, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     request.setAttribute(WRITTEN, true);
     if (isHttp1(request)) {
@@ -78,7 +78,7 @@ final class EarlyResponse implements ReadListener, AsyncListener {
     }
   }
 
-  private static boolean isHttp1(HttpServletRequest request) {
+  static boolean isHttp1(HttpServletRequest request) {
     return request.getProtocol().startsWith("HTTP/1");
   }
 

@@ -1,5 +1,6 @@
 package dev.boundpermit.servlet;
 
+import dev.boundpermit.verifier.http.GateResponse;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -30,13 +31,13 @@ final class ErrorPage {
           return;
         }
       } catch (IOException | ServletException | RuntimeException e) {
-        FilterReporter.LOG.log(System.Logger.Level.ERROR, "the error page failed", e);
+        VerifiedExchange.LOG.log(System.Logger.Level.ERROR, "the error page failed", e);
       } finally {
         // Tomcat would take it for a failure that it has yet to show.
         request.removeAttribute(RequestDispatcher.ERROR_EXCEPTION);
       }
     }
     response.resetBuffer();
-    Responses.send(Responses.error(status >= 200 && status <= 599 ? status : 500), response);
+    Responses.send(GateResponse.errorPage(status), response);
   }
 }

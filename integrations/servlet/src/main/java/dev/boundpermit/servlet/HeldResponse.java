@@ -1,7 +1,7 @@
 package dev.boundpermit.servlet;
 
-import dev.boundpermit.core.internal.jws.ConfirmationFormat;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.http.VerifiedCall;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
@@ -12,45 +12,43 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the application's response from being sent until its outcome is stored and confirmed. */
 final class HeldResponse extends HttpServletResponseWrapper {
-  /** Fields that are for the filter, or that it writes itself. */
-  private static final Set<String> HELD =
-      Stream.of(
-              PermitFilter.ACTION_ID,
-              PermitFilter.OUTCOME,
-              ConfirmationFormat.FIELD,
-              "Content-Length",
-              "Transfer-Encoding")
-          .map(Text::lowerAscii)
-          .collect(Collectors.toUnmodifiableSet());
-
   private final HttpServletResponse real;
-  private final ResponseBuffer buffer;
+  private final VerifiedCall call;
+  private final ServletOutputStream buffer;
   private final Map<String, List<String>> earlierFields =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final Map<String, String> heldFields = new ConcurrentHashMap<>();
+  private final Map<String, List<String>> heldFields = new ConcurrentHashMap<>();
   private @Nullable PrintWriter writer;
   private @Nullable String errorMessage;
 
-  HeldResponse(HttpServletResponse real, ResponseBuffer buffer) {
+  HeldResponse(HttpServletResponse real, VerifiedCall call, Consumer<Runnable> asyncThread) {
     super(ForwardResponseWrapper.around(real));
     this.real = real;
-    this.buffer = buffer;
+    this.call = call;
+    this.buffer = new HeldOutputStream(call.responseBody(), asyncThread);
     real.getHeaderNames()
         .forEach(name -> earlierFields.put(name, List.copyOf(real.getHeaders(name))));
   }
 
-  /** Returns what the application said in one of the filter's fields; empty if it said nothing. */
-  String held(String name) {
-    return heldFields.getOrDefault(Text.lowerAscii(name), "");
+  /** Returns all fields, with those that are kept from the container. */
+  Map<String, List<String>> fields() {
+    Map<String, List<String>> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String name : getHeaderNames()) {
+      if (!VerifiedCall.isWithheld(name)) {
+        fields.put(name, List.copyOf(getHeaders(name)));
+      }
+    }
+    fields.put("Content-Type", Stream.ofNullable(getContentType()).toList());
+    fields.putAll(heldFields);
+    return fields;
   }
 
   /** Returns the message of a {@code sendError}, if there was one, and makes way for its page. */
@@ -59,12 +57,6 @@ final class HeldResponse extends HttpServletResponseWrapper {
     errorMessage = null;
     message.ifPresent(unused -> resetBuffer());
     return message;
-  }
-
-  /** Ends the writing, and returns the start of the body. */
-  byte[] seal() {
-    flushBuffer();
-    return buffer.seal();
   }
 
   @Override
@@ -98,7 +90,7 @@ final class HeldResponse extends HttpServletResponseWrapper {
   public void resetBuffer() {
     flushBuffer();
     writer = null;
-    buffer.clear();
+    call.resetResponseBody();
   }
 
   /** Keeps the fields that earlier filters had set. */
@@ -154,16 +146,21 @@ final class HeldResponse extends HttpServletResponseWrapper {
 
   @Override
   public void setHeader(String name, @Nullable String value) {
-    if (!hold(name, value)) {
+    if (VerifiedCall.isWithheld(name)) {
+      heldFields.put(Text.lowerAscii(name), Stream.ofNullable(value).toList());
+    } else {
       super.setHeader(name, value);
     }
   }
 
   @Override
   public void addHeader(String name, @Nullable String value) {
-    // Two outcomes that disagree make one that is none of the three.
-    String earlier = held(name);
-    if (!hold(name, earlier.isEmpty() || earlier.equals(value) ? value : earlier + ", " + value)) {
+    if (VerifiedCall.isWithheld(name)) {
+      heldFields.merge(
+          Text.lowerAscii(name),
+          Stream.ofNullable(value).toList(),
+          (earlier, added) -> Stream.concat(earlier.stream(), added.stream()).toList());
+    } else {
       super.addHeader(name, value);
     }
   }
@@ -176,13 +173,5 @@ final class HeldResponse extends HttpServletResponseWrapper {
   @Override
   public void addIntHeader(String name, int value) {
     addHeader(name, String.valueOf(value));
-  }
-
-  private boolean hold(String name, @Nullable String value) {
-    String lowered = Text.lowerAscii(name);
-    if (HELD.contains(lowered)) {
-      heldFields.put(lowered, Objects.toString(value, ""));
-    }
-    return HELD.contains(lowered);
   }
 }

@@ -9,6 +9,7 @@ import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
@@ -17,6 +18,7 @@ import java.util.Enumeration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ class ReplayedRequest extends HttpServletRequestWrapper {
   private static final int MAX_FORM_BYTES = 16 * 1024 * 1024;
 
   private final HttpServletResponse response;
-  private final byte[] bytes;
+  private final Supplier<InputStream> bytes;
   private final boolean whole;
   private @Nullable ServletInputStream stream;
   private @Nullable BufferedReader reader;
@@ -39,7 +41,10 @@ class ReplayedRequest extends HttpServletRequestWrapper {
    * @param whole false if more of the body is still in the container's stream
    */
   ReplayedRequest(
-      HttpServletRequest request, HttpServletResponse response, byte[] bytes, boolean whole) {
+      HttpServletRequest request,
+      HttpServletResponse response,
+      Supplier<InputStream> bytes,
+      boolean whole) {
     super(request);
     this.response = response;
     this.bytes = bytes;
@@ -49,7 +54,7 @@ class ReplayedRequest extends HttpServletRequestWrapper {
   @Override
   public ServletInputStream getInputStream() throws IOException {
     if (stream == null) {
-      stream = new ReplayedStream(bytes, whole ? null : super.getInputStream(), this);
+      stream = new ReplayedStream(bytes.get(), whole ? null : super.getInputStream(), this);
     }
     return stream;
   }
@@ -70,12 +75,16 @@ class ReplayedRequest extends HttpServletRequestWrapper {
   @Override
   public Map<String, String[]> getParameterMap() {
     Map<String, String[]> parameters = queryParameters();
+    addBodyParameters(parameters);
+    return Collections.unmodifiableMap(parameters);
+  }
+
+  void addBodyParameters(Map<String, String[]> parameters) {
     if (readsForm()
         && Text.lowerAscii(Objects.toString(getContentType()))
             .startsWith("application/x-www-form-urlencoded")) {
       addPairs(form(), charset(), parameters);
     }
-    return Collections.unmodifiableMap(parameters);
   }
 
   @Override
@@ -105,17 +114,24 @@ class ReplayedRequest extends HttpServletRequestWrapper {
 
   static void addPairs(String text, Charset charset, Map<String, String[]> parameters) {
     for (Map.Entry<String, String> pair : PercentDecoding.lenientPairs(text, charset)) {
-      parameters.merge(
-          pair.getKey(),
-          new String[] {pair.getValue()},
-          (old, added) -> Stream.concat(Stream.of(old), Stream.of(added)).toArray(String[]::new));
+      add(pair.getKey(), pair.getValue(), parameters);
     }
+  }
+
+  static void add(String name, String value, Map<String, String[]> parameters) {
+    parameters.merge(
+        name,
+        new String[] {value},
+        (old, added) -> Stream.concat(Stream.of(old), Stream.of(added)).toArray(String[]::new));
   }
 
   private String form() {
     if (form == null) {
       try {
-        form = new String(whole ? bytes : getInputStream().readNBytes(MAX_FORM_BYTES), charset());
+        form =
+            new String(
+                whole ? bytes.get().readAllBytes() : getInputStream().readNBytes(MAX_FORM_BYTES),
+                charset());
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

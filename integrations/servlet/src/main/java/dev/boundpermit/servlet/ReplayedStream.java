@@ -3,19 +3,19 @@ package dev.boundpermit.servlet;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes that were read, and then any that the container still has. */
 final class ReplayedStream extends ServletInputStream {
-  private final ByteArrayInputStream start;
+  private final InputStream start;
   private final @Nullable ServletInputStream rest;
   private final ServletRequest request;
 
-  ReplayedStream(byte[] bytes, @Nullable ServletInputStream rest, ServletRequest request) {
-    this.start = new ByteArrayInputStream(bytes);
+  ReplayedStream(InputStream start, @Nullable ServletInputStream rest, ServletRequest request) {
+    this.start = start;
     this.rest = rest;
     this.request = request;
   }
@@ -32,7 +32,7 @@ final class ReplayedStream extends ServletInputStream {
 
   @Override
   public boolean isFinished() {
-    return start.available() == 0 && (rest == null || rest.isFinished());
+    return isStartRead() && (rest == null || rest.isFinished());
   }
 
   @Override
@@ -59,7 +59,16 @@ final class ReplayedStream extends ServletInputStream {
             });
   }
 
+  /** The start is in memory, so all that is left of it is available. */
+  private boolean isStartRead() {
+    try {
+      return start.available() == 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private InputStream source() {
-    return rest == null || start.available() > 0 ? start : rest;
+    return rest == null || !isStartRead() ? start : rest;
   }
 }

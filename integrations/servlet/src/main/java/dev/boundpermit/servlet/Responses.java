@@ -1,7 +1,7 @@
 package dev.boundpermit.servlet;
 
 import dev.boundpermit.core.Response;
-import dev.boundpermit.core.internal.http.ProblemJson;
+import dev.boundpermit.verifier.http.GateResponse;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
@@ -11,8 +11,15 @@ import java.util.Map;
 final class Responses {
   private Responses() {}
 
-  static Response error(int status) {
-    return ProblemJson.of(status, "The application did not complete the request", Map.of());
+  static void send(GateResponse response, HttpServletResponse to) throws IOException {
+    to.setStatus(response.status());
+    setFields(response.headers(), to);
+    sendBody(response, to);
+  }
+
+  static void sendBody(GateResponse response, HttpServletResponse to) throws IOException {
+    to.setContentLengthLong(response.bodyLength());
+    response.writeBodyTo(to.getOutputStream());
   }
 
   static void send(Response response, HttpServletResponse to) throws IOException {

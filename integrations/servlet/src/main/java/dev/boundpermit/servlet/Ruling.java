@@ -2,36 +2,19 @@ package dev.boundpermit.servlet;
 
 import dev.boundpermit.verifier.Step;
 import dev.boundpermit.verifier.Verdict;
+import dev.boundpermit.verifier.http.CheckResult;
 import java.time.Duration;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the filter made of a request. Each of its words comes from a fixed set, so it can tag a
  * metric. Immutable.
  */
 public final class Ruling {
-  private final String outcome;
-  private final @Nullable Step step;
-  private final @Nullable String reason;
-  private final Duration elapsed;
-  private final @Nullable Verdict verdict;
+  private final CheckResult result;
 
-  Ruling(String outcome, @Nullable Step step, @Nullable String reason, Duration elapsed) {
-    this(outcome, step, reason, elapsed, null);
-  }
-
-  private Ruling(
-      String outcome,
-      @Nullable Step step,
-      @Nullable String reason,
-      Duration elapsed,
-      @Nullable Verdict verdict) {
-    this.verdict = verdict;
-    this.outcome = outcome;
-    this.step = step;
-    this.reason = reason;
-    this.elapsed = elapsed;
+  Ruling(CheckResult result) {
+    this.result = result;
   }
 
   /**
@@ -40,37 +23,31 @@ public final class Ruling {
    * in report-only mode, {@code would-pass}.
    */
   public String outcome() {
-    return outcome;
+    return result.outcome();
   }
 
   /** Returns the step that failed. */
   public Optional<Step> step() {
-    return Optional.ofNullable(step);
+    return result.step();
   }
 
   /** Returns the refusal's reason, the dependency that did not answer, or why it went unchecked. */
   public Optional<String> reason() {
-    return Optional.ofNullable(reason);
+    return result.reason();
   }
 
   /** Returns the verifier's verdict, if it gave one. Its texts are not fit to tag a metric. */
   public Optional<Verdict> verdict() {
-    return Optional.ofNullable(verdict);
-  }
-
-  Ruling with(@Nullable Verdict verdict) {
-    return new Ruling(outcome, step, reason, elapsed, verdict);
+    return result.verdict();
   }
 
   /** Returns how long the verifier took. */
   public Duration elapsed() {
-    return elapsed;
+    return result.elapsed();
   }
 
   @Override
   public String toString() {
-    return outcome
-        + (step == null ? "" : " " + step.number())
-        + (reason == null ? "" : " " + reason);
+    return result.toString();
   }
 }

@@ -2,15 +2,14 @@ package dev.boundpermit.servlet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.boundpermit.core.Request;
-import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.jws.ConfirmationFormat;
-import dev.boundpermit.verifier.Conclusion;
-import dev.boundpermit.verifier.Verified;
-import dev.boundpermit.verifier.store.Outcome;
+import dev.boundpermit.verifier.http.GateResponse;
+import dev.boundpermit.verifier.http.VerifiedCall;
+import dev.boundpermit.verifier.trust.ActionType;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletResponseWrapper;
@@ -27,50 +26,53 @@ import org.jspecify.annotations.Nullable;
  * conclusion.
  */
 final class VerifiedExchange implements AsyncListener {
-  private final Verified verified;
+  static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
+  private final VerifiedCall call;
   private final HttpServletResponse real;
-  private final ResponseBuffer buffer;
   private final HeldResponse held;
-  private final OutcomeRules outcomes;
-  private final FilterReporter reporter;
+  private final @Nullable String errorPath;
   private final AtomicBoolean finished = new AtomicBoolean();
   private volatile @Nullable AsyncContext async;
   private volatile boolean dispatched;
-  private volatile boolean failed;
 
-  VerifiedExchange(
-      Verified verified, HttpServletResponse real, OutcomeRules outcomes, FilterReporter reporter) {
-    this.verified = verified;
+  VerifiedExchange(VerifiedCall call, HttpServletResponse real, @Nullable String errorPath) {
+    this.call = call;
     this.real = real;
-    this.buffer =
-        new ResponseBuffer(
-            outcomes.storedBytes(),
-            work -> requireNonNull(async, "the request is not async").start(work));
-    this.held = new HeldResponse(real, buffer);
-    this.outcomes = outcomes;
-    this.reporter = reporter;
+    this.held =
+        new HeldResponse(
+            real, call, work -> requireNonNull(async, "the request is not async").start(work));
+    this.errorPath = errorPath;
   }
 
   HttpServletResponse response() {
     return held;
   }
 
-  void start(HttpServletRequest request, Request signed, FilterChain chain) throws IOException {
-    run(VerifiedRequest.of(request, signed, this), held, chain);
+  ActionType type() {
+    return call.verified().typeSettings();
   }
 
-  void resume(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
-      throws IOException {
-    run(
-        request,
-        response instanceof ServletResponseWrapper wrapper && wrapper.isWrapperFor(held)
-            ? response
-            : held,
-        chain);
+  void start(HttpServletRequest request, FilterChain chain) throws IOException {
+    run(new VerifiedRequest(request, call.request(), this), held, chain);
+  }
+
+  /** Some servlet has sent the request on, and either it or the next one may act. */
+  void dispatchAgain(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    call.handlerMayHaveRun();
+    if (request.getDispatcherType() == DispatcherType.ASYNC) {
+      boolean isHeld =
+          response instanceof ServletResponseWrapper wrapper && wrapper.isWrapperFor(held);
+      run(request, isHeld ? response : held, chain);
+    } else {
+      chain.doFilter(request, response);
+    }
   }
 
   AsyncContext wentAsync(AsyncContext context) {
     async = context;
+    call.handlerMayHaveRun();
     return new HeldAsyncContext(context, this);
   }
 
@@ -82,8 +84,7 @@ final class VerifiedExchange implements AsyncListener {
     try {
       finish(null, null);
     } catch (IOException e) {
-      FilterReporter.LOG.log(
-          System.Logger.Level.DEBUG, "the caller has gone; a repeat gets the result", e);
+      LOG.log(System.Logger.Level.DEBUG, "the caller has gone; a repeat gets the result", e);
     }
   }
 
@@ -103,11 +104,10 @@ final class VerifiedExchange implements AsyncListener {
   @Override
   public void onComplete(AsyncEvent event) {
     if (finished.compareAndSet(false, true)) {
-      FilterReporter.LOG.log(
+      LOG.log(
           System.Logger.Level.ERROR,
           "an async response went past PermitFilter and is lost; is the filter mapped for ASYNC dispatches?");
-      buffer.clear();
-      reporter.conclusion(verified, conclude(Outcome.EFFECT_UNKNOWN, "", Responses.error(500)));
+      call.close();
     }
   }
 
@@ -119,8 +119,7 @@ final class VerifiedExchange implements AsyncListener {
     try {
       chain.doFilter(request, response);
     } catch (IOException | ServletException | RuntimeException | Error e) {
-      FilterReporter.LOG.log(
-          System.Logger.Level.ERROR, "the application failed on " + verified.permit(), e);
+      call.threw(e);
       failure = e;
     }
     AsyncContext context = async;
@@ -137,7 +136,7 @@ final class VerifiedExchange implements AsyncListener {
 
   /** Whatever the application answers after a timeout, its work may still be running. */
   private void fail(AsyncEvent event, int status) {
-    failed = true;
+    call.timedOut();
     if (!dispatched && !finished.get()) {
       held.reset();
       held.sendError(status);
@@ -154,55 +153,32 @@ final class VerifiedExchange implements AsyncListener {
     if (!finished.compareAndSet(false, true)) {
       return;
     }
-    try {
+    try (call) {
       if (failure != null) {
         held.reset();
         held.sendError(500);
       }
-      Outcome outcome =
-          failed || failure != null
-              ? Outcome.EFFECT_UNKNOWN
-              : outcomes.of(held, verified.typeSettings());
-      String actionId = OutcomeRules.actionId(held, verified.permit());
       Optional<String> error = held.takeError();
       if (error.isPresent()) {
-        ErrorPage.render(outcomes.errorPath(), request, held, error.get(), failure);
+        call.fixOutcome(held.getStatus(), held.fields());
+        ErrorPage.render(errorPath, request, held, error.get(), failure);
       }
-      Response written = outcomes.toStore(held, held.seal());
-      Conclusion conclusion = conclude(outcome, actionId, written);
-      reporter.conclusion(verified, conclusion);
-      send(conclusion.response(), written);
-    } finally {
-      buffer.clear();
+      held.flushBuffer();
+      send(call.conclude(held.getStatus(), held.fields()));
     }
   }
 
-  private Conclusion conclude(Outcome outcome, String actionId, Response response) {
-    try {
-      return switch (outcome) {
-        case EFFECTED -> verified.effected(actionId, response);
-        case NOTHING_DONE -> verified.nothingDone(response);
-        case EFFECT_UNKNOWN -> verified.effectUnknown(response);
-      };
-    } catch (IllegalStateException e) {
-      return verified.conclusion().orElseThrow(() -> e);
-    }
-  }
-
-  /**
-   * If the application gave a response to {@link Verified} itself, that is what a repeat gets, and
-   * so the caller does too.
-   */
-  private void send(Response concluded, Response written) throws IOException {
-    if (concluded.withoutHeader(ConfirmationFormat.FIELD).equals(written)) {
-      concluded
+  private void send(GateResponse response) throws IOException {
+    if (response.isFromApplication()) {
+      // The container has the other fields already.
+      response
           .headers()
           .getOrDefault(ConfirmationFormat.FIELD, List.of())
           .forEach(token -> real.setHeader(ConfirmationFormat.FIELD, token));
-      buffer.sendTo(real);
+      Responses.sendBody(response, real);
     } else {
       held.reset();
-      Responses.send(concluded, real);
+      Responses.send(response, real);
     }
   }
 }

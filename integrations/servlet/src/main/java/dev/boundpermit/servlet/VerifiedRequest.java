@@ -1,17 +1,20 @@
 package dev.boundpermit.servlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.boundpermit.core.Request;
-import dev.boundpermit.core.internal.http.Binding;
-import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.verifier.internal.action.ContentFields;
+import dev.boundpermit.verifier.http.DigestedRequest;
+import dev.boundpermit.verifier.internal.action.Multipart;
+import dev.boundpermit.verifier.trust.ActionType;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -19,7 +22,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,37 +31,33 @@ import org.jspecify.annotations.Nullable;
  * body and the query alone, whatever an earlier filter made of them.
  */
 final class VerifiedRequest extends ReplayedRequest {
-  private static final Set<String> OF_THE_COMPRESSED_BODY =
-      Set.of("content-encoding", "content-length", "content-digest");
-
   private static final String CONTENT_TYPE = "Content-Type";
-  private static final String JSON = "application/json";
+  private static final Pattern CHARSET = Pattern.compile("(?i); *charset=\"?([a-z0-9][\\w.:+-]*)");
 
   private final VerifiedExchange exchange;
+  private final DigestedRequest digested;
   private final String signedQuery;
-  private final boolean inflated;
-  private final int length;
+  private final Map<String, List<String>> replaced;
   private @Nullable Map<String, String[]> parameters;
+  private @Nullable List<UploadedPart> parts;
 
-  private VerifiedRequest(
-      HttpServletRequest request,
-      VerifiedExchange exchange,
-      Request signed,
-      byte[] body,
-      boolean inflated) {
-    super(request, exchange.response(), body, true);
+  VerifiedRequest(HttpServletRequest request, DigestedRequest digested, VerifiedExchange exchange) {
+    super(request, exchange.response(), digested::body, true);
     this.exchange = exchange;
-    this.signedQuery = signed.query();
-    this.inflated = inflated;
-    this.length = body.length;
+    this.digested = digested;
+    this.signedQuery = digested.query();
+    this.replaced = digested.replacedHeaders();
   }
 
-  static VerifiedRequest of(HttpServletRequest request, Request signed, VerifiedExchange exchange) {
-    byte[] sent = signed.body();
-    // The verifier has held it to the limit.
-    byte[] body = ContentFields.decoded(signed, sent, Integer.MAX_VALUE);
-    boolean inflated = Binding.field(signed, "Content-Encoding").equalsIgnoreCase("gzip");
-    return new VerifiedRequest(request, exchange, signed, body, inflated);
+  /**
+   * Only an upload can name another charset than UTF-8, since the verifier refuses any other body
+   * that does.
+   */
+  static Charset charsetOf(@Nullable String contentType) {
+    Matcher named = CHARSET.matcher(Objects.toString(contentType, ""));
+    return named.find() && Charset.isSupported(named.group(1))
+        ? Charset.forName(named.group(1))
+        : UTF_8;
   }
 
   @Override
@@ -85,53 +85,68 @@ final class VerifiedRequest extends ReplayedRequest {
   }
 
   @Override
+  void addBodyParameters(Map<String, String[]> found) {
+    super.addBodyParameters(found);
+    if (isMultipart()) {
+      parts().stream()
+          .filter(part -> part.getSubmittedFileName() == null && !part.getName().isEmpty())
+          .forEach(part -> add(part.getName(), part.text(), found));
+    }
+  }
+
+  @Override
   public String getCharacterEncoding() {
-    return UTF_8.name();
+    return charsetOf(getContentType()).name();
   }
 
   @Override
   public int getContentLength() {
-    return length;
+    return digested.bodyLength();
   }
 
   @Override
   public long getContentLengthLong() {
-    return length;
+    return digested.bodyLength();
   }
 
   @Override
   public @Nullable String getContentType() {
-    return isUntyped() ? JSON : super.getContentType();
+    return getHeader(CONTENT_TYPE);
   }
 
   @Override
   public @Nullable String getHeader(String name) {
-    return name.equalsIgnoreCase(CONTENT_TYPE) && isUntyped()
-        ? JSON
-        : isHidden(name) ? null : super.getHeader(name);
+    List<String> lines = replaced.get(name);
+    return lines == null ? super.getHeader(name) : lines.stream().findFirst().orElse(null);
   }
 
   @Override
   public Enumeration<String> getHeaders(String name) {
-    if (name.equalsIgnoreCase(CONTENT_TYPE) && isUntyped()) {
-      return Collections.enumeration(List.of(JSON));
-    }
-    return isHidden(name) ? Collections.emptyEnumeration() : super.getHeaders(name);
+    List<String> lines = replaced.get(name);
+    return lines == null ? super.getHeaders(name) : Collections.enumeration(lines);
   }
 
   @Override
   public Enumeration<String> getHeaderNames() {
     List<String> names = Collections.list(super.getHeaderNames());
-    names.removeIf(this::isHidden);
-    if (isUntyped()) {
-      names.add(CONTENT_TYPE);
-    }
+    replaced.forEach(
+        (name, lines) -> {
+          if (lines.isEmpty()) {
+            names.removeIf(name::equalsIgnoreCase);
+          } else if (names.stream().noneMatch(name::equalsIgnoreCase)) {
+            names.add(name);
+          }
+        });
     return Collections.enumeration(names);
   }
 
   @Override
   public Collection<Part> getParts() throws ServletException {
-    throw new ServletException("the parts of a verified request are not parsed; read its action");
+    if (!isMultipart()) {
+      throw new ServletException(
+          "the request is not multipart, or its type does not have body: bytes");
+    }
+    return List.copyOf(parts());
   }
 
   @Override
@@ -155,14 +170,24 @@ final class VerifiedRequest extends ReplayedRequest {
     return Objects.toString(getQueryString(), "");
   }
 
-  /**
-   * It was digested as JSON. With no type, some frameworks would refuse it and others read a form.
-   */
-  private boolean isUntyped() {
-    return length > 0 && super.getHeader(CONTENT_TYPE) == null;
+  /** For any other type, the verifier has not checked the parts. */
+  private boolean isMultipart() {
+    return exchange.type().body() == ActionType.Body.BYTES
+        && Multipart.isMultipart(Objects.toString(getContentType(), ""));
   }
 
-  private boolean isHidden(String name) {
-    return inflated && OF_THE_COMPRESSED_BODY.contains(Text.lowerAscii(name));
+  private List<UploadedPart> parts() {
+    if (parts == null) {
+      try {
+        byte[] body = digested.body().readAllBytes();
+        parts =
+            Multipart.parts(requireNonNull(getContentType()), body).stream()
+                .map(part -> new UploadedPart(part, body, this))
+                .toList();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return parts;
   }
 }

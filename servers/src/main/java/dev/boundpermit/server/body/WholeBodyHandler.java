@@ -1,7 +1,7 @@
 package dev.boundpermit.server.body;
 
 import dev.boundpermit.core.internal.body.FairShare;
-import dev.boundpermit.servlet.internal.UnreadableRequest;
+import dev.boundpermit.verifier.internal.http.UnreadableRequest;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -3,7 +3,7 @@ package dev.boundpermit.server.decider;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.body.FairShare;
-import dev.boundpermit.servlet.internal.UnreadableRequest;
+import dev.boundpermit.verifier.internal.http.UnreadableRequest;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

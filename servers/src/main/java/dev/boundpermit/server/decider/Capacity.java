@@ -2,7 +2,7 @@ package dev.boundpermit.server.decider;
 
 import dev.boundpermit.core.internal.body.FairShare;
 import dev.boundpermit.server.body.BodyReader;
-import dev.boundpermit.servlet.internal.UnreadableRequest;
+import dev.boundpermit.verifier.internal.http.UnreadableRequest;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.boundpermit.server.decider;
 
-import dev.boundpermit.servlet.internal.UnreadableRequest;
+import dev.boundpermit.verifier.internal.http.UnreadableRequest;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,11 @@
 package dev.boundpermit.server.proxy;
 
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.server.log.RequestLogEntry;
 import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.internal.http.AcceptEncoding;
+import dev.boundpermit.verifier.trust.ActionType;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -76,12 +78,29 @@ final class ActionServlet extends HttpServlet {
     }
     ProxyFields.up(from, forwarding, to);
     ProxyFields.addVerified(verified, to);
+    if (isRetypedAsJson(request, verified.typeSettings())) {
+      to.put(HttpHeader.CONTENT_TYPE, "application/json");
+    }
     // The answer is stored for repeats, so it may have only a compression that can be undone then.
     if (to.contains(AcceptEncoding.FIELD)) {
       boolean gzip = AcceptEncoding.takesGzip(to.getValuesList(AcceptEncoding.FIELD));
       to.put(AcceptEncoding.FIELD, gzip ? "gzip" : "identity");
     }
     to.put(HttpHeader.CONNECTION, "close");
+  }
+
+  /**
+   * The action does not hold the media type, so the caller chooses it. Express parses no body whose
+   * type only ends in {@code +json}, and its handler would run with none of the action's values. A
+   * merge patch keeps its type, which is the standard one for a JSON object in a PATCH.
+   */
+  private static boolean isRetypedAsJson(HttpServletRequest request, ActionType type) {
+    String sent =
+        Text.lowerAscii(Objects.toString(request.getContentType(), "").split(";", 2)[0].strip());
+    return type.body() == ActionType.Body.JSON
+        && type.contentType().isEmpty()
+        && sent.endsWith("+json")
+        && !(sent.equals("application/merge-patch+json") && request.getMethod().equals("PATCH"));
   }
 
   /** The filter holds the whole body, so reading it never blocks. */

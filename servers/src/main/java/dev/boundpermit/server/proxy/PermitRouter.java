@@ -3,6 +3,7 @@ package dev.boundpermit.server.proxy;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.server.body.WholeBodyHandler;
 import dev.boundpermit.server.log.RequestLogEntry;
+import dev.boundpermit.verifier.http.IncomingRequest;
 import dev.boundpermit.verifier.internal.http.CorsPreflight;
 import java.util.List;
 import java.util.Objects;
@@ -64,7 +65,7 @@ final class PermitRouter extends Handler.AbstractContainer {
     if (request.getMethod().equalsIgnoreCase("CONNECT")) {
       ProxyProblem.CONNECT.refuse(request, response, callback);
     } else if (path.startsWith("/")
-        && !routing.paths().needsPermit(routing.prefix() + path, () -> head(request))) {
+        && !routing.gate().needsPermit(IncomingRequest.of(head(request), null))) {
       log.route("open");
       return open.handle(request, response, callback);
     } else if (!routing.reportOnly() && isAmbiguous(uri)) {

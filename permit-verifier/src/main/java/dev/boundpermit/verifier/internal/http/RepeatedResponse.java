@@ -40,7 +40,8 @@ public final class RepeatedResponse {
         .orElseGet(() -> withoutBody(stored));
   }
 
-  private static Response withoutBody(Response response) {
+  /** Returns the response with no body, and with the field that says so. */
+  public static Response withoutBody(Response response) {
     return response.withoutHeader(ENCODING).withBody(new byte[0]).withHeader(BODY_OMITTED, "?1");
   }
 

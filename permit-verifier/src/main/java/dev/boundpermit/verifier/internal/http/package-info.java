@@ -1,7 +1,6 @@
 /**
- * What every HTTP recipient shares, free of any framework's types: which requests need a permit,
- * and how a stored response is repeated. The servlet filter and the proxy translate their requests
- * and ask here. This package is not API, and may change in any release.
+ * The parts of the HTTP layer that are not API: which requests need a permit, why a request cannot
+ * be read, and how a stored response is repeated. This package may change in any release.
  */
 @NullMarked
 @CheckReturnValue

@@ -1,12 +1,12 @@
-package dev.boundpermit.servlet;
+package dev.boundpermit.verifier.http;
 
 import dev.boundpermit.core.internal.body.FairShare;
 import dev.boundpermit.core.internal.http.Digests;
-import dev.boundpermit.servlet.internal.UnreadableRequest;
 import dev.boundpermit.verifier.Permit;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.internal.http.UnreadableRequest;
 
-/** Divides the filter's memory, and the threads that wait for bodies, among senders. */
+/** Divides the gate's memory, and the threads that wait for bodies, among senders. */
 final class SenderShares {
   private final FairShare memory = FairShare.ofHeap(2);
   private final FairShare signedThreads;

@@ -1,18 +1,18 @@
-package dev.boundpermit.servlet;
+package dev.boundpermit.verifier.http;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
-import dev.boundpermit.servlet.internal.UnreadableRequest;
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.Reason;
 import dev.boundpermit.verifier.Refused;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.internal.http.UnreadableRequest;
 import dev.boundpermit.verifier.store.Outcome;
-import jakarta.servlet.http.HttpServletRequest;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
@@ -21,8 +21,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the log and the listeners what the filter did. */
-record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
+/** Tells the log and the listeners what the gate did. */
+record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrigin origin) {
   static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   void announce() {
@@ -33,45 +33,42 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
     }
   }
 
-  void exempt(HttpServletRequest request) {
+  void exempt(IncomingRequest request) {
     tell(
         request,
         Level.DEBUG,
         () -> name(request) + ": exempt",
-        new Ruling("exempt", null, null, Duration.ZERO));
+        new CheckResult("exempt", null, null, Duration.ZERO));
   }
 
-  void unreadable(HttpServletRequest request, UnreadableRequest fault) {
+  void unreadable(IncomingRequest request, UnreadableRequest fault) {
     tell(
         request,
         fault == UnreadableRequest.DRAINED ? Level.ERROR : Level.INFO,
         () -> name(request) + ": " + fault.detail(),
-        new Ruling("unchecked", null, fault.code(), Duration.ZERO));
+        new CheckResult("unchecked", null, fault.code(), Duration.ZERO));
   }
 
   /**
    * @param verdict null if report-only mode found nothing wrong
    */
   void verdict(
-      HttpServletRequest source,
-      Request request,
-      @Nullable Verdict verdict,
-      PublicOrigin origin,
-      long startNanos) {
+      IncomingRequest source, Request request, @Nullable Verdict verdict, long startNanos) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
     Supplier<String> name = () -> quote(request.method() + ' ' + request.path()) + ": ";
     if (verdict instanceof Refused refused) {
       tell(
           source,
           Level.INFO,
-          () -> name.get() + refused + hints(request, refused, origin),
-          new Ruling("refused", refused.step(), refused.reason().code(), elapsed).with(verdict));
+          () -> name.get() + refused + hints(request, refused),
+          new CheckResult("refused", refused.step(), refused.reason().code(), elapsed)
+              .with(verdict));
     } else if (verdict instanceof CouldNotCheck unchecked) {
       tell(
           source,
           Level.WARNING,
           () -> name.get() + unchecked,
-          new Ruling(
+          new CheckResult(
                   "could-not-check",
                   unchecked.step().orElse(null),
                   unchecked.dependency().code(),
@@ -83,12 +80,12 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
           source,
           reportOnly ? Level.INFO : Level.DEBUG,
           () -> name.get() + outcome,
-          new Ruling(outcome, null, null, elapsed).with(verdict));
+          new CheckResult(outcome, null, null, elapsed).with(verdict));
     }
   }
 
   void conclusion(Verified verified, Conclusion conclusion) {
-    if (conclusion.outcome() == Outcome.EFFECT_UNKNOWN) {
+    if (conclusion.outcome() == Outcome.EFFECT_UNKNOWN && !verified.typeSettings().readOnly()) {
       LOG.log(
           Level.WARNING,
           () -> "the effect of " + verified.permit() + " is unknown; an operator must resolve it");
@@ -96,10 +93,12 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
     each(listener -> listener.onConclusion(verified, conclusion));
   }
 
-  /** Names the usual causes when a request's signature fails. */
-  private static String hints(Request request, Refused refused, PublicOrigin origin) {
-    if (refused.reason() == Reason.CONTENT_MISMATCH && request.body().length == 0) {
-      return "; the body is empty. If an earlier filter reads it, map PermitFilter.bodyKeeper() ahead of that";
+  /** Names the usual causes when a server has changed a request. */
+  private String hints(Request request, Refused refused) {
+    if (refused.reason() == Reason.CONTENT_MISMATCH && request.bodyLength() == 0) {
+      return "; the body is empty. If an earlier filter reads it in a servlet container, map PermitFilter.bodyKeeper() ahead of that";
+    } else if (refused.reason() == Reason.ACTION_MISMATCH && hasCharset(request)) {
+      return "; with body: bytes the action holds Content-Type" + respelling(request);
     } else if (refused.reason() != Reason.REQUEST_SIGNATURE_INVALID) {
       return "";
     }
@@ -108,21 +107,28 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
             + quote(request.scheme() + "://" + request.authority() + request.path())
             + (origin.url() == null ? ", and behind a proxy you must set the public origin" : "");
     return Binding.field(request, Binding.SIGNATURE_INPUT).contains("\"content-type\"")
-        ? hints
-            + "; it covers Content-Type, which the container may have respelled as "
-            + quote(Binding.field(request, "Content-Type"))
-            + " (on Jetty, set headerCacheCaseSensitive)"
+        ? hints + "; it covers Content-Type" + respelling(request)
         : hints;
   }
 
-  private void tell(
-      HttpServletRequest request, Level level, Supplier<String> message, Ruling ruling) {
-    LOG.log(level, () -> (reportOnly ? "report only: " : "") + message.get());
-    each(listener -> listener.onRuling(request, ruling));
+  private static boolean hasCharset(Request request) {
+    return Text.lowerAscii(Binding.field(request, "Content-Type")).contains("charset");
   }
 
-  private void each(Consumer<PermitListener> call) {
-    for (PermitListener listener : listeners) {
+  private static String respelling(Request request) {
+    return ", which the container may have respelled as "
+        + quote(Binding.field(request, "Content-Type"))
+        + " (on Jetty, set headerCacheCaseSensitive)";
+  }
+
+  private void tell(
+      IncomingRequest request, Level level, Supplier<String> message, CheckResult result) {
+    LOG.log(level, () -> (reportOnly ? "report only: " : "") + message.get());
+    each(listener -> listener.onCheck(request, result));
+  }
+
+  private void each(Consumer<GateListener> call) {
+    for (GateListener listener : listeners) {
       try {
         call.accept(listener);
       } catch (RuntimeException e) {
@@ -131,7 +137,7 @@ record FilterReporter(List<PermitListener> listeners, boolean reportOnly) {
     }
   }
 
-  private static String name(HttpServletRequest request) {
-    return quote(request.getMethod() + ' ' + request.getRequestURI());
+  private static String name(IncomingRequest request) {
+    return quote(request.head().method() + ' ' + request.head().path());
   }
 }

@@ -1,4 +1,4 @@
-package dev.boundpermit.servlet;
+package dev.boundpermit.verifier.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,9 +12,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * What an application's response says was done, and what of it a repeat gets.
@@ -22,11 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param effected empty for every 2xx but 202
  */
 record OutcomeRules(
-    Set<Integer> effected,
-    Set<Integer> nothingDone,
-    Set<String> repeatedFields,
-    @Nullable String errorPath,
-    int storedBytes) {
+    Set<Integer> effected, Set<Integer> nothingDone, Set<String> repeatedFields, int storedBytes) {
   /** Without these a repeat could be misread, kept by a cache, or run as a page by a browser. */
   static final List<String> ALWAYS_REPEATED =
       List.of(
@@ -67,9 +62,11 @@ record OutcomeRules(
     return Set.copyOf(statuses);
   }
 
-  Outcome of(HeldResponse response, ActionType type) {
-    String said = response.held(PermitFilter.OUTCOME);
-    int status = response.getStatus();
+  /**
+   * @param beforeHandler whether the request is known to have failed before its handler was entered
+   */
+  Outcome of(int status, Map<String, List<String>> fields, ActionType type, boolean beforeHandler) {
+    String said = field(fields, VerifiedCall.OUTCOME);
     if (!said.isEmpty()) {
       return Arrays.stream(Outcome.values())
           .filter(outcome -> outcome.code().equals(said))
@@ -77,32 +74,40 @@ record OutcomeRules(
           .orElse(Outcome.EFFECT_UNKNOWN);
     } else if (nothingDone.contains(status) || type.nothingDone().contains(status)) {
       return Outcome.NOTHING_DONE;
+    } else if (beforeHandler && status / 100 == 4) {
+      // Any other status means that other code took the request over after the failure.
+      return Outcome.NOTHING_DONE;
     }
     boolean done =
         effected.isEmpty() ? status / 100 == 2 && status != 202 : effected.contains(status);
     return done ? Outcome.EFFECTED : Outcome.EFFECT_UNKNOWN;
   }
 
-  static String actionId(HeldResponse response, Permit permit) {
-    String given = response.held(PermitFilter.ACTION_ID);
+  static String actionId(Map<String, List<String>> fields, Permit permit) {
+    String given = field(fields, VerifiedCall.ACTION_ID);
     String id = given.isEmpty() ? permit.id() : given;
     return id.length() <= MAX_ACTION_ID ? id : Digests.of(id.getBytes(UTF_8));
   }
 
   /** The action has run, so nothing odd in its response may keep it from being stored. */
-  Response toStore(HeldResponse held, byte[] body) {
-    int status = held.getStatus();
+  Response toStore(int status, Map<String, List<String>> written, byte[] body) {
     Response response = Response.of(status >= 200 && status <= 599 ? status : 500, body);
-    Map<String, Collection<String>> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    repeatedFields.forEach(name -> fields.put(name, held.getHeaders(name)));
-    fields.put("Content-Type", Stream.ofNullable(held.getContentType()).toList());
-    for (Map.Entry<String, Collection<String>> field : fields.entrySet()) {
-      for (String line : field.getValue()) {
-        response =
-            response.withHeader(
-                field.getKey(), line.replaceAll("[^\\t\\x20-\\x7E\\x80-\\xFF]", " "));
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    names.add("Content-Type");
+    names.addAll(repeatedFields);
+    for (String name : names) {
+      for (String line : written.getOrDefault(name, List.of())) {
+        response = response.withHeader(name, line.replaceAll("[^\\t\\x20-\\x7E\\x80-\\xFF]", " "));
       }
     }
     return response;
+  }
+
+  /** Two outcomes that disagree make one that is none of the three. */
+  private static String field(Map<String, List<String>> fields, String name) {
+    return fields.getOrDefault(name, List.of()).stream()
+        .filter(line -> !line.isEmpty())
+        .distinct()
+        .collect(Collectors.joining(", "));
   }
 }

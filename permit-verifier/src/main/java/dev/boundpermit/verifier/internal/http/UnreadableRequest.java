@@ -1,4 +1,4 @@
-package dev.boundpermit.servlet.internal;
+package dev.boundpermit.verifier.internal.http;
 
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.body.FairShare;
@@ -23,8 +23,9 @@ public enum UnreadableRequest {
   DRAINED(
       500,
       "Internal Server Error",
-      "An earlier filter has read the body. Map PermitFilter.bodyKeeper() ahead of it."),
+      "An earlier filter has read the body. In a servlet container, map PermitFilter.bodyKeeper() ahead of it."),
   FORWARDED(403, "Forbidden", "A path that needs no permit was dispatched to one that does."),
+  REROUTED(403, "Forbidden", "A filter has changed the method, the path or the query."),
   LIKE_AN_OPEN_ROUTE(
       403, "Forbidden", "A router could take this path for one that needs no permit."),
   MULTIPART(415, "Unsupported Media Type", "A report does not read a multipart body.");

@@ -1,25 +1,22 @@
-package dev.boundpermit.servlet;
+package dev.boundpermit.verifier.http;
 
-import jakarta.servlet.ServletOutputStream;
-import jakarta.servlet.WriteListener;
-import jakarta.servlet.http.HttpServletResponse;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A response's body: in memory up to one byte past what can be stored, and the rest in a private
  * file.
  */
-final class ResponseBuffer extends ServletOutputStream {
+final class ResponseBuffer extends OutputStream {
   private final int inMemory;
-  private final Consumer<Runnable> asyncThread;
   private final ByteArrayOutputStream head = new ByteArrayOutputStream();
   private final ReentrantLock lock = new ReentrantLock();
   private @Nullable Path file;
@@ -27,9 +24,8 @@ final class ResponseBuffer extends ServletOutputStream {
   private long size;
   private boolean sealed;
 
-  ResponseBuffer(int storedBytes, Consumer<Runnable> asyncThread) {
+  ResponseBuffer(int storedBytes) {
     this.inMemory = storedBytes + 1;
-    this.asyncThread = asyncThread;
   }
 
   @Override
@@ -55,24 +51,8 @@ final class ResponseBuffer extends ServletOutputStream {
     }
   }
 
-  @Override
-  public boolean isReady() {
-    return true;
-  }
-
-  @Override
-  public void setWriteListener(WriteListener listener) {
-    asyncThread.accept(
-        () -> {
-          try {
-            listener.onWritePossible();
-          } catch (IOException | RuntimeException e) {
-            listener.onError(e);
-          }
-        });
-  }
-
   /** Ends the writing, and returns what is in memory. */
+  @CanIgnoreReturnValue
   byte[] seal() {
     lock.lock();
     try {
@@ -83,13 +63,17 @@ final class ResponseBuffer extends ServletOutputStream {
     }
   }
 
-  void sendTo(HttpServletResponse response) throws IOException {
-    response.setContentLengthLong(size);
-    head.writeTo(response.getOutputStream());
-    if (tail != null && file != null) {
-      tail.close();
-      Files.copy(file, response.getOutputStream());
+  long size() {
+    return size;
+  }
+
+  /** Opens what did not fit into memory. */
+  InputStream openTail() throws IOException {
+    if (tail == null || file == null) {
+      throw new IOException("the response has been sent");
     }
+    tail.close();
+    return Files.newInputStream(file);
   }
 
   @SuppressWarnings("try") // The resource is only there to be closed.
@@ -102,7 +86,7 @@ final class ResponseBuffer extends ServletOutputStream {
         Files.deleteIfExists(file);
       }
     } catch (IOException e) {
-      FilterReporter.LOG.log(
+      GateReporter.LOG.log(
           System.Logger.Level.WARNING, "a response's temporary file was not removed", e);
     } finally {
       tail = null;

@@ -1,9 +1,7 @@
-package dev.boundpermit.servlet;
+package dev.boundpermit.verifier.http;
 
 import dev.boundpermit.core.internal.io.DaemonThreads;
-import dev.boundpermit.servlet.internal.UnreadableRequest;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
+import dev.boundpermit.verifier.internal.http.UnreadableRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -30,12 +28,14 @@ final class BodyDeadline {
     this.timeout = timeout;
   }
 
-  /**
-   * Starts the time when the filter begins to wait, since its own work is not the sender's fault.
-   */
+  /** Starts the time when the gate begins to wait, since its own work is not the sender's fault. */
   void start() {
     isStarted = true;
     dueNanos = System.nanoTime() + timeout.toNanos();
+  }
+
+  boolean isStarted() {
+    return isStarted;
   }
 
   boolean hasPassed() {
@@ -43,7 +43,7 @@ final class BodyDeadline {
   }
 
   /** The caller must leave the response alone until it has called {@link #cancel}. */
-  void answerWhenDue(HttpServletRequest request, HttpServletResponse response) {
+  void answerWhenDue(BodySource source) {
     var unused =
         timer
             .completeOnTimeout(true, dueNanos - System.nanoTime(), TimeUnit.NANOSECONDS)
@@ -51,7 +51,7 @@ final class BodyDeadline {
                 isDue -> {
                   if (isDue) {
                     // The write may block, and the timer's thread is the whole JVM's.
-                    DaemonThreads.start("body-timeout", () -> answer(request, response));
+                    DaemonThreads.start("body-timeout", () -> answer(source));
                   }
                 });
   }
@@ -68,15 +68,15 @@ final class BodyDeadline {
     }
   }
 
-  private void answer(HttpServletRequest request, HttpServletResponse response) {
+  private void answer(BodySource source) {
     writing.lock();
     try {
       if (!isCancelled) {
         isAnswered = true;
-        EarlyResponse.write(UnreadableRequest.TOO_SLOW.response(), request, response);
+        source.answerEarly(GateResponse.of(UnreadableRequest.TOO_SLOW.response()));
       }
     } catch (IOException | IllegalStateException e) {
-      FilterReporter.LOG.log(System.Logger.Level.DEBUG, "a slow sender has gone", e);
+      GateReporter.LOG.log(System.Logger.Level.DEBUG, "a slow sender has gone", e);
     } finally {
       writing.unlock();
     }
