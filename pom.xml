@@ -28,6 +28,7 @@
     <module>integrations/servlet</module>
     <module>integrations/spring-boot-starter</module>
     <module>dev/fixtures</module>
+    <module>integrations/jakarta-rest</module>
     <module>integrations/spring-test</module>
     <module>integrations/bom</module>
     <module>servers</module>
@@ -147,6 +148,11 @@
       <dependency>
         <groupId>dev.boundpermit</groupId>
         <artifactId>permit-servlet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-jakarta-rest</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

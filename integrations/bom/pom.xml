@@ -48,6 +48,11 @@
       </dependency>
       <dependency>
         <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-jakarta-rest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
         <artifactId>permit-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>

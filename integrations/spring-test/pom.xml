@@ -11,7 +11,7 @@
 
   <artifactId>permit-spring-test</artifactId>
   <name>permit-spring-test</name>
-  <description>Mints permits and signs MockMvc requests, for the tests of a protected service.</description>
+  <description>Mints permits and signs the requests of MockMvc and WebTestClient, for the tests of a protected service.</description>
 
   <properties>
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -79,8 +79,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-webflux</artifactId>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-webflux</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-validation</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-oauth2-resource-server</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

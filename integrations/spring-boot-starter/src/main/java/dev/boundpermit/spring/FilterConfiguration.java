@@ -6,9 +6,9 @@ import dev.boundpermit.verifier.PermitVerifier;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import java.util.EnumSet;
-import java.util.Objects;
-import java.util.Optional;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -19,8 +19,8 @@ import org.springframework.core.env.Environment;
  * The filter, behind Spring Security, and its body keeper, ahead of every filter that reads forms.
  */
 @Configuration(proxyBeanMethods = false)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 final class FilterConfiguration {
-  private static final int SECURITY_ORDER = -100;
 
   private final PermitFilter filter;
   private final int order;
@@ -29,28 +29,15 @@ final class FilterConfiguration {
       PermitProperties properties,
       PermitVerifier verifier,
       Environment environment,
+      BeanFactory beans,
       ObjectProvider<PermitListener> listeners,
       ObjectProvider<PermitFilterCustomizer> customizers) {
-    PermitFilter.Builder builder =
-        PermitFilter.builder(verifier)
-            .protect(properties.protect().toArray(String[]::new))
-            .open(properties.open().toArray(String[]::new))
-            .effectedStatuses(properties.effectedStatuses())
-            .nothingDoneStatuses(properties.nothingDoneStatuses())
-            .repeatFields(properties.repeatFields().toArray(String[]::new))
-            .bodyTimeout(properties.bodyTimeout())
-            .bodyThreads(properties.bodyThreads())
-            .errorPath(errorPath(environment))
-            .reportOnly(properties.reportOnly());
-    Optional.ofNullable(properties.publicOrigin()).ifPresent(builder::publicOrigin);
+    PermitFilter.Builder builder = PermitFilter.builder(verifier).errorPath(errorPath(environment));
+    SharedSettings.apply(builder, properties, beans);
     listeners.orderedStream().forEach(builder::listener);
     customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
     filter = builder.build();
-    order =
-        Objects.requireNonNullElse(
-            properties.filterOrder(),
-            environment.getProperty("spring.security.filter.order", Integer.class, SECURITY_ORDER)
-                + 10);
+    order = SharedSettings.filterOrder(properties, environment);
   }
 
   @Bean

@@ -1,8 +1,8 @@
 package dev.boundpermit.spring;
 
-import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.AuditFailure;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.http.GateListener;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.LinkedHashMap;
@@ -21,7 +21,7 @@ final class MonitoringConfiguration {
   @ConditionalOnClass(MeterRegistry.class)
   static final class Metrics {
     @Bean
-    PermitListener permitMetrics(
+    GateListener permitMetrics(
         ObjectProvider<MeterRegistry> registry, PermitProperties properties) {
       return new PermitMetrics(registry, properties.reportOnly());
     }

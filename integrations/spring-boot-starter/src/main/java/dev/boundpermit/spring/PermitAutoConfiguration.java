@@ -26,17 +26,18 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 
 /**
- * Puts the filter in front of the application. It has no off switch: without its settings the
- * application does not start.
+ * Puts the check of permits in front of the application. It has no off switch: without its settings
+ * the application does not start.
  */
 @AutoConfiguration
-@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@ConditionalOnWebApplication
 @EnableConfigurationProperties(PermitProperties.class)
 @Import({
   StoreConfiguration.class,
   AuditConfiguration.class,
   FilterConfiguration.class,
   MvcConfiguration.class,
+  WebFluxConfiguration.class,
   MonitoringConfiguration.class
 })
 public final class PermitAutoConfiguration {

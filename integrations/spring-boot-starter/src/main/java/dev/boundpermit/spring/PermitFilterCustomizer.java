@@ -3,7 +3,8 @@ package dev.boundpermit.spring;
 import dev.boundpermit.servlet.PermitFilter;
 
 /**
- * A bean that adds to the filter, as with an exemption. It runs after the properties are applied.
+ * A bean that adds to the servlet filter, as with an exemption. It runs after the properties are
+ * applied.
  */
 @FunctionalInterface
 public interface PermitFilterCustomizer {

@@ -1,31 +1,32 @@
 package dev.boundpermit.spring;
 
-import dev.boundpermit.servlet.PermitListener;
-import dev.boundpermit.servlet.Ruling;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.CheckResult;
+import dev.boundpermit.verifier.http.GateListener;
+import dev.boundpermit.verifier.http.IncomingRequest;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 
-/** Counts what the filter does. No tag's value comes from a request. */
+/** Counts what the gate does. No tag's value comes from a request. */
 record PermitMetrics(ObjectProvider<MeterRegistry> registry, boolean reportOnly)
-    implements PermitListener {
+    implements GateListener {
   @Override
-  public void onRuling(Ruling ruling) {
+  public void onCheck(IncomingRequest request, CheckResult result) {
     registry.ifUnique(
         meters ->
             meters
                 .timer(
                     "boundpermit.checks",
                     "outcome",
-                    ruling.outcome(),
+                    result.outcome(),
                     "step",
-                    ruling.step().map(step -> String.valueOf(step.number())).orElse("none"),
+                    result.step().map(step -> String.valueOf(step.number())).orElse("none"),
                     "reason",
-                    ruling.reason().orElse("none"),
+                    result.reason().orElse("none"),
                     "mode",
                     reportOnly ? "report-only" : "enforce")
-                .record(ruling.elapsed()));
+                .record(result.elapsed()));
   }
 
   @Override

@@ -36,6 +36,7 @@ import org.springframework.util.unit.DataSize;
  * @param bodyTimeout How long a request's body may take to arrive.
  * @param bodyThreads How many of the container's threads may wait for the bodies of signed
  *     requests.
+ * @param hangUpTimeout In WebFlux, how long a handler may go on after its caller has hung up.
  * @param storeDeadline How long a request waits for the store, and for the audit log.
  * @param retention How long a settled record is kept.
  * @param createTables Whether missing tables are created, and those of an earlier release migrated.
@@ -71,6 +72,7 @@ record PermitProperties(
     @DefaultValue("256KB") DataSize maxStoredResponse,
     @DefaultValue("10s") Duration bodyTimeout,
     @DefaultValue("100") int bodyThreads,
+    @DefaultValue("5s") Duration hangUpTimeout,
     @DefaultValue("1500ms") Duration storeDeadline,
     @DefaultValue("24h") Duration retention,
     @DefaultValue("true") boolean createTables,

@@ -28,7 +28,8 @@ public final class GateResponse {
     this.held = held;
   }
 
-  static GateResponse of(Response response) {
+  /** Returns a response that is whole in memory. */
+  public static GateResponse of(Response response) {
     return new GateResponse(response.status(), response.headers(), response.body(), null);
   }
 

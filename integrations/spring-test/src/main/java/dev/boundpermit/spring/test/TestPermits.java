@@ -8,20 +8,21 @@ import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.PermitIssuer;
 import dev.boundpermit.issuer.RequestSigner;
+import dev.boundpermit.verifier.route.DerivedAction;
+import dev.boundpermit.verifier.route.Routes;
 import dev.boundpermit.verifier.trust.Limit;
 import dev.boundpermit.verifier.trust.Trust;
 import dev.boundpermit.verifier.trust.TrustedIssuer;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.test.web.servlet.request.RequestPostProcessor;
 
 /**
- * Plays issuer and agent in a MockMvc test, with throwaway keys. Make {@link #trust} the
- * application's {@code Trust} bean: every check then runs as it does in production.
+ * Plays issuer and agent in a test with MockMvc, or through {@link WebTestPermits} with
+ * WebTestClient, with throwaway keys. Make {@link #trust} the application's {@code Trust} bean:
+ * every check then runs as it does in production.
  */
 public final class TestPermits {
   private final Trust trust;
@@ -91,6 +92,34 @@ public final class TestPermits {
    * give the verifier a {@code statusCheck} that answers for it.
    */
   public RequestPostProcessor permit(String type, Action action, Consumer<Grant.Builder> changes) {
+    return new MockMvcSigner(signing(type, action, changes));
+  }
+
+  /**
+   * Mints one permit for whatever the first request that it is given to asks for, and signs each
+   * request with it. The action is derived by the trust's routes, as the application derives it.
+   */
+  public RequestPostProcessor permit() {
+    return new MockMvcSigner(signingDerived());
+  }
+
+  TestSigning signing(String type, Action action, Consumer<Grant.Builder> changes) {
+    String token = mint(type, action, changes);
+    return new TestSigning(RequestSigner.of(agentKey), publicOrigin, request -> token);
+  }
+
+  TestSigning signingDerived() {
+    Routes routes = Routes.of(trust);
+    return new TestSigning(
+        RequestSigner.of(agentKey),
+        publicOrigin,
+        request -> {
+          DerivedAction derived = routes.derive(request);
+          return mint(derived.type(), derived.action(), grant -> {});
+        });
+  }
+
+  private String mint(String type, Action action, Consumer<Grant.Builder> changes) {
     TrustedIssuer issuer =
         trust.issuers().values().stream()
             .filter(candidate -> candidate.mayGrant().containsKey(type))
@@ -108,33 +137,12 @@ public final class TestPermits {
       grant.statusChecked(URI.create("urn:boundpermit:test"), 0);
     }
     changes.accept(grant);
-    String token =
-        PermitIssuer.builder()
-            .issuer(issuer.name())
-            .key(issuerKey)
-            .maxLifetime(Duration.ofHours(1))
-            .build()
-            .mint(grant.build())
-            .token();
-    return request -> sign(request, token);
-  }
-
-  private MockHttpServletRequest sign(MockHttpServletRequest request, String token) {
-    String host =
-        Objects.toString(
-            request.getHeader("Host"), request.getServerName() + ':' + request.getServerPort());
-    String origin =
-        publicOrigin == null
-            ? request.getScheme() + "://" + host
-            : publicOrigin.toString().replaceFirst("/$", "");
-    String query = request.getQueryString() == null ? "" : '?' + request.getQueryString();
-    RequestSigner.of(agentKey)
-        .fields(
-            requireNonNull(request.getMethod()),
-            URI.create(origin + request.getRequestURI() + query),
-            Objects.requireNonNullElse(request.getContentAsByteArray(), new byte[0]),
-            token)
-        .forEach(request::addHeader);
-    return request;
+    return PermitIssuer.builder()
+        .issuer(issuer.name())
+        .key(issuerKey)
+        .maxLifetime(Duration.ofHours(1))
+        .build()
+        .mint(grant.build())
+        .token();
   }
 }

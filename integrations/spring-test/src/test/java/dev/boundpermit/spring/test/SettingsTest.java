@@ -271,7 +271,7 @@ class SettingsTest {
             .web(WebApplicationType.REACTIVE)
             .properties("server.address=127.0.0.1", "server.port=0", "logging.level.root=off");
     assertThatThrownBy(() -> reactive.run().close())
-        .hasStackTraceContaining("this one is reactive");
+        .hasStackTraceContaining("boundpermit.trust is not set");
   }
 
   @Test

@@ -1,4 +1,4 @@
-package dev.boundpermit.spring;
+package dev.boundpermit.spring.internal.mvc;
 
 import dev.boundpermit.servlet.PermitFilter;
 import jakarta.servlet.http.HttpServletRequest;
@@ -14,7 +14,7 @@ import org.springframework.web.servlet.ModelAndView;
  * Method security's refusal of a verified request is a 403. It would not reach Spring Security's
  * filter, which lies outside ours.
  */
-final class AccessDeniedResolver implements HandlerExceptionResolver {
+public final class AccessDeniedResolver implements HandlerExceptionResolver {
   @Override
   public @Nullable ModelAndView resolveException(
       HttpServletRequest request,

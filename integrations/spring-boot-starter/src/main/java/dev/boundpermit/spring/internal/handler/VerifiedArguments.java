@@ -1,29 +1,22 @@
-package dev.boundpermit.spring;
+package dev.boundpermit.spring.internal.handler;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.Action;
-import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.verifier.Permit;
 import dev.boundpermit.verifier.Verified;
-import jakarta.servlet.ServletRequest;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpStatus;
-import org.springframework.web.bind.support.WebDataBinderFactory;
-import org.springframework.web.context.request.NativeWebRequest;
-import org.springframework.web.method.support.HandlerMethodArgumentResolver;
-import org.springframework.web.method.support.ModelAndViewContainer;
 import org.springframework.web.server.ResponseStatusException;
 
 /**
  * Gives a controller {@link Verified}, {@link Permit} or {@link Action}. A method that demands one
  * never runs without a permit.
  */
-final class PermitArguments implements HandlerMethodArgumentResolver {
+public final class VerifiedArguments {
   private static final Map<Class<?>, Function<Verified, Object>> PARTS =
       Map.of(
           Verified.class,
@@ -33,20 +26,14 @@ final class PermitArguments implements HandlerMethodArgumentResolver {
           Action.class,
           Verified::action);
 
-  @Override
-  public boolean supportsParameter(MethodParameter parameter) {
+  private VerifiedArguments() {}
+
+  public static boolean supports(MethodParameter parameter) {
     return PARTS.containsKey(typeOf(parameter));
   }
 
-  @Override
-  public Object resolveArgument(
-      MethodParameter parameter,
-      @Nullable ModelAndViewContainer model,
-      NativeWebRequest request,
-      @Nullable WebDataBinderFactory binders) {
-    Optional<Object> part =
-        PermitFilter.verified((ServletRequest) request.getNativeRequest())
-            .map(requireNonNull(PARTS.get(typeOf(parameter))));
+  public static Object resolve(MethodParameter parameter, Optional<Verified> verified) {
+    Optional<Object> part = verified.map(requireNonNull(PARTS.get(typeOf(parameter))));
     if (parameter.getParameterType() == Optional.class) {
       return part;
     }

@@ -1,0 +1,12 @@
+/** A Jakarta REST feature that demands a permit, and confirms what the application did. */
+module dev.boundpermit.rest {
+  requires transitive dev.boundpermit.verifier;
+  requires transitive jakarta.ws.rs;
+  requires jakarta.annotation;
+  requires static jakarta.servlet;
+
+  exports dev.boundpermit.rest;
+
+  // The runtime injects into providers.
+  opens dev.boundpermit.rest;
+}
