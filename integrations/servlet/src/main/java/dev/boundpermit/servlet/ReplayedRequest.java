@@ -1,7 +1,10 @@
 package dev.boundpermit.servlet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.boundpermit.core.internal.http.PercentDecoding;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.internal.action.Multipart;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
@@ -103,9 +106,17 @@ class ReplayedRequest extends HttpServletRequestWrapper {
     return Collections.enumeration(getParameterMap().keySet());
   }
 
-  /** The container no longer finds a form, since its stream was taken. */
+  /**
+   * The container no longer finds a form, since its stream was taken. Jetty would still try to read
+   * the parts of a multipart body from that stream, and fail.
+   */
   Map<String, String[]> queryParameters() {
-    return new LinkedHashMap<>(super.getParameterMap());
+    if (!Multipart.isMultipart(Objects.toString(getContentType(), ""))) {
+      return new LinkedHashMap<>(super.getParameterMap());
+    }
+    Map<String, String[]> found = new LinkedHashMap<>();
+    addPairs(Objects.toString(getQueryString(), ""), UTF_8, found);
+    return found;
   }
 
   boolean readsForm() {

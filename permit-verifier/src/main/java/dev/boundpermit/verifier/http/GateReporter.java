@@ -97,7 +97,7 @@ record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrig
   private String hints(Request request, Refused refused) {
     if (refused.reason() == Reason.CONTENT_MISMATCH && request.bodyLength() == 0) {
       return "; the body is empty. If an earlier filter reads it in a servlet container, map PermitFilter.bodyKeeper() ahead of that";
-    } else if (refused.reason() == Reason.ACTION_MISMATCH && hasCharset(request)) {
+    } else if (refused.reason() == Reason.ACTION_MISMATCH && mayBeUpload(request)) {
       return "; with body: bytes the action holds Content-Type" + respelling(request);
     } else if (refused.reason() != Reason.REQUEST_SIGNATURE_INVALID) {
       return "";
@@ -111,8 +111,12 @@ record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrig
         : hints;
   }
 
-  private static boolean hasCharset(Request request) {
-    return Text.lowerAscii(Binding.field(request, "Content-Type")).contains("charset");
+  private static boolean mayBeUpload(Request request) {
+    String type = Text.lowerAscii(Binding.field(request, "Content-Type"));
+    return request.bodyLength() > 0
+        && !type.isEmpty()
+        && !type.contains("json")
+        && !type.contains("urlencoded");
   }
 
   private static String respelling(Request request) {

@@ -1,0 +1,8 @@
+package dev.boundpermit.system;
+
+class FilterOnTomcatTest extends FilterContract {
+  @Override
+  Container container() {
+    return Container.TOMCAT;
+  }
+}
