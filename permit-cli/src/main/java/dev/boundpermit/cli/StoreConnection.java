@@ -12,11 +12,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.function.Function;
+import javax.sql.DataSource;
 
 /** The store that a URL names. A URL is never shown: it may hold a password. */
 record StoreConnection(ConsumeStore store, Runnable closer) implements AutoCloseable {
   static final String KINDS =
-      "jdbc:sqlite:FILE, jdbc:postgresql://HOST/DATABASE?user=NAME or redis://HOST";
+      "jdbc:sqlite:FILE, jdbc:postgresql://HOST/DATABASE?user=NAME, the same with jdbc:mysql: or jdbc:mariadb:, or redis://HOST";
 
   static final Duration USUAL_RETENTION = Duration.ofDays(1);
 
@@ -47,7 +49,9 @@ record StoreConnection(ConsumeStore store, Runnable closer) implements AutoClose
       JdbcConsumeStore store = jdbc.sqlite(file);
       return new StoreConnection(store, store::close);
     } else if (DatabaseUrls.isPostgres(url)) {
-      return postgres(url, jdbc);
+      return pooled(ConnectionPools.postgres("--store", url), jdbc::postgres);
+    } else if (DatabaseUrls.isMySql(url)) {
+      return pooled(ConnectionPools.mysql("--store", url), jdbc::mysql);
     } else if (DatabaseUrls.isRedis(url)) {
       RedisConsumeStore store =
           RedisConsumeStore.builder()
@@ -72,10 +76,10 @@ record StoreConnection(ConsumeStore store, Runnable closer) implements AutoClose
     closer.run();
   }
 
-  private static StoreConnection postgres(String url, JdbcConsumeStore.Builder settings) {
-    HikariDataSource pool = PostgresPool.of("--store", url);
+  private static StoreConnection pooled(
+      HikariDataSource pool, Function<DataSource, JdbcConsumeStore> opener) {
     try {
-      JdbcConsumeStore store = settings.postgres(pool);
+      JdbcConsumeStore store = opener.apply(pool);
       return new StoreConnection(
           store,
           () -> {

@@ -27,7 +27,7 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
    */
   private static final Pattern PASSWORD =
       Pattern.compile(
-          "((?i:jdbc:(?!sqlite:)\\w+:|(?:postgres(?:ql)?|rediss?|valkeys?):(?=/)|password(?:=|', ')))"
+          "((?i:jdbc:(?!sqlite:)\\w+:|(?:postgres(?:ql)?|mysql|mariadb|rediss?|valkeys?):(?=/)|password(?:=|', ')))"
               + "(?!//HOST\\b|//user:password@|WORD\\b)\\S*[^\\s'\":;,]");
 
   private static final Pattern BEARER_KEY = Pattern.compile("bpk_[\\w-]{16,}");

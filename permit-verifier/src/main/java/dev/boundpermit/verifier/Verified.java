@@ -60,7 +60,7 @@ public final class Verified implements Verdict {
 
   /**
    * Does what {@link #effected(String, Response)} does, inside your own transaction in the store's
-   * PostgreSQL, so that the effect and the result commit together or not at all. Send the response
+   * database, so that the effect and the result commit together or not at all. Send the response
    * only once you have committed.
    *
    * <p>If you roll back, you may call this again, or {@link #nothingDone}. Any later call first
@@ -71,7 +71,7 @@ public final class Verified implements Verdict {
    *
    * @throws dev.boundpermit.verifier.store.ConsumeStoreException if the record is no longer open,
    *     as when an operator has resolved it. The transaction has then failed, and cannot commit
-   * @throws UnsupportedOperationException if the store is not in PostgreSQL
+   * @throws UnsupportedOperationException if the store is not in PostgreSQL, MySQL or MariaDB
    */
   @CanIgnoreReturnValue
   public Conclusion effected(Connection transaction, String actionId, Response response) {

@@ -88,6 +88,8 @@ final class Node {
     }
     HikariDataSource pool = new HikariDataSource();
     pool.setJdbcUrl(url);
-    return JdbcConsumeStore.postgres(pool);
+    return url.startsWith("jdbc:postgresql:")
+        ? JdbcConsumeStore.postgres(pool)
+        : JdbcConsumeStore.mysql(pool);
   }
 }

@@ -12,6 +12,7 @@ import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.io.IOException;
+import java.sql.SQLException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -20,13 +21,13 @@ import org.junit.jupiter.api.Test;
 abstract class ServerLossTests<S extends StoreServer> extends StoreLossFixture {
   S server;
 
-  abstract S startServer() throws IOException;
+  abstract S startServer() throws IOException, SQLException;
 
   /** Opens the store as a node does, with the default settings. */
   abstract ConsumeStore open(String url);
 
   @BeforeEach
-  final void start() throws IOException {
+  final void start() throws IOException, SQLException {
     server = closing(startServer());
   }
 

@@ -15,6 +15,7 @@ import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,14 +58,14 @@ abstract class TwoNodes {
   private Path folder;
   private StoreServer server;
 
-  abstract StoreServer startServer() throws IOException;
+  abstract StoreServer startServer() throws IOException, SQLException;
 
   interface Trouble {
     void strike() throws IOException;
   }
 
   @BeforeAll
-  void start(@TempDir Path shared) throws IOException {
+  void start(@TempDir Path shared) throws IOException, SQLException {
     folder = shared;
     agent.save(folder);
     server = startServer();

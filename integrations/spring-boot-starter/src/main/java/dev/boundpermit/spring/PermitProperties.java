@@ -16,9 +16,9 @@ import org.springframework.util.unit.DataSize;
  * @param trust The trust file, JSON or YAML, such as file:trust.yaml or classpath:trust.yaml.
  *     Required, unless you define a Trust bean.
  * @param reloadTrust Whether a trust file named with file: is read again when it changes.
- * @param store Where permits are used up: datasource (the application's PostgreSQL),
- *     jdbc:sqlite:FILE, a redis:// URL, or memory (for tests). Required, unless you define a
- *     ConsumeStore bean.
+ * @param store Where permits are used up: datasource (the application's PostgreSQL, MySQL or
+ *     MariaDB), jdbc:sqlite:FILE, a redis:// URL, or memory (for tests). Required, unless you
+ *     define a ConsumeStore bean.
  * @param confirmationKey The private key that signs confirmations, JWK or PEM. Without one there
  *     are none.
  * @param confirmationSigner The name of a Signer bean that signs confirmations, in place of the

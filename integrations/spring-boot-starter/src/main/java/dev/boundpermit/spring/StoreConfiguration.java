@@ -4,8 +4,11 @@ import dev.boundpermit.core.internal.text.DatabaseUrls;
 import dev.boundpermit.redis.RedisConsumeStore;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -34,7 +37,8 @@ final class StoreConfiguration {
       Stream.of("flywayInitializer", "liquibase", "dataSourceScriptDatabaseInitializer")
           .filter(beans::containsBean)
           .forEach(beans::getBean);
-      return jdbc.postgres(
+      return byProduct(
+          jdbc,
           dataSource.getIfUnique(
               () -> {
                 throw new IllegalStateException(
@@ -58,6 +62,24 @@ final class StoreConfiguration {
     }
     throw new IllegalStateException(
         "boundpermit.store must be datasource, jdbc:sqlite:FILE, a redis:// URL or memory");
+  }
+
+  private static ConsumeStore byProduct(JdbcConsumeStore.Builder jdbc, DataSource source) {
+    String product;
+    try (Connection connection = source.getConnection()) {
+      product = connection.getMetaData().getDatabaseProductName();
+    } catch (SQLException e) {
+      throw new ConsumeStoreException(
+          "boundpermit.store is datasource, which gives no connection: " + e.getMessage(), e);
+    }
+    return switch (product) {
+      case "PostgreSQL" -> jdbc.postgres(source);
+      case "MySQL", "MariaDB" -> jdbc.mysql(source);
+      default ->
+          throw new IllegalStateException(
+              "boundpermit.store is datasource, which must be PostgreSQL, MySQL or MariaDB, and leads to "
+                  + product);
+    };
   }
 
   /** Loaded only if it is used. */

@@ -3,6 +3,7 @@ package dev.boundpermit.verifier.store;
 import dev.boundpermit.verifier.internal.store.DurableRecords;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 
 /** What differs between the databases of {@link JdbcConsumeStore}. */
 interface ConsumeDatabase extends DurableRecords {
@@ -16,6 +17,16 @@ interface ConsumeDatabase extends DurableRecords {
 
   /** Does what {@link ConsumeStore#complete} says. */
   boolean complete(String key, Completion completion);
+
+  /** Does what {@link ConsumeStore#resolve} says, and keeps the record at least this long. */
+  default boolean resolve(String key, Completion completion, long keepUntil) {
+    return run(table -> table.resolve(key, completion, keepUntil));
+  }
+
+  /** Does what {@link ConsumeStore#unsettled} says. */
+  default List<StoredReservation> unsettled(String afterKey, int most) {
+    return run(table -> table.unsettled(afterKey, most));
+  }
 
   /** Runs one statement durably. */
   <T> T run(TableOperation<T> work);

@@ -48,7 +48,8 @@ public interface ConsumeStore {
    * @throws UnsupportedOperationException unless the store is in the caller's database
    */
   default void completeIn(Connection transaction, String key, Completion completion) {
-    throw new UnsupportedOperationException("only a store in PostgreSQL can join your transaction");
+    throw new UnsupportedOperationException(
+        "only a store in PostgreSQL, MySQL or MariaDB can join your transaction");
   }
 
   /**

@@ -14,12 +14,12 @@ import java.util.Optional;
 import javax.sql.DataSource;
 
 /**
- * A durable store in SQLite or PostgreSQL. It purges itself, a few records at a time, as it
- * reserves. Until it is closed, it also looks for lost records and drops expired responses every
- * few seconds in the background.
+ * A durable store in SQLite, PostgreSQL, MySQL or MariaDB. It purges itself, a few records at a
+ * time, as it reserves. Until it is closed, it also looks for lost records and drops expired
+ * responses every few seconds in the background.
  *
- * <p>The driver is yours to add: {@code org.xerial:sqlite-jdbc} or {@code
- * org.postgresql:postgresql}.
+ * <p>The driver is yours to add: {@code org.xerial:sqlite-jdbc}, {@code org.postgresql:postgresql},
+ * {@code com.mysql:mysql-connector-j} or {@code org.mariadb.jdbc:mariadb-java-client}.
  */
 public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   /** Few enough that no request waits long behind them. */
@@ -41,6 +41,11 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   /** Does what {@link Builder#postgres} does, with the default settings. */
   public static JdbcConsumeStore postgres(DataSource source) {
     return builder().postgres(source);
+  }
+
+  /** Does what {@link Builder#mysql} does, with the default settings. */
+  public static JdbcConsumeStore mysql(DataSource source) {
+    return builder().mysql(source);
   }
 
   /** Starts a store's settings. */
@@ -65,7 +70,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public boolean resolve(String key, Completion completion, Instant now) {
-    return database.run(table -> table.resolve(key, completion, durable.keepUntil(now)));
+    return database.resolve(key, completion, durable.keepUntil(now));
   }
 
   @Override
@@ -75,7 +80,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public List<StoredReservation> unsettled(String afterKey, int most) {
-    return database.run(table -> table.unsettled(afterKey, most));
+    return database.unsettled(afterKey, most);
   }
 
   @Override
@@ -124,7 +129,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
     /**
      * Sets when a call fails: after waiting this long for SQLite's other writers, or for a silent
-     * PostgreSQL. From a millisecond to an hour. A request waits only for the verifier's {@code
+     * server. From a millisecond to an hour. A request waits only for the verifier's {@code
      * storeDeadline}. Default: 5 s.
      */
     @CanIgnoreReturnValue
@@ -188,6 +193,17 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     public JdbcConsumeStore postgres(DataSource source) {
       return new JdbcConsumeStore(
           new PostgresConsumeDatabase(source, timeout, opening()), settings);
+    }
+
+    /**
+     * Opens the store in the data source's MySQL or MariaDB database. Each call takes a connection
+     * and commits on its own, so give it a pool.
+     *
+     * @throws ConsumeStoreException if it cannot be reached, a later release wrote it, or the
+     *     server's settings could let a permit be used twice
+     */
+    public JdbcConsumeStore mysql(DataSource source) {
+      return new JdbcConsumeStore(new MySqlConsumeDatabase(source, timeout, opening()), settings);
     }
 
     /**

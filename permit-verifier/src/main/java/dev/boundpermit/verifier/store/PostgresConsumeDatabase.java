@@ -264,8 +264,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
               } else if (row.getString("fingerprint") == null) {
                 return Optional.empty();
               }
-              return Optional.of(
-                  inserted ? new ReserveResult.Granted() : ReservationTable.existing(row));
+              return Optional.of(inserted ? new ReserveResult.Granted() : table.existing(row));
             },
             values.toArray());
   }

@@ -1,5 +1,7 @@
 package dev.boundpermit.verifier.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.verifier.internal.store.DurableRecords.Conditions;
@@ -14,8 +16,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The rows of the stored format, and the statements that both databases share. */
-record ReservationTable(Sql sql) {
+/**
+ * The rows of the stored format, and the statements that the databases share.
+ *
+ * @param textIsBinary whether the text columns hold bytes, which are UTF-8
+ */
+record ReservationTable(Sql sql, boolean textIsBinary) {
   static final int VERSION = 2;
   static final String COLUMNS =
       "boundpermit_reservation (id_hash, fingerprint, issuer, permit_id, subject, action_type, action_digest,"
@@ -65,13 +71,15 @@ record ReservationTable(Sql sql) {
   /** A completed record, with the result that it is to have once its body is dropped. */
   record Dropped(String key, String state, String completionHex) {}
 
-  /** It takes the outcome, the completion and the key. */
-  static final String COMPLETE_ANY_VERSION =
+  /**
+   * It takes the outcome, the completion, the values of any assignments that follow, and the key.
+   */
+  static final String COMPLETE_OPEN =
       """
-      UPDATE boundpermit_reservation SET state = CASE state WHEN 'open' THEN ? ELSE state END, completion = ?
+      UPDATE boundpermit_reservation SET state = CASE state WHEN 'open' THEN ? ELSE state END, completion = ?%s
       WHERE id_hash = ? AND state IN ('open', 'read-only') AND completion IS NULL""";
 
-  static final String COMPLETE = COMPLETE_ANY_VERSION + " AND " + KNOWN_VERSION;
+  static final String COMPLETE = COMPLETE_OPEN.formatted("") + " AND " + KNOWN_VERSION;
 
   /**
    * Adds a row that {@link #DELETE_PROBE} removes in the same transaction. It takes the text that
@@ -85,6 +93,10 @@ record ReservationTable(Sql sql) {
   static final String DELETE_PROBE = "DELETE FROM boundpermit_reservation WHERE id_hash = 'probe'";
 
   private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\0])");
+
+  ReservationTable(Sql sql) {
+    this(sql, false);
+  }
 
   /** Moves to the row of {@code boundpermit_store}, and returns its version if we can read that. */
   @CanIgnoreReturnValue
@@ -138,9 +150,9 @@ record ReservationTable(Sql sql) {
         reservation.readOnly() ? READ_ONLY : "open");
   }
 
-  static ReserveResult existing(ResultSet row) throws SQLException {
+  ReserveResult existing(ResultSet row) throws SQLException {
     byte[] completion = row.getBytes("completion");
-    String fingerprint = row.getString("fingerprint");
+    String fingerprint = text(row, "fingerprint");
     return completion == null
         ? new ReserveResult.Open(fingerprint)
         : new ReserveResult.Completed(fingerprint, Completion.decode(completion));
@@ -173,7 +185,7 @@ record ReservationTable(Sql sql) {
   }
 
   /** With no record there is still a row, for the version. */
-  private List<StoredReservation> select(String condition, Object... values) throws SQLException {
+  List<StoredReservation> select(String condition, Object... values) throws SQLException {
     String select =
         "SELECT format_version, r.* FROM boundpermit_store LEFT JOIN (SELECT * FROM boundpermit_reservation WHERE "
             + condition
@@ -191,20 +203,24 @@ record ReservationTable(Sql sql) {
         values);
   }
 
-  private static StoredReservation read(ResultSet row) throws SQLException {
+  private StoredReservation read(ResultSet row) throws SQLException {
     byte[] completion = row.getBytes("completion");
     return StoredReservation.of(
-        Reservation.builder(unescape(row.getString("issuer")), unescape(row.getString("permit_id")))
-            .fingerprint(row.getString("fingerprint"))
-            .subject(unescape(row.getString("subject")))
-            .action(unescape(row.getString("action_type")), row.getString("action_digest"))
-            .attempt(row.getString("attempt"))
-            .evidence(row.getString("evidence"))
+        Reservation.builder(unescape(text(row, "issuer")), unescape(text(row, "permit_id")))
+            .fingerprint(text(row, "fingerprint"))
+            .subject(unescape(text(row, "subject")))
+            .action(unescape(text(row, "action_type")), text(row, "action_digest"))
+            .attempt(text(row, "attempt"))
+            .evidence(text(row, "evidence"))
             .readOnly(READ_ONLY.equals(row.getString("state")))
             .reservedAt(Instant.ofEpochSecond(row.getLong("reserved_at")))
             .expiresAt(Instant.ofEpochSecond(row.getLong("expires_at")))
             .build(),
         completion == null ? null : Completion.decode(completion));
+  }
+
+  private String text(ResultSet row, String column) throws SQLException {
+    return textIsBinary ? new String(row.getBytes(column), UTF_8) : row.getString(column);
   }
 
   /** PostgreSQL's text cannot hold a zero. */

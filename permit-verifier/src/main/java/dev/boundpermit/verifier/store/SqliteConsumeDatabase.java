@@ -171,7 +171,8 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
 
   @Override
   public void completeIn(Connection transaction, String key, Completion completion) {
-    throw new UnsupportedOperationException("only a store in PostgreSQL can join your transaction");
+    throw new UnsupportedOperationException(
+        "only a store in PostgreSQL, MySQL or MariaDB can join your transaction");
   }
 
   @Override
@@ -198,7 +199,7 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
         ? Optional.of(new ReserveResult.Granted())
         : sql.first(
             "SELECT fingerprint, completion FROM boundpermit_reservation WHERE id_hash = ?",
-            ReservationTable::existing,
+            new ReservationTable(sql)::existing,
             reservation.key());
   }
 

@@ -3,7 +3,7 @@
  * At step 13 the verifier writes a reservation for the permit. The record is open until the
  * application's result, called its completion, is added. It is settled once that result says for
  * certain whether the action was carried out. This package has the interface that every store
- * implements, and the stores for memory, SQLite and PostgreSQL.
+ * implements, and the stores for memory, SQLite, PostgreSQL, MySQL and MariaDB.
  */
 @NullMarked
 @CheckReturnValue

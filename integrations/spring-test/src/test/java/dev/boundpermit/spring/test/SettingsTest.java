@@ -13,6 +13,7 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.fixtures.MySqlServer;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
@@ -149,6 +150,22 @@ class SettingsTest {
       assertThat(readiness.call().status()).isEqualTo(503);
       standby.promote();
       Polling.until("it is ready again", () -> readiness.call().status() == 200);
+    }
+  }
+
+  @Test
+  @NeedsServers
+  void aDataSourceThatLeadsToMySqlHoldsTheStore() throws Exception {
+    try (MySqlServer server = MySqlServer.started();
+        RunningShop shop =
+            RunningShop.start(
+                agent,
+                folder,
+                "spring.autoconfigure.exclude=",
+                "boundpermit.store=datasource",
+                "spring.datasource.url=" + server.url())) {
+      assertThat(agent.order().send(shop.port()).status()).isEqualTo(201);
+      assertThat(server.sql("SELECT state FROM boundpermit_reservation")).isEqualTo("effected");
     }
   }
 

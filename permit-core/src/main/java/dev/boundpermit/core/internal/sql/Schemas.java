@@ -18,9 +18,24 @@ public final class Schemas {
   /** Runs the script, and closes it. Only a resource's own module can open it. */
   public static void create(Connection connection, @Nullable InputStream script)
       throws SQLException {
-    try (InputStream in = requireNonNull(script, "the schema is not in the jar");
-        Statement statement = connection.createStatement()) {
-      statement.executeUpdate(new String(in.readAllBytes(), UTF_8));
+    try (Statement statement = connection.createStatement()) {
+      statement.executeUpdate(read(script));
+    }
+  }
+
+  /** Runs a script for a driver that takes one statement at a time. Each must end its line. */
+  public static void createOneByOne(Connection connection, @Nullable InputStream script)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      for (String one : read(script).split(";\\R", 0)) {
+        statement.executeUpdate(one);
+      }
+    }
+  }
+
+  private static String read(@Nullable InputStream script) {
+    try (InputStream in = requireNonNull(script, "the schema is not in the jar")) {
+      return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

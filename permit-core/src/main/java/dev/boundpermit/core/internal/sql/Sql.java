@@ -78,6 +78,19 @@ public final class Sql {
     return execute(sql, PreparedStatement::getUpdateCount, values);
   }
 
+  /** Runs one statement with each list of values, in as few round trips as the driver can. */
+  public void updateEach(String sql, List<? extends List<?>> rows) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (List<?> values : rows) {
+        for (int i = 0; i < values.size(); i++) {
+          statement.setObject(i + 1, values.get(i));
+        }
+        statement.addBatch();
+      }
+      statement.executeBatch();
+    }
+  }
+
   /** Hands over the rows, placed before the first. */
   public <T> T query(String sql, Reader<ResultSet, T> reader, @Nullable Object... values)
       throws SQLException {

@@ -1,7 +1,7 @@
 /**
- * Access to SQLite and PostgreSQL, with commits that are durable before they return. The verifier's
- * store, the issuer's status registry and the decider share it. It is not a public API, and may
- * change in any release.
+ * Access to SQLite, PostgreSQL and MySQL, with commits that are durable before they return. The
+ * verifier's store, the issuer's status registry and the decider share it. It is not a public API,
+ * and may change in any release.
  */
 @NullMarked
 @CheckReturnValue

@@ -25,6 +25,10 @@ public final class DatabaseUrls {
     return url.startsWith("jdbc:postgresql:");
   }
 
+  public static boolean isMySql(String url) {
+    return url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:");
+  }
+
   public static boolean isRedis(String url) {
     return url.startsWith("redis://") || url.startsWith("rediss://");
   }

@@ -11,8 +11,8 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * The logic that the SQLite, PostgreSQL and Redis stores share: retention, purging, and the guard
- * against lost records.
+ * The logic that the SQL and Redis stores share: retention, purging, and the guard against lost
+ * records.
  */
 public final class DurableStore {
   private final DurableRecords records;
