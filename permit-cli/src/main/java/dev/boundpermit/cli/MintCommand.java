@@ -25,6 +25,9 @@ import picocli.CommandLine.Option;
 
 @Command(name = "mint", description = "Prints a permit for one action.")
 final class MintCommand extends Subcommand {
+  /** As in the decider, so that a permit for a long body still fits a server's header. */
+  private static final int LARGEST_DERIVED_VALUE = 1024;
+
   @Option(
       names = "--key",
       required = true,
@@ -210,6 +213,9 @@ final class MintCommand extends Subcommand {
                 Duration.ofSeconds(
                     lifetime == null ? Math.min(60, decided.maxLifetime().toSeconds()) : lifetime))
             .omit(omitted.toArray(String[]::new));
+    if (request.isAnyGiven()) {
+      grant.omitLargerThan(LARGEST_DERIVED_VALUE);
+    }
     if (id != null) {
       grant.id(id);
     }

@@ -25,8 +25,10 @@ class DerivingCommandsTest {
         Files.readString(files.file("trust.yaml"))
             .replace(
                 "{pay: {route: POST /pay}}",
-                "{pay: {route: GET /orders, query_lists: [tag], headers: [X-Tenant-Id], max_lifetime_seconds: 30}, file: {route: POST /files, body: bytes}}")
-            .replace("{pay: []}", "{pay: [], file: []}"));
+                "{pay: {route: GET /orders, query_lists: [tag], headers: [X-Tenant-Id], max_lifetime_seconds: 30}, file: {route: POST /files, body: bytes}, batch: {route: POST /batch, body: value}}")
+            .replace(
+                "{pay: []}",
+                "{pay: [], file: [], batch: [{at: /body/total, max: 9}, {each: /body/lines, at: /qty, max: 1}]}"));
   }
 
   @Test
@@ -46,6 +48,21 @@ class DerivingCommandsTest {
       files.save("permit.txt", mint(request).result());
       assertThat(files.verify(sign(request).result()).result()).contains("verified");
     }
+  }
+
+  @Test
+  void aPermitForALongBodyFitsAHeader() throws IOException {
+    Path json =
+        files.save(
+            "batch.json",
+            "{\"total\":9,\"lines\":[" + "{\"qty\":1},".repeat(3000) + "{\"qty\":1}]}");
+    Object[] request = {"--url", "https://api.example/batch", "--body", json};
+
+    String permit = mint(request).result();
+    files.save("permit.txt", permit);
+
+    assertThat(permit).hasSizeLessThan(7000);
+    assertThat(files.verify(sign(request).result()).result()).contains("verified");
   }
 
   @Test

@@ -13,6 +13,7 @@ import dev.boundpermit.verifier.internal.fetch.IssuerKeys;
 import dev.boundpermit.verifier.internal.fetch.PresenterKeyDirectory;
 import dev.boundpermit.verifier.internal.fetch.StatusListLookup;
 import dev.boundpermit.verifier.internal.recording.RecordedAnswers;
+import dev.boundpermit.verifier.internal.step.OptionalLimits;
 import dev.boundpermit.verifier.trust.Trust;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -81,6 +82,7 @@ record Hooks(
             "actionRule names " + quote(type) + ", which is not one of the trust's action types");
       }
     }
+    OptionalLimits.requireReachable(trust, actionRules.keySet());
     Set<String> names = new HashSet<>();
     trust.rules().forEach(rule -> names.add(rule.name()));
     for (Lookups.CodeRule rule : rules) {

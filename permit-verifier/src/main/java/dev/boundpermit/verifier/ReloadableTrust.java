@@ -52,7 +52,8 @@ public final class ReloadableTrust implements AutoCloseable {
    * into force when it next changes.
    *
    * @throws IllegalStateException if it lacks a type that has an action rule, has a rule named like
-   *     one in code, or has a route that a filter would not protect. Then nothing changes
+   *     one in code, has an optional limit that could never apply, or has a route that a filter
+   *     would not protect. Then nothing changes
    */
   public synchronized void replace(Trust next) {
     requireNonNull(next, "next");

@@ -95,6 +95,14 @@ final class ActionLimitVectors {
             "A form's decoder would find it.",
             d -> optional(d, "{'a[discount]':99}"))
         .when(
+            "action-optional-twin-continued",
+            "A longer name continues the limit's, which has brackets itself.",
+            d -> limited(d, "{'a[b][0]':99}", "at", "/a[b]", "optional", true, "max", 20))
+        .when(
+            "action-optional-twin-object",
+            "An object holds what the limit's dotted name spells.",
+            d -> limited(d, "{'a':{'b':99}}", "at", "/a.b", "optional", true, "max", 20))
+        .when(
             "action-optional-twin-punctuation",
             "It is there with punctuation.",
             d -> optional(d, "{'a':{'!discount':99}}"));

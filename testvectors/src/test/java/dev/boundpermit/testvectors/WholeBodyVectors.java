@@ -195,6 +195,18 @@ final class WholeBodyVectors {
             "The last boundary is missing.",
             d -> bytes(d, MULTIPART, file))
         .when(
+            "action-multipart-charset",
+            "In the type's charset, a part is named like the path's variable.",
+            d -> bytes(d, MULTIPART + "; charset=utf-7", part("name=\"+AGk-d\"") + "--b--"))
+        .when(
+            "action-multipart-long-boundary",
+            "The boundary has 129 characters.",
+            d ->
+                bytes(
+                    d,
+                    MULTIPART + "b".repeat(128),
+                    (file + "--b--").replace("--b", "--" + "b".repeat(129))))
+        .when(
             "action-multipart-two-boundaries",
             "The type has two boundaries.",
             d -> bytes(d, MULTIPART + "; boundary=c", file + "--b--"));

@@ -59,6 +59,7 @@ class RoutesTest {
           boundary=------------d74496d66958873e | ------------d74496d66958873e | form-data; name="files[]"; filename="C:\\a\\b.txt"
           boundary="0c3e-4f"                   | 0c3e-4f                    | form-data; name=file; filename=a.txt; filename*=utf-8''a.txt
           charset=utf-8; boundary="====1=="    | ====1==                    | form-data;name="file"
+          charset=ISO-8859-1; boundary=a_charset | a_charset                 | form-data; name=file; filename="content_disposition.py"
           boundary=boundary; charset=UTF-8     | boundary                   | form-data; name=file
           """)
   void uploadsOfCommonClientsPass(String parameters, String boundary, String disposition) {

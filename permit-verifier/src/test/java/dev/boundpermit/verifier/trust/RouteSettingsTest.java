@@ -4,10 +4,13 @@ import static dev.boundpermit.signedrequests.JsonTrees.array;
 import static dev.boundpermit.signedrequests.JsonTrees.object;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.boundpermit.signedrequests.Baseline;
 import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.testing.TestVerifiers;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +36,8 @@ class RouteSettingsTest {
           {route: GET /a, headers: [Host]}                         | the proxy removes or rewrites it
           {route: GET /a, headers: [X_Forwarded_For]}              | the proxy removes or rewrites it
           {route: GET /a, headers: [AADP-Verified-Subject]}        | the proxy removes or rewrites it
+          {route: GET /a, headers: [Authorization]}                | holds credentials
+          {route: GET /a, headers: [Cookie]}                       | holds credentials
           {route: GET /a, headers: [Idempotency-Key]}              | carries the permit
           {route: GET /a, headers: ["X-Tenant-Id:"]}               | is not a header's name
           {route: "PUT /a/{id}", body_repeats: [ID]}               | "ID" is not a variable
@@ -67,6 +72,42 @@ class RouteSettingsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> trust("{route: PUT /a}", limit))
         .withMessageContainingAll("line 3", cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {route: PUT /a, body: value}            | at: /discount          | at: /body/discount
+          {route: PUT /a, body: value}            | each: /lines, at: /qty | each: /body, at: /qty
+          {route: PUT /a, body: bytes}            | at: /body/length       | at: /body/size
+          {route: GET /a, query: [limit]}         | at: /limits            | at: /limit
+          {route: GET /a, headers: [X-Page-Size]} | at: /X-Page-Size       | at: /x-page-size
+          """)
+  void anOptionalLimitThatCouldNeverApplyIsRefused(String type, String wrong, String right) {
+    Trust mistaken = trust(type, "{optional: true, max: 1, " + wrong + '}');
+    Trust mended = trust(type, "{optional: true, max: 1, " + right + '}');
+    PermitVerifier.Builder verifier = TestVerifiers.of(new RequestDraft(""));
+
+    assertThatIllegalStateException()
+        .isThrownBy(verifier.trust(mistaken)::build)
+        .withMessageContaining("would never apply, because an action of \"a\" has values only at");
+    verifier.trust(mended).build().close();
+    verifier.trust(mistaken).actionRule("a", source -> Optional.empty()).build().close();
+  }
+
+  @Test
+  void aRefusalDoesNotShowAListedHeadersValue() {
+    RequestDraft draft =
+        new RequestDraft("")
+            .note("{\"a\":1}", "{\"a\":2}")
+            .type(Baseline.NOTE, "headers", array("X-Api-Key"))
+            .field("X-Api-Key", "secret");
+
+    assertThat(TestVerifiers.verify(draft, builder -> builder).toString())
+        .contains("not the one that was decided", "\"a\":1", "x-api-key")
+        .doesNotContain("secret");
   }
 
   @Test

@@ -4,10 +4,12 @@ import dev.boundpermit.core.internal.http.PercentDecoding;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.TwinNames;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -55,6 +57,32 @@ public final class FormFields {
             throw TwinNames.twice(name, next.getValue());
           }
         });
+  }
+
+  /**
+   * Returns a check that throws for a field whose name is a twin, by any fold, of one of these. It
+   * folds each name once, since a body can have many fields.
+   */
+  public static Consumer<String> refusingTwinsOf(Collection<String> names) {
+    TwinNames twins = new TwinNames(names);
+    Map<String, String> byPunctuation = new HashMap<>();
+    Map<String, String> asParents = new HashMap<>();
+    for (String name : names) {
+      byPunctuation.put(foldPunctuation(name), name);
+      asParents.put(TwinNames.foldLetters(name) + '[', name);
+    }
+    return field -> {
+      String asParent = TwinNames.foldLetters(field) + '[';
+      String twin = twins.find(field).orElseGet(() -> byPunctuation.get(foldPunctuation(field)));
+      for (Map.Entry<String, String> other : asParents.entrySet()) {
+        if (asParent.startsWith(other.getKey()) || other.getKey().startsWith(asParent)) {
+          twin = other.getValue();
+        }
+      }
+      if (twin != null) {
+        throw TwinNames.twice(twin, field);
+      }
+    };
   }
 
   private static String foldPunctuation(String name) {

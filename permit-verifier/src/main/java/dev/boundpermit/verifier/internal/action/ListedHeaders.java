@@ -33,6 +33,8 @@ public final class ListedHeaders {
   private static final Set<String> OF_THE_BINDING =
       Set.of("aadp-permit", "idempotency-key", "signature", "signature-input");
 
+  private static final Set<String> CREDENTIALS = Set.of("authorization", "cookie");
+
   private ListedHeaders() {}
 
   /** Returns the name in lower case, or throws if a type may not list it. */
@@ -46,6 +48,9 @@ public final class ListedHeaders {
       throw unlistable(name, "the proxy removes or rewrites it");
     } else if (OF_THE_BINDING.contains(folded)) {
       throw unlistable(name, "it carries the permit or its signature");
+    } else if (CREDENTIALS.contains(folded)) {
+      throw unlistable(
+          name, "it holds credentials, and an action is shown to approvers and stored");
     } else if (MethodOverride.isField(lower)) {
       throw unlistable(name, "it could change the method");
     }

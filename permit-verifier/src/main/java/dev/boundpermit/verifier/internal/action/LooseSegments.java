@@ -19,7 +19,7 @@ public final class LooseSegments {
 
   private LooseSegments() {}
 
-  static String of(String raw) {
+  public static String of(String raw) {
     String text = raw;
     try {
       for (int i = 0; i < MOST_DECODINGS && text.indexOf('%') >= 0; i++) {

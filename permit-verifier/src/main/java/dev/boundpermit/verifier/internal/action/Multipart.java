@@ -26,14 +26,25 @@ public final class Multipart {
   private static final int MOST_PARTS = 1000;
 
   private static final int MOST_HEAD_BYTES = 8192;
+
+  /** RFC 2046 allows 70. A search for the boundary can take its length times the body's. */
+  private static final int LONGEST_BOUNDARY = 128;
+
   private static final String CRLF = "\r\n";
   private static final String TOKEN = "[\\w!#$%&'*+.^`|~-]++";
   private static final Pattern BOUNDARY =
       Pattern.compile("(?i); *+boundary=(?:(" + TOKEN + ")|\"([!-~&&[^\",;\\\\]]++)\") *+(?=;|$)");
   private static final Pattern BOUNDARY_NAME = Pattern.compile("(?i)boundary *+[=*]");
+
+  /**
+   * Django and Starlette decode names by this parameter, and in UTF-7 {@code +AGk-d} is {@code id}.
+   */
+  private static final Pattern OTHER_CHARSET =
+      Pattern.compile("(?i)charset(?!=(\"?)(?:utf-?8|us-ascii|iso-8859-1)\\1 *+(?:;|$))");
+
   private static final Pattern FIELD =
       Pattern.compile("(" + TOKEN + "):[ \\t]*+([^\\x00-\\x08\\x0A-\\x1F\\x7F]*+)");
-  private static final Pattern DISPOSITION_NAME = Pattern.compile("(?i)content.disposition");
+  private static final Pattern DISPOSITION_NAME = Pattern.compile("(?i)content.disposition\\s*+:");
   private static final Pattern DISPOSITION_TYPE = Pattern.compile(TOKEN);
 
   /** Parsers disagree on whether a backslash escapes a quote, so none may stand before one. */
@@ -113,8 +124,13 @@ public final class Multipart {
               && BOUNDARY_NAME.matcher(contentType).results().count() == 1
               && before.chars().filter(c -> c == '"').count() % 2 == 0
               && (found.group().contains("boundary=") || !found.group().contains("boundary"));
-      if (isAlone) {
-        return Objects.requireNonNullElse(found.group(1), found.group(2));
+      String boundary = Objects.requireNonNullElse(found.group(1), found.group(2));
+      if (boundary.length() > LONGEST_BOUNDARY) {
+        throw malformed("has a boundary of more than " + LONGEST_BOUNDARY + " characters");
+      } else if (OTHER_CHARSET.matcher(before + contentType.substring(found.end())).find()) {
+        throw malformed("has a charset other than UTF-8, US-ASCII or ISO-8859-1");
+      } else if (isAlone) {
+        return boundary;
       }
     }
     throw new FormatException("a multipart Content-Type must have one plain boundary parameter");

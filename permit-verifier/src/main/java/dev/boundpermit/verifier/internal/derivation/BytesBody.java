@@ -4,7 +4,6 @@ import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.json.JsonObject;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
-import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.verifier.internal.action.ContentFields;
 import dev.boundpermit.verifier.internal.action.FormFields;
 import dev.boundpermit.verifier.internal.action.MethodOverride;
@@ -12,9 +11,9 @@ import dev.boundpermit.verifier.internal.action.Multipart;
 import java.math.BigInteger;
 import java.util.Base64;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A body that enters the action by its hash, as a type with {@code body: bytes} has it. */
@@ -34,23 +33,20 @@ final class BytesBody {
       MethodOverride.refuseInJson(parts.body());
     }
     if (Multipart.isMultipart(contentType)) {
-      List<String> taken = parts.namesOutsideBody();
+      Consumer<String> refuseTwin = FormFields.refusingTwinsOf(parts.namesOutsideBody());
       Multipart.parts(contentType, parts.body()).stream()
           .flatMap(part -> part.possibleNames().stream())
           .distinct()
-          .forEach(name -> requireFree(name, taken));
+          .forEach(name -> requireFree(name, refuseTwin));
     }
   }
 
-  private static void requireFree(String name, List<String> taken) {
+  private static void requireFree(String name, Consumer<String> refuseTwin) {
     MethodOverride.refuseParameter(name);
-    for (String other : taken) {
-      try {
-        TwinNames.requireNone(new String[] {other, name});
-        FormFields.requireNoTwins(List.of(other, name));
-      } catch (FormatException e) {
-        throw e.at("a part of the multipart body");
-      }
+    try {
+      refuseTwin.accept(name);
+    } catch (FormatException e) {
+      throw e.at("a part of the multipart body");
     }
   }
 

@@ -32,7 +32,7 @@ public final class TypeRouter {
     table = new RouteTable(routes);
   }
 
-  /** Throws a {@link FormatException} for a path on which routers could disagree. */
+  /** Throws a {@code FormatException} for a path on which routers could disagree. */
   public Optional<Match> match(Request request) {
     List<String> path = RawPath.segments(request.path());
     return table

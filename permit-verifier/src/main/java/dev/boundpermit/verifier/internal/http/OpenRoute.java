@@ -59,9 +59,17 @@ public record OpenRoute(String text, String method, List<String> segments, boole
             || method.equals("POST")
             || covers(routeMethod)
             || routeMethod.equals("OPTIONS"))
-        && fits(
-            split(routePath),
-            (literal, theirs) -> theirs.startsWith("{") || literal.equalsIgnoreCase(theirs));
+        && fits(split(routePath), OpenRoute::mayMatch);
+  }
+
+  /**
+   * The text after a variable counts anywhere in the literal, since some routers drop an extension.
+   */
+  private static boolean mayMatch(String literal, String routeSegment) {
+    return routeSegment.startsWith("{")
+        ? LooseSegments.of(literal)
+            .contains(LooseSegments.of(routeSegment.substring(routeSegment.indexOf('}') + 1)))
+        : literal.equalsIgnoreCase(routeSegment);
   }
 
   /** Returns it as a route of the trust would be written; empty if it ends in {@code **}. */

@@ -22,8 +22,10 @@ public final class PermitScope {
    *
    * @param actions those of the trust
    * @param open those that need no permit
+   * @param byMethod the trust's HEAD and OPTIONS routes that lose by their path. An open GET lets
+   *     those methods through, and a router may give them to the route that names them
    */
-  private record Winners(Trust trust, RouteTable actions, RouteTable open) {}
+  private record Winners(Trust trust, RouteTable actions, RouteTable open, RouteTable byMethod) {}
 
   private final ProtectedPaths paths;
   private final Supplier<Trust> inForce;
@@ -52,7 +54,10 @@ public final class PermitScope {
    * @param head the request without its body, which only an open route with a method asks for
    */
   public boolean needsPermit(String path, Supplier<Request> head) {
-    return paths.needsPermit(path, head) || resemblesAction(path);
+    return paths.needsPermit(path, head)
+        || resemblesAction(path)
+        || resembling(winners().byMethod(), path)
+            .anyMatch(route -> route.method().equals(head.get().method()));
   }
 
   /**
@@ -90,6 +95,7 @@ public final class PermitScope {
   private Winners winners(Trust trust) {
     List<Route> actions = new ArrayList<>();
     List<Route> open = new ArrayList<>();
+    List<Route> byMethod = new ArrayList<>();
     for (ActionType type : trust.actionTypes().values()) {
       Route action = Route.parse(type.route());
       String path = type.route().substring(type.route().indexOf('/'));
@@ -107,16 +113,25 @@ public final class PermitScope {
             actions.add(action);
           } else if (!rival.winsOver(action)) {
             throw letsThrough(candidate, action, "");
-          } else if (candidate.method().isEmpty() && !action.serves("HEAD")) {
+          } else if (candidate.method().isEmpty()) {
             // A router gives each method that the literal lacks to the variable.
             throw letsThrough(candidate, action, "; give the open route a method");
+          } else if (rival.method().equals(action.method())) {
+            open.add(rival);
+          } else if (rival.method().equals("POST")) {
+            throw letsThrough(
+                candidate,
+                action,
+                ", because many frameworks let a posted body name another method");
           } else {
             open.add(rival);
+            byMethod.add(action);
           }
         }
       }
     }
-    return new Winners(trust, new RouteTable(actions), new RouteTable(open));
+    return new Winners(
+        trust, new RouteTable(actions), new RouteTable(open), new RouteTable(byMethod));
   }
 
   private static IllegalStateException letsThrough(OpenRoute open, Route action, String advice) {

@@ -23,6 +23,7 @@ import dev.boundpermit.verifier.internal.derivation.RequestParts;
 import dev.boundpermit.verifier.internal.derivation.TypeRouter;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Trust;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -101,9 +102,21 @@ public final class ActionStep {
       throw mismatch(
           "the request's action is not the one that was decided" + hint(parts, decided),
           JsonWriter.brief(decided),
-          quote(action.digest()) + ", the digest of " + Text.shorten(action.toJson()));
+          quote(action.digest())
+              + ", the digest of "
+              + Text.shorten(withoutHeaderValues(action, type)));
     }
     return action;
+  }
+
+  /** A refusal is logged, and a header may hold a secret. */
+  private static String withoutHeaderValues(Action action, ActionType type) {
+    if (type.headers().isEmpty()) {
+      return action.toJson();
+    }
+    Map<String, @Nullable Object> shown = new HashMap<>(action.members());
+    type.headers().forEach(name -> shown.replace(name, "(not shown)"));
+    return Action.of(shown).toJson();
   }
 
   private static Action byOwnRule(

@@ -17,10 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class LimitedValues {
   private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^\\p{L}\\p{N}]++");
 
-  /**
-   * What a form's decoder takes for the outermost name in {@code a[b]}, {@code [a]} or {@code a.b}.
-   */
-  private static final Pattern OUTER_NAME = Pattern.compile("[^\\p{L}\\p{N}]*+([^\\[\\].]*+)");
+  /** One level of a name for a form's decoder, in {@code a[b]}, {@code [a]} or {@code a.b}. */
+  private static final Pattern WORD = Pattern.compile("[^\\[\\].]++");
 
   /**
    * A value that is outside a limit.
@@ -96,20 +94,32 @@ final class LimitedValues {
 
   /**
    * An absent value passes, so no other member may be one that a decoder could read in its place.
-   * That includes {@code a[0]} and {@code a.b} for {@code a}, and Spring's default value {@code
-   * !a}.
+   * That includes {@code a[0]} and {@code a.b} for {@code a}, Spring's default value {@code !a},
+   * and an object {@code a} for {@code a.b}.
    */
   private static Object absentFrom(Map<?, ?> members, String name) {
     String wanted = letters(name);
-    for (Object key : members.keySet()) {
-      Matcher outer = OUTER_NAME.matcher((String) key);
-      if (letters((String) key).equals(wanted)
-          || (outer.lookingAt() && letters(outer.group(1)).equals(wanted))) {
+    for (Map.Entry<?, ?> member : members.entrySet()) {
+      String key = (String) member.getKey();
+      String found = letters(key);
+      if (found.equals(wanted)
+          || startsWithWords(key, wanted)
+          || (member.getValue() instanceof Map && startsWithWords(name, found))) {
         return new Unreadable(
-            "the name " + quote((String) key) + ", which a decoder could take for " + quote(name));
+            "the name " + quote(key) + ", which a decoder could take for " + quote(name));
       }
     }
     return Absent.VALUE;
+  }
+
+  /** Tells whether the name's first words, one or more, have exactly these letters. */
+  private static boolean startsWithWords(String name, String letters) {
+    StringBuilder start = new StringBuilder();
+    Matcher word = WORD.matcher(name);
+    while (start.length() < letters.length() && word.find()) {
+      start.append(letters(word.group()));
+    }
+    return !letters.isEmpty() && letters.contentEquals(start);
   }
 
   private static String letters(String name) {

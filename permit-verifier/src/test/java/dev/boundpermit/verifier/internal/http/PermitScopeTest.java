@@ -74,11 +74,40 @@ class PermitScopeTest {
     "GET /orders/search, GET /orders/search/",
     "GET /orders/search, GET /orders/{id}/",
     "GET /*/search, GET /orders/{id}",
-    "/orders/search, DELETE /orders/{id}"
+    "/orders/search, DELETE /orders/{id}",
+    "/orders/import, GET /orders/{id}",
+    "POST /users/login, DELETE /users/{id}",
+    "POST /orders/7:Cancel, POST /orders/{id}:cancel"
   })
   void routesThatNeitherOrderNorExcludeEachOtherAreRefused(String open, String action) {
     assertThatThrownBy(() -> scope(open, action))
         .hasMessageContaining(open + " would let " + action + " through");
+  }
+
+  @Test
+  void anOpenLiteralWithoutTheTextAfterAVariableIsAnotherRoute() {
+    PermitScope scope = scope("POST /orders/search", "POST /orders/{id}:cancel");
+
+    assertThat(needsPermit(scope, "POST", "/orders/search")).isFalse();
+    assertThat(needsPermit(scope, "POST", "/orders/search:cancel")).isTrue();
+  }
+
+  @Test
+  void anOpenGetDoesNotOpenTheHeadOrOptionsOfAnAction() {
+    PermitScope scope = scope("GET /orders/search", "HEAD /orders/{id}", "OPTIONS /orders/{id}");
+    Request preflight =
+        Request.builder("OPTIONS", "api.example", "/orders/search")
+            .header("Origin", "https://shop.example")
+            .header("Access-Control-Request-Method", "GET")
+            .build();
+
+    assertThat(needsPermit(scope, "GET", "/orders/search")).isFalse();
+    assertThat(needsPermit(scope, "HEAD", "/orders/search")).isTrue();
+    assertThat(scope.needsPermit("/orders/search", () -> preflight)).isTrue();
+    assertThat(
+            scope("GET /orders/search", "GET /orders/{id}")
+                .needsPermit("/orders/search", () -> preflight))
+        .isFalse();
   }
 
   @Test
