@@ -16,18 +16,11 @@ import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.store.Outcome;
 import jakarta.annotation.Priority;
 import jakarta.ws.rs.BadRequestException;
-import jakarta.ws.rs.Consumes;
-import jakarta.ws.rs.FormParam;
-import jakarta.ws.rs.GET;
-import jakarta.ws.rs.HeaderParam;
-import jakarta.ws.rs.POST;
-import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.container.PreMatching;
-import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.core.Response;
@@ -39,7 +32,6 @@ import java.io.InputStream;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Type;
 import java.net.URI;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -47,7 +39,6 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.catalina.startup.Tomcat;
 import org.glassfish.jersey.internal.MapPropertiesDelegate;
-import org.glassfish.jersey.media.multipart.FormDataParam;
 import org.glassfish.jersey.media.multipart.MultiPartFeature;
 import org.glassfish.jersey.message.GZipEncoder;
 import org.glassfish.jersey.server.ApplicationHandler;
@@ -64,39 +55,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 public class JerseyTest extends AdapterContract {
   private final Tomcat tomcat = new Tomcat();
   @TempDir static java.nio.file.Path folder;
-
-  /** The contract's application, and the routes that take a form or parts. */
-  @Path("/")
-  public class Orders {
-    @GET
-    @Path("orders/{rest: .*}")
-    public Response get(@Context UriInfo url) {
-      return post(url, null, new byte[0]);
-    }
-
-    @POST
-    @Path("{rest: orders.*|files/raw}")
-    public Response post(
-        @Context UriInfo url, @HeaderParam("Content-Type") String type, byte[] body) {
-      var answer = handle(url.getRequestUri().getRawPath(), type, body);
-      Response.ResponseBuilder response = Response.status(answer.status());
-      answer.headers().forEach((name, lines) -> response.header(name, lines.get(0)));
-      return response.entity(answer.bodyLength() == 0 ? null : answer.body()).build();
-    }
-
-    @POST
-    @Path("forms/pay")
-    public String form(@FormParam("payee") String payee) {
-      return payee;
-    }
-
-    @POST
-    @Path("files/parts")
-    @Consumes(MediaType.MULTIPART_FORM_DATA)
-    public String parts(@FormDataParam("note") String note, @FormDataParam("file") byte[] file) {
-      return note + ' ' + HexFormat.of().formatHex(file);
-    }
-  }
 
   /** Rewrites the URL as the request's fields say, ahead of most filters. */
   @PreMatching
@@ -162,7 +120,6 @@ public class JerseyTest extends AdapterContract {
   protected int start(PermitVerifier verifier, Consumer<GateSettings<?>> settings)
       throws Exception {
     Logger.getLogger("").setLevel(Level.OFF);
-    PermitGate.Builder gate = PermitGate.builder(verifier);
     ResourceConfig application =
         new ResourceConfig(
             Cases.class,
@@ -171,8 +128,9 @@ public class JerseyTest extends AdapterContract {
             Declines.class,
             Unreadables.class,
             MultiPartFeature.class);
-    EncodingFilter.enableFor(application.register(new Orders()), GZipEncoder.class);
-    settings.accept(gate.nothingDoneStatuses(List.of(422, 503)));
+    EncodingFilter.enableFor(application.register(new Orders(this::handle)), GZipEncoder.class);
+    PermitGate.Builder gate = PermitGate.builder(verifier).nothingDoneStatuses(List.of(422, 503));
+    settings.accept(gate);
     gate.exempt(principal -> principal instanceof BearerTokens.Person);
     application.register(BearerTokens.class);
     application.register(PermitFeature.of(gate.build()));
@@ -293,13 +251,13 @@ public class JerseyTest extends AdapterContract {
           }
         };
     try (PermitVerifier verifier = api.verifier(MemoryConsumeStore.create()).build()) {
-      PermitGate gate = PermitGate.builder(verifier).open("GET /absent").build();
-      ResourceConfig application =
-          new ResourceConfig(Cases.class).register(PermitFeature.of(gate)).register(own);
+      PermitGate gate = PermitGate.builder(verifier).open("GET /health").build();
+      ResourceConfig application = new ResourceConfig(Cases.class).register(PermitFeature.of(gate));
+      application.register(own);
       ContainerRequest request =
           new ContainerRequest(
               URI.create("/"),
-              URI.create("/absent"),
+              URI.create("/health"),
               "GET",
               null,
               new MapPropertiesDelegate(),

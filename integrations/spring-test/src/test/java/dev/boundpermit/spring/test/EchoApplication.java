@@ -7,6 +7,7 @@ import dev.boundpermit.verifier.http.IncomingRequest;
 import dev.boundpermit.verifier.trust.Trust;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -20,6 +21,7 @@ import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -51,6 +53,12 @@ class EchoApplication {
         checks.add(result.toString());
       }
     };
+  }
+
+  @GetMapping("/orders/hangs")
+  CompletableFuture<String> hangs() {
+    calls.incrementAndGet();
+    return new CompletableFuture<>();
   }
 
   @RequestMapping({"/orders/**", "/files/raw"})

@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.fixtures.OrdersApi;
 import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.fixtures.RawHttpConnection;
+import dev.boundpermit.issuer.Confirmation;
 import dev.boundpermit.spring.PermitFilterCustomizer;
 import dev.boundpermit.spring.PermitGateCustomizer;
+import dev.boundpermit.spring.PermitVerifierCustomizer;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -45,6 +49,38 @@ class WebFluxSettingsTest {
     }
   }
 
+  @Test
+  void aSlowBodyAndAHandlerThatOutlastsItsCallerAreGivenUp() throws IOException {
+    try (ConfigurableApplicationContext context =
+        EchoApplication.on(WebFluxTest.onNetty(EchoApplication.class), api.trust)
+            .properties("boundpermit.body-timeout=2s", "boundpermit.hang-up-timeout=0s")
+            .initializers(
+                starting ->
+                    ((GenericApplicationContext) starting)
+                        .registerBean(
+                            PermitVerifierCustomizer.class,
+                            () -> verifier -> verifier.confirmationKey(api.agent.recipientKey)))
+            .run()) {
+      int port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+      assertThat(
+              RawHttpConnection.exchange(
+                      port, api.post("/orders", "{}").head("Content-Length: 2") + '{')
+                  .status())
+          .isEqualTo(408);
+
+      PermitRequest order = api.request("GET", "/orders/hangs", "application/json", new byte[0]);
+      AtomicInteger calls = context.getBean(EchoApplication.class).calls;
+      try (RawHttpConnection caller = new RawHttpConnection(port)) {
+        caller.write(order.text());
+        Polling.until("the handler runs", () -> calls.get() == 1);
+      }
+      Polling.until("a result is stored", () -> order.send(port).status() == 504);
+      assertThat(order.confirmed(order.send(port)).outcome())
+          .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
+      assertThat(calls).hasValue(1);
+    }
+  }
+
   /** It runs on Tomcat, which Boot prefers if it is there. */
   @Test
   void aBasePathIsSignedAndAnAnonymousCallerIsNeverExempt() throws IOException {
@@ -53,7 +89,11 @@ class WebFluxSettingsTest {
                 new SpringApplicationBuilder(EchoApplication.class)
                     .web(WebApplicationType.REACTIVE),
                 api.trust)
-            .properties("spring.webflux.base-path=/orders")
+            .properties(
+                "spring.webflux.base-path=/orders",
+                "management.server.address=127.0.0.1",
+                "management.server.port=0",
+                "boundpermit.open=GET /actuator/health")
             .initializers(
                 context ->
                     ((GenericApplicationContext) context)
@@ -65,6 +105,10 @@ class WebFluxSettingsTest {
       assertThat(order.send(port).body()).isEqualTo("2 cancel");
       assertThat(RawHttpConnection.bare(port, "POST /orders/orders/cancel").body())
           .contains("\"step\":1");
+      int management =
+          context.getEnvironment().getRequiredProperty("local.management.port", Integer.class);
+      assertThat(RawHttpConnection.bare(management, "GET /actuator/health").body()).contains("UP");
+      assertThat(RawHttpConnection.bare(management, "GET /actuator").status()).isEqualTo(403);
     }
   }
 

@@ -12,8 +12,6 @@ import jakarta.validation.Valid;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +60,6 @@ class WebFluxTest extends SpringContract {
   @EnableAutoConfiguration
   @RestController
   static class App {
-    final CountDownLatch hangs = new CountDownLatch(1);
 
     @Bean
     SecurityWebFilterChain security(
@@ -167,12 +164,6 @@ class WebFluxTest extends SpringContract {
       return ResponseEntity.ok("fine");
     }
 
-    @PostMapping("/cases/hangs")
-    Mono<String> hangs() {
-      hangs.countDown();
-      return Mono.never();
-    }
-
     @PostMapping("/files/parts")
     Mono<String> parts(@RequestPart String note, @RequestPart FilePart file) {
       return DataBufferUtils.join(file.content())
@@ -216,8 +207,7 @@ class WebFluxTest extends SpringContract {
         .properties(
             "server.forward-headers-strategy=native",
             "spring.webflux.hiddenmethod.filter.enabled=true",
-            "boundpermit.body-timeout=2s",
-            "boundpermit.hang-up-timeout=3s");
+            "boundpermit.hang-up-timeout=60s");
   }
 
   /** The verifier calls its store on threads of its own, so the listeners show where it waited. */
@@ -254,21 +244,8 @@ class WebFluxTest extends SpringContract {
   }
 
   @Test
-  void aHandlerThatNeverEndsIsGivenUpAfterAHangUp() throws Exception {
-    PermitRequest order = api.post("/cases/hangs", "{}");
-    try (RawHttpConnection caller = new RawHttpConnection(port)) {
-      caller.write(order.text());
-      assertThat(context.getBean(App.class).hangs.await(60, TimeUnit.SECONDS)).isTrue();
-    }
-    assertThat(conclusions.poll(60, TimeUnit.SECONDS)).isEqualTo(Outcome.EFFECT_UNKNOWN);
-    assertThat(order.send(port).status()).isEqualTo(504);
-  }
-
-  @Test
-  void aBodyThatIsSlowOrEndlessIsRefusedAndBurnsNoPermit() throws IOException {
+  void aBodyThatIsEndlessOrHasNoPermitIsRefusedAndBurnsNoPermit() throws IOException {
     PermitRequest order = api.post("/orders", "{}");
-    assertThat(RawHttpConnection.exchange(port, order.head("Content-Length: 2") + '{').status())
-        .isEqualTo(408);
     String endless =
         order.head("Transfer-Encoding: chunked") + "100001\r\n" + " ".repeat(0x100001) + "\r\n";
     assertThat(RawHttpConnection.exchange(port, endless).status()).isEqualTo(413);

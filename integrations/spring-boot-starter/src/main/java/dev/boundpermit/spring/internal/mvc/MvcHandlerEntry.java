@@ -18,6 +18,7 @@ import org.springframework.core.MethodParameter;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.web.bind.support.WebDataBinderFactory;
 import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.method.support.CompositeUriComponentsContributor;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.method.support.HandlerMethodArgumentResolverComposite;
 import org.springframework.web.method.support.ModelAndViewContainer;
@@ -54,6 +55,8 @@ public final class MvcHandlerEntry
   /** The adapter's own resolvers stay in its list, where other libraries look for them. */
   @Override
   public void afterSingletonsInstantiated() {
+    // The builder of links copies the list, and would stop at our resolver. It may be a lazy bean.
+    var unused = context.getBeansOfType(CompositeUriComponentsContributor.class);
     for (RequestMappingHandlerAdapter adapter :
         context.getBeansOfType(RequestMappingHandlerAdapter.class).values()) {
       List<HandlerMethodArgumentResolver> resolvers =
