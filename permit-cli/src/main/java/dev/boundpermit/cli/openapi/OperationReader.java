@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists the operations of a file, and gives each its name and its whole path. */
 record OperationReader(Specification specification, String audience, @Nullable String basePath) {
-  /** The policies of more would not fit into a policy file, even with no bounds. */
+  /** About as many as fit into a policy file with no bounds. */
   private static final int MOST_OPERATIONS = 5000;
 
   private static final int LONGEST_NAME = 200;

@@ -32,6 +32,10 @@ final class ParameterReader {
           "accept|authorization|content-type|accept-encoding|content-(length|encoding|digest)|host"
               + "|connection|expect|transfer-encoding|idempotency-key|aadp-.*");
 
+  /** The recipient refuses these on every route. */
+  private static final Pattern METHOD_OVERRIDE =
+      Pattern.compile("x-(http-method|http-method-override|method-override)");
+
   final Map<String, Member> path = new HashMap<>();
   final List<Member> query = new ArrayList<>();
   final List<Member> headers = new ArrayList<>();
@@ -155,6 +159,9 @@ final class ParameterReader {
       throw new FormatException("it reads cookies, which a permit cannot cover");
     } else if (NOT_AN_INPUT.matcher(lower).matches()) {
       notes.remark("the header " + quote(name) + " is not part of the action");
+    } else if (METHOD_OVERRIDE.matcher(lower).matches()
+        && !parameter.path("required").booleanValue()) {
+      notes.refused("the header " + quote(name) + ", since it could change the method");
     } else {
       headers.add(single(ListedHeaders.listable(name), parameter));
     }

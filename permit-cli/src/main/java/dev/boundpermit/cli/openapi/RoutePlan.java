@@ -2,13 +2,13 @@ package dev.boundpermit.cli.openapi;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.verifier.internal.action.Route;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Chooses the routes of the trust so that no permit reaches the handler of a closed operation.
@@ -25,10 +25,16 @@ final class RoutePlan {
     }
   }
 
+  /** Every pair of routes can need one, and loading a trust compares every pair of those. */
+  private static final int MOST_GUARDS = 3000;
+
   private final List<Operation> operations;
   private final Map<String, String> reasons;
   private final Map<String, Route> routes = new HashMap<>();
   private final List<Guard> guards = new ArrayList<>();
+
+  /** The routes of the open operations and of the guards, by their spelling. */
+  private final Map<String, Route> taken = new HashMap<>();
 
   /** Takes the reasons, by name, of the operations that are closed already, and adds to them. */
   RoutePlan(List<Operation> operations, Map<String, String> reasons) {
@@ -42,6 +48,10 @@ final class RoutePlan {
       closedBefore = reasons.size();
       placeGuards();
     } while (reasons.size() > closedBefore);
+    // These protect nothing yet, but show what is closed, and hold if a route is added later.
+    withState(false).stream()
+        .filter(target -> target.path().fault() == null)
+        .forEach(target -> tryToAdd(new Guard(target, target.method(), target.path())));
   }
 
   List<Guard> guards() {
@@ -80,24 +90,18 @@ final class RoutePlan {
 
   private void placeGuards() {
     guards.clear();
-    List<Operation> open = withState(true);
+    taken.clear();
     List<Operation> closed = withState(false);
-    for (Operation target : closed) {
-      for (Operation sibling : open) {
-        if (!reasons.containsKey(sibling.name())
-            && reaches(sibling, target)
-            && !keepOff(sibling, target, open)) {
+    List<Operation> open = withState(true);
+    open.forEach(operation -> taken.put(routeOf(operation).toString(), routeOf(operation)));
+    for (Operation sibling : open) {
+      for (Operation target : closed) {
+        if (reaches(sibling, target) && !keepOff(sibling, target)) {
           reasons.put(
               sibling.name(),
               "its permits could reach the handler of " + target.name() + ", which is closed");
+          break;
         }
-      }
-    }
-    // These protect nothing yet, but show what is closed, and hold if a route is added later.
-    for (Operation target : closed) {
-      Guard own = new Guard(target, target.method(), target.path());
-      if (target.path().fault() == null && fits(own, open)) {
-        guards.add(own);
       }
     }
   }
@@ -113,21 +117,21 @@ final class RoutePlan {
         && !(isHeadOnGet && sibling.written().equals(target.written()));
   }
 
-  private boolean keepOff(Operation sibling, Operation target, List<Operation> open) {
+  private boolean keepOff(Operation sibling, Operation target) {
     Guard guard = new Guard(target, sibling.method(), sibling.path().narrowedTo(target.path()));
-    if (!guard.route.winsOver(routeOf(sibling))) {
-      return false;
-    } else if (guards.stream().anyMatch(other -> isSame(guard.route, other.route))
-        || open.stream().anyMatch(other -> isSame(guard.route, routeOf(other)))) {
-      // An open route on just these paths takes them from the sibling, and is itself checked.
-      return true;
-    }
-    return fits(guard, open) && guards.add(guard);
+    // An open route on just these paths takes them from the sibling too, and is itself checked.
+    return guard.route.winsOver(routeOf(sibling))
+        && (taken.containsKey(guard.route.toString()) || tryToAdd(guard));
   }
 
-  private boolean fits(Guard guard, List<Operation> open) {
-    return Stream.concat(open.stream().map(this::routeOf), guards.stream().map(Guard::route))
-        .noneMatch(guard.route::conflictsWith);
+  @CanIgnoreReturnValue
+  private boolean tryToAdd(Guard guard) {
+    if (guards.size() == MOST_GUARDS
+        || taken.values().stream().anyMatch(guard.route::conflictsWith)) {
+      return false;
+    }
+    taken.put(guard.route.toString(), guard.route);
+    return guards.add(guard);
   }
 
   private List<Operation> withState(boolean open) {
@@ -138,10 +142,6 @@ final class RoutePlan {
 
   private Route routeOf(Operation operation) {
     return requireNonNull(routes.get(operation.name()));
-  }
-
-  private static boolean isSame(Route one, Route other) {
-    return one.toString().equals(other.toString());
   }
 
   /** The variables are numbered, so that routes for the same requests are spelled alike. */

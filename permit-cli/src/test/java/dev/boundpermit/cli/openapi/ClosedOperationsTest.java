@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,6 +73,19 @@ class ClosedOperationsTest {
     assertThat(Translation.of(file, true, Deployment.PARTIES, null).closed())
         .extracting(Translation.Closed::name)
         .containsExactly("unwritable", "sibling", "one", "other");
+  }
+
+  @Test
+  void routesThatWouldNeedTooManyGuardsAreClosed() {
+    String paths =
+        IntStream.range(0, 100)
+            .mapToObj(i -> "  /a%d/{x}: {get: {}}\n  /{y}/b%1$d: {get: {}}\n".formatted(i))
+            .collect(Collectors.joining());
+    Translation translation =
+        Translation.of(
+            "openapi: 3.1.0\npaths:\n  /ok: {get: {}}\n" + paths, true, Deployment.PARTIES, null);
+    assertThat(translation.closed()).hasSizeGreaterThan(100);
+    assertThat(Trust.parseYaml(translation.trust()).actionTypes()).hasSizeLessThan(3200);
   }
 
   /** Whatever a granted type accepts, every closed path that matches it too is the more general. */

@@ -59,6 +59,7 @@ class LayoutTest {
           /a           | parameters: [{name: n, in: query, allowEmptyValue: true, schema: {type: integer, minimum: 1}}] | /a?n= | | may be null or empty
           /a           | parameters: [{name: n, in: query, style: pipeDelimited, schema: {type: array, items: {enum: [x]}}}] | /a?n=x%7Cx | | query: ["n"]
           /a           | parameters: [{name: e, in: query, style: deepObject, schema: {type: array}}] | /a?e%5B%5D=1&e%5B%5D=2 | | query_lists: ["e[]"]
+          /a           | parameters: [{name: X-HTTP-Method-Override, in: header}]   | /a        |                 | refused: the header
           /a/{body}    | requestBody: {content: {application/json: {}}}             | /a/7      | [null]          | {path_body}
           /a           | requestBody: {content: {application/xml: {}, "application/json; charset=utf-8": {}}} | /a | 1 | refused: a body of the type "application/xml"
           /a           | requestBody: {content: {application/json: {}, application/hal+json: {}}} | /a | 1       | body: value}

@@ -65,7 +65,10 @@ final class RandomRequests {
         }
       }
     }
-    headers.keySet().removeIf(name -> name.matches("(?i)content-.*|idempotency-key"));
+    headers
+        .keySet()
+        .removeIf(
+            name -> name.matches("(?i)content-(type|length|encoding|digest)|idempotency-key"));
     String body = "";
     if (!mediaType.isEmpty()) {
       JsonNode schema =
