@@ -63,12 +63,12 @@ final class InitCommand extends Subcommand {
     Parties parties =
         new Parties(
             audience, newKey("issuer", files), newKey("agent", files), newKey("recipient", files));
-    boolean isYaml = SavedFiles.isYaml(openapi.toString());
+
     Translation translation =
         terminal.read(
             openapi,
             Translation.MAX_BYTES,
-            bytes -> Translation.of(SavedFiles.text(bytes), isYaml, parties, basePath));
+            bytes -> Translation.of(SavedFiles.text(bytes), openapi.toString(), parties, basePath));
     files.add("trust.yaml", translation.trust());
     files.add("policies.yaml", translation.policies());
     files.add("notes.txt", translation.notes());

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.verifier.internal.action.LooseSegments;
 import java.util.List;
 
@@ -26,9 +27,11 @@ record Specification(JsonNode root) {
 
   private static final int MOST_HOPS = 50;
 
-  static Specification parse(String text, boolean isNamedYaml) {
-    JsonNode root =
-        !isNamedYaml && text.stripLeading().startsWith("{") ? json(text) : YamlTree.read(text);
+  static Specification parse(String text, String fileName) {
+    boolean isJson =
+        fileName.matches("(?is).*\\.json")
+            || (!SavedFiles.isYaml(fileName) && text.stripLeading().startsWith("{"));
+    JsonNode root = isJson ? json(text) : YamlTree.read(text);
     String version = root.path("openapi").asText();
     if (root.has("swagger")) {
       throw new FormatException(

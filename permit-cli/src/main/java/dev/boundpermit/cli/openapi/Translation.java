@@ -89,12 +89,13 @@ public final class Translation {
   /**
    * Translates the text of an OpenAPI file, and checks that the results load.
    *
+   * @param fileName tells JSON from YAML, if it has the ending of either
    * @param basePath what every path is under, or null to take that from the file's servers
    * @throws IllegalArgumentException with the cause, if the file as a whole cannot be used
    */
   public static Translation of(
-      String text, boolean isNamedYaml, Parties parties, @Nullable String basePath) {
-    return new Translation(Specification.parse(text, isNamedYaml), parties, basePath);
+      String text, String fileName, Parties parties, @Nullable String basePath) {
+    return new Translation(Specification.parse(text, fileName), parties, basePath);
   }
 
   private static OpenOperation keepOnly(Predicate<Bound> selection, OpenOperation entry) {

@@ -190,7 +190,7 @@ class BoundsTest {
             paths:
             %s"""
                 .formatted(values, paths),
-            true,
+            "api.yaml",
             Deployment.PARTIES,
             null);
     assertThat(Trust.parseYaml(translation.trust()).actionTypes()).hasSize(120);
@@ -212,7 +212,7 @@ class BoundsTest {
     assertThat(
             Translation.of(
                     withMember("3.1.0", "{$ref: '#/components/schemas/S0'}") + levels,
-                    true,
+                    "api.yaml",
                     Deployment.PARTIES,
                     null)
                 .notes())

@@ -70,7 +70,7 @@ class ClosedOperationsTest {
           /users/{id}: {get: {operationId: one}}
           /users/{name}: {get: {operationId: other}}
         """;
-    assertThat(Translation.of(file, true, Deployment.PARTIES, null).closed())
+    assertThat(Translation.of(file, "api.yaml", Deployment.PARTIES, null).closed())
         .extracting(Translation.Closed::name)
         .containsExactly("unwritable", "sibling", "one", "other");
   }
@@ -83,7 +83,10 @@ class ClosedOperationsTest {
             .collect(Collectors.joining());
     Translation translation =
         Translation.of(
-            "openapi: 3.1.0\npaths:\n  /ok: {get: {}}\n" + paths, true, Deployment.PARTIES, null);
+            "openapi: 3.1.0\npaths:\n  /ok: {get: {}}\n" + paths,
+            "api.yaml",
+            Deployment.PARTIES,
+            null);
     assertThat(translation.closed()).hasSizeGreaterThan(100);
     assertThat(Trust.parseYaml(translation.trust()).actionTypes()).hasSizeLessThan(3200);
   }
@@ -115,7 +118,8 @@ class ClosedOperationsTest {
       StringBuilder file = new StringBuilder("openapi: 3.1.0\npaths:\n");
       paths.forEach(
           (path, operation) -> file.append("  '" + path + "': {get: " + operation + "}\n"));
-      Translation translation = Translation.of(file.toString(), true, Deployment.PARTIES, null);
+      Translation translation =
+          Translation.of(file.toString(), "api.yaml", Deployment.PARTIES, null);
       Trust trust = Trust.parseYaml(translation.trust());
       Routes routes = Routes.of(trust);
       for (String target : targets) {

@@ -48,7 +48,7 @@ final class Deployment implements AutoCloseable {
   private final PermitVerifier verifier;
 
   Deployment(String specification, Path folder) throws IOException {
-    translation = Translation.of(specification, false, PARTIES, null);
+    translation = Translation.of(specification, "-", PARTIES, null);
     trust = Trust.parseYaml(translation.trust());
     routes = Routes.of(trust);
     PolicyCheck policies = PolicyCheck.of(translation.policies());

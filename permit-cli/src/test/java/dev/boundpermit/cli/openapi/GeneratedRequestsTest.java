@@ -38,7 +38,7 @@ class GeneratedRequestsTest {
   @MethodSource("files")
   void noBoundRefusesWhatTheSchemasAllow(String file, @TempDir Path folder) throws IOException {
     String text = Files.readString(Path.of(file));
-    JsonNode root = Specification.parse(text, false).root();
+    JsonNode root = Specification.parse(text, file).root();
     String base = root.at("/servers/0/url").asText().replaceAll("^[^/]*//[^/]*|/$", "");
     RandomRequests requests = new RandomRequests(root, 16);
     try (Deployment deployment = new Deployment(text, folder)) {

@@ -100,7 +100,8 @@ class LayoutTest {
           /a;b         | summary: s                                                 | semicolon
           """)
   void anOperationIsClosedWithItsReason(String path, String operation, String reason) {
-    Translation translation = Translation.of(api(path, operation), true, Deployment.PARTIES, null);
+    Translation translation =
+        Translation.of(api(path, operation), "api.yaml", Deployment.PARTIES, null);
     assertThat(translation.closed())
         .singleElement()
         .extracting(Translation.Closed::reason)
@@ -121,7 +122,7 @@ class LayoutTest {
           /b: {get: {operationId: "effect: \\"b\\"\\n"}, put: {operationId: 12}, post: {operationId: 注文}, patch: {operationId: no}}
         """;
     assertThat(
-            Trust.parseYaml(Translation.of(paths, true, Deployment.PARTIES, null).trust())
+            Trust.parseYaml(Translation.of(paths, "api.yaml", Deployment.PARTIES, null).trust())
                 .actionTypes()
                 .keySet())
         .containsExactly(
@@ -149,7 +150,7 @@ class LayoutTest {
         "openapi: 3.1.0\nservers: %s\npaths: {/a: {get: {}}, /b: {servers: [{url: /own}], get: {}}}"
             .formatted(servers);
     assertThat(
-            Trust.parseYaml(Translation.of(file, true, Deployment.PARTIES, basePath).trust())
+            Trust.parseYaml(Translation.of(file, "api.yaml", Deployment.PARTIES, basePath).trust())
                 .actionTypes()
                 .values())
         .extracting(ActionType::route)
