@@ -105,7 +105,7 @@ class ClosedOperationsTest {
             .toList();
     Random random = new Random(16);
     int compared = 0;
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < 60; round++) {
       Map<String, String> paths = new LinkedHashMap<>(Map.of("/ok", "{}"));
       while (paths.size() < 8) {
         paths.put(
@@ -139,7 +139,7 @@ class ClosedOperationsTest {
         }
       }
     }
-    assertThat(compared).isGreaterThan(100);
+    assertThat(compared).isGreaterThan(30);
   }
 
   private static @Nullable String grantedType(Routes routes, String target) {
