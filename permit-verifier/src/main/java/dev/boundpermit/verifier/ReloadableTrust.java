@@ -52,8 +52,8 @@ public final class ReloadableTrust implements AutoCloseable {
    * into force when it next changes.
    *
    * @throws IllegalStateException if it lacks a type that has an action rule, has a rule named like
-   *     one in code, has an optional limit that could never apply, or has a route that a filter
-   *     would not protect. Then nothing changes
+   *     one in code, or has a route that a filter would not protect. Then nothing changes
+   * @throws IllegalArgumentException if it has an optional limit that could never apply
    */
   public synchronized void replace(Trust next) {
     requireNonNull(next, "next");

@@ -4,7 +4,6 @@ import static dev.boundpermit.signedrequests.JsonTrees.array;
 import static dev.boundpermit.signedrequests.JsonTrees.object;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.boundpermit.signedrequests.Baseline;
 import dev.boundpermit.signedrequests.RequestDraft;
@@ -90,7 +89,7 @@ class RouteSettingsTest {
     Trust mended = trust(type, "{optional: true, max: 1, " + right + '}');
     PermitVerifier.Builder verifier = TestVerifiers.of(new RequestDraft(""));
 
-    assertThatIllegalStateException()
+    assertThatIllegalArgumentException()
         .isThrownBy(verifier.trust(mistaken)::build)
         .withMessageContaining("would never apply, because an action of \"a\" has values only at");
     verifier.trust(mended).build().close();

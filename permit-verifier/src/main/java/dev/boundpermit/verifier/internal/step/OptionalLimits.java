@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonPointer;
+import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.verifier.internal.action.Route;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Limit;
@@ -23,7 +24,7 @@ public final class OptionalLimits {
   private OptionalLimits() {}
 
   /**
-   * Throws an {@code IllegalStateException} that names such a limit.
+   * Throws a {@link FormatException} that names such a limit.
    *
    * @param withOwnRule the types whose actions are derived in code, and so may have any member
    */
@@ -50,7 +51,7 @@ public final class OptionalLimits {
     String pointer = limit.array().orElse(limit.actionAt());
     Set<String> starts = starts(type);
     if (starts.stream().noneMatch(start -> (pointer + '/').startsWith(start + '/'))) {
-      throw new IllegalStateException(
+      throw new FormatException(
           "the optional limit at "
               + quote(pointer)
               + " would never apply, because an action of "
