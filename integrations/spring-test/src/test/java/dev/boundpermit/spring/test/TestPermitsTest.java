@@ -5,7 +5,6 @@ import static org.springframework.test.web.servlet.request.MockMvcRequestBuilder
 
 import dev.boundpermit.core.Action;
 import dev.boundpermit.fixtures.OrdersApi;
-import jakarta.servlet.Filter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +33,7 @@ class TestPermitsTest {
           MockMvcBuilders.webAppContextSetup((WebApplicationContext) context)
               .addFilters(
                   new CharacterEncodingFilter("UTF-8", true),
-                  (Filter)
-                      context.getBean("permitFilter", FilterRegistrationBean.class).getFilter())
+                  context.getBean("permitFilter", FilterRegistrationBean.class).getFilter())
               .build();
       RequestPostProcessor permit = permits.permit();
       for (int attempt = 0; attempt < 2; attempt++) {
