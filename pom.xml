@@ -47,6 +47,7 @@
     <nimbus.version>10.10</nimbus.version>
     <jackson.version>2.21.9</jackson.version>
     <bouncycastle.version>1.87</bouncycastle.version>
+    <jqwik.version>1.9.3</jqwik.version>
     <jetty.version>12.1.15</jetty.version>
     <spring-boot3.version>3.5.16</spring-boot3.version>
     <spring-boot4.version>4.2.0</spring-boot4.version>
@@ -227,7 +228,7 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
+      <version>${jqwik.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

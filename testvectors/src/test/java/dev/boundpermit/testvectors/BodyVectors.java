@@ -106,6 +106,10 @@ final class BodyVectors {
             "action-form-fields",
             "A form's fields enter as strings.",
             d -> form(d, "to=caf%C3%A9+x&n=40.50", "{\"n\":\"40.50\",\"to\":\"café x\"}"))
+        .when(
+            "action-form-absent",
+            "There is no body and no Content-Type.",
+            d -> form(d, "", "{}").signed(w -> w.remove(TYPE)))
         .when("action-form-empty", "An empty form is an empty action.", d -> form(d, "", "{}"));
   }
 

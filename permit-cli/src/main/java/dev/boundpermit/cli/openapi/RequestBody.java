@@ -75,8 +75,6 @@ record RequestBody(
   private static RequestBody form(Schema schema, boolean required, Notes notes) {
     if (schema.members.closed() && schema.members.names().isEmpty()) {
       return NONE;
-    } else if (!required) {
-      notes.refused("a request without the form's Content-Type, even if it has no body");
     }
     if (schema.members.names().stream()
         .anyMatch(name -> schema.member(name).declares(Kind.ARRAY))) {

@@ -25,6 +25,7 @@ class RouteSettingsTest {
           {route: "GET /a/{x}/c"}, b: {route: "GET /a/b/{y}"}      | neither is the more specific
           {route: "GET /a/{x}"}, b: {route: "GET /a/{y}"}          | neither is the more specific
           {route: "GET /{x}:go/b"}, b: {route: "GET /a:go/{y}"}    | neither is the more specific
+          {route: "GET /a/{x}/"}, b: {route: GET /a/7}             | neither is the more specific
           {route: "GET /v{x}"}                                     | "v{x}" is none of these
           {route: "GET /{x}.{y}"}                                  | "{x}.{y}" is none of these
           {route: "GET /a//"}                                      | an empty segment

@@ -117,8 +117,24 @@ public final class Route {
   /** Tells whether some request is on both routes, and routers may disagree on which one wins. */
   public boolean conflictsWith(Route other) {
     return method.equals(other.method)
-        && sharesAPathWith(other)
-        && isMoreSpecificSomewhere(other) == other.isMoreSpecificSomewhere(this);
+        && (sharesAPathWith(other)
+            ? isMoreSpecificSomewhere(other) == other.isMoreSpecificSomewhere(this)
+            : tiesByItsLastSlash(other) || other.tiesByItsLastSlash(this));
+  }
+
+  /**
+   * Jakarta REST prefers the route with more literal characters. It counts a last slash, which it
+   * ignores when it matches. So {@code /a/{x}/} ties with {@code /a/b}, and gets its requests.
+   */
+  private boolean tiesByItsLastSlash(Route other) {
+    return text.endsWith("/")
+        && segments.size() == other.segments.size() + 1
+        && literalLength() + 1 == other.literalLength()
+        && other.winsOver(new Route(text, method, segments.subList(0, other.segments.size())));
+  }
+
+  private int literalLength() {
+    return segments.stream().mapToInt(segment -> segment.text().length()).sum();
   }
 
   /** Tells whether both routes have a path in common, and every router gives it to this one. */

@@ -98,7 +98,9 @@ public final class ActionDerivation {
   }
 
   private void addFormFields() {
-    ContentFields.requireForm(parts.request());
+    if (parts.body().length > 0 || !parts.request().headers("Content-Type").isEmpty()) {
+      ContentFields.requireForm(parts.request());
+    }
     Set<String> names = new HashSet<>(parts.namesOutsideBody());
     for (Map.Entry<String, String> field :
         FormFields.read("the form", Text.utf8(parts.body()).toString())) {

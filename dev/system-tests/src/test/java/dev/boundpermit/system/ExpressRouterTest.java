@@ -1,0 +1,22 @@
+package dev.boundpermit.system;
+
+import dev.boundpermit.fixtures.ChildProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import net.jqwik.api.Tag;
+
+@Tag("once")
+class ExpressRouterTest extends ProxiedRouterAgreement {
+  @Override
+  ChildProcess router(Path folder, int port) throws IOException {
+    return ChildProcess.start(
+            folder,
+            "env",
+            "NODE_PATH=" + required("EXPRESS_MODULES"),
+            "node",
+            script("express.cjs"),
+            "operations.json",
+            port)
+        .awaitOutput("listening");
+  }
+}
