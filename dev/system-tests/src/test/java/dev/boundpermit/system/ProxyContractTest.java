@@ -170,7 +170,7 @@ class ProxyContractTest extends AdapterContract {
       }
     }
 
-    assertThat(listable).contains("Authorization", "Cookie", "User-Agent");
+    assertThat(listable).contains("Accept", "If-Match", "User-Agent");
     assertThat(changed).contains("Host").noneMatch(ProxyContractTest::isListable);
   }
 
