@@ -66,7 +66,7 @@ final class RoutingSpeed {
         .atMost(1.1, "routing and deriving alone among 1,000 types, over the same among one");
   }
 
-  /** A second hash would bring this to 2. */
+  /** A second hash would bring this near 2. */
   private void upload() throws Exception {
     Trust trust =
         trust(List.of(ActionType.builder(TYPE, "POST /files").body(ActionType.Body.BYTES).build()));
