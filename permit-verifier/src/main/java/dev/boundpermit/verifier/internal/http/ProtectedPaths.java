@@ -3,6 +3,8 @@ package dev.boundpermit.verifier.internal.http;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -53,7 +55,32 @@ public record ProtectedPaths(List<String> prefixes, List<OpenRoute> open) {
     return prefixes.isEmpty()
         || readings.stream()
             .map(ProtectedPaths::loosely)
-            .anyMatch(path -> prefixes.stream().anyMatch(prefix -> isUnder(path, prefix)));
+            .anyMatch(
+                path ->
+                    prefixes.stream()
+                        .anyMatch(
+                            prefix -> isUnder(path, prefix) || continuesInParameter(path, prefix)));
+  }
+
+  /**
+   * Jersey cuts its base off the raw path by length, while its container ignores parameters. So it
+   * takes {@code /api;orders} for {@code /api/orders}.
+   */
+  private static boolean continuesInParameter(String path, String prefix) {
+    if (path.indexOf(';') < 0) {
+      return false;
+    }
+    Deque<String> ahead = new ArrayDeque<>(List.of(prefix.split("/")));
+    ahead.remove("");
+    for (String segment : path.split("/", -1)) {
+      List<String> parts = List.of(segment.split(";", -1));
+      if (!parts.get(0).isEmpty() && !parts.get(0).equals(ahead.poll())) {
+        return false;
+      } else if (parts.stream().skip(1).anyMatch(text -> ahead.stream().anyMatch(text::endsWith))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Some routers take {@code /transfers.json} for {@code /transfers}. */

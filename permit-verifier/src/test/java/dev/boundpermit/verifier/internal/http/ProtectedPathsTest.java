@@ -103,6 +103,23 @@ class ProtectedPathsTest {
     assertThat(needsPermit(UNDER_V1, "POST", "/v2/a%2Fv1;b//100%")).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "/shop/api;orders",
+        "/shop/api;orders/7",
+        "/shop;a/api;orders;b",
+        "/shop;xxxxorders/api"
+      })
+  void aParameterCannotStandForAProtectedSegment(String target) {
+    var paths = new ProtectedPaths(List.of(ProtectedPaths.prefix("/shop/api/orders")), List.of());
+    assertThat(needsPermit(paths, "POST", target)).isTrue();
+    for (String other :
+        List.of("/shop/;jsessionid=1", "/shop/api;v=1/news", "/shop/api/news;orders")) {
+      assertThat(needsPermit(paths, "POST", other)).as(other).isFalse();
+    }
+  }
+
   /** A proxy in front, or a router that mounts another, strips {@code /pay}. */
   @ParameterizedTest
   @ValueSource(strings = {"//host/v1", "/\\host/v1", "/%2Fhost/v1", "/%252Fhost/v1", "///host//v1"})
