@@ -21,7 +21,7 @@ final class IncomingRestRequest implements IncomingRequest {
    */
   IncomingRestRequest(ContainerRequestContext request, @Nullable String query) {
     this.request = request;
-    head = head(request.getUriInfo().getRequestUri().getRawPath(), query);
+    head = head(request.getMethod(), request.getUriInfo().getRequestUri().getRawPath(), query);
     basePath = basePath();
   }
 
@@ -38,26 +38,30 @@ final class IncomingRestRequest implements IncomingRequest {
 
   /**
    * Returns the head by which a method is chosen. That is matched by the path below the base, so a
-   * filter may move both, as for a forwarded prefix.
+   * filter may move both, as for a forwarded prefix. Jersey cuts the base off by its length, and so
+   * takes {@code /api;orders} for {@code /api/orders}.
+   *
+   * @param getServesHead whether to overlook that the runtime has turned a HEAD into a GET
    */
-  Request routed() {
+  Request routed(boolean getServesHead) {
     URI url = request.getUriInfo().getRequestUri();
     String path = url.getRawPath();
     String base = basePath();
     String below =
-        path.startsWith(base)
+        (path + '/').startsWith(base + '/')
             ? path.substring(base.length())
             : '/' + request.getUriInfo().getPath(false);
-    return head(base.equals(basePath) ? path : basePath + below, url.getRawQuery());
+    String method = request.getMethod();
+    boolean isHead = getServesHead && method.equals("GET") && head.method().equals("HEAD");
+    return head(isHead ? "HEAD" : method, basePath + below, url.getRawQuery());
   }
 
-  private Request head(String path, @Nullable String query) {
+  private Request head(String method, String path, @Nullable String query) {
     URI url = request.getUriInfo().getRequestUri();
     List<String> host = request.getHeaders().get("Host");
     String authority =
         host == null || host.isEmpty() ? Objects.toString(url.getRawAuthority(), "") : host.get(0);
-    return Request.builder(
-            request.getMethod(), authority, path + (query == null ? "" : '?' + query))
+    return Request.builder(method, authority, path + (query == null ? "" : '?' + query))
         .scheme(Objects.toString(url.getScheme(), "http"))
         .headers(request.getHeaders())
         .build();

@@ -45,7 +45,7 @@ public final class PermitFeature implements Feature {
         .register(new ExchangeProviders.FirstResponseFilter())
         .register(new ExchangeProviders.LastResponseFilter())
         .register(new ExchangeProviders.EntityWriter())
-        .register(new UnmappedExceptions(), Integer.MAX_VALUE);
+        .register(UnmappedExceptions.forRuntime(), Integer.MAX_VALUE);
     return true;
   }
 }

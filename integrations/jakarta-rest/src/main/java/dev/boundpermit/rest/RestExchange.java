@@ -117,7 +117,7 @@ final class RestExchange {
   }
 
   private boolean refuseIfRerouted() {
-    Optional<GateResponse> refusal = gate.refuseIfRerouted(incoming, incoming.routed());
+    Optional<GateResponse> refusal = gate.refuseIfRerouted(incoming, incoming.routed(call != null));
     if (refusal.isPresent() && call != null) {
       // The permit is used up, so this answer is stored as the application's would be.
       failedBeforeMethod(1);

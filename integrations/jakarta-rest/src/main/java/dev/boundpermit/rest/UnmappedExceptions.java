@@ -15,8 +15,19 @@ import org.jspecify.annotations.Nullable;
  * Answers an exception for which the application has no mapper. The runtime would hand it to the
  * container, past every provider, and the request would have no conclusion.
  */
-final class UnmappedExceptions implements ExceptionMapper<Throwable> {
+class UnmappedExceptions implements ExceptionMapper<Throwable> {
   @Context private @Nullable Providers providers;
+
+  /** The standard API has no way for a mapper to leave an exception alone, but Jersey has. */
+  static ExceptionMapper<Throwable> forRuntime() {
+    try {
+      Class<?> extended = Class.forName("org.glassfish.jersey.spi.ExtendedExceptionMapper");
+      UnmappedExceptions.class.getModule().addReads(extended.getModule());
+    } catch (ClassNotFoundException noJersey) {
+      return new UnmappedExceptions();
+    }
+    return new UnmappedJerseyExceptions();
+  }
 
   @Override
   public Response toResponse(Throwable failure) {
