@@ -14,11 +14,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.propertyeditors.LocaleEditor;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.http.HttpStatusCode;
+import org.springframework.http.ProblemDetail;
 import org.springframework.http.RequestEntity;
 import org.springframework.http.ResponseEntity;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.security.access.AccessDeniedException;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.validation.annotation.Validated;
 import org.springframework.web.bind.WebDataBinder;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -31,6 +39,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.method.annotation.HandlerMethodValidationException;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebInputException;
 import reactor.core.publisher.Mono;
@@ -44,7 +53,8 @@ final class OrderControllers {
     WithModelMethod.class,
     WithAdvice.class,
     Advice.class,
-    ValidatedByProxy.class
+    ValidatedByProxy.class,
+    Transactions.class
   };
 
   interface Application {
@@ -200,6 +210,10 @@ final class OrderControllers {
     @PostMapping("/cases/advised")
     void count(@RequestParam int count) {}
 
+    @PostMapping("/cases/advised-constraint")
+    @Transactional
+    public void constrained(@RequestParam @Min(1) int count) {}
+
     @PostMapping("/cases/advised-inside")
     void inside() {
       throw new NumberFormatException();
@@ -212,17 +226,51 @@ final class OrderControllers {
     ResponseEntity<String> invalid() {
       return ResponseEntity.status(422).body("advised");
     }
+
+    @ExceptionHandler(HandlerMethodValidationException.class)
+    ProblemDetail violated() {
+      return ProblemDetail.forStatus(422);
+    }
+  }
+
+  /** An interface as generators write it from an OpenAPI file. */
+  @Validated
+  interface GeneratedApi {
+    @PostMapping("/cases/proxied")
+    void count(@RequestParam @Min(1) int count);
   }
 
   @RestController
-  @Validated
-  static class ValidatedByProxy {
-    @PostMapping("/cases/proxied")
-    public void count(@RequestParam @Min(1) int count) {}
+  static class ValidatedByProxy implements GeneratedApi {
+    private final ObjectProvider<GeneratedApi> proxy;
+
+    ValidatedByProxy(ObjectProvider<GeneratedApi> proxy) {
+      this.proxy = proxy;
+    }
+
+    /** Once it is entered, it causes the very same failure of the very same method. */
+    @Override
+    @Transactional
+    public void count(int count) {
+      proxy.getObject().count(0);
+    }
+
+    @PostMapping("/cases/proxied-result")
+    public @Min(1) int result() {
+      return 0;
+    }
 
     @ExceptionHandler(ConstraintViolationException.class)
     public ResponseEntity<String> invalid() {
       return ResponseEntity.badRequest().body("invalid");
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  static class Transactions {
+    @Bean
+    PlatformTransactionManager transactionManager() {
+      return new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:sqlite::memory:"));
     }
   }
 }

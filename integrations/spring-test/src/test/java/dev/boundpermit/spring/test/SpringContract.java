@@ -104,6 +104,8 @@ abstract class SpringContract extends AdapterContract {
         "count?count=many|{}|400",
         "count?count=0|{}|400",
         "advised?count=many|{}|422",
+        "advised-constraint?count=0|{}|422",
+        "proxied?count=0|{}|400",
         "absent|{}|404",
         "get-only|{}|405",
         "text-only|{}|415"
@@ -125,7 +127,8 @@ abstract class SpringContract extends AdapterContract {
     "advised-inside,422",
     "denied,403",
     "model,400",
-    "proxied?count=0,400",
+    "proxied?count=1,400",
+    "proxied-result,400",
     "function,400"
   })
   void theSameFailureWhereCodeMayHaveActedIsUnknown(String path, int status) throws IOException {

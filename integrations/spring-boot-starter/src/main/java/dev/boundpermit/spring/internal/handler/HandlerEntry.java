@@ -3,10 +3,7 @@ package dev.boundpermit.spring.internal.handler;
 import dev.boundpermit.verifier.http.VerifiedCall;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.BridgeMethodResolver;
 import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.method.annotation.HandlerMethodValidationException;
-import org.springframework.web.method.annotation.HandlerMethodValidator;
 
 /**
  * Follows a verified request through Spring's dispatcher, and tells its call if it fails before its
@@ -45,23 +42,10 @@ public final class HandlerEntry {
     }
   }
 
-  /**
-   * Spring validates a method's arguments and calls the method in one step, with no hook between.
-   * So only the stack shows that this exception came from that check.
-   */
+  /** Says that the chosen handler's invocation failed, before or after the handler was entered. */
   public void handlingFailed(Throwable failure) {
-    if (failure instanceof HandlerMethodValidationException invalid
-        && handler instanceof HandlerMethod method
-        && invalid.getMethod().equals(BridgeMethodResolver.findBridgedMethod(method.getMethod()))) {
-      StackTraceElement[] frames = invalid.getStackTrace();
-      if (frames.length > 1
-          && frames[0].getClassName().equals(HandlerMethodValidator.class.getName())
-          && frames[0].getMethodName().equals("applyArgumentValidation")
-          && frames[1]
-              .getClassName()
-              .matches("org\\.springframework\\.web\\..*\\.InvocableHandlerMethod")) {
-        handlerNotEntered();
-      }
+    if (handler instanceof HandlerMethod method && ArgumentValidation.threw(failure, method)) {
+      handlerNotEntered();
     }
   }
 }

@@ -1,26 +1,20 @@
 package dev.boundpermit.spring.internal.webflux;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.boundpermit.spring.internal.handler.HandlerEntry;
 import dev.boundpermit.spring.internal.handler.ModelMethods;
 import dev.boundpermit.spring.internal.handler.VerifiedBinding;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
-import org.springframework.core.MethodParameter;
 import org.springframework.core.PriorityOrdered;
-import org.springframework.web.reactive.BindingContext;
 import org.springframework.web.reactive.DispatchExceptionHandler;
 import org.springframework.web.reactive.HandlerAdapter;
 import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.resource.ResourceWebHandler;
-import org.springframework.web.reactive.result.method.HandlerMethodArgumentResolver;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -63,7 +57,7 @@ public final class WatchingHandlerAdapter
             .toList();
     adapters.stream()
         .filter(RequestMappingHandlerAdapter.class::isInstance)
-        .forEach(WatchingHandlerAdapter::watchArguments);
+        .forEach(WatchedControllers::install);
   }
 
   @Override
@@ -104,20 +98,17 @@ public final class WatchingHandlerAdapter
         .orElseThrow()
         .handle(exchange, handler)
         .doOnError(
-            failure -> {
-              if (handler.getClass() == ResourceWebHandler.class) {
-                entry.ifPresent(HandlerEntry::handlerNotEntered);
-              } else {
-                entry.ifPresent(known -> known.handlingFailed(failure));
-              }
-            });
+            failure ->
+                entry
+                    .filter(unused -> handler.getClass() == ResourceWebHandler.class)
+                    .ifPresent(HandlerEntry::handlerNotEntered));
   }
 
   private Optional<HandlerAdapter> adapterOf(Object handler) {
     return adapters.stream().filter(adapter -> adapter.supports(handler)).findFirst();
   }
 
-  private static Optional<HandlerEntry> entryOf(ServerWebExchange exchange) {
+  static Optional<HandlerEntry> entryOf(ServerWebExchange exchange) {
     return PermitWebFilter.callOf(exchange)
         .map(
             call ->
@@ -125,50 +116,5 @@ public final class WatchingHandlerAdapter
                     exchange
                         .getAttributes()
                         .computeIfAbsent(ENTRY, name -> new HandlerEntry(call)));
-  }
-
-  /**
-   * WebFlux shows its resolvers to nobody. Should they move, a failure in one only stays unknown.
-   */
-  @SuppressWarnings("unchecked") // It is the field's declared type.
-  private static void watchArguments(HandlerAdapter adapter) {
-    try {
-      Object resolvers =
-          new DirectFieldAccessor(adapter)
-              .getPropertyValue("methodResolver.requestMappingResolvers");
-      ((List<HandlerMethodArgumentResolver>) requireNonNull(resolvers))
-          .replaceAll(WatchedResolver::new);
-    } catch (RuntimeException e) {
-      System.getLogger("dev.boundpermit")
-          .log(
-              System.Logger.Level.WARNING,
-              "with this version of Spring, a request whose arguments are invalid is recorded as effect-unknown",
-              e);
-    }
-  }
-
-  /**
-   * A method is not called if one of its arguments cannot be resolved. An argument that is a {@code
-   * Mono} is resolved at once, and fails only inside the method.
-   */
-  private record WatchedResolver(HandlerMethodArgumentResolver resolver)
-      implements HandlerMethodArgumentResolver {
-    @Override
-    public boolean supportsParameter(MethodParameter parameter) {
-      return resolver.supportsParameter(parameter);
-    }
-
-    @Override
-    public Mono<Object> resolveArgument(
-        MethodParameter parameter, BindingContext binding, ServerWebExchange exchange) {
-      Mono<Object> argument;
-      try {
-        argument = resolver.resolveArgument(parameter, binding, exchange);
-      } catch (RuntimeException e) {
-        argument = Mono.error(e);
-      }
-      return argument.doOnError(
-          failure -> entryOf(exchange).ifPresent(HandlerEntry::handlerNotEntered));
-    }
   }
 }
