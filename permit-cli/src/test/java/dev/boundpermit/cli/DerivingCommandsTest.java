@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,6 +76,38 @@ class DerivingCommandsTest {
 
     assertThat(action("--request", saved).result()).isEqualTo(action(SEARCH).result());
     action("--request", saved, "--method", "GET").complains("--request has the whole request");
+  }
+
+  @Test
+  void limitsShowWhatTheyFind() throws IOException {
+    files.save(
+        "trust.yaml",
+        Files.readString(files.file("trust.yaml"))
+            .replace(
+                "pay: []",
+                "pay: [{each: /tag, one_of: [a]}, {at: /x-tenant-id, optional: true, one_of: [acme]}]"));
+
+    assertThat(action(Stream.concat(Stream.of(SEARCH), Stream.of("--limits")).toArray()).result())
+        .containsPattern("each /tag .* outside: \"b\"")
+        .containsPattern("/x-tenant-id .* within");
+    assertThat(
+            action(
+                    "--method",
+                    "GET",
+                    "--url",
+                    "https://api.example/orders?tag=a",
+                    "--limits",
+                    "--json")
+                .result())
+        .contains("\"result\":\"within\"", "\"result\":\"passes, with no value found\"");
+  }
+
+  @Test
+  void aRefusalNamesAListedHeaderThatWasNotSent() throws IOException {
+    files.save("permit.txt", mint(SEARCH).result());
+
+    assertThat(files.verify(sign(Arrays.copyOf(SEARCH, 4)).result()).out())
+        .contains("it was sent without the header x-tenant-id");
   }
 
   @Test

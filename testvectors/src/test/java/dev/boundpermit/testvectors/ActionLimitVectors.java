@@ -29,6 +29,14 @@ final class ActionLimitVectors {
             "action-optional-absent",
             "An optional value is absent.",
             d -> optional(d, "{'a':{'discounted':true}}"))
+        .when(
+            "action-nullable",
+            "With nullable, a null counts as absent.",
+            d -> nullable(d, "{'a':{'discount':null}}"))
+        .when(
+            "action-nullable-parent",
+            "So does a parent that is null.",
+            d -> nullable(d, "{'a':null}"))
         .when("action-optional-no-parent", "Its parent is absent.", d -> optional(d, "{}"))
         .when(
             "action-optional-within",
@@ -64,6 +72,10 @@ final class ActionLimitVectors {
             "action-optional-outside",
             "An optional value is outside the limit.",
             d -> optional(d, "{'a':{'discount':21}}"))
+        .when(
+            "action-nullable-outside",
+            "A nullable value is outside the limit.",
+            d -> nullable(d, "{'a':{'discount':21}}"))
         .when("action-optional-null", "It is null.", d -> optional(d, "{'a':{'discount':null}}"))
         .when(
             "action-optional-unreadable",
@@ -114,6 +126,10 @@ final class ActionLimitVectors {
 
   private static void optional(RequestDraft draft, String action) {
     limited(draft, action, "at", "/a/discount", "optional", true, "max", 20);
+  }
+
+  private static void nullable(RequestDraft draft, String action) {
+    limited(draft, action, "at", "/a/discount", "optional", true, "nullable", true, "max", 20);
   }
 
   private static void optionalInEach(RequestDraft draft, String action) {

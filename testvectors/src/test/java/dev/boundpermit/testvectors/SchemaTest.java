@@ -137,7 +137,7 @@ class SchemaTest {
             "keys 0 crv",
             "keys 0 x")
         .forEach(name -> paths.add("issuers 0 " + name));
-    Stream.of("at", "action_at", "each", "optional", "one_of", "other")
+    Stream.of("at", "action_at", "each", "optional", "nullable", "one_of", "other")
         .forEach(name -> paths.add(limit + name));
     Stream.of(
             "name",

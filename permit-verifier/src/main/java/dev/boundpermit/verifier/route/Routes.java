@@ -18,6 +18,7 @@ import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.util.Base64;
+import java.util.List;
 
 /**
  * A recipient's routes, by which it turns a request into an action. Immutable and thread-safe.
@@ -48,14 +49,7 @@ public final class Routes {
    *     recipient would refuse it whatever its permit said
    */
   public DerivedAction derive(Request request) {
-    TypeRouter.Match route =
-        router
-            .match(request)
-            .orElseThrow(
-                () ->
-                    new FormatException(
-                        "no action type has a route for "
-                            + quote(request.method() + ' ' + request.path())));
+    TypeRouter.Match route = router.match(request).orElseThrow(() -> noRoute(request));
     byte[] body = request.body();
     RequestContent content =
         new RequestContent(body, Base64.getEncoder().encodeToString(Digests.sha256(body)));
@@ -77,5 +71,17 @@ public final class Routes {
             .headers(request.headers().map())
             .body(BodyCollector.bodyOf(request))
             .build());
+  }
+
+  private FormatException noRoute(Request request) {
+    List<String> near =
+        router.nearMisses(request).stream().map(String::valueOf).sorted().limit(8).toList();
+    return new FormatException(
+        "no action type has a route for "
+            + quote(request.method() + ' ' + request.path())
+            + (near.isEmpty()
+                ? ""
+                : "; the method, letter case and last slash must be those of "
+                    + String.join(" or ", near)));
   }
 }

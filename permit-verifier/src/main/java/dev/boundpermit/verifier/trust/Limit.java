@@ -27,6 +27,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Limit {
   private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
+  private static final Pattern WILDCARD = Pattern.compile("/\\*(/|$)");
+
+  private enum Presence {
+    REQUIRED,
+    OPTIONAL,
+    NULLABLE
+  }
 
   private final String at;
   private final String actionAt;
@@ -34,7 +41,7 @@ public final class Limit {
   private final @Nullable BigDecimal max;
   private final List<String> choices;
   private final @Nullable String array;
-  private final boolean optional;
+  private final Presence presence;
 
   private Limit(
       String at,
@@ -42,7 +49,7 @@ public final class Limit {
       @Nullable BigDecimal min,
       @Nullable BigDecimal max,
       List<String> choices) {
-    this(at, actionAt, min, max, choices, null, false);
+    this(at, actionAt, min, max, choices, null, Presence.REQUIRED);
   }
 
   private Limit(
@@ -52,11 +59,11 @@ public final class Limit {
       @Nullable BigDecimal max,
       List<String> choices,
       @Nullable String array,
-      boolean optional) {
+      Presence presence) {
     this.at = at.isEmpty() ? at : pointer(at);
     this.actionAt = actionAt.isEmpty() ? actionAt : pointer(actionAt);
     this.array = array;
-    this.optional = optional;
+    this.presence = presence;
     this.min = min;
     this.max = max;
     this.choices = choices;
@@ -97,7 +104,7 @@ public final class Limit {
 
   /** Returns this limit for an action that has the value elsewhere than the permit's entry does. */
   public Limit withActionAt(String actionAt) {
-    return new Limit(at, actionAt, min, max, choices, array, optional);
+    return new Limit(at, actionAt, min, max, choices, array, presence);
   }
 
   /**
@@ -107,7 +114,7 @@ public final class Limit {
    * @param array a JSON Pointer into the action, such as {@code /lines}
    */
   public Limit each(String array) {
-    return new Limit(at, actionAt, min, max, choices, pointer(array), optional);
+    return new Limit(at, actionAt, min, max, choices, pointer(array), presence);
   }
 
   /**
@@ -115,7 +122,16 @@ public final class Limit {
    * nor does a value under another spelling of the name.
    */
   public Limit optional() {
-    return new Limit(at, actionAt, min, max, choices, array, true);
+    return new Limit(
+        at, actionAt, min, max, choices, array, isNullable() ? presence : Presence.OPTIONAL);
+  }
+
+  /**
+   * Returns this limit for a value that is {@link #optional}, and for which a {@code null} counts
+   * as absent. Use it only where the application treats the two alike.
+   */
+  public Limit nullable() {
+    return new Limit(at, actionAt, min, max, choices, array, Presence.NULLABLE);
   }
 
   /** Returns the JSON Pointer to the array whose elements are limited, if there is one. */
@@ -125,7 +141,12 @@ public final class Limit {
 
   /** Tells whether the value may be absent. */
   public boolean isOptional() {
-    return optional;
+    return presence != Presence.REQUIRED;
+  }
+
+  /** Tells whether a {@code null} counts as absent. */
+  public boolean isNullable() {
+    return presence == Presence.NULLABLE;
   }
 
   /** Returns these limits as a list, or throws if one points at no value. */
@@ -133,6 +154,10 @@ public final class Limit {
     for (Limit limit : limits) {
       if (limit.array == null && (limit.at.isEmpty() || limit.actionAt.isEmpty())) {
         throw notAPointer("");
+      } else if ((limit.array != null || limit.isOptional())
+          && WILDCARD.matcher(limit.array().orElse("") + limit.actionAt).find()) {
+        throw new FormatException(
+            "a pointer has no wildcard; for every element of one array, write {each: /lines, at: /qty}");
       }
     }
     return List.of(limits);
@@ -178,8 +203,8 @@ public final class Limit {
                 min == null ? "" : min.stripTrailingZeros().toString(),
                 max == null ? "" : max.stripTrailingZeros().toString(),
                 new ArrayList<>(new TreeSet<>(choices))));
-    if (array != null || optional) {
-      meaning.addAll(List.of(array().orElse(""), optional));
+    if (array != null || isOptional()) {
+      meaning.addAll(List.of(array().orElse(""), presence.name()));
     }
     return meaning;
   }

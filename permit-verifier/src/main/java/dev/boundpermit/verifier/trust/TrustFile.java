@@ -62,7 +62,9 @@ final class TrustFile {
               // A rule looks at the action alone, so it has no action_at.
               list.elements()
                   .forEach(
-                      limit -> limit.allowOnly("at", "each", "optional", "min", "max", "one_of"));
+                      limit ->
+                          limit.allowOnly(
+                              "at", "each", "optional", "nullable", "min", "max", "one_of"));
               list.into(
                   TrustFile::limits,
                   limits -> {
@@ -158,9 +160,13 @@ final class TrustFile {
   }
 
   private static List<Limit> limitsOf(Setting entry) {
-    entry.allowOnly("at", "action_at", "each", "optional", "min", "max", "one_of");
+    entry.allowOnly("at", "action_at", "each", "optional", "nullable", "min", "max", "one_of");
     boolean isOnElements = entry.member("each").isPresent();
     boolean isOptional = entry.member("optional").map(Setting::flag).orElse(false);
+    boolean isNullable = entry.member("nullable").map(Setting::flag).orElse(false);
+    if (isNullable && !isOptional) {
+      throw entry.fault("nullable counts a null as absent, so it needs optional: true");
+    }
     if ((isOnElements || isOptional) && entry.member("action_at").isPresent()) {
       throw entry.fault(
           "a limit with each or optional is checked on the action alone, so it has no action_at");
@@ -182,7 +188,7 @@ final class TrustFile {
         pointer -> limits.replaceAll(limit -> limit.withActionAt(pointer)));
     entry.optional("each", Setting::string, array -> limits.replaceAll(limit -> limit.each(array)));
     if (isOptional) {
-      limits.replaceAll(Limit::optional);
+      limits.replaceAll(isNullable ? Limit::nullable : Limit::optional);
     }
     return entry.blame(() -> Limit.listOf(limits.toArray(Limit[]::new)));
   }

@@ -43,7 +43,8 @@ class RoutesTest {
   void aRequestThatWouldBeRefusedHasNoAction() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> ROUTES.derive(Request.builder("GET", "api", "/orders/7").build()))
-        .withMessage("no action type has a route for \"GET /orders/7\"");
+        .withMessage(
+            "no action type has a route for \"GET /orders/7\"; the method, letter case and last slash must be those of PUT /orders/{id}");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> ROUTES.derive(Request.builder("PUT", "api", "/orders/7").build()))
         .withMessageContaining("the body must repeat the path's \"id\"");

@@ -64,6 +64,8 @@ class RouteSettingsTest {
           """
           {each: lines, max: 1}                          | is not a JSON Pointer
           {at: "", max: 1}                               | is not a JSON Pointer
+          {at: /a, nullable: true, max: 1}               | needs optional: true
+          {at: /a/*/b, optional: true, max: 1}           | has no wildcard
           {optional: true, max: 1}                       | the setting at is missing
           {each: /a, at: /b}                             | needs min, max or one_of
           {at: /a, action_at: /b, optional: true, max: 1} | has no action_at
@@ -134,7 +136,13 @@ class RouteSettingsTest {
                 "read_only: true")
             .map(setting -> trust("{route: 'PUT /{id}', " + setting + '}', ""));
     Stream<Trust> limits =
-        Stream.of("", "optional: true", "each: /a", "each: /b", "each: /a, optional: true")
+        Stream.of(
+                "",
+                "optional: true",
+                "optional: true, nullable: true",
+                "each: /a",
+                "each: /b",
+                "each: /a, optional: true")
             .map(setting -> trust("{route: 'PUT /{id}'}", "{at: /a, max: 1, " + setting + '}'));
 
     assertThat(Stream.concat(types, limits).map(Trust::version)).doesNotHaveDuplicates();

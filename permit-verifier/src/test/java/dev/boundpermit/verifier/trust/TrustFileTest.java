@@ -138,7 +138,7 @@ class TrustFileTest {
         .isThrownBy(() -> Trust.load(file))
         .withMessage(
             file
-                + ": line 23, issuers[0].may_grant[\"pay/1\"][1].oneof: unknown setting \"oneof\"; here there may be at, action_at, each, optional, min, max, one_of");
+                + ": line 23, issuers[0].may_grant[\"pay/1\"][1].oneof: unknown setting \"oneof\"; here there may be at, action_at, each, optional, nullable, min, max, one_of");
   }
 
   @ParameterizedTest

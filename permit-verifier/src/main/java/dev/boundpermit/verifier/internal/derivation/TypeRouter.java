@@ -32,6 +32,11 @@ public final class TypeRouter {
     table = new RouteTable(routes);
   }
 
+  /** Returns the routes that a request which is on none was perhaps meant for. */
+  public List<Route> nearMisses(Request request) {
+    return table.resembling(RawPath.segments(request.path()));
+  }
+
   /** Throws a {@code FormatException} for a path on which routers could disagree. */
   public Optional<Match> match(Request request) {
     List<String> path = RawPath.segments(request.path());

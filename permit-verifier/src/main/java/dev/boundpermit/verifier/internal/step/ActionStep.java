@@ -100,7 +100,9 @@ public final class ActionStep {
     ActionDerivation.requireFaithful(action, parts);
     if (!action.digest().equals(decided)) {
       throw mismatch(
-          "the request's action is not the one that was decided" + hint(parts, decided),
+          "the request's action is not the one that was decided"
+              + hint(parts, decided)
+              + lackingHeaders(parts),
           JsonWriter.brief(decided),
           quote(action.digest())
               + ", the digest of "
@@ -117,6 +119,14 @@ public final class ActionStep {
     Map<String, @Nullable Object> shown = new HashMap<>(action.members());
     type.headers().forEach(name -> shown.replace(name, "(not shown)"));
     return Action.of(shown).toJson();
+  }
+
+  private static String lackingHeaders(RequestParts parts) {
+    return parts.route().type().headers().stream()
+        .filter(name -> !parts.parameters().containsKey(name))
+        .sorted()
+        .map(name -> "; it was sent without the header " + name)
+        .collect(Collectors.joining());
   }
 
   private static Action byOwnRule(

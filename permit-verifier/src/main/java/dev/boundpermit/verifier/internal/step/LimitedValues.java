@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the values that a limit is on, in an action or in a permit's entry. */
-final class LimitedValues {
+public final class LimitedValues {
   private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^\\p{L}\\p{N}]++");
 
   /** One level of a name for a form's decoder, in {@code a[b]}, {@code [a]} or {@code a.b}. */
@@ -61,6 +61,23 @@ final class LimitedValues {
     return Optional.empty();
   }
 
+  /** Says how an action stands to a limit, so that a person can see that its pointers are right. */
+  public static String explain(Limit limit, Map<?, ?> members) {
+    return violation(limit, limit.actionAt(), members)
+        .map(violation -> "outside: " + violation.found())
+        .orElseGet(() -> findsAValue(limit, members) ? "within" : "passes, with no value found");
+  }
+
+  private static boolean findsAValue(Limit limit, Map<?, ?> members) {
+    Object parents =
+        limit.array().isEmpty()
+            ? List.of(members)
+            : valueAt(JsonPointer.compile(limit.array().orElseThrow()), members, limit);
+    JsonPointer pointer = JsonPointer.compile(limit.actionAt());
+    return parents instanceof List<?> elements
+        && elements.stream().anyMatch(parent -> valueAt(pointer, parent, limit) != Absent.VALUE);
+  }
+
   private static Optional<String> check(Limit limit, @Nullable Object value) {
     return (value == Absent.VALUE ? limit.isOptional() : limit.allows(value))
         ? Optional.empty()
@@ -76,7 +93,9 @@ final class LimitedValues {
 
   private static @Nullable Object valueAt(
       JsonPointer pointer, @Nullable Object value, Limit limit) {
-    if (pointer.matches()) {
+    if (value == null && limit.isNullable()) {
+      return Absent.VALUE;
+    } else if (pointer.matches()) {
       return value;
     } else if (value instanceof Map<?, ?> members) {
       String name = pointer.getMatchingProperty();
