@@ -93,6 +93,8 @@ class WebFluxSettingsTest {
                 "spring.webflux.base-path=/orders",
                 "management.server.address=127.0.0.1",
                 "management.server.port=0",
+                // In Boot 4, Tomcat and Netty each define the factory of the management port.
+                "spring.main.allow-bean-definition-overriding=true",
                 "boundpermit.open=GET /actuator/health")
             .initializers(
                 context ->
