@@ -10,6 +10,8 @@ import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import java.time.Instant;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Servers that the store must refuse, or whose health check must fail. */
 @NeedsServers
@@ -35,6 +37,17 @@ class MySqlSetUpsTest extends StoreLossFixture {
 
     assertThatThrownBy(() -> JdbcConsumeStore.mysql(pool(server.url())))
         .hasMessageContaining(isMariaDb ? "Galera" : "group_replication_single_primary_mode");
+    assertThat(server.sql("SHOW TABLES")).isEmpty();
+  }
+
+  /** MariaDB reports whatever version its command line gives. */
+  @ParameterizedTest
+  @ValueSource(strings = {"10.5.29-MariaDB", "5.7.44-log"})
+  void anOldVersionIsRefused(String version) throws Exception {
+    MySqlServer server = closing(MySqlServer.startedMariaDb("--version=" + version));
+
+    assertThatThrownBy(() -> JdbcConsumeStore.mysql(pool(server.url())))
+        .hasMessageContaining("or a later one, and this is " + version);
     assertThat(server.sql("SHOW TABLES")).isEmpty();
   }
 

@@ -65,7 +65,7 @@ abstract class MySqlStoreTests extends DurableStoreContract {
 
   private final Agent agent = new Agent();
   private final List<JdbcConsumeStore> stores = new CopyOnWriteArrayList<>();
-  private MySqlServer server;
+  MySqlServer server;
   private HikariDataSource pool;
 
   /** Returns the URL for the driver under test, with its settings. */
@@ -195,8 +195,11 @@ abstract class MySqlStoreTests extends DurableStoreContract {
     assertThat(server.sql("SELECT count(*) FROM transfer")).isEqualTo("0");
   }
 
-  @Test
-  void aPurgeNeitherWaitsForAnOpenTransactionNorHoldsUpARequest() throws SQLException {
+  @ParameterizedTest
+  @ValueSource(strings = {"REPEATABLE_READ", "SERIALIZABLE"})
+  void aPurgeNeitherWaitsForAnOpenTransactionNorHoldsUpARequest(String isolation)
+      throws SQLException {
+    pool.setTransactionIsolation("TRANSACTION_" + isolation);
     ConsumeStore store = newStore();
     verified(store).effected("t-0", PAID);
     verified(store).effected("t-0", PAID);
@@ -401,7 +404,12 @@ abstract class MySqlStoreTests extends DurableStoreContract {
   @Test
   void aStoreOfALaterVersionIsLeftAlone() throws SQLException {
     ConsumeStore store = newStore();
+    Verified running = verified(store);
     server.sql("UPDATE boundpermit_store SET format_version = 3");
+    try (Connection transaction = transfer()) {
+      assertThatThrownBy(() -> running.effected(transaction, "t-1", PAID))
+          .hasMessageContaining("format version 3");
+    }
 
     assertThat(verifier(store).verify(agent.order().request()))
         .asString()
@@ -409,7 +417,8 @@ abstract class MySqlStoreTests extends DurableStoreContract {
     assertThatThrownBy(() -> store.checkWritable(Instant.now()))
         .hasMessageContaining("format version 3");
     assertThatThrownBy(this::newStore).hasMessageContaining("format version 3");
-    assertThat(server.sql("SELECT count(*) FROM boundpermit_reservation")).isEqualTo("0");
+    assertThat(server.sql("SELECT group_concat(state) FROM boundpermit_reservation"))
+        .isEqualTo("open");
   }
 
   @ParameterizedTest
@@ -475,6 +484,17 @@ abstract class MySqlStoreTests extends DurableStoreContract {
     pool.setConnectionInitSql("SET binlog_format = 'STATEMENT'");
 
     assertThatThrownBy(this::newStore).hasMessageContaining("binlog_format is STATEMENT");
+  }
+
+  @Test
+  void aPacketLimitBelowOneMebibyteIsRefused() throws SQLException {
+    server.sql("SET GLOBAL max_allowed_packet = 1047552");
+    try {
+      assertThatThrownBy(this::newStore).hasMessageContaining("max_allowed_packet");
+    } finally {
+      server.sql("SET GLOBAL max_allowed_packet = 1048576");
+    }
+    assertThat(server.sql("SHOW TABLES LIKE 'boundpermit%'")).isEmpty();
   }
 
   private ConsumeStore open(JdbcConsumeStore.Builder settings) {

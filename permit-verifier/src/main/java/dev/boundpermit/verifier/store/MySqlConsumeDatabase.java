@@ -109,10 +109,7 @@ final class MySqlConsumeDatabase implements ConsumeDatabase {
     return onPrimary((sql, server) -> complete(sql, server, key, completion));
   }
 
-  /**
-   * Neither statement reads under a lock, which at the caller's isolation level could hold the
-   * store's one row until the caller commits.
-   */
+  /** Neither statement locks the store's one row, which would be held until the caller commits. */
   @Override
   public void completeIn(Connection transaction, String key, Completion completion) {
     try {
@@ -125,7 +122,7 @@ final class MySqlConsumeDatabase implements ConsumeDatabase {
     }
     try {
       Sql sql = Sql.on(transaction);
-      MySqlServerState server = MySqlServerState.read(sql);
+      MySqlServerState server = MySqlServerState.readWithoutLocking(sql);
       server.requirePrimary();
       if (!complete(sql, server, key, completion)) {
         throw new ConsumeStoreException(

@@ -49,6 +49,19 @@ record MySqlServerState(boolean isReadOnly, String notDurable, long maxValueByte
     return sql.query("SELECT " + COLUMNS + " FROM boundpermit_store", MySqlServerState::of);
   }
 
+  /**
+   * Does the same in a caller's transaction. Under SERIALIZABLE a read locks what it finds, so this
+   * one looks only for a later version, and leaves the store's row free for a purge.
+   */
+  static MySqlServerState readWithoutLocking(Sql sql) throws SQLException {
+    return sql.query(
+        """
+        SELECT %s FROM (SELECT coalesce(
+          (SELECT format_version FROM boundpermit_store WHERE format_version > %2$s LIMIT 1), %2$s) AS format_version) found"""
+            .formatted(COLUMNS, ReservationTable.VERSION),
+        MySqlServerState::of);
+  }
+
   /** Moves to a row that has {@link #COLUMNS}, and reads it. */
   static MySqlServerState of(ResultSet row) throws SQLException {
     ReservationTable.version(row);

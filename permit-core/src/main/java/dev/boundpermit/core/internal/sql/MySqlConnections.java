@@ -54,12 +54,16 @@ public final class MySqlConnections {
   /**
    * Runs work in a transaction in which each statement sees all that was committed before it. The
    * work runs again after a deadlock, and on another connection if the server is read-only.
+   *
+   * <p>The driver must know of the transaction, so auto-commit is turned off through it. With
+   * several hosts it could otherwise send the commit to another one, where that would succeed.
    */
   public <T> T transaction(SqlOperation<T> work) throws SQLException {
-    return session(
+    return attempts(
+        false,
         sql -> {
           run(sql.connection(), "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-          run(sql.connection(), "START TRANSACTION");
+
           T result = work.run(sql);
           run(sql.connection(), "COMMIT" + AND_NOTHING_ELSE);
           return result;
@@ -68,10 +72,14 @@ public final class MySqlConnections {
 
   /** Runs work whose statements commit one by one, as those that create tables always do. */
   public <T> T session(SqlOperation<T> work) throws SQLException {
+    return attempts(true, work);
+  }
+
+  private <T> T attempts(boolean commitsEach, SqlOperation<T> work) throws SQLException {
     long start = System.nanoTime();
     for (int attempt = 1; ; attempt++) {
       try (Connection connection = source.getConnection()) {
-        return session(connection, work);
+        return attempt(connection, commitsEach, work);
       } catch (SQLException e) {
         if (!(isReadOnly(e) || e.getErrorCode() == DEADLOCK)
             || attempt == MOST_ATTEMPTS
@@ -101,12 +109,15 @@ public final class MySqlConnections {
     }
   }
 
-  private <T> T session(Connection connection, SqlOperation<T> work) throws SQLException {
+  private <T> T attempt(Connection connection, boolean commitsEach, SqlOperation<T> work)
+      throws SQLException {
     int networkTimeout = connection.getNetworkTimeout();
     connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
     boolean autoCommit = connection.getAutoCommit();
     try {
+      // This ends a transaction that the pool left open, which would keep its isolation level.
       setAutoCommit(connection, true);
+      setAutoCommit(connection, commitsEach);
       run(connection, SET_SESSION + (timeout.toSeconds() + 1));
       return work.run(Sql.on(connection));
     } catch (SQLException | RuntimeException | Error e) {
