@@ -106,7 +106,9 @@ final class BoundsFinder {
     Schema schema = place.schema;
     Consumer<String> lost = rule -> notes.notCarried(rule, place.name());
     schema.omitted.forEach(lost);
-    if (schema.hasBound() && place.obstacle != null) {
+    if (schema.isOnly(Kind.NULL)) {
+      lost.accept("that a value may only be null or absent");
+    } else if (schema.hasBound() && place.obstacle != null) {
       lost.accept("the bounds of " + place.obstacle);
     } else if (schema.hasBound()) {
       AllowedValues.of(schema, place.isText, lost)

@@ -68,11 +68,20 @@ record OperationReader(Specification specification, String audience, @Nullable S
 
   private void addEntries(String path, JsonNode written, List<Entry> entries) {
     ObjectNode item = JsonNodeFactory.instance.objectNode();
-    for (JsonNode part : List.of(specification.resolve(written), written)) {
-      if (part instanceof ObjectNode fields) {
-        item.setAll(fields);
-      } else if (!part.isNull()) {
+    for (JsonNode part : specification.chain(written)) {
+      if (!part.isObject() && !part.isNull()) {
         throw new FormatException("it is not an object");
+      }
+      for (Map.Entry<String, JsonNode> field : part.properties()) {
+        String name = field.getKey();
+        JsonNode nearer = item.putIfAbsent(name, field.getValue());
+        if (nearer != null
+            && !nearer.equals(field.getValue())
+            && (METHODS.contains(name) || name.matches("parameters|servers"))) {
+          throw new FormatException(
+              quote(name)
+                  + " is both beside its $ref and behind it, and OpenAPI does not say which counts");
+        }
       }
     }
     for (Map.Entry<String, JsonNode> field : item.properties()) {

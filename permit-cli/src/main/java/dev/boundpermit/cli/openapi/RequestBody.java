@@ -37,7 +37,8 @@ record RequestBody(
         .forEachEntry(
             (type, media) ->
                 offered.putIfAbsent(
-                    Text.lowerAscii(type.split(";", 2)[0].strip()), media.path("schema")));
+                    Text.lowerAscii(type.split(";", 2)[0].strip()),
+                    specification.resolve(media).path("schema")));
     Map<String, JsonNode> json = new LinkedHashMap<>(offered);
     json.entrySet()
         .removeIf(

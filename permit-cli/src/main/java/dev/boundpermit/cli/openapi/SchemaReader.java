@@ -39,6 +39,7 @@ final class SchemaReader {
           "patternProperties",
           "propertyNames",
           "unevaluatedProperties",
+          "dependencies",
           "dependentRequired",
           "dependentSchemas",
           "not",
@@ -101,9 +102,16 @@ final class SchemaReader {
     }
     Schema schema = Schema.allOf(parts);
     // By the letter, nullable does nothing beside an enum or allOf. Its authors mean it to.
-    return node.path("nullable").booleanValue() || node.path("x-nullable").booleanValue()
+    return saysNullable(node)
+            || node.path("allOf")
+                .valueStream()
+                .anyMatch(part -> saysNullable(part) && !part.has("type"))
         ? Schema.anyOf(List.of(schema, Schema.NULL))
         : schema;
+  }
+
+  private static boolean saysNullable(JsonNode node) {
+    return node.path("nullable").booleanValue() || node.path("x-nullable").booleanValue();
   }
 
   private Schema besideReference(JsonNode node) {
@@ -131,15 +139,22 @@ final class SchemaReader {
   }
 
   private Schema own(JsonNode node) {
+    if (node.path("properties").path("$ref").isTextual()) {
+      return Schema.unread(
+          "the whole schema, since OpenAPI allows no $ref in place of its properties");
+    }
     Set<String> omitted = new LinkedHashSet<>();
     WITHOUT_BOUND.stream().filter(node::has).forEach(omitted::add);
+    if (node.path("items").isArray()) {
+      omitted.add("items, which is a list");
+    }
     if (node.path("additionalProperties")
         .propertyStream()
         .anyMatch(keyword -> !NO_RULES.contains(keyword.getKey()))) {
       omitted.add("additionalProperties");
     }
     for (String end : List.of("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")) {
-      if (node.path(end).isTextual()) {
+      if (node.path(end).isTextual() || node.path(end).isContainerNode()) {
         omitted.add(end + ", which is not a number");
       }
     }

@@ -14,6 +14,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.verifier.internal.action.LooseSegments;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -74,15 +75,23 @@ record Specification(JsonNode root) {
 
   /** Follows references until it reaches an object that is none. */
   JsonNode resolve(JsonNode start) {
+    List<JsonNode> chain = chain(start);
+    return chain.get(chain.size() - 1);
+  }
+
+  /** Returns this node, and then each that its references lead to. */
+  List<JsonNode> chain(JsonNode start) {
+    List<JsonNode> chain = new ArrayList<>(List.of(start));
     JsonNode node = start;
-    for (int hops = 0; node.has("$ref"); hops++) {
-      if (hops == MOST_HOPS) {
+    while (node.has("$ref")) {
+      if (chain.size() > MOST_HOPS) {
         throw new FormatException(
             "the $ref " + quote(start.path("$ref").asText()) + " leads in a circle");
       }
       node = target(node.path("$ref").asText());
+      chain.add(node);
     }
-    return node;
+    return chain;
   }
 
   JsonNode target(String reference) {

@@ -60,6 +60,12 @@ class BoundsTest {
           3.1.0 | {type: [integer, "null"], minimum: 1}                        | null; 1     | | may be null
           3.0.3 | {type: string, enum: [a], nullable: true}                    | null; "a"   | | may be null
           3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}], nullable: true} | null     | | may be null
+          3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}, {nullable: true}]} | null   | | may be null
+          3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}, {type: integer, nullable: true}]} | 5 | 6 |
+          3.1.0 | false                                                        | 1           | | null or absent
+          3.1.0 | {const: null}                                                | null        | | null or absent
+          3.1.0 | {type: array, items: [{enum: [a]}]}                          | ["a", 1]    | | items, which is a list
+          3.1.0 | {properties: {$ref: "#/x"}, additionalProperties: false}     | {"n": 1}    | | in place of its properties
           3.1.0 | {minimum: 1}                                                 | "a"; 1      | | may be null
           3.1.0 | {type: [integer, string], minimum: 1}                        | "a"; 1      | | need not be a number
           3.1.0 | {const: card}                                                | "card"      | "Card" |
@@ -108,6 +114,20 @@ class BoundsTest {
         assertThat(api.translation.notes())
             .containsPattern("not carried over: .*" + Pattern.quote(note) + ".*, at /v");
       }
+    }
+  }
+
+  @Test
+  void aMediaTypeThatIsAReferenceKeepsItsBounds() throws IOException {
+    String file =
+        """
+        openapi: 3.1.0
+        x-json: {schema: {properties: {v: {type: integer, maximum: 5}}}}
+        paths: {/a: {post: {requestBody: {content: {application/json: {$ref: "#/x-json"}}}}}}
+        """;
+    try (Deployment api = new Deployment(file, folder)) {
+      assertThat(api.send("POST", "/a", "{\"v\": 5}")).isEqualTo(WRITE + "post-a/1");
+      assertThat(api.send("POST", "/a", "{\"v\": 6}")).contains("denied", "is above 5");
     }
   }
 

@@ -4,6 +4,7 @@ import static dev.boundpermit.cli.openapi.Deployment.READ;
 import static dev.boundpermit.cli.openapi.Deployment.WRITE;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.verifier.route.Routes;
@@ -37,6 +38,34 @@ class ClosedOperationsTest {
       assertThat(api.send("GET", "/orders/Search")).startsWith("no action");
       assertThat(api.send("HEAD", "/orders/search")).startsWith("denied: DEFAULT_DENY");
     }
+  }
+
+  @Test
+  void anOperationHalfWayAlongAChainOfReferencesIsGuardedToo() throws IOException {
+    String file =
+        """
+        openapi: 3.1.0
+        paths: {'/orders/{id}': {get: {}}, /orders/reset: {$ref: '#/components/pathItems/A'}}
+        components: {pathItems: {A: {$ref: '#/components/pathItems/B', get: %s}, B: {post: {}}}}
+        """
+            .formatted(CLOSED);
+    try (Deployment api = new Deployment(file, folder)) {
+      assertThat(api.send("GET", "/orders/reset")).startsWith("denied: DEFAULT_DENY");
+      assertThat(api.send("POST", "/orders/reset")).isEqualTo(WRITE + "post-orders-reset/1");
+    }
+  }
+
+  @Test
+  void parametersBesideAPathsReferenceDoNotHideThoseBehindIt() {
+    String file =
+        """
+        openapi: 3.1.0
+        paths: {/a: {$ref: '#/components/pathItems/A', parameters: [{name: q, in: query}]}}
+        components: {pathItems: {A: {get: {}, parameters: [{name: X-Tenant, in: header}]}}}
+        """;
+
+    assertThatThrownBy(() -> Translation.of(file, "api.yaml", Deployment.PARTIES, null))
+        .hasMessageContainingAll("/a", "\"parameters\" is both beside its $ref and behind it");
   }
 
   @Test
