@@ -347,6 +347,15 @@ abstract class MySqlStoreTests extends DurableStoreContract {
   }
 
   @Test
+  void aStoreIsCreatedThoughAutoCommitIsOffWithoutTheDriversKnowledge() throws SQLException {
+    pool.setAutoCommit(true);
+    pool.setConnectionInitSql("SET autocommit = 0");
+
+    assertThat(verified(newStore()).effected("t-1", PAID).storeFailure()).isEmpty();
+    assertThat(server.sql("SELECT state FROM boundpermit_reservation")).isEqualTo("effected");
+  }
+
+  @Test
   void nodesThatStartTogetherMakeOneStore() throws SQLException {
     together(6, this::newStore);
 

@@ -51,14 +51,15 @@ record MySqlServerState(boolean isReadOnly, String notDurable, long maxValueByte
 
   /**
    * Does the same in a caller's transaction. Under SERIALIZABLE a read locks what it finds, so this
-   * one looks only for a later version, and leaves the store's row free for a purge.
+   * one looks only for the version after the reservation's, and leaves the store's row free for a
+   * purge. For a range of versions, MySQL would scan so small a table.
    */
   static MySqlServerState readWithoutLocking(Sql sql) throws SQLException {
     return sql.query(
         """
         SELECT %s FROM (SELECT coalesce(
-          (SELECT format_version FROM boundpermit_store WHERE format_version > %2$s LIMIT 1), %2$s) AS format_version) found"""
-            .formatted(COLUMNS, ReservationTable.VERSION),
+          (SELECT format_version FROM boundpermit_store WHERE format_version = %s), %s) AS format_version) found"""
+            .formatted(COLUMNS, ReservationTable.VERSION + 1, ReservationTable.VERSION),
         MySqlServerState::of);
   }
 

@@ -22,13 +22,14 @@ public final class MySqlConnections {
   /**
    * A wait for a lock ends before the verifier's deadline. A transaction takes several round trips,
    * so {@code wait_timeout} makes the server end one whose client has frozen, and free its locks.
+   * Connector/J does not notice if a statement has changed auto-commit, so that is set here too.
    */
   private static final String SET_SESSION =
       """
       SET @boundpermit_row = @@SESSION.innodb_lock_wait_timeout, @boundpermit_table = @@SESSION.lock_wait_timeout,
         @boundpermit_idle = @@SESSION.wait_timeout, @boundpermit_zone = @@SESSION.time_zone,
         SESSION innodb_lock_wait_timeout = 1, SESSION lock_wait_timeout = 1, SESSION time_zone = '+00:00',
-        SESSION wait_timeout =\s""";
+        SESSION wait_timeout = %s, SESSION autocommit = %s""";
 
   private static final String RESTORE_SESSION =
       """
@@ -118,7 +119,7 @@ public final class MySqlConnections {
       // This ends a transaction that the pool left open, which would keep its isolation level.
       setAutoCommit(connection, true);
       setAutoCommit(connection, commitsEach);
-      run(connection, SET_SESSION + (timeout.toSeconds() + 1));
+      run(connection, SET_SESSION.formatted(timeout.toSeconds() + 1, commitsEach ? "ON" : "OFF"));
       return work.run(Sql.on(connection));
     } catch (SQLException | RuntimeException | Error e) {
       // A pool would keep a connection to a read-only server for ever, since it answers.
