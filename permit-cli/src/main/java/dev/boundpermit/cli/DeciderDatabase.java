@@ -32,7 +32,9 @@ final class DeciderDatabase {
 
   <T> T with(Decider.Builder settings, Use<T> use) throws Exception {
     String place = given == null ? System.getenv().getOrDefault("PERMIT_DB", "") : given;
-    if (DatabaseUrls.isPostgres(place)) {
+    if (!isGiven()) {
+      throw new FormatException("--db is missing; it takes " + KINDS);
+    } else if (DatabaseUrls.isPostgres(place)) {
       try (HikariDataSource pool = ConnectionPools.postgres("--db", place);
           Decider decider = settings.postgres(pool)) {
         return use.of(decider);

@@ -114,6 +114,9 @@ final class InitCommand extends Subcommand {
             .formatted(
                 open, translation.operations(), translation.reads(), open - translation.reads()));
     terminal.line("Bounds taken from the schemas: " + translation.bounds() + '.');
+    terminal.line(
+        "If the API has a route that the file leaves out, add it to trust.yaml with no grant, or a"
+            + " permit for a route with a variable may reach it.");
     if (translation.notCarried() > 0) {
       terminal.line(
           "Rules of the schemas that could not be carried over: "

@@ -11,8 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param at the JSON Pointer to the value, from the element if there is one
  * @param depth how many objects and arrays the value is in, the action included
  * @param required whether every action has the value
+ * @param nullable whether the value, or one that it is in, may be null
  */
-record Bound(@Nullable String each, String at, int depth, boolean required, Allowed allowed) {
+record Bound(
+    @Nullable String each,
+    String at,
+    int depth,
+    boolean required,
+    boolean nullable,
+    Allowed allowed) {
   /** Both ends are included. There are either ends or choices. */
   record Allowed(@Nullable BigDecimal min, @Nullable BigDecimal max, List<String> choices) {}
 

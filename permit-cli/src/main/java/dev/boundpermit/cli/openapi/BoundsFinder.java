@@ -45,6 +45,20 @@ final class BoundsFinder {
       return each == null ? at : each + "/*" + at;
     }
 
+    /** In text, a null may be sent as an empty string, which no bound can allow. */
+    boolean isJsonNullable() {
+      return !isText && schema.mayBe(Kind.NULL);
+    }
+
+    /** Returns the schema that a bound keeps to. A null passes the bound by itself. */
+    Schema bounded() {
+      return isJsonNullable() ? schema.withoutNull() : schema;
+    }
+
+    boolean mayBeOrBeInNull() {
+      return isJsonNullable() || (parent != null && parent.mayBeOrBeInNull());
+    }
+
     Place outermost() {
       return parent == null ? this : parent.outermost();
     }
@@ -111,11 +125,17 @@ final class BoundsFinder {
     } else if (schema.hasBound() && place.obstacle != null) {
       lost.accept("the bounds of " + place.obstacle);
     } else if (schema.hasBound()) {
-      AllowedValues.of(schema, place.isText, lost)
+      AllowedValues.of(place.bounded(), place.isText, lost)
           .ifPresent(
               allowed ->
                   bounds.add(
-                      new Bound(place.each, place.at, place.depth, place.required, allowed)));
+                      new Bound(
+                          place.each,
+                          place.at,
+                          place.depth,
+                          place.required,
+                          place.mayBeOrBeInNull(),
+                          allowed)));
     }
     Set<String> names = schema.mayBe(Kind.OBJECT) ? schema.members.names() : Set.of();
     boolean hasElements = schema.mayBe(Kind.ARRAY) && !schema.elements().equals(Schema.ANY);
@@ -175,9 +195,7 @@ final class BoundsFinder {
         && (kind == Kind.OBJECT || !parent.schema.declares(kind) || parent.depth > 1)) {
       return "a value inside a string";
     }
-    return parent.schema.isOnly(kind)
-        ? null
-        : "a value whose parent may be null or of another type";
+    return parent.bounded().isOnly(kind) ? null : "a value whose parent may be of another type";
   }
 
   private static @Nullable String obstacleInName(

@@ -39,8 +39,9 @@ public final class NextCommands {
 
   private static final String APPROVE =
       """
-      # A write waits for a person, who finds it here, and answers with: approvals grant ID --key issuer.jwk
+      # A write waits for a person, who finds its ID here:
       PERMIT decider approvals list --db decider.db
+      # To grant it, run the same with this in place of list: grant ID --key issuer.jwk
       """;
 
   private static final Pattern BLANK = Pattern.compile("PERMIT|DIRECTORY|ISSUER|TARGET|REQUEST");

@@ -67,6 +67,8 @@ final class PolicyText {
                     bound.each() == null
                         && (bound.depth() == 1 || !isFlat)
                         && isNameable(bound.at()))
+            // A policy's bound denies a null.
+            .filter(bound -> !bound.nullable())
             // An enum in a policy demands the value.
             .filter(bound -> bound.required() || bound.allowed().choices().isEmpty())
             .toList();

@@ -79,7 +79,8 @@ record RequestBody(
     }
     if (schema.members.names().stream()
         .anyMatch(name -> schema.member(name).declares(Kind.ARRAY))) {
-      notes.refused("a form that repeats a name; number the elements of an array, as in a[0]");
+      notes.refused(
+          "a form that repeats a name; send an array as a[0] and a[1] only if the API reads those");
     }
     return new RequestBody(Body.FORM, null, schema, required, true);
   }

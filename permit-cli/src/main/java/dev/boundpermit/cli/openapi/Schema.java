@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -203,6 +204,23 @@ final class Schema {
         isExact || parts.stream().noneMatch(Schema::restricts)
             ? Set.of()
             : Set.of("what holds in only some alternatives of oneOf or anyOf"));
+  }
+
+  /** Returns the schema of the same values, apart from null. */
+  Schema withoutNull() {
+    Set<Kind> kinds = new HashSet<>(values.kinds);
+    kinds.remove(Kind.NULL);
+    Set<JsonNode> choices = values.choices == null ? null : new LinkedHashSet<>(values.choices);
+    if (choices != null) {
+      choices.removeIf(JsonNode::isNull);
+    }
+    return new Schema(
+        new Values(kinds, values.typing, values.range, choices),
+        members,
+        elements,
+        readOnly,
+        omitted,
+        level);
   }
 
   private static Schema combined(

@@ -85,7 +85,7 @@ final class TrustText {
     }
     List<String> choices = bound.allowed().choices();
     return settings
-        .add("optional: true")
+        .add(bound.nullable() ? "optional: true, nullable: true" : "optional: true")
         .add(
             choices.isEmpty()
                 ? YamlText.range(bound.allowed())

@@ -57,16 +57,16 @@ class BoundsTest {
           3.1.0 | {type: number, exclusiveMinimum: 0}                          | 0.001       | -0.001 | exclusive minimum
           3.1.0 | {type: integer, maximum: 12345678901234567}                  | 12345678901234567 | 12345678901234568 |
           3.1.0 | {type: number, minimum: 0, maximum: 1.7e308}                 | 1e50        | -1 | more than 40 digits
-          3.1.0 | {type: [integer, "null"], minimum: 1}                        | null; 1     | | may be null
-          3.0.3 | {type: string, enum: [a], nullable: true}                    | null; "a"   | | may be null
-          3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}], nullable: true} | null     | | may be null
-          3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}, {nullable: true}]} | null   | | may be null
+          3.1.0 | {type: [integer, "null"], minimum: 1}                        | null; 1     | 0 |
+          3.0.3 | {type: string, enum: [a], nullable: true}                    | null; "a"   | "b" |
+          3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}], nullable: true} | null; 5  | 6 |
+          3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}, {nullable: true}]} | null; 5 | 6 |
           3.0.3 | {allOf: [{$ref: "#/components/schemas/Small"}, {type: integer, nullable: true}]} | 5 | 6 |
           3.1.0 | false                                                        | 1           | | null or absent
           3.1.0 | {const: null}                                                | null        | | null or absent
           3.1.0 | {type: array, items: [{enum: [a]}]}                          | ["a", 1]    | | items, which is a list
           3.1.0 | {properties: {$ref: "#/x"}, additionalProperties: false}     | {"n": 1}    | | in place of its properties
-          3.1.0 | {minimum: 1}                                                 | "a"; 1      | | may be null
+          3.1.0 | {minimum: 1}                                                 | "a"; 1      | | need not be a number
           3.1.0 | {type: [integer, string], minimum: 1}                        | "a"; 1      | | need not be a number
           3.1.0 | {const: card}                                                | "card"      | "Card" |
           3.1.0 | {enum: [NO, on, 010, 1:30, 2020-01-01]}                      | "NO"; "on"; "010"; "1:30"; "2020-01-01" | "false"; "8" |
@@ -77,7 +77,9 @@ class BoundsTest {
           3.1.0 | {type: integer, minimum: "5"}                                | 1           | | not a number
           3.1.0 | {type: string, pattern: a+}                                  | "a"         | | pattern
           3.1.0 | {type: array, items: {$ref: "#/components/schemas/Small"}}   | []; [1, 5]  | [1, 6] |
-          3.1.0 | {type: [array, "null"], items: {enum: [a]}}                  | null; ["a"] | | parent may be null
+          3.1.0 | {type: [array, "null"], items: {enum: [a]}}                  | null; ["a"] | ["b"] |
+          3.1.0 | {anyOf: [{type: number, minimum: 0, maximum: 20}, {type: "null"}]} | null; 20 | 21 |
+          3.1.0 | {type: [array, string], items: {enum: [a]}}                  | "b"; ["b"]  | | parent may be of another type
           3.1.0 | {type: array, prefixItems: [{}], items: {enum: [a]}}         | [1, "a"]    | | prefixItems
           3.1.0 | {$ref: "#/components/schemas/Small", maximum: 3}             | 1; 3        | 0; 4 |
           3.0.3 | {$ref: "#/components/schemas/Small", maximum: 3}             | 5           | 6 | beside a $ref

@@ -104,7 +104,13 @@ record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrig
     }
     String hints =
         "; it was checked for "
-            + quote(request.scheme() + "://" + request.authority() + request.path())
+            + quote(
+                request.method()
+                    + ' '
+                    + request.scheme()
+                    + "://"
+                    + request.authority()
+                    + request.path())
             + (origin.url() == null ? ", and behind a proxy you must set the public origin" : "");
     return Binding.field(request, Binding.SIGNATURE_INPUT).contains("\"content-type\"")
         ? hints + "; it covers Content-Type" + respelling(request)
@@ -120,9 +126,9 @@ record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrig
   }
 
   private static String respelling(Request request) {
-    return ", which the container may have respelled as "
+    return ", which arrived as "
         + quote(Binding.field(request, "Content-Type"))
-        + " (on Jetty, set headerCacheCaseSensitive)";
+        + " (if your own Jetty has respelled it, set headerCacheCaseSensitive)";
   }
 
   private void tell(
