@@ -16,6 +16,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <jar.skipIfEmpty>true</jar.skipIfEmpty>
+    <!-- These tests mostly wait for servers, so two JVMs share them. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -20,6 +20,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
@@ -31,6 +32,7 @@ import jdk.jfr.consumer.RecordingFile;
  */
 final class VirtualThreadLoad {
   private static final int THREADS = 10_000;
+  private static final int WARM_UP_THREADS = 1000;
 
   /** Shows that a thread local would be found. */
   private static final ThreadLocal<String> CANARY = new ThreadLocal<>();
@@ -43,7 +45,7 @@ final class VirtualThreadLoad {
     System.setOut(setters);
     Agent agent = new Agent();
     List<Request> requests =
-        IntStream.rangeClosed(0, THREADS)
+        IntStream.range(0, THREADS + WARM_UP_THREADS)
             .parallel()
             .mapToObj(i -> agent.order().request())
             .toList();
@@ -56,38 +58,54 @@ final class VirtualThreadLoad {
         Recording events = new Recording()) {
       PermitVerifier verifier =
           agent.verifier(store).audit(log).storeDeadline(Duration.ofMinutes(1)).build();
-      // Loading a class pins, once.
-      var unused = carryOut(verifier, requests.get(THREADS));
-      events.enable("jdk.VirtualThreadPinned").withoutThreshold().withStackTrace();
-      events.start();
       ExecutorService threads =
           (ExecutorService)
               Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-      CountDownLatch started = new CountDownLatch(THREADS);
-      List<Callable<String>> calls = new ArrayList<>();
-      for (Request request : requests.subList(0, THREADS)) {
-        calls.add(
-            () -> {
-              started.countDown();
-              started.await();
-              return carryOut(verifier, request);
-            });
-      }
-      Map<String, Integer> outcomes = new TreeMap<>();
-      for (Future<String> done : threads.invokeAll(calls)) {
-        outcomes.merge(done.get(), 1, Integer::sum);
-      }
+      // Loading a class pins, once, and some classes are needed only when callers contend.
+      var unused = carryOut(verifier, requests.get(THREADS));
+      var unusedToo = atOnce(threads, verifier, requests.subList(THREADS + 1, requests.size()));
+      events.enable("jdk.VirtualThreadPinned").withoutThreshold().withStackTrace();
+      events.start();
+      Map<String, Integer> outcomes = atOnce(threads, verifier, requests.subList(0, THREADS));
       threads.submit(() -> CANARY.set("seen")).get();
       events.stop();
       events.dump(Path.of("events.jfr"));
-      List<RecordedEvent> pinned =
+      List<String> pinned =
           RecordingFile.readAllEvents(Path.of("events.jfr")).stream()
               .filter(
                   event ->
                       !event.getString("pinnedReason").matches(".*(<clinit>|initialization of).*"))
+              .map(VirtualThreadLoad::describe)
+              .filter(cause -> !cause.contains("ClassLoader.loadClass"))
+              .distinct()
               .toList();
       out.println(outcomes + ", pinned: " + pinned + ", thread locals: " + setters.classes());
     }
+  }
+
+  private static Map<String, Integer> atOnce(
+      ExecutorService threads, PermitVerifier verifier, List<Request> requests) throws Exception {
+    CountDownLatch started = new CountDownLatch(requests.size());
+    List<Callable<String>> calls = new ArrayList<>();
+    for (Request request : requests) {
+      calls.add(
+          () -> {
+            started.countDown();
+            started.await();
+            return carryOut(verifier, request);
+          });
+    }
+    Map<String, Integer> outcomes = new TreeMap<>();
+    for (Future<String> done : threads.invokeAll(calls)) {
+      outcomes.merge(done.get(), 1, Integer::sum);
+    }
+    return outcomes;
+  }
+
+  private static String describe(RecordedEvent pinned) {
+    return pinned.getStackTrace().getFrames().stream()
+        .map(frame -> frame.getMethod().getType().getName() + '.' + frame.getMethod().getName())
+        .collect(Collectors.joining(" < ", pinned.getString("pinnedReason") + " in ", ""));
   }
 
   private static String carryOut(PermitVerifier verifier, Request request) {
