@@ -1,6 +1,5 @@
 package dev.boundpermit.system;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.boundpermit.cli.Main;
 import dev.boundpermit.fixtures.ChildProcess;
@@ -17,12 +16,6 @@ abstract class ProxiedRouterAgreement extends RouterAgreement {
    * Starts the router, which reads the file {@code operations.json}, and waits until it listens.
    */
   abstract ChildProcess router(Path folder, int port) throws IOException;
-
-  static String required(String variable) {
-    String value = System.getenv(variable);
-    assumeTrue(value != null, variable + " is not set");
-    return value;
-  }
 
   static Path script(String name) {
     return Path.of("src/test/resources/routers", name).toAbsolutePath();
