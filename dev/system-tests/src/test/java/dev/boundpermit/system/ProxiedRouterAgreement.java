@@ -1,6 +1,5 @@
 package dev.boundpermit.system;
 
-
 import dev.boundpermit.cli.Main;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.routers.RoutedApi;
