@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class BoundsFinder {
   private static final int DEEPEST = 8;
   private static final int LONGEST_POINTER = 400;
-  private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^\\p{L}\\p{N}]++");
   private static final Pattern OUTER_NAME = Pattern.compile("[^\\p{L}\\p{N}]*+([^\\[\\].]*+)");
 
   /**
@@ -219,16 +218,12 @@ final class BoundsFinder {
     for (String name : names) {
       Matcher outer = OUTER_NAME.matcher(name);
       Stream.of(name, outer.lookingAt() ? outer.group(1) : name)
-          .map(BoundsFinder::letters)
+          .map(TwinNames::foldAlphanumerics)
           .distinct()
           .forEach(reading -> readings.merge(reading, 1, Integer::sum));
     }
     return names.stream()
-        .filter(name -> readings.getOrDefault(letters(name), 0) > 1)
+        .filter(name -> readings.getOrDefault(TwinNames.foldAlphanumerics(name), 0) > 1)
         .collect(Collectors.toSet());
-  }
-
-  private static String letters(String name) {
-    return NOT_ALPHANUMERIC.matcher(TwinNames.foldLetters(name)).replaceAll("");
   }
 }

@@ -356,7 +356,7 @@ public final class IncomingBody implements AutoCloseable {
   }
 
   private String field(String name) {
-    return String.join(", ", request.head().headers(name));
+    return Binding.field(request.head(), name);
   }
 
   private static boolean isTimeout(@Nullable Throwable failure) {

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
 /**
@@ -55,7 +54,6 @@ final class MySqlConsumeDatabase implements ConsumeDatabase {
   private static final int RESERVES_PER_PURGE = 16;
   private static final int PURGED_AT_ONCE = 32;
   private static final int PROBE_BYTES = 64 * 1024;
-  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   private interface Work<T> {
     T run(Sql sql, MySqlServerState server) throws SQLException;
@@ -67,7 +65,7 @@ final class MySqlConsumeDatabase implements ConsumeDatabase {
   private final MySqlConnections connections;
   private final boolean forOperator;
   private final boolean wasCreated;
-  private final AtomicInteger reserves = new AtomicInteger();
+  private final PeriodicPurge purges = new PeriodicPurge(RESERVES_PER_PURGE, PURGED_AT_ONCE);
   private volatile boolean closed;
 
   MySqlConsumeDatabase(DataSource source, Duration timeout, SchemaSetup opening) {
@@ -94,13 +92,7 @@ final class MySqlConsumeDatabase implements ConsumeDatabase {
   @Override
   public Optional<ReserveResult> reserve(
       Reservation reservation, long keepUntil, Conditions conditions) {
-    if (reserves.incrementAndGet() % RESERVES_PER_PURGE == 0) {
-      try {
-        var unused = purge(reservation.reservedAt(), PURGED_AT_ONCE);
-      } catch (ConsumeStoreException e) {
-        LOG.log(System.Logger.Level.WARNING, "a purge failed: " + e.getMessage());
-      }
-    }
+    purges.beforeReserving(this, reservation.reservedAt());
     return transaction(sql -> reserve(sql, reservation, keepUntil, conditions));
   }
 

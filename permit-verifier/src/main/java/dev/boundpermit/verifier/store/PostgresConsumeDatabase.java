@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import javax.sql.DataSource;
 
@@ -93,7 +92,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   private final Duration timeout;
   private final String begin;
   private final boolean wasCreated;
-  private final AtomicInteger reserves = new AtomicInteger();
+  private final PeriodicPurge purges = new PeriodicPurge(RESERVES_PER_PURGE, PURGED_AT_ONCE);
   private volatile boolean closed;
 
   PostgresConsumeDatabase(DataSource source, Duration timeout, SchemaSetup opening) {
@@ -115,13 +114,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   @Override
   public Optional<ReserveResult> reserve(
       Reservation reservation, long keepUntil, Conditions conditions) {
-    if (reserves.incrementAndGet() % RESERVES_PER_PURGE == 0) {
-      try {
-        var unused = purge(reservation.reservedAt(), PURGED_AT_ONCE);
-      } catch (ConsumeStoreException e) {
-        LOG.log(System.Logger.Level.WARNING, "a purge failed: " + e.getMessage());
-      }
-    }
+    purges.beforeReserving(this, reservation.reservedAt());
     return run(
         BEGIN_ANYWHERE,
         table -> {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.internal.action.ListedHeaders;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -17,7 +18,7 @@ import org.eclipse.jetty.http.HttpHeader;
 /** Which header fields cross the proxy. */
 final class ProxyFields {
   private static final String VERIFIED = "AADP-Verified-";
-  private static final Pattern PUNCTUATION = Pattern.compile("[^a-z0-9]");
+
   private static final Pattern BEFORE_REFRESH_URL = Pattern.compile("(?i)(?<=url=)");
   private static final Set<String> OF_ONE_HOP =
       Set.of(
@@ -47,7 +48,7 @@ final class ProxyFields {
     for (HttpField field : from) {
       String name = field.getLowerCaseName();
       // CGI-style servers read any punctuation in a name as a hyphen.
-      String folded = PUNCTUATION.matcher(name).replaceAll("-");
+      String folded = ListedHeaders.hyphenated(name);
       boolean respelled = !folded.equals(name);
       boolean dropped =
           hop.contains(folded)

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /**
  * Finds twins: different names that a common decoder takes for the same name. A check would look at
@@ -19,6 +20,8 @@ import java.util.function.UnaryOperator;
 public final class TwinNames {
   /** The JDK's normalization and full case mapping take quadratic time on hostile text. */
   private static final int LONGEST_NORMALIZED = 256;
+
+  private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^\\p{L}\\p{N}]++");
 
   private final Map<String, String> byLetters = new HashMap<>();
   private final Map<String, String> byWords = new HashMap<>();
@@ -97,6 +100,11 @@ public final class TwinNames {
     }
     // The Turkish dotted capital I is lowered to an i by some, and to an i and a dot by others.
     return folded.replace("i\u0307", "i");
+  }
+
+  /** Returns the {@link #foldLetters} of a name, with everything but letters and digits dropped. */
+  public static String foldAlphanumerics(String name) {
+    return NOT_ALPHANUMERIC.matcher(foldLetters(name)).replaceAll("");
   }
 
   /** Protobuf, Rails and Swift read camelCase, snake_case and kebab-case as one name. */

@@ -103,7 +103,7 @@ public final class ListedHeaders {
   }
 
   /** Returns a lower-case name as a CGI-style server reads it. */
-  static String hyphenated(String name) {
+  public static String hyphenated(String name) {
     return PUNCTUATION.matcher(name).replaceAll("-");
   }
 }

@@ -8,8 +8,7 @@ import dev.boundpermit.verifier.internal.action.Route;
 import dev.boundpermit.verifier.internal.action.RouteTable;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Trust;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,17 +18,12 @@ public final class TypeRouter {
   /** A type, with the decoded variables of the request's path. */
   public record Match(ActionType type, Map<String, String> variables) {}
 
-  private final Map<Route, ActionType> types = new HashMap<>();
+  private final Map<Route, ActionType> types = new LinkedHashMap<>();
   private final RouteTable table;
 
   public TypeRouter(Trust trust) {
-    List<Route> routes = new ArrayList<>();
-    for (ActionType type : trust.actionTypes().values()) {
-      Route route = Route.parse(type.route());
-      routes.add(route);
-      types.put(route, type);
-    }
-    table = new RouteTable(routes);
+    trust.actionTypes().values().forEach(type -> types.put(Route.parse(type.route()), type));
+    table = new RouteTable(types.keySet());
   }
 
   /** Returns the routes that a request which is on none was perhaps meant for. */

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the values that a limit is on, in an action or in a permit's entry. */
 public final class LimitedValues {
-  private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^\\p{L}\\p{N}]++");
 
   /** One level of a name for a form's decoder, in {@code a[b]}, {@code [a]} or {@code a.b}. */
   private static final Pattern WORD = Pattern.compile("[^\\[\\].]++");
@@ -117,10 +116,10 @@ public final class LimitedValues {
    * and an object {@code a} for {@code a.b}.
    */
   private static Object absentFrom(Map<?, ?> members, String name) {
-    String wanted = letters(name);
+    String wanted = TwinNames.foldAlphanumerics(name);
     for (Map.Entry<?, ?> member : members.entrySet()) {
       String key = (String) member.getKey();
-      String found = letters(key);
+      String found = TwinNames.foldAlphanumerics(key);
       if (found.equals(wanted)
           || startsWithWords(key, wanted)
           || (member.getValue() instanceof Map && startsWithWords(name, found))) {
@@ -136,12 +135,8 @@ public final class LimitedValues {
     StringBuilder start = new StringBuilder();
     Matcher word = WORD.matcher(name);
     while (start.length() < letters.length() && word.find()) {
-      start.append(letters(word.group()));
+      start.append(TwinNames.foldAlphanumerics(word.group()));
     }
     return !letters.isEmpty() && letters.contentEquals(start);
-  }
-
-  private static String letters(String name) {
-    return NOT_ALPHANUMERIC.matcher(TwinNames.foldLetters(name)).replaceAll("");
   }
 }
