@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** What one attempt shows. */
 record Answer(
     Kind kind, @Nullable Response response, @Nullable Confirmation confirmation, String detail) {
-  private static final Set<Integer> PASSING_TROUBLE = Set.of(408, 429, 502, 503, 504);
+  static final Set<Integer> PASSING_TROUBLE = Set.of(408, 429, 502, 503, 504);
   private static final int MAX_PROBLEM_BYTES = 4096;
 
   enum Kind {
@@ -105,7 +105,7 @@ record Answer(
         "status " + response.status() + " with no confirmation");
   }
 
-  private static Map<String, @Nullable Object> problem(Response response) {
+  static Map<String, @Nullable Object> problem(Response response) {
     boolean isProblem =
         response.headers().getOrDefault("Content-Type", List.of()).stream()
             .anyMatch(type -> type.startsWith(ProblemJson.MEDIA_TYPE));

@@ -18,7 +18,10 @@ public final class Delivery {
      * delivery of the permit.
      */
     REFUSED,
-    /** It may have been carried out. Ask the recipient's operator before you get a new permit. */
+    /**
+     * It may have been carried out. {@linkplain PermitClient#close Close} the permit before you get
+     * a new one.
+     */
     UNKNOWN
   }
 

@@ -7,13 +7,16 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.eclipse.jetty.client.Result;
 
 /** Sends through the JDK's client, with a limit on the whole response's time and size. */
 final class JdkSender implements Sender {
-  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+  static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
   private static final int MAX_BYTES = 64 * 1024 * 1024;
 
   private final HttpClient client;
@@ -27,15 +30,14 @@ final class JdkSender implements Sender {
   }
 
   @Override
-  public Result send(Map<String, String> fields) throws InterruptedException {
+  public Result send(Map<String, String> fields, Duration left) throws InterruptedException {
     CountingBody counted = new CountingBody(HttpRequest.BodyPublishers.ofByteArray(body));
     HttpRequest.Builder signed =
         RequestSigner.withBody(request, body).method(request.method(), counted);
     fields.forEach(signed::setHeader);
+    Duration timeout = Collections.min(List.of(request.timeout().orElse(DEFAULT_TIMEOUT), left));
     try {
-      Response response =
-          BoundedExchange.send(
-              client, signed.build(), request.timeout().orElse(DEFAULT_TIMEOUT), MAX_BYTES);
+      Response response = BoundedExchange.send(client, signed.build(), timeout, MAX_BYTES);
       return new Answered(response, counted.close() != 1);
     } catch (IOException e) {
       return new Failed(e, counted.close() != 0);

@@ -2,6 +2,7 @@ package dev.boundpermit.issuer;
 
 import dev.boundpermit.core.Response;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 
 /** Makes one attempt through an HTTP client, and tells how often the request may have gone out. */
@@ -23,5 +24,6 @@ interface Sender {
    */
   record Failed(IOException cause, boolean sent) implements Result {}
 
-  Result send(Map<String, String> fields) throws InterruptedException;
+  /** Sends once, and waits no longer than the time that is left, where it can control that. */
+  Result send(Map<String, String> fields, Duration left) throws InterruptedException;
 }

@@ -1,12 +1,14 @@
 package dev.boundpermit.issuer;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
+import org.eclipse.jetty.client.Result;
 
 /** Sends through a client that the user brought, of which only the result can be seen. */
 record TransportSender(Transport transport, String method) implements Sender {
   @Override
-  public Result send(Map<String, String> fields) throws InterruptedException {
+  public Result send(Map<String, String> fields, Duration left) throws InterruptedException {
     // Clients resend these by themselves, and the JDK's cannot be told not to.
     boolean mayResend = method.equals("GET") || method.equals("HEAD");
     try {
