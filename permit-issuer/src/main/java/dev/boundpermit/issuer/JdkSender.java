@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.eclipse.jetty.client.Result;
 
 /** Sends through the JDK's client, with a limit on the whole response's time and size. */
 final class JdkSender implements Sender {

@@ -3,7 +3,6 @@ package dev.boundpermit.issuer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
-import org.eclipse.jetty.client.Result;
 
 /** Sends through a client that the user brought, of which only the result can be seen. */
 record TransportSender(Transport transport, String method) implements Sender {
