@@ -30,6 +30,10 @@ paths:
                 presented_audience: {type: string}
                 presenter_id: {type: string, description: "The permit's subject. Only a gateway's key may choose it."}
                 presenter_key_thumbprint: {type: string, description: The RFC 7638 thumbprint of the key that the permit is bound to.}
+                tool_digest:
+                  type: string
+                  pattern: "^sha-256=:[A-Za-z0-9+/]{43}=:$"
+                  description: The SHA-256 of the tool's definition as canonical JSON. A policy that pins its tool denies a request with none, or another one.
       responses:
         "200": {$ref: "#/components/responses/Decision"}
         default: {$ref: "#/components/responses/Problem"}
@@ -147,6 +151,36 @@ paths:
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
         "200": {$ref: "#/components/responses/Answered"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/policies:
+    get:
+      operationId: listPolicies
+      summary: Lists the policies under which this agent may ask. It records nothing.
+      security: [{decideKey: []}]
+      responses:
+        "200":
+          description: All of them, in the order of their action types.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [caller, ledger, policy_version, policies]
+                properties:
+                  caller: {type: string, description: "The agent's name, as the ledger has it."}
+                  ledger: {type: string, description: "An id that stays the same for one database and its backups, and differs between databases."}
+                  policy_version: {type: string}
+                  policies:
+                    type: array
+                    items:
+                      type: object
+                      required: [action_type, tier, dry_run, read_only, tool_definition, present_bound]
+                      properties:
+                        action_type: {type: string}
+                        tier: {type: integer, minimum: 0, maximum: 3}
+                        dry_run: {type: boolean, description: "Whether it is in dry run now, by `dry_run` or by `dry_run_until`."}
+                        read_only: {type: boolean}
+                        tool_definition: {type: [string, "null"], description: "The pinned definition, as canonical JSON."}
+                        present_bound: {type: [string, "null"]}
         default: {$ref: "#/components/responses/Problem"}
   /v1/budgets:
     get:
@@ -273,8 +307,8 @@ components:
       properties:
         decision: {enum: [permitted, denied, proposed, dry_run, executed, failed, pending, unknown]}
         reason:
-          enum: [malformed, default_deny, caller_not_allowed, kill_switch, observe, bounds, present_bound, approval_denied, approval_required,
-                 tier_confirm, effect_floor, no_compensating_command, dry_run, cost_unknown, rate_exhausted, budget_exhausted, passed]
+          enum: [malformed, default_deny, caller_not_allowed, tool_changed, kill_switch, observe, bounds, present_bound, approval_denied,
+                 approval_required, tier_confirm, effect_floor, no_compensating_command, dry_run, cost_unknown, rate_exhausted, budget_exhausted, passed]
         detail: {type: [string, "null"]}
         effective_tier: {type: integer, minimum: 0, maximum: 3}
         request_id: {type: string, format: uuid}

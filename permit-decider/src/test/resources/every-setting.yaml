@@ -53,6 +53,7 @@ policies:
         expires: 24h
       - when: {at: country, none_of: [DE, FR]}
   - {action_type: fees.waive, tier: 3, cost: {at: fee, currency: USD}, bounds: {strict_params: false}}
+  - {action_type: tool.lookup, tier: 1, dry_run: false, read_only: true, tool_definition: '{"name": "lookup"}'}
 effects:
   mail: {limits: [{name: all, window: month, calls: 900}]}
   money: {min_tier: 2, caps: {daily_rate: 50, eur_day: 900, eur_month: 5000.00}}

@@ -45,7 +45,7 @@ class PolicySchemasTest {
       cases:
         - name: a
           steps:
-            - {decide: a, by: bot, params: {}, presented_audience: api, label: one, at: "2030-01-02", repeat: 2,
+            - {decide: a, by: bot, params: {}, presented_audience: api, tool_definition: '{}', label: one, at: "2030-01-02", repeat: 2,
                expect: {decision: denied, reason: bounds, needs: [{count: 2, from: finance}],
                  budget: {name: a, dimension: calls, window: day, limit: 1, consumed: 1, remaining: 0, window_resets_at: "2030-01-03"}}}
             - {resume: last, after: 1h, expect: permitted}

@@ -52,6 +52,26 @@ class PolicyTestCommandTest {
   }
 
   @Test
+  void aStepHasThePinnedToolUnlessItGivesAnother() throws IOException {
+    Path pinned =
+        save(
+            "pinned.yaml",
+            "policies: [{action_type: a, tier: 3, dry_run: false, tool_definition: '{\"n\": 1}'}]");
+    Path cases =
+        save(
+            "tools.yaml",
+            """
+            cases:
+              - name: one
+                steps:
+                  - {decide: a, expect: proposed}
+                  - {decide: a, tool_definition: '{"n":1.0}', expect: proposed}
+                  - {decide: a, tool_definition: '{"n": 2}', expect: {decision: denied, reason: tool_changed}}
+            """);
+    assertThat(Run.of("decider", "test", pinned, cases).result()).endsWith("1 of 1 case passed.\n");
+  }
+
+  @Test
   void jsonHasTheSameFacts() throws IOException {
     Run run = test(ONE_CASE.replace("proposed", "permitted"), "--json");
     assertThat(run.exit()).isEqualTo(1);

@@ -66,6 +66,7 @@ public final class ActionRequest {
     private @Nullable String audience;
     private @Nullable String presenterId;
     private @Nullable String thumbprint;
+    private @Nullable String toolDigest;
     private long undoOf;
 
     private Builder(String type) {
@@ -155,6 +156,17 @@ public final class ActionRequest {
       return this;
     }
 
+    /**
+     * Sets the digest of the definition of the tool that is to be called: the SHA-256 of its
+     * canonical JSON, written {@code sha-256=:BASE64:}. A policy with a {@code tool_definition}
+     * denies a request that has no digest, or another one.
+     */
+    @CanIgnoreReturnValue
+    public Builder toolDigest(String digest) {
+      toolDigest = ArgumentChecks.toolDigest(digest);
+      return this;
+    }
+
     @CanIgnoreReturnValue
     Builder undoOf(long intentId) {
       undoOf = intentId;
@@ -175,6 +187,7 @@ public final class ActionRequest {
               audience,
               presenterId,
               thumbprint,
+              toolDigest,
               undoOf));
     }
   }

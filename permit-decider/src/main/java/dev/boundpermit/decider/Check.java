@@ -8,6 +8,8 @@ public enum Check {
   POLICY,
   /** The policy lets this caller ask. */
   CALLERS,
+  /** The tool has the definition that the policy pins. It is skipped if the policy pins none. */
+  TOOL,
   /** The action's effects can be worked out, which takes a valid URL wherever one is matched. */
   EFFECTS,
   /** The policy is above tier 0, where a request is only recorded. */

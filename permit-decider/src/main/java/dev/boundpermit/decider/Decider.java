@@ -113,6 +113,11 @@ public final class Decider implements AutoCloseable {
                 ::explain));
   }
 
+  /** Returns the policies under which a caller may ask. It records nothing. */
+  public CallerPolicies policiesFor(Caller caller) {
+    return store.read(transaction -> new CallerPolicies(transaction, caller.identity));
+  }
+
   /**
    * Records the outcome of a permitted action. The caller who was permitted reports once, within an
    * hour. If it is still unknown whether the action had an effect, a later report is accepted too,

@@ -10,6 +10,8 @@ public enum Reason {
   DEFAULT_DENY,
   /** The policy's {@code callers} name neither the caller nor a group that it is in. */
   CALLER_NOT_ALLOWED,
+  /** The policy pins its tool, and the request has no digest of the tool, or another one. */
+  TOOL_CHANGED,
   /** The kill switch is on. */
   KILL_SWITCH,
   /** The action is at tier 0, and is only recorded. */

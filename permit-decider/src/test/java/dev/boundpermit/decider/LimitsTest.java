@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -321,7 +322,7 @@ class LimitsTest {
     Explanation explained =
         decider.explain(team.agent, RefundFixture.request("a", 50, "USD").build());
     assertThat(explained.steps().stream().map(Explanation.Step::check))
-        .containsExactly(Check.values());
+        .containsExactlyElementsOf(EnumSet.complementOf(EnumSet.of(Check.TOOL)));
     assertThat(explained.steps().get(explained.steps().size() - 1).seen())
         .isEqualTo(
             "\"payments.refund.agent-day\" has 9700 of 10000 USD left for \"agent-1\", and this takes 50");

@@ -1,8 +1,10 @@
 package dev.boundpermit.system;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.jws.CompactJws;
@@ -40,6 +42,8 @@ class DeciderRoutesTest {
               - {action_type: ask, tier: 3}
               - {action_type: pay, tier: 1, dry_run: false, compensating_command: ask,
                  present_bound: api, bound_permit_action_type: pay/1}
+              - {action_type: secret, tier: 3, callers: [finance]}
+              - {action_type: tool.read, tier: 1, dry_run: false, read_only: true, tool_definition: '{ "name": "read" }'}
             """);
   }
 
@@ -73,6 +77,9 @@ class DeciderRoutesTest {
       agent-a | POST /v1/decide | {"action_type":"\\ud800"} | 422 | lone surrogate
       agent-a | POST /v1/decide | {"action_type":"a","request_id":"1-1-1-1-1"} | 422 | a UUID
       agent-a | POST /v1/decide | {"action_type":"a","presenter_key_thumbprint":"AA"} | 422 | thumbprint
+      agent-a | POST /v1/decide | {"action_type":"a","tool_digest":"ab12"} | 422 | sha-256=:BASE64:
+      agent-a | POST /v1/decide | {"action_type":"a","toolDigest":"ab12"} | 422 | must be spelled
+      admin | GET /v1/policies | '' | 403 | role decide
       agent-a | POST /v1/report | {"intent_audit_id":1,"outcome":"fine"} | 422 | success or
       agent-a | POST /v1/report | {"intent_audit_id":99999999999999999999,"outcome":"success"} | 404 | no pending intent
       admin | POST /v1/approvals/x/grant | '' | 422 | whole number
@@ -93,6 +100,31 @@ class DeciderRoutesTest {
         .contains(words)
         .doesNotContain("agent-");
     assertThat(service.decider.ledger().checkpoint().count()).isOne();
+  }
+
+  @Test
+  void anAgentListsItsPoliciesAndCallsAPinnedToolByItsDigest() throws IOException {
+    Map<String, Object> listed = DecisionService.json(call("agent-a", "GET /v1/policies", ""));
+    assertThat(listed)
+        .containsOnlyKeys("caller", "ledger", "policy_version", "policies")
+        .containsEntry("caller", service.decider.nameOfKey("agent-a"))
+        .containsEntry("policy_version", service.decider.versions().current().version());
+    assertThat(JsonWriter.compact(listed.get("policies")))
+        .isEqualToIgnoringWhitespace(
+            """
+            [{"action_type": "ask", "tier": 3, "dry_run": true, "read_only": false, "tool_definition": null, "present_bound": null},
+             {"action_type": "pay", "tier": 1, "dry_run": false, "read_only": false, "tool_definition": null, "present_bound": "api"},
+             {"action_type": "tool.read", "tier": 1, "dry_run": false, "read_only": true,
+              "tool_definition": "{\\"name\\":\\"read\\"}", "present_bound": null}]""");
+
+    String digest = Digests.of("{\"name\":\"read\"}".getBytes(UTF_8));
+    String read = "{\"action_type\":\"tool.read\",\"tool_digest\":\"" + digest + "\"}";
+    assertThat(DecisionService.json(call("agent-a", "POST /v1/decide", read)))
+        .containsEntry("decision", "permitted");
+    assertThat(
+            DecisionService.json(
+                call("agent-a", "POST /v1/decide", "{\"action_type\":\"tool.read\"}")))
+        .containsEntry("reason", "tool_changed");
   }
 
   @Test

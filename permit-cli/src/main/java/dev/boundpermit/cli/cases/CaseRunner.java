@@ -2,7 +2,6 @@ package dev.boundpermit.cli.cases;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
@@ -11,6 +10,7 @@ import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Caller;
+import dev.boundpermit.decider.CallerPolicies;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.Decision;
@@ -61,13 +61,11 @@ public final class CaseRunner {
   }
 
   private final Decider decider;
-  private final Map<String, String> audienceByType;
   private final String thumbprint = SigningKey.generate().verificationKey().thumbprint();
   private final Map<String, Asked> byLabel = new HashMap<>();
 
-  private CaseRunner(Decider decider, PolicySet policies) {
+  private CaseRunner(Decider decider) {
     this.decider = decider;
-    audienceByType = audiences(policies);
   }
 
   public static Optional<CaseFailure> run(PolicySet policies, CasesFile file, CasesFile.Case one)
@@ -77,7 +75,7 @@ public final class CaseRunner {
     try (TemporaryDecider temporary =
         new TemporaryDecider(
             policies, file.zone(), clock.withZone(file.zone()), file.principals())) {
-      CaseRunner runner = new CaseRunner(temporary.decider(), policies);
+      CaseRunner runner = new CaseRunner(temporary.decider());
       for (CasesFile.Step step : one.steps()) {
         for (int n = 1; n <= step.repeat(); n++) {
           Instant at = step.first().plus(step.between().multipliedBy(n - 1L));
@@ -153,9 +151,15 @@ public final class CaseRunner {
         ActionRequest.builder(decide.type())
             .params(number == null ? decide.params() : numbered(decide.params(), number))
             .presenterThumbprint(thumbprint);
-    String audience =
-        decide.audience() == null ? audienceByType.get(decide.type()) : decide.audience();
-    return audience == null ? request : request.audience(audience);
+    Optional<CallerPolicies.Entry> policy =
+        decider.policiesFor(principal(decide.by()).caller()).find(decide.type());
+    Optional.ofNullable(decide.audience())
+        .or(() -> policy.flatMap(CallerPolicies.Entry::audience))
+        .ifPresent(request::audience);
+    Optional.ofNullable(decide.toolDigest())
+        .or(() -> policy.flatMap(CallerPolicies.Entry::toolDigest))
+        .ifPresent(request::toolDigest);
+    return request;
   }
 
   private Seen decide(String by, Asked asked) {
@@ -233,19 +237,5 @@ public final class CaseRunner {
       Map<String, @Nullable Object> params, String number) {
     return StrictJson.object(
         NUMBER.matcher(JsonWriter.compact(params)).replaceAll(number), JsonLimits.DEFAULT);
-  }
-
-  private static Map<String, String> audiences(PolicySet policies) {
-    Map<String, String> audiences = new HashMap<>();
-    for (Object entry :
-        (List<?>)
-            requireNonNull(
-                StrictJson.object(policies.snapshot(), JsonLimits.DEFAULT).get("policies"))) {
-      Fields policy = new Fields(requireNonNull(StrictJson.asObject(entry)));
-      policy
-          .optionalString("present_bound")
-          .ifPresent(audience -> audiences.put(policy.string("action_type"), audience));
-    }
-    return audiences;
   }
 }

@@ -38,12 +38,14 @@ public record CasesFile(
    *
    * @param label what later steps call it, besides {@link StepReader#LAST}
    * @param audience null for the policy's own
+   * @param toolDigest null for that of the definition that the policy pins
    */
   record Decide(
       String by,
       String type,
       Map<String, @Nullable Object> params,
       @Nullable String audience,
+      @Nullable String toolDigest,
       @Nullable String label)
       implements Call {}
 

@@ -2,6 +2,7 @@ package dev.boundpermit.cli.cases;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
+import dev.boundpermit.core.internal.json.PinnedTool;
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.decider.Report;
 import dev.boundpermit.decider.Role;
@@ -28,7 +29,7 @@ final class StepReader {
   private static final Map<String, List<String>> PARTICULAR =
       Map.of(
           "decide",
-          List.of("params", "presented_audience", "label"),
+          List.of("params", "presented_audience", "tool_definition", "label"),
           "report",
           List.of("outcome", "no_effect"));
 
@@ -116,6 +117,7 @@ final class StepReader {
         CaseValues.text(step.required("decide")),
         params,
         step.member("presented_audience").map(Setting::string).orElse(null),
+        step.member("tool_definition").map(text -> PinnedTool.read(text).digest()).orElse(null),
         label);
   }
 

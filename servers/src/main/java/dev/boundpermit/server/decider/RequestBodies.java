@@ -37,7 +37,8 @@ final class RequestBodies {
               "source",
               "presented_audience",
               "presenter_id",
-              "presenter_key_thumbprint"));
+              "presenter_key_thumbprint",
+              "tool_digest"));
   private static final TwinNames OF_A_REPORT =
       new TwinNames(
           List.of("intent_audit_id", "outcome", "no_effect", "payload", "error", "confirmation"));
@@ -72,6 +73,7 @@ final class RequestBodies {
     body.optionalString("presented_audience").ifPresent(request::audience);
     body.optionalString("presenter_id").ifPresent(request::presenterId);
     body.optionalString("presenter_key_thumbprint").ifPresent(request::presenterThumbprint);
+    body.optionalString("tool_digest").ifPresent(request::toolDigest);
     return request.build();
   }
 

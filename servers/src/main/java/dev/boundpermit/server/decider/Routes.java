@@ -157,6 +157,7 @@ final class Routes {
                 "/v1/approvals/{id}/cancel",
                 DECIDE,
                 call -> proposalLocks.oneAtATime(call.holder(), () -> approvals.cancel(call))),
+            new Route("GET", "/v1/policies", DECIDE, this::policies),
             new Route("GET", "/v1/budgets", BUDGET_READERS, this::budgets),
             new Route("POST", "/v1/intents/{id}/release", ADMIN, this::release),
             new Route("POST", "/v1/killswitch", ADMIN, this::killSwitch),
@@ -180,6 +181,10 @@ final class Routes {
     return decision(
         call,
         body.has("approval_ref") ? proposalLocks.oneAtATime(call.holder(), write) : write.get());
+  }
+
+  private RouteResponse policies(Call call) {
+    return RouteResponse.json(PoliciesBody.of(decider.policiesFor(call.holder().caller())));
   }
 
   private RouteResponse budgets(Call call) {

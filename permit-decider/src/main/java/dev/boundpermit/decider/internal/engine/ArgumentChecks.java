@@ -8,6 +8,7 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.internal.ledger.JsonText;
 import dev.boundpermit.issuer.Grant;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ArgumentChecks {
   private static final int LONGEST_NAME = 500;
+  private static final Pattern DIGEST = Pattern.compile("sha-256=:[A-Za-z0-9+/]{43}=:");
 
   private ArgumentChecks() {}
 
@@ -50,6 +52,14 @@ public final class ArgumentChecks {
     } catch (FormatException e) {
       throw e.at(what);
     }
+  }
+
+  public static String toolDigest(String digest) {
+    if (!DIGEST.matcher(digest).matches()) {
+      throw new FormatException(
+          "tool_digest must be the SHA-256 of the tool's definition, written sha-256=:BASE64:");
+    }
+    return digest;
   }
 
   public static String thumbprint(String thumbprint) {

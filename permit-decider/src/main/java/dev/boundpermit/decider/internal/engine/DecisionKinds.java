@@ -12,6 +12,7 @@ public final class DecisionKinds {
       case MALFORMED,
           DEFAULT_DENY,
           CALLER_NOT_ALLOWED,
+          TOOL_CHANGED,
           KILL_SWITCH,
           BOUNDS,
           PRESENT_BOUND,

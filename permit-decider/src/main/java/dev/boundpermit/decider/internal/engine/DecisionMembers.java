@@ -37,6 +37,7 @@ record DecisionMembers(
         "decide_principal", context.caller(),
         "source", request.source(),
         "presenter_key_thumbprint", presenter.thumbprint(),
+        "tool_digest", request.toolDigest(),
         "policy_version", action.rules().version(),
         "effects", action.effects(),
         // onedoor stores a permitted action as "executed", and decision references must match its
@@ -52,11 +53,12 @@ record DecisionMembers(
   /**
    * Tells whether this decision uses up a granted approval. In onedoor even a denial does. Under
    * {@code approval}, a slip in naming the recipient or the key does not cost the approvers their
-   * work.
+   * work. Nor does a tool that differs from its pin.
    */
   boolean usesApproval() {
-    return result.reason() != Reason.PRESENT_BOUND
-        || action.rule().orElseThrow().approval().isEmpty();
+    return result.reason() != Reason.TOOL_CHANGED
+        && (result.reason() != Reason.PRESENT_BOUND
+            || action.rule().orElseThrow().approval().isEmpty());
   }
 
   /** Returns the members that tie a decision to the approval that its request brought. */

@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static dev.boundpermit.decider.internal.policy.Rule.AUTOMATIC;
 import static dev.boundpermit.decider.internal.policy.Rule.CONFIRM;
 
+import dev.boundpermit.core.internal.json.PinnedTool;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Check;
@@ -50,6 +51,14 @@ record PolicyEvaluator(
             rule.callers().isEmpty()
                 ? "anyone may ask"
                 : callerInWords() + " is among the policy's callers");
+
+    PinnedTool pinned = rule.tool();
+    if (pinned != null) {
+      if (!pinned.digest().equals(action.request().toolDigest())) {
+        return new PolicyResult(Check.TOOL, Reason.TOOL_CHANGED, rule.tier(), toolInWords(pinned));
+      }
+      log.passed(Check.TOOL, () -> "the tool has the definition that the policy pins");
+    }
 
     if (action.badUrl().isPresent()) {
       return new PolicyResult(Check.EFFECTS, Reason.MALFORMED, CONFIRM, action.badUrl().get());
@@ -243,6 +252,15 @@ record PolicyEvaluator(
 
   private static String quoted(List<String> effects) {
     return effects.stream().map(Text::quote).collect(Collectors.joining(" and "));
+  }
+
+  private String toolInWords(PinnedTool pinned) {
+    String given = action.request().toolDigest();
+    return "the policy pins its tool to the definition with the digest "
+        + pinned.digest()
+        + (given == null
+            ? ", and the request has no tool_digest"
+            : ", and this tool's is " + given);
   }
 
   private String callerInWords() {

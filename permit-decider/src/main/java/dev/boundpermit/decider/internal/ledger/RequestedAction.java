@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param paramsJson the parameters as the ledger stores them
  * @param params the same parameters, parsed
  * @param approval the id of the approval that the request brings, or 0
+ * @param toolDigest the digest of the definition of the tool that is to be called
  * @param undoOf the id of the action that this one undoes, or 0
  */
 public record RequestedAction(
@@ -28,6 +29,7 @@ public record RequestedAction(
     @Nullable String audience,
     @Nullable String presenterId,
     @Nullable String thumbprint,
+    @Nullable String toolDigest,
     long undoOf) {
   /** Returns the request that a decision's row records, with its original id. */
   public static RequestedAction recorded(LedgerRow row) {
@@ -51,15 +53,19 @@ public record RequestedAction(
         row.optional("presented_audience").orElse(null),
         row.optional("presenter_id").orElse(null),
         row.optional("presenter_key_thumbprint").orElse(null),
+        row.optional("tool_digest").orElse(null),
         row.number("undo_of"));
   }
 
   /**
-   * Returns a digest of the caller and the action. The order of the parameters and the way that
-   * numbers are written do not change it.
+   * Returns a digest of the caller, the action and its tool. The order of the parameters and the
+   * way that numbers are written do not change it.
    */
   public String fingerprint(String caller) {
-    return Digests.ofTuple(caller, type, JsonWriter.compact(normal(params)));
+    String values = JsonWriter.compact(normal(params));
+    return toolDigest == null
+        ? Digests.ofTuple(caller, type, values)
+        : Digests.ofTuple(caller, type, values, toolDigest);
   }
 
   private static @Nullable Object normal(@Nullable Object value) {

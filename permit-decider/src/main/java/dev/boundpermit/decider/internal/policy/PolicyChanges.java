@@ -40,6 +40,10 @@ public final class PolicyChanges {
               ", so its actions are denied",
               before.rule(type).map(PolicyStatements::of),
               after.rule(type).map(PolicyStatements::of)));
+      sentences.addAll(
+          PinChanges.sentences(
+              before.rule(type).map(Rule::tool).orElse(null),
+              after.rule(type).map(Rule::tool).orElse(null)));
     }
     for (String name : union(before.effects, after.effects)) {
       sentences.addAll(

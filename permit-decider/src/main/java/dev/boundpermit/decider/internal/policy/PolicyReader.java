@@ -2,6 +2,7 @@ package dev.boundpermit.decider.internal.policy;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
 
+import dev.boundpermit.core.internal.json.PinnedTool;
 import dev.boundpermit.core.internal.json.Setting;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.util.HashMap;
@@ -131,6 +132,8 @@ public final class PolicyReader {
         "compensating_command",
         "no_undo",
         "undo_window_seconds",
+        "read_only",
+        "tool_definition",
         "callers",
         "cost_param",
         "cost",
@@ -174,6 +177,8 @@ public final class PolicyReader {
                     "undo_window_seconds",
                     setting -> PolicyValues.whole(setting, Integer.MAX_VALUE))
                 .orElse(USUAL_UNDO_SECONDS),
+            refusals.read(entry, "read_only", PolicyValues::flag).orElse(false),
+            refusals.read(entry, "tool_definition", PinnedTool::read).orElse(null),
             refusals.read(entry, "callers", approvals::callers).orElseGet(TreeSet::new),
             refusals.read(entry, "cost_param", parts::parameter).orElse(null),
             refusals.read(entry, "cost", limits::cost).orElse(null),

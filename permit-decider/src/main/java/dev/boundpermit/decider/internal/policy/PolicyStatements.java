@@ -37,6 +37,14 @@ final class PolicyStatements {
       says.add("dry_run_until", "a dry run lasts at least until " + rule.dryRunUntil());
     }
     says.undo(rule);
+    if (rule.readOnly()) {
+      says.add(
+          "read_only", "an action changes nothing, so an agent may repeat one that is in doubt");
+    }
+    if (rule.tool() != null) {
+      says.add(
+          "tool", "its tool is pinned to the definition with the digest " + rule.tool().digest());
+    }
     says.add(
         "callers",
         rule.callers().isEmpty()

@@ -17,7 +17,7 @@ final class PolicyValues {
 
   private static final Pattern SETTING_IN_TEXT =
       Pattern.compile(
-          "(?m)^\\s*(callers|bounds|cost|cost_param|caps|limits|approval|effects|param_effects|present_bound|bound_permit_action_type|currentness|confirmed_by|dry_run|dry_run_until):|\\s(callers|bounds|cost|caps|limits|approval|effects|param_effects):\\s*[\\[{-]");
+          "(?m)^\\s*(callers|bounds|cost|cost_param|caps|limits|approval|effects|param_effects|present_bound|bound_permit_action_type|currentness|confirmed_by|dry_run|dry_run_until|read_only|tool_definition):|\\s(callers|bounds|cost|caps|limits|approval|effects|param_effects):\\s*[\\[{-]|\\stool_definition:");
 
   private PolicyValues() {}
 

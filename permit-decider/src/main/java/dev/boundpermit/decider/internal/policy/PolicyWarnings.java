@@ -100,6 +100,17 @@ final class PolicyWarnings {
         entry,
         "compensating_command",
         "no policy declares it, so an undo would be denied");
+    when(
+        rule.undoCommand() != null
+            && rules.rule(rule.undoCommand()).filter(Rule::readOnly).isPresent(),
+        entry,
+        "compensating_command",
+        "its policy is read_only, and an action that changes nothing cannot undo another");
+    when(
+        rule.readOnly() && rule.anyCost().isPresent(),
+        entry,
+        "read_only",
+        "the action has a cost, and an agent may repeat a read that is in doubt, and so pay twice");
     for (Parameter unlisted : rule.bounds().unlisted()) {
       when(
           true,

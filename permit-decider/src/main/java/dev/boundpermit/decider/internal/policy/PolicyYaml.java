@@ -18,10 +18,17 @@ import java.util.regex.Pattern;
 record PolicyYaml(Refusals refusals) implements YamlDialect {
   private static final Set<String> TRUE = Set.of("true", "yes", "on");
 
-  /** These settings guard money, and onedoor does not have them, so none may be null. */
+  /** These settings are safeguards, and onedoor does not have them, so none may be null. */
   private static final Set<String> NEVER_NULL =
       Set.of(
-          "confirmed_by", "currentness", "callers", "cost", "limits", "approval", "second_admin");
+          "confirmed_by",
+          "currentness",
+          "callers",
+          "cost",
+          "limits",
+          "approval",
+          "second_admin",
+          "tool_definition");
 
   /** The places in which a null is kept: where its name matters, and inside those settings. */
   private static final Pattern KEEP_NULL =

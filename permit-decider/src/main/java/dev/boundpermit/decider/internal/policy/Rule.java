@@ -2,6 +2,7 @@ package dev.boundpermit.decider.internal.policy;
 
 import dev.boundpermit.core.Currentness;
 import dev.boundpermit.core.internal.json.JsonLimits;
+import dev.boundpermit.core.internal.json.PinnedTool;
 import dev.boundpermit.core.internal.json.StrictJson;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * The policy for one type of action.
  *
  * @param noUndo why it has no compensating command
+ * @param readOnly whether its actions change nothing
+ * @param tool null unless it pins its tool
  * @param callers the principals and groups that may ask; empty if anyone may
  * @param costParam onedoor's way to give a cost, which is in euros
  */
@@ -28,6 +31,8 @@ public record Rule(
     @Nullable String undoCommand,
     @Nullable String noUndo,
     int undoSeconds,
+    boolean readOnly,
+    @Nullable PinnedTool tool,
     NavigableSet<String> callers,
     @Nullable Parameter costParam,
     @Nullable Cost cost,
@@ -116,6 +121,10 @@ public record Rule(
         undoCommand,
         "no_undo",
         noUndo,
+        "read_only",
+        readOnly ? true : null,
+        "tool_definition",
+        tool == null ? null : tool.json(),
         "callers",
         List.copyOf(callers),
         "cost",

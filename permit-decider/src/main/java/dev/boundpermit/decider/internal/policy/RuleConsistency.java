@@ -27,12 +27,17 @@ record RuleConsistency(Refusals refusals, Rule rule, Setting entry) {
   private void checkUndo() {
     if (rule.undoCommand() != null && rule.noUndo() != null) {
       refuse("no_undo", "the policy has a compensating_command too; give only one of them");
+    } else if (rule.undoCommand() != null && rule.readOnly()) {
+      refuse(
+          "read_only",
+          "the policy has a compensating_command too, but an action that changes nothing has nothing to undo; give only one of them");
     } else if (rule.undoCommand() == null
         && rule.noUndo() == null
+        && !rule.readOnly()
         && (rule.tier() == Rule.AUTOMATIC || rule.tier() == Rule.CAPPED)) {
       refuse(
           "tier",
-          "at tiers 1 and 2 no person is asked, so there must be a compensating_command, or no_undo with the reason that there is none");
+          "at tiers 1 and 2 no person is asked, so there must be a compensating_command, or no_undo with the reason that there is none, or read_only: true if the action changes nothing");
     }
   }
 
@@ -72,11 +77,11 @@ record RuleConsistency(Refusals refusals, Rule rule, Setting entry) {
   }
 
   private void checkTierZero() {
-    for (String setting : List.of("callers", "limits", "approval")) {
+    for (String setting : List.of("callers", "limits", "approval", "tool_definition")) {
       if (entry.member(setting).filter(list -> !list.isEmptyList()).isPresent()) {
         refuse(
             setting,
-            "tier 0 checks nothing, so this would not apply; for a read, use tier 1 with no_undo");
+            "tier 0 checks nothing, so this would not apply; for a read, use tier 1 with read_only: true");
       }
     }
   }

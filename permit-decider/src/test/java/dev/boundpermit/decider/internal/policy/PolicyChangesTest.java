@@ -136,7 +136,11 @@ class PolicyChangesTest {
   private static void assertAllIsSaid(PolicySet before, PolicySet after) {
     String said = String.join("\n", after.changesFrom(before));
     assertThat(said.isEmpty()).as(after.snapshot()).isEqualTo(before.equals(after));
-    assertThat(QUOTED.matcher(said).replaceAll("").replaceAll("thumbprint \\S+", ""))
+    assertThat(
+            QUOTED
+                .matcher(said)
+                .replaceAll("")
+                .replaceAll("(thumbprint|The pinned definition is) \\S+", ""))
         .doesNotContainPattern("[{\\[_]|[a-z]\\.[a-z]");
     Set<String> old = marks(before);
     Set<String> now = marks(after);
