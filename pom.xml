@@ -22,6 +22,7 @@
     <module>permit-verifier</module>
     <module>permit-issuer</module>
     <module>permit-decider</module>
+    <module>permit-agent</module>
     <module>integrations/store-testkit</module>
     <module>testvectors</module>
     <module>integrations/redis</module>
@@ -98,6 +99,11 @@
       <dependency>
         <groupId>dev.boundpermit</groupId>
         <artifactId>permit-decider</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

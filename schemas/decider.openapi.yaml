@@ -54,6 +54,7 @@ paths:
               required: [intent_audit_id, outcome]
               properties:
                 intent_audit_id: {type: integer}
+                request_id: {type: string, format: uuid, description: "If given, the report gets 404 unless the intent was permitted under this request id."}
                 outcome: {enum: [success, failure, timeout, not_attempted]}
                 no_effect: {type: boolean, default: false}
                 payload: {type: object}
@@ -327,6 +328,7 @@ components:
             verdict: {enum: [permit, deny, propose]}
             issuer: {type: string}
         bound_permit: {type: [string, "null"], description: "With `permitted`; and with `pending`, unless it is revoked or the kill switch is on."}
+        withheld: {const: true, description: "Only with `pending`: the action must not be started now, because the kill switch is on or its permit is revoked."}
     Budget:
       type: object
       required: [name, dimension, limit, remaining, window, consumed, window_resets_at]

@@ -22,6 +22,10 @@
       <artifactId>permit-decider</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-agent</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -23,19 +23,23 @@ module dev.boundpermit.core {
   exports dev.boundpermit.core.internal.chain to
       dev.boundpermit.decider;
   exports dev.boundpermit.core.internal.io to
+      dev.boundpermit.agent,
       dev.boundpermit.decider,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.http to
+      dev.boundpermit.agent,
       dev.boundpermit.decider,
       dev.boundpermit.servlet,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.json to
+      dev.boundpermit.agent,
       dev.boundpermit.decider,
       dev.boundpermit.redis,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.jws to
+      dev.boundpermit.agent,
       dev.boundpermit.decider,
       dev.boundpermit.redis,
       dev.boundpermit.servlet,
@@ -49,10 +53,12 @@ module dev.boundpermit.core {
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.sql to
+      dev.boundpermit.agent,
       dev.boundpermit.decider,
       dev.boundpermit.issuer,
       dev.boundpermit.verifier;
   exports dev.boundpermit.core.internal.text to
+      dev.boundpermit.agent,
       dev.boundpermit.decider,
       dev.boundpermit.redis,
       dev.boundpermit.servlet,

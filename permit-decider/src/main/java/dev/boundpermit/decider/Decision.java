@@ -128,6 +128,14 @@ public final class Decision {
     return Optional.ofNullable(answer.permit());
   }
 
+  /**
+   * Tells whether an action that is {@link Kind#PENDING} must not be started now, because the kill
+   * switch is on or its permit is revoked.
+   */
+  public boolean isWithheld() {
+    return answer.isWithheld();
+  }
+
   /** Returns the payload that was reported. */
   public Optional<Map<String, @Nullable Object>> payload() {
     return answer.latest().optional("payload_json").map(JsonText::object);

@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.internal.engine.ArgumentChecks;
 import dev.boundpermit.decider.internal.engine.ReportedOutcome;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome of a permitted action, as its caller reports it. Immutable. */
@@ -34,17 +35,20 @@ public final class Report {
 
   private Report(
       long intent,
+      @Nullable UUID request,
       Outcome outcome,
       boolean noEffect,
       @Nullable String payloadJson,
       @Nullable String error,
       @Nullable String confirmation) {
-    data = new ReportedOutcome(intent, outcome, noEffect, payloadJson, error, confirmation);
+    data =
+        new ReportedOutcome(intent, request, outcome, noEffect, payloadJson, error, confirmation);
   }
 
   /** Reports on the decision that has this {@link Decision#id}. */
   public static Report of(long decisionId, Outcome outcome) {
-    return new Report(decisionId, requireNonNull(outcome, "outcome"), false, null, null, null);
+    return new Report(
+        decisionId, null, requireNonNull(outcome, "outcome"), false, null, null, null);
   }
 
   /**
@@ -53,13 +57,35 @@ public final class Report {
    */
   public Report withNoEffect() {
     return new Report(
-        data.intent(), data.outcome(), true, data.payloadJson(), data.error(), data.confirmation());
+        data.intent(),
+        data.request(),
+        data.outcome(),
+        true,
+        data.payloadJson(),
+        data.error(),
+        data.confirmation());
+  }
+
+  /**
+   * Returns this report with the id of the request that was permitted. It is then refused if the
+   * decision has another, as when a restored database has given its row number to another action.
+   */
+  public Report withRequestId(UUID id) {
+    return new Report(
+        data.intent(),
+        requireNonNull(id, "id"),
+        data.outcome(),
+        data.noEffect(),
+        data.payloadJson(),
+        data.error(),
+        data.confirmation());
   }
 
   /** Returns this report with the action's result, which goes into the ledger. */
   public Report withPayload(Map<String, ? extends @Nullable Object> payload) {
     return new Report(
         data.intent(),
+        data.request(),
         data.outcome(),
         data.noEffect(),
         ArgumentChecks.json("payload", payload),
@@ -71,6 +97,7 @@ public final class Report {
   public Report withError(String error) {
     return new Report(
         data.intent(),
+        data.request(),
         data.outcome(),
         data.noEffect(),
         data.payloadJson(),
@@ -85,6 +112,7 @@ public final class Report {
   public Report withConfirmation(String token) {
     return new Report(
         data.intent(),
+        data.request(),
         data.outcome(),
         data.noEffect(),
         data.payloadJson(),

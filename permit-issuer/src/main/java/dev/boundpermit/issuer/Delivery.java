@@ -55,6 +55,11 @@ public final class Delivery {
     return attempts;
   }
 
+  /** Returns what the last attempt showed, on one line that is safe to print. */
+  public String detail() {
+    return last.detail();
+  }
+
   /** Returns one line, safe to print. Its wording may change. */
   @Override
   public String toString() {

@@ -2,16 +2,14 @@ package dev.boundpermit.issuer;
 
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.BoundedExchange;
+import dev.boundpermit.core.internal.http.CountingBody;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Flow;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Sends through the JDK's client, with a limit on the whole response's time and size. */
 final class JdkSender implements Sender {
@@ -30,7 +28,8 @@ final class JdkSender implements Sender {
 
   @Override
   public Result send(Map<String, String> fields, Duration left) throws InterruptedException {
-    CountingBody counted = new CountingBody(HttpRequest.BodyPublishers.ofByteArray(body));
+    CountingBody counted =
+        new CountingBody(HttpRequest.BodyPublishers.ofByteArray(body), Integer.MAX_VALUE);
     HttpRequest.Builder signed =
         RequestSigner.withBody(request, body).method(request.method(), counted);
     fields.forEach(signed::setHeader);
@@ -40,38 +39,6 @@ final class JdkSender implements Sender {
       return new Answered(response, counted.close() != 1);
     } catch (IOException e) {
       return new Failed(e, counted.close() != 0);
-    }
-  }
-
-  /**
-   * Counts how often the request goes out. The client resends a GET whose connection closes, and
-   * does not say so. But it asks for the body's length each time that it writes the request's head,
-   * which it does only once it has a connection.
-   */
-  private static final class CountingBody implements HttpRequest.BodyPublisher {
-    private final HttpRequest.BodyPublisher body;
-    private final AtomicInteger sends = new AtomicInteger();
-
-    CountingBody(HttpRequest.BodyPublisher body) {
-      this.body = body;
-    }
-
-    /** Returns the count. A connection that is made after this can no longer send the request. */
-    int close() {
-      return sends.getAndSet(Integer.MIN_VALUE);
-    }
-
-    @Override
-    public long contentLength() {
-      if (sends.getAndIncrement() < 0) {
-        throw new IllegalStateException("the attempt has ended");
-      }
-      return body.contentLength();
-    }
-
-    @Override
-    public void subscribe(Flow.Subscriber<? super ByteBuffer> subscriber) {
-      body.subscribe(subscriber);
     }
   }
 }

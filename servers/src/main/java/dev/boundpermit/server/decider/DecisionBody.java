@@ -1,5 +1,6 @@
 package dev.boundpermit.server.decider;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.boundpermit.core.decision.DecisionRef;
 import dev.boundpermit.decider.Budget;
@@ -22,7 +23,8 @@ public record DecisionBody(
     @JsonRawValue @Nullable String budget,
     @Nullable String presentBound,
     @JsonRawValue @Nullable String decisionRef,
-    @Nullable String boundPermit) {
+    @Nullable String boundPermit,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withheld) {
 
   /** Only the first answer has {@code intent_audit_id}, since some clients act on that. */
   public static DecisionBody of(Decision decision) {
@@ -43,6 +45,7 @@ public record DecisionBody(
             .filter(audience -> permitted || decision.permit().isPresent())
             .orElse(null),
         decision.reference().map(DecisionRef::toJson).orElse(null),
-        decision.permit().orElse(null));
+        decision.permit().orElse(null),
+        decision.isWithheld());
   }
 }

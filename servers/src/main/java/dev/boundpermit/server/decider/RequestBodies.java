@@ -41,7 +41,14 @@ final class RequestBodies {
               "tool_digest"));
   private static final TwinNames OF_A_REPORT =
       new TwinNames(
-          List.of("intent_audit_id", "outcome", "no_effect", "payload", "error", "confirmation"));
+          List.of(
+              "intent_audit_id",
+              "request_id",
+              "outcome",
+              "no_effect",
+              "payload",
+              "error",
+              "confirmation"));
 
   /** Whoever sends one of these expects a safeguard that ignoring it would take away. */
   private static final Map<String, String> MISLEADING =
@@ -85,6 +92,9 @@ final class RequestBodies {
     Report report =
         Report.of(
             id(body, "intent_audit_id"), Report.Outcome.valueOf(outcome.toUpperCase(Locale.ROOT)));
+    if (body.has("request_id")) {
+      report = report.withRequestId(uuid(body, body.string("request_id")));
+    }
     if (body.has("no_effect") && flag(body, "no_effect")) {
       report = report.withNoEffect();
     }

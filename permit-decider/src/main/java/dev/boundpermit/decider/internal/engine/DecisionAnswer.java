@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param decided the row that records the decision
  * @param latest the row that records the action's result, or {@code decided} if there is none yet
  * @param issuer the name that goes into a reference to the decision
+ * @param isWithheld whether a pending action must not be started now
  */
 public record DecisionAnswer(
     Decision.Kind kind,
@@ -21,7 +22,8 @@ public record DecisionAnswer(
     LedgerRow decided,
     LedgerRow latest,
     @Nullable String permit,
-    @Nullable String issuer) {
+    @Nullable String issuer,
+    boolean isWithheld) {
   /** Returns the decision as it was when it was made. */
   public static DecisionAnswer first(
       LedgerRow decided, @Nullable String permit, @Nullable String issuer) {
@@ -33,7 +35,8 @@ public record DecisionAnswer(
         decided,
         decided,
         permit,
-        issuer);
+        issuer,
+        false);
   }
 
   /** Returns the decision as its report left it. */
@@ -45,18 +48,24 @@ public record DecisionAnswer(
         decided,
         result,
         null,
-        issuer);
+        issuer,
+        false);
   }
 
   /**
    * Returns a copy with another kind and detail, for what has happened since the row was written.
    */
   public DecisionAnswer as(Decision.Kind now, String why) {
-    return new DecisionAnswer(now, reason, why, decided, latest, permit, issuer);
+    return new DecisionAnswer(now, reason, why, decided, latest, permit, issuer, isWithheld);
+  }
+
+  DecisionAnswer withheld(boolean is) {
+    return new DecisionAnswer(kind, reason, detail, decided, latest, permit, issuer, is);
   }
 
   public DecisionAnswer as(Reason now, String why) {
-    return new DecisionAnswer(DecisionKinds.of(now), now, why, decided, latest, permit, issuer);
+    return new DecisionAnswer(
+        DecisionKinds.of(now), now, why, decided, latest, permit, issuer, isWithheld);
   }
 
   public OptionalLong approvalId() {

@@ -59,18 +59,23 @@ record RepeatedRequests(DeciderTransaction transaction, @Nullable String issuer)
                   .as(Decision.Kind.UNKNOWN, "it was permitted, and no report came within an hour")
               : DecisionAnswer.first(decided, null, issuer);
     }
-    String withheld = permit.isEmpty() ? "" : whyWithheld(decided.seq());
+    String withheld = whyWithheld(decided.seq(), !permit.isEmpty());
     String given = mayHavePermit && !permit.isEmpty() && withheld.isEmpty() ? permit : null;
     return () ->
         DecisionAnswer.first(decided, given, issuer)
-            .as(Decision.Kind.PENDING, "it was permitted, and is not reported yet" + withheld);
+            .as(Decision.Kind.PENDING, "it was permitted, and is not reported yet" + withheld)
+            .withheld(!withheld.isEmpty());
   }
 
-  private String whyWithheld(long intent) throws SQLException {
+  private String whyWithheld(long intent, boolean hasPermit) throws SQLException {
     if (transaction.killSwitch()) {
-      return "; its permit is withheld, because the kill switch is on";
+      return hasPermit
+          ? "; its permit is withheld, because the kill switch is on"
+          : "; it must not be started, because the kill switch is on";
     }
-    return new RevocationTable(transaction).isRevoked(intent) ? "; its permit is revoked" : "";
+    return hasPermit && new RevocationTable(transaction).isRevoked(intent)
+        ? "; its permit is revoked"
+        : "";
   }
 
   /**

@@ -38,7 +38,10 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
       permit = intents.unconfirmed(report.intent()).orElse(null);
     }
     LedgerRow intent = permit == null ? null : transaction.row(report.intent());
-    if (permit == null || intent == null || !intent.caller().equals(caller.name())) {
+    if (permit == null
+        || intent == null
+        || !intent.caller().equals(caller.name())
+        || (report.request() != null && !report.request().toString().equals(intent.requestId()))) {
       throw notPending(report);
     }
     Confirmation confirmation =

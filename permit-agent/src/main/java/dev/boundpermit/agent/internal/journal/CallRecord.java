@@ -1,0 +1,155 @@
+package dev.boundpermit.agent.internal.journal;
+
+import dev.boundpermit.agent.Outcome;
+import dev.boundpermit.agent.internal.decider.Question;
+import dev.boundpermit.core.internal.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call in the journal. The run that owns it changes its own copy and then saves it, so this is
+ * not thread-safe.
+ */
+public final class CallRecord {
+  /** How long a key, or an outcome that was not delivered, is kept after the last call for it. */
+  private static final Duration KEPT = Duration.ofHours(24);
+
+  /** The longest that a proposal can live. */
+  private static final Duration KEPT_WAITING = Duration.ofDays(90);
+
+  /** Long enough for the equal calls that waited for this one to read its outcome. */
+  private static final Duration KEPT_DELIVERED = Duration.ofMinutes(1);
+
+  /** How far a call has come. */
+  public enum Phase {
+    /** The decider may have been asked, under {@code requestId}. The action has not started. */
+    ASKING,
+    /** A person must answer {@code approval}. */
+    WAITING,
+    /** The action may have started. */
+    RUNNING,
+    /** It has an {@code ending}, and will never be started. */
+    ENDED;
+
+    public String code() {
+      return Text.lowerAscii(name());
+    }
+  }
+
+  /** What is still to be done for a call that has ended, in this order. */
+  public enum Task {
+    /** Find out whether the decider permitted it, since that answer was lost. */
+    FIND_DECISION,
+    CLOSE_PERMIT,
+    REPORT
+  }
+
+  public final String id;
+  public final @Nullable String key;
+  public final Instant createdAt;
+  final String scope;
+  final String fingerprint;
+  final boolean readOnly;
+
+  public Question question;
+  public @Nullable ApiRequest request;
+  public Phase phase = Phase.ASKING;
+  public UUID requestId = UUID.randomUUID();
+
+  /** Whether the decider made {@code requestId}, when an approver decided the action at once. */
+  public boolean isRequestIdAdopted;
+
+  public long approval;
+  public String approvalReason = "";
+  public long intent;
+  public @Nullable String permit;
+  public @Nullable Ending ending;
+  public final Set<Task> tasks = EnumSet.noneOf(Task.class);
+
+  /** Whether the action was tried, whatever came of it. */
+  public boolean wasAttempted;
+
+  /** Whether a requester has been given {@code ending}. */
+  public boolean isDelivered;
+
+  /** When a requester last sent this call. */
+  public Instant calledAt;
+
+  /** When the background is to work on it next. */
+  public @Nullable Instant dueAt;
+
+  /** How often the background has tried and failed. */
+  public int tries;
+
+  /** The run that is working on it. */
+  @Nullable String owner;
+
+  CallRecord(
+      String id,
+      String scope,
+      @Nullable String key,
+      String fingerprint,
+      boolean readOnly,
+      Instant createdAt,
+      Question question) {
+    this.id = id;
+    this.scope = scope;
+    this.key = key;
+    this.fingerprint = fingerprint;
+    this.readOnly = readOnly;
+    this.createdAt = createdAt;
+    this.calledAt = createdAt;
+    this.question = question;
+  }
+
+  public void end(Ending how) {
+    phase = Phase.ENDED;
+    ending = how;
+    isDelivered = false;
+  }
+
+  public boolean endedAs(Outcome.Kind kind) {
+    return ending != null && ending.kind() == kind;
+  }
+
+  /** Tells whether an action that changes something may or may not have happened. */
+  public boolean isInDoubt() {
+    return !readOnly && endedAs(Outcome.Kind.UNKNOWN);
+  }
+
+  /** Tells whether nothing has needed it since longer than a key is kept. */
+  public boolean isOld(Instant now) {
+    return now.isAfter(calledAt.plus(KEPT));
+  }
+
+  /** Returns the fingerprint while an equal call with no key is this call, and otherwise null. */
+  @Nullable String repeatedBy() {
+    boolean isRepeatable;
+    if (phase != Phase.ENDED) {
+      isRepeatable = !readOnly || (approval != 0 && phase != Phase.RUNNING);
+    } else {
+      boolean hasRun = endedAs(Outcome.Kind.DONE) || endedAs(Outcome.Kind.FAILED);
+      isRepeatable = isInDoubt() || (!readOnly && hasRun && !isDelivered);
+    }
+    return isRepeatable ? fingerprint : null;
+  }
+
+  /** Returns when it may be deleted, or null if never. Doubt does not end by growing old. */
+  @Nullable Instant expiresAt(Instant now) {
+    if (owner != null || dueAt != null || isInDoubt()) {
+      return null;
+    } else if (phase == Phase.WAITING) {
+      return now.plus(KEPT_WAITING);
+    }
+    return now.plus(key != null || repeatedBy() != null ? KEPT : KEPT_DELIVERED);
+  }
+
+  /** Tells whether no other call can ask for its outcome, as with a plain read. */
+  boolean isPrivate() {
+    return readOnly && key == null && approval == 0;
+  }
+}

@@ -1,0 +1,218 @@
+package dev.boundpermit.agent.internal.journal;
+
+import static dev.boundpermit.core.internal.text.Text.quote;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One scope of an agent's calls. A <i>run</i> is one thread's work on one call. A call has at most
+ * one run as its owner, and only the owner can change it.
+ */
+public final class Journal {
+  private final CallTable table;
+  private final String scope;
+  private final Clock clock;
+  private final Owners owners = new Owners();
+  private final AtomicBoolean isClosed = new AtomicBoolean();
+
+  public Journal(CallTable table, String scope, Clock clock) {
+    this.table = table;
+    this.scope = scope;
+    this.clock = clock;
+  }
+
+  public Instant now() {
+    return clock.instant();
+  }
+
+  public Run begin() {
+    return new Run(owners.begin());
+  }
+
+  /** Returns the ids of the calls whose owner has died, and of some that are due. */
+  public List<String> unattended(int most) {
+    Map<String, String> owned = table.read(rows -> rows.owners(scope));
+    List<String> ids = new ArrayList<>();
+    owned.forEach(
+        (id, owner) -> {
+          if (!owners.isAlive(owner)) {
+            ids.add(id);
+          }
+        });
+    ids.addAll(table.read(rows -> rows.due(scope, now(), most)));
+    return ids;
+  }
+
+  public void deleteExpired() {
+    boolean hasMore = true;
+    while (hasMore) {
+      hasMore = table.transaction(rows -> rows.deleteExpired(now()));
+    }
+  }
+
+  public void await(String owner, Duration most) throws InterruptedException {
+    owners.await(owner, most);
+  }
+
+  /** Deletes a call that is in doubt, of any scope. */
+  public static boolean forget(CallTable.Rows rows, String id) throws SQLException {
+    CallRow row =
+        rows.byId(id)
+            .orElseThrow(() -> new FormatException("the journal has no call " + quote(id)));
+    if (!row.read().isInDoubt()) {
+      throw new FormatException("the call " + quote(id) + " is not in doubt");
+    } else if (row.owner() != null && Owners.isProcessAlive(row.owner())) {
+      throw new FormatException("an agent is working on that call now; try again in a moment");
+    }
+    rows.delete(id, row.owner());
+    return true;
+  }
+
+  /** Gives up the calls that are still running, so that the next agent settles them. */
+  public void close() {
+    if (isClosed.getAndSet(true)) {
+      return;
+    }
+    try {
+      table.transaction(
+          rows -> {
+            for (Map.Entry<String, String> owned : rows.owners(scope).entrySet()) {
+              if (owners.isOurs(owned.getValue())) {
+                CallRow row = rows.byId(owned.getKey()).orElseThrow();
+                rows.replace(row.ownedBy(Owners.STOPPED), owned.getValue());
+              }
+            }
+            return true;
+          });
+    } catch (JournalException e) {
+      System.getLogger("dev.boundpermit").log(System.Logger.Level.WARNING, e.getMessage());
+    } finally {
+      table.close();
+    }
+  }
+
+  /** One thread's work on one call. */
+  public final class Run implements AutoCloseable {
+    private final String name;
+
+    private Run(String name) {
+      this.name = name;
+    }
+
+    /**
+     * Finds the call that a request repeats, or else records a new one.
+     *
+     * @param awaited the id of a call that this run has waited for, and repeats even if it has
+     *     since been delivered
+     */
+    public Claim claim(CallRequest request, @Nullable String awaited) {
+      String fingerprint = request.fingerprint();
+      CallRecord fresh =
+          new CallRecord(
+              UUID.randomUUID().toString(),
+              scope,
+              request.key(),
+              fingerprint,
+              request.readOnly(),
+              now(),
+              request.question());
+      fresh.request = request.request();
+      fresh.owner = name;
+      CallRow freshRow = CallRow.of(fresh, now());
+      return table.transaction(
+          rows -> {
+            requireOpen();
+            Optional<CallRow> found = awaited == null ? Optional.empty() : rows.byId(awaited);
+            if (found.isEmpty()) {
+              found =
+                  request.key() != null
+                      ? rows.byKey(scope, request.key())
+                      : rows.byFingerprint(scope, fingerprint);
+            }
+            if (found.isEmpty()) {
+              rows.add(freshRow);
+              return new Claim.Owned(fresh, true);
+            }
+            CallRecord earlier = found.get().read();
+            return earlier.fingerprint.equals(fingerprint)
+                ? take(rows, found.get(), earlier)
+                : new Claim.KeyReused(earlier.id);
+          });
+    }
+
+    /** Claims a call by its id. */
+    public Optional<Claim> claim(String id) {
+      return table.transaction(
+          rows -> {
+            requireOpen();
+            Optional<CallRow> found = rows.byId(id).filter(row -> row.scope().equals(scope));
+            return found.isEmpty()
+                ? Optional.empty()
+                : Optional.of(take(rows, found.get(), found.get().read()));
+          });
+    }
+
+    private Claim take(CallTable.Rows rows, CallRow row, CallRecord call) throws SQLException {
+      boolean isBeingDelivered = row.owner() != null && owners.isDelivering(row.owner());
+      if (row.owner() != null && owners.isAlive(row.owner())) {
+        return new Claim.Busy(call, row.owner(), isBeingDelivered);
+      }
+      rows.replace(row.ownedBy(name), row.owner());
+      call.owner = name;
+      return new Claim.Owned(call, false);
+    }
+
+    /** Says that the requester may have the outcome from now on. */
+    public void startsDelivering() {
+      owners.startsDelivering(name);
+    }
+
+    /** Stores the call, and throws unless this run still owns it. */
+    public void save(CallRecord call) {
+      CallRow row = CallRow.of(call, now());
+      if (!table.transaction(rows -> rows.replace(row, name))) {
+        throw new JournalException("another process has taken the call over", null);
+      }
+    }
+
+    /** Stores the call, and lets others work on it. */
+    public void release(CallRecord call) {
+      call.owner = null;
+      if (call.isPrivate() && call.ending != null && call.dueAt == null) {
+        delete(call);
+      } else {
+        save(call);
+      }
+    }
+
+    public void delete(CallRecord call) {
+      table.transaction(
+          rows -> {
+            rows.delete(call.id, name);
+            return true;
+          });
+    }
+
+    private void requireOpen() {
+      if (isClosed.get()) {
+        throw new JournalException("the agent is closed", null);
+      }
+    }
+
+    @Override
+    public void close() {
+      owners.end(name);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+/** The agent's side: asks the decider, waits for a person, acts at most once, and reports. */
+module dev.boundpermit.agent {
+  requires transitive dev.boundpermit.core;
+  requires transitive dev.boundpermit.issuer;
+  requires transitive java.net.http;
+  requires static transitive dev.boundpermit.decider;
+  requires java.sql;
+
+  exports dev.boundpermit.agent;
+}
