@@ -182,6 +182,8 @@ def shaped(result: VerificationResult) -> Json:
 def answer(case: Json) -> Json:
     if "exchanges" not in case:
         return {"error": "onedoor 0.8.1 has no confirmations"}
+    if case["id"].startswith("close-"):
+        return {"error": "onedoor 0.8.1 has no closes"}
     store = Store()
     try:
         return {

@@ -40,7 +40,9 @@ final class Commands {
                 new ListCommand(terminal),
                 new ShowCommand(terminal),
                 new ResolveCommand(terminal),
-                new RestoredCommand(terminal)));
+                new RestoredCommand(terminal),
+                new ProtectionCommands.Unprotected(terminal),
+                new ProtectionCommands.Protected(terminal)));
     all.put(
         "audit",
         () ->

@@ -4,6 +4,7 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.verifier.Reservations;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,8 @@ final class ListCommand extends Subcommand {
           "%-14s %s ".formatted(summary.get("state"), summary.get("reserved_at"))
               + Stream.of("issuer", "id", "subject", "type")
                   .map(name -> name + '=' + JsonWriter.compact(summary.get(name)))
-                  .collect(Collectors.joining(" ")));
+                  .collect(Collectors.joining(" "))
+              + (Objects.equals(summary.get("close"), true) ? " (a close: nothing ran)" : ""));
     }
   }
 }

@@ -17,12 +17,20 @@ final class RecordView {
   static Map<String, @Nullable Object> summary(StoredReservation record) {
     Reservation reservation = record.reservation();
     return Subcommand.members(
-        "state", record.state(),
-        "reserved_at", reservation.reservedAt().toString(),
-        "issuer", reservation.issuer(),
-        "id", reservation.permitId(),
-        "subject", reservation.subject(),
-        "type", reservation.actionType());
+        "state",
+        record.state(),
+        "reserved_at",
+        reservation.reservedAt().toString(),
+        "issuer",
+        reservation.issuer(),
+        "id",
+        reservation.permitId(),
+        "subject",
+        reservation.subject(),
+        "type",
+        reservation.actionType(),
+        "close",
+        reservation.isClose());
   }
 
   static void print(StoredReservation record, boolean json, Terminal terminal) {

@@ -17,9 +17,7 @@ final class RestoredCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    // The first opening fails if there is no store, and the second migrates an old backup.
-    store.openForOperator().close();
-    try (StoreConnection open = store.openToServe(StoreConnection.USUAL_RETENTION)) {
+    try (StoreConnection open = store.openToMark()) {
       open.store().markRestored();
     }
     return say(members("restored", true), "The store is marked as restored.");

@@ -36,6 +36,12 @@ final class StoreOptions {
     return open(StoreConnection.Use.OPERATOR, StoreConnection.USUAL_RETENTION);
   }
 
+  /** The first opening fails if there is no store, and the second migrates an old one. */
+  StoreConnection openToMark() throws IOException {
+    openForOperator().close();
+    return openToServe(StoreConnection.USUAL_RETENTION);
+  }
+
   StoreConnection openToServe(Duration retention) throws IOException {
     return open(StoreConnection.Use.SERVER, retention);
   }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * step that changes anything.
  */
 final class ConsumeStep {
+  final Closer closer;
   private final TimedStoreCalls calls;
   private final LateReservations late;
   private final LateResults lateResults;
@@ -42,6 +43,7 @@ final class ConsumeStep {
     this.limits = limits;
     this.auditor = auditor;
     this.confirmationKey = confirmationKey;
+    closer = new Closer(calls, late, auditor, confirmationKey);
   }
 
   ConfirmationSigner signer(SignedRequest signed, RequestContent content, long now) {
@@ -104,7 +106,7 @@ final class ConsumeStep {
     throw StepFailure.refused(
         Step.CONSUME,
         Reason.IDEMPOTENCY_CONFLICT,
-        "another request has used the id " + quote(permit.id()));
+        "a close or another request has used the id " + quote(permit.id()));
   }
 
   /**

@@ -18,6 +18,7 @@ import dev.boundpermit.verifier.internal.fetch.KeySetCache;
 import dev.boundpermit.verifier.internal.recording.RecordedAnswers;
 import dev.boundpermit.verifier.internal.recording.RecordedRequest;
 import dev.boundpermit.verifier.internal.rule.RuleLabel;
+import dev.boundpermit.verifier.internal.store.UnprotectedMark;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.trust.Trust;
 import java.security.Principal;
@@ -48,6 +49,7 @@ public final class PermitVerifier implements AutoCloseable {
   private final Auditor auditor;
   private final @Nullable ConfirmationKey confirmationKey;
   private final ConsumeStep consume;
+  private final UnprotectedMark unprotected;
   private final @Nullable Recording recording;
   private final List<String> hookNames;
   private final AtomicReference<ActiveTrust> inForce = new AtomicReference<>();
@@ -70,6 +72,8 @@ public final class PermitVerifier implements AutoCloseable {
     confirmationKey =
         builder.confirmationKey == null ? null : new ConfirmationKey(builder.confirmationKey);
     consume = new ConsumeStep(storeCalls, limits, auditor, confirmationKey);
+    TimedStoreCalls calls = storeCalls;
+    unprotected = new UnprotectedMark(() -> calls.run(ConsumeStore::markUnprotected));
     Hooks hooks =
         new Hooks(
             builder.presenterKeys,
@@ -127,7 +131,12 @@ public final class PermitVerifier implements AutoCloseable {
     return limits;
   }
 
-  /** Runs the thirteen steps. The first that fails decides. It never throws. */
+  /**
+   * Runs the thirteen steps. The first that fails decides. It never throws.
+   *
+   * <p>It also answers a close: a POST to a path that ends in {@code /.well-known/aadp-close}, by
+   * which an agent asks what became of its permit. A close is never {@link Verified}.
+   */
   public Verdict verify(Request request) {
     return verify(request, null);
   }
@@ -142,12 +151,24 @@ public final class PermitVerifier implements AutoCloseable {
   /**
    * Runs the first twelve steps, for a report. It uses nothing up and signs nothing. <b>An empty
    * answer authorizes nothing</b>: the request may be a replay. Its events have the mode {@code
-   * observe}.
+   * observe}. The first call does what {@link #markUnprotected} does, but never throws.
    *
    * @return the {@link Refused} or {@link CouldNotCheck} of the first step that fails
    */
   public Optional<Verdict> firstFailure(Request request, @Nullable Principal principal) {
+    unprotected.setWhenPossible();
     return run(request, principal, null);
+  }
+
+  /**
+   * Tells the store that this node carries out actions without {@link #verify}, so that no node
+   * answers a close with "never used". Call it before the first such action. It holds until an
+   * operator calls {@link ConsumeStore#markProtected} after this verifier has stopped.
+   *
+   * @throws dev.boundpermit.verifier.store.ConsumeStoreException if the store fails
+   */
+  public void markUnprotected() {
+    unprotected.set();
   }
 
   /**
@@ -216,6 +237,7 @@ public final class PermitVerifier implements AutoCloseable {
   @Override
   public void close() {
     auditor.close();
+    unprotected.stopRenewing();
     inForce().caches().keySets().values().forEach(KeySetCache::retire);
   }
 
@@ -237,7 +259,7 @@ public final class PermitVerifier implements AutoCloseable {
   }
 
   private void record(VerificationContext context, Optional<Verdict> verdict) {
-    if (recording != null) {
+    if (recording != null && !context.isClose) {
       recording.add(
           () ->
               new RecordedRequest(

@@ -51,7 +51,9 @@ public enum Reason {
   /** The policy of the recipient does not allow the action. */
   LOCAL_POLICY,
   /** The id is in use: by this request, which is still running, or by another. */
-  IDEMPOTENCY_CONFLICT;
+  IDEMPOTENCY_CONFLICT,
+  /** The request is a close, and the recipient cannot tell whether the permit was used. */
+  CANNOT_TELL;
 
   /** Returns the spelling on the wire, such as {@code content-mismatch}. */
   public String code() {

@@ -90,10 +90,13 @@ public final class Reservations {
    * Settles a record as carried out. A repeat gets 200, with the outcome as JSON.
    *
    * @return the record as it now is
-   * @throws IllegalStateException if it is already settled, or read-only
+   * @throws IllegalStateException if it is already settled, read-only, or that of a close
    */
   @CanIgnoreReturnValue
   public StoredReservation resolveAsEffected(StoredReservation record, String actionId) {
+    if (record.reservation().isClose()) {
+      throw new IllegalStateException("the record is that of a close, for which no action runs");
+    }
     Response response =
         Response.json(
             200,

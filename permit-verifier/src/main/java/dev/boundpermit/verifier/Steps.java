@@ -9,6 +9,7 @@ import dev.boundpermit.verifier.internal.context.StepFailure;
 import dev.boundpermit.verifier.internal.context.VerificationContext;
 import dev.boundpermit.verifier.internal.step.ActionStep;
 import dev.boundpermit.verifier.internal.step.AudienceStep;
+import dev.boundpermit.verifier.internal.step.CloseStep;
 import dev.boundpermit.verifier.internal.step.ContentStep;
 import dev.boundpermit.verifier.internal.step.CurrentnessStep;
 import dev.boundpermit.verifier.internal.step.FormStep;
@@ -23,11 +24,15 @@ import dev.boundpermit.verifier.trust.Trust;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the thirteen steps in order, under one trust. A request keeps the trust with which it began,
  * even if that is replaced meanwhile.
+ *
+ * <p>A close has no action. It leaves out the expiry, and steps 6 and 10 to 12.
  */
 final class Steps {
   /** After hooks that take longer than this, the permit may have been revoked meanwhile. */
@@ -76,6 +81,13 @@ final class Steps {
       ScopedPermit permit = checkPermit(context, now);
       context.content = content.check(context.request);
       context.signedRequest = signature.check(new PresentedPermit(permit, context), now);
+      if (context.isClose) {
+        CloseStep.check(context.signedRequest.presented());
+        if (consume == null) {
+          throw Closer.cannotTell("this node only reports, and acts without reserving");
+        }
+        return Optional.of(consume.closer.close(context.signedRequest, context.content, now));
+      }
       // Only after step 8, so that an unauthenticated caller gets no signature from us.
       signer =
           consume == null ? signer : consume.signer(context.signedRequest, context.content, now);
@@ -128,6 +140,16 @@ final class Steps {
     context.token = form.check(context.request);
     context.signed = issuer.check(context.token, now, context);
     audience.check(context.signed);
+    if (context.isClose) {
+      // The type must be known, or its route may be an open one, whose requests leave no record.
+      // Step 6 is left out: a close grants nothing, and a permit that it refused is worth closing.
+      Lifetime times = lifetime.checkForClose(context.signed, now);
+      Set<String> types =
+          type.check(context.signed).stream()
+              .map(TypeStep.GrantEntry::type)
+              .collect(Collectors.toUnmodifiableSet());
+      return new ScopedPermit(context.signed, times, types);
+    }
     Lifetime times = lifetime.check(context.signed, now);
     List<TypeStep.GrantEntry> entries = type.check(context.signed);
     return ScopeStep.check(context.signed, times, entries);

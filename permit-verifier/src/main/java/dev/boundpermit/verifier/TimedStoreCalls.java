@@ -19,6 +19,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -75,6 +76,16 @@ final class TimedStoreCalls {
     }
   }
 
+  /** Does the same for a call that returns nothing. */
+  void run(Consumer<ConsumeStore> work) {
+    var unused =
+        call(
+            store -> {
+              work.accept(store);
+              return true;
+            });
+  }
+
   /** Throws a {@link ConsumeStoreException} if the store could not reserve a permit now. */
   void checkWritable() {
     Optional<Throwable> cause = writable.failure();
@@ -92,7 +103,7 @@ final class TimedStoreCalls {
    */
   ReserveResult reserve(Reservation reservation, Runnable onUncertain) {
     if (isInMemory()) {
-      return store.reserve(reservation);
+      return reserveNow(reservation);
     }
     CompletableFuture<ReserveResult> answer = new CompletableFuture<>();
     FutureTask<Boolean> task =
@@ -114,7 +125,7 @@ final class TimedStoreCalls {
   private void attempt(
       Reservation reservation, CompletableFuture<ReserveResult> answer, Runnable onUncertain) {
     try {
-      ReserveResult result = store.reserve(reservation);
+      ReserveResult result = reserveNow(reservation);
       if (!answer.complete(result) && result instanceof ReserveResult.Granted) {
         onUncertain.run();
       }
@@ -122,6 +133,10 @@ final class TimedStoreCalls {
       answer.completeExceptionally(failure);
       onUncertain.run();
     }
+  }
+
+  private ReserveResult reserveNow(Reservation reservation) {
+    return reservation.isClose() ? store.reserveToClose(reservation) : store.reserve(reservation);
   }
 
   private boolean isInMemory() {

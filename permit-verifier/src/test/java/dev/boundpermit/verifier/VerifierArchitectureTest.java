@@ -71,7 +71,7 @@ class VerifierArchitectureTest {
               "internal.recording", "enums internal.rule trust internal.context internal.fetch"),
           Map.entry(
               "root",
-              "enums internal.rule store-contract store trust internal.context internal.step internal.fetch internal.audit internal.recording internal.http"));
+              "enums internal.rule store-contract store internal.store trust internal.context internal.step internal.fetch internal.audit internal.recording internal.http"));
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

@@ -5,8 +5,8 @@ import java.util.regex.Pattern;
 
 /** Says whether each case tests a rule of onedoor's, or one of this project's own. */
 enum Marks {
-  /** onedoor 0.8.1 has neither status lists nor confirmations. */
-  NOT_IN_ONEDOOR("V17|V22|status-.*|confirmation-.*|currentness-minimum-met"),
+  /** onedoor 0.8.1 has no status lists, confirmations or closes. */
+  NOT_IN_ONEDOOR("V17|V22|status-.*|confirmation-.*|close-.*|currentness-minimum-met"),
   /** What onedoor leaves to whoever embeds it. */
   INTEGRATOR(
       "action-(?!digest-|decimal-|integer-|json-canonical).*",

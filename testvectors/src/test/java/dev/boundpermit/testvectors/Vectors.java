@@ -37,6 +37,7 @@ final class Vectors {
     StatusVectors.addTo(vectors);
     KeySetVectors.addTo(vectors);
     ConsumeVectors.addTo(vectors);
+    CloseVectors.addTo(vectors);
     ConfirmationVectors.addTo(vectors);
     return vectors.files;
   }
@@ -47,6 +48,10 @@ final class Vectors {
 
   Expect repeat() {
     return expect("status", "repeat");
+  }
+
+  Expect closed(String outcome) {
+    return expect("status", "closed", "outcome", outcome);
   }
 
   Expect refused(int step, String reason) {
@@ -75,8 +80,8 @@ final class Vectors {
       if (!draft.world.isEmpty()) {
         exchange.put("world", draft.world);
       }
-      if (draft.leftOpen) {
-        exchange.put("then", "open");
+      if (draft.leftOpen || draft.effectUnknown) {
+        exchange.put("then", draft.leftOpen ? "open" : "effect-unknown");
       }
       exchange.put("expect", turn.expect().json());
       exchanges.add(exchange);

@@ -10,6 +10,9 @@ import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,8 +29,12 @@ class VectorsTest {
   @Test
   @Tag("slow")
   void everyCaseHoldsInSqlite(@TempDir Path folder) throws IOException {
+    // The store must be older than the permits that the cases close.
     for (Case vector : CaseFiles.in(Path.of("cases"))) {
-      try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(folder.resolve(vector.id()))) {
+      try (JdbcConsumeStore store =
+          JdbcConsumeStore.builder()
+              .clock(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC))
+              .sqlite(folder.resolve(vector.id()))) {
         assertThat(vector.failure(store)).as(vector.id()).isEmpty();
       }
     }

@@ -26,6 +26,8 @@ public final class RequestDraft {
           "idempotency-key",
           "aadp-permit");
 
+  public static final String CLOSE_PATH = "/.well-known/aadp-close";
+
   public final Map<String, Object> trust = Baseline.trust();
   public final Map<String, Object> world = JsonTrees.object();
   public final Map<String, Object> header =
@@ -37,6 +39,7 @@ public final class RequestDraft {
           "created", Baseline.NOW, "keyid", TestKey.AGENT.thumbprint(), "alg", "ed25519");
   public long now = Baseline.NOW;
   public boolean leftOpen;
+  public boolean effectUnknown;
   public TestKey issuer = TestKey.ISSUER;
   public TestKey presenter = TestKey.AGENT;
   public Function<String, byte[]> payloadBytes = Encodings::utf8;
@@ -130,6 +133,12 @@ public final class RequestDraft {
   @CanIgnoreReturnValue
   public RequestDraft body(String text) {
     return body(Encodings.utf8(text));
+  }
+
+  /** Makes it the close of its permit. */
+  @CanIgnoreReturnValue
+  public RequestDraft closing() {
+    return target(CLOSE_PATH).body("");
   }
 
   /** Makes the permit one for the action with this canonical form. */

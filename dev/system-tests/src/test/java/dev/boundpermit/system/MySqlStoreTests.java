@@ -11,7 +11,7 @@ import dev.boundpermit.fixtures.MySqlServer;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
-import dev.boundpermit.testkit.DurableStoreContract;
+import dev.boundpermit.testkit.ClosingStoreContract;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Repeat;
@@ -54,7 +54,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The contract, on a pool with the least helpful defaults, and what is particular to MySQL. */
 @NeedsServers
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class MySqlStoreTests extends DurableStoreContract {
+abstract class MySqlStoreTests extends ClosingStoreContract {
   private static final Response PAID = Response.json(201, "{\"transfer\":\"t-1\"}");
   private static final Response FAILED = Response.json(500, "{}");
   private static final Path SCRIPT =

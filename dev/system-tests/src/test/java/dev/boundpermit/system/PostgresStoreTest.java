@@ -11,7 +11,7 @@ import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.fixtures.PostgresServer;
-import dev.boundpermit.testkit.DurableStoreContract;
+import dev.boundpermit.testkit.ClosingStoreContract;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Repeat;
@@ -46,7 +46,7 @@ import org.postgresql.ds.PGSimpleDataSource;
  * The contract, on a pool with the least helpful defaults, and what is particular to PostgreSQL.
  */
 @NeedsServers
-class PostgresStoreTest extends DurableStoreContract {
+class PostgresStoreTest extends ClosingStoreContract {
   private static final Response PAID = Response.json(201, "{\"transfer\":\"t-1\"}");
   private static final Response FAILED = Response.json(500, "{}");
   private static PostgresServer server;

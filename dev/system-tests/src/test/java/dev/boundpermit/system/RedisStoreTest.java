@@ -8,7 +8,7 @@ import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.fixtures.RedisServer;
 import dev.boundpermit.redis.RedisConsumeStore;
-import dev.boundpermit.testkit.DurableStoreContract;
+import dev.boundpermit.testkit.ClosingStoreContract;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Reservations;
 import dev.boundpermit.verifier.Verified;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @NeedsServers
-class RedisStoreTest extends DurableStoreContract {
+class RedisStoreTest extends ClosingStoreContract {
   private static RedisServer server;
 
   private final Agent agent = new Agent();

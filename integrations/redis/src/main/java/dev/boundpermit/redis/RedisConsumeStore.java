@@ -87,6 +87,26 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
     durable.markRestored();
   }
 
+  @Override
+  public ReserveResult reserveToClose(Reservation reservation) {
+    return durable.reserveToClose(reservation);
+  }
+
+  @Override
+  public void markUnprotected() {
+    durable.markUnprotected();
+  }
+
+  @Override
+  public void markProtected() {
+    durable.markProtected();
+  }
+
+  @Override
+  public Optional<Instant> unprotectedUntil() {
+    return durable.unprotectedUntil();
+  }
+
   /** Closes the connection. From then on, requests are could-not-check. */
   @Override
   public void close() {

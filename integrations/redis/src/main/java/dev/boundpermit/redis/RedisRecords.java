@@ -43,7 +43,8 @@ final class RedisRecords implements DurableRecords {
             conditions.lostBy(),
             conditions.last().key(),
             conditions.last().expiresAt(),
-            reservation.readOnly());
+            reservation.readOnly(),
+            conditions.unprotectedBy());
     if (reply.size() < 2) {
       return reply.stream()
           .findFirst()
@@ -90,6 +91,16 @@ final class RedisRecords implements DurableRecords {
         };
     return new LossMarks(
         time(reply.get(1)), time(reply.get(2)), reply.get(3), newLoss, reply.get(4));
+  }
+
+  @Override
+  public long unprotectedThrough() {
+    return time(script.run("unprotected", "").get(0));
+  }
+
+  @Override
+  public void setUnprotectedThrough(long second) {
+    var unused = script.run("unprotected", "", second);
   }
 
   @Override

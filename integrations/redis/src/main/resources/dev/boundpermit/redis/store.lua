@@ -26,8 +26,8 @@ local function tag_replicas()
   end
 end
 
-local version, mark, created_at, lost_at, loss, history, was_replica = unpack(redis.call('HMGET', meta,
-  'format_version', 'purged_through', 'created_at', 'lost_at', 'loss', 'history', 'was_replica'))
+local version, mark, created_at, lost_at, loss, history, was_replica, unprotected = unpack(redis.call('HMGET', meta,
+  'format_version', 'purged_through', 'created_at', 'lost_at', 'loss', 'history', 'was_replica', 'unprotected_through'))
 
 if operation == 'open' and not version and ARGV[3] == 'true' then
   local now = ARGV[4]
@@ -38,8 +38,10 @@ if operation == 'open' and not version and ARGV[3] == 'true' then
   return {'created'}
 elseif operation == 'open' and version == '1' then
   -- The results that it has are added to the key bodies later, a few at a time.
+  -- Version 1 noted neither losses nor report-only nodes, so no earlier permit counts as never used.
   write_even_if_full()
-  redis.call('HSET', meta, 'format_version', '2', 'history', former_primary(), 'bodies_cursor', '0')
+  redis.call('HSET', meta, 'format_version', '2', 'history', former_primary(), 'bodies_cursor', '0',
+    'unprotected_through', ARGV[4])
   return {}
 elseif not version and (operation == 'reserve' or operation == 'marks') then
   return {}
@@ -117,7 +119,8 @@ local function list_migrated_bodies()
 end
 
 if operation == 'reserve' then
-  local reservation, expiry, keep_until, now, created_by, lost_by, last, last_expiry, read_only = unpack(ARGV, 3)
+  local reservation, expiry, keep_until, now, created_by, lost_by, last, last_expiry, read_only, unprotected_by =
+    unpack(ARGV, 3)
   purge(now, '8')
   if tonumber(expiry) <= purged_through then
     return {'purged'}
@@ -125,6 +128,7 @@ if operation == 'reserve' then
     return record(key)
   elseif (created_at and tonumber(created_at) > tonumber(created_by))
       or (lost_at and tonumber(lost_at) > tonumber(lost_by))
+      or (unprotected and tonumber(unprotected) > tonumber(unprotected_by))
       or not has(last, last_expiry) or is_promoted(former_primary()) then
     return {}
   end
@@ -156,6 +160,13 @@ elseif operation == 'lost' then
   local at = lost_at and tonumber(lost_at) > tonumber(ARGV[3]) and lost_at or ARGV[3]
   redis.call('HSET', meta, 'format_version', '2', 'lost_at', at, 'loss', ARGV[4], 'history', ARGV[5])
   redis.call('HDEL', meta, 'was_replica')
+elseif operation == 'unprotected' then
+  -- Sets the time if one is given, and answers it. A replica refuses the write, and so is never believed.
+  write_even_if_full()
+  if ARGV[3] and ARGV[3] ~= unprotected then
+    redis.call('HSET', meta, 'unprotected_through', ARGV[3])
+  end
+  return {ARGV[3] or unprotected or ''}
 elseif operation == 'complete' then
   write_even_if_full()
   local expiry, keep_until = times_of(key)

@@ -19,8 +19,8 @@ public final class Ruling {
 
   /**
    * Returns {@code verified}, {@code repeat}, {@code refused} or {@code could-not-check}; {@code
-   * exempt}; {@code unchecked} if it never reached the verifier, as with a body past the limit; or,
-   * in report-only mode, {@code would-pass}.
+   * close}, whatever its answer; {@code exempt}; {@code unchecked} if it never reached the
+   * verifier, as with a body past the limit; or, in report-only mode, {@code would-pass}.
    */
   public String outcome() {
     return result.outcome();
@@ -31,7 +31,10 @@ public final class Ruling {
     return result.step();
   }
 
-  /** Returns the refusal's reason, the dependency that did not answer, or why it went unchecked. */
+  /**
+   * Returns the refusal's reason, the dependency that did not answer, why it went unchecked, or the
+   * outcome with which a close was answered.
+   */
   public Optional<String> reason() {
     return result.reason();
   }

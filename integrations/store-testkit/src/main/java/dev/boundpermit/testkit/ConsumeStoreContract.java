@@ -60,6 +60,14 @@ public abstract class ConsumeStoreContract {
   }
 
   @Test
+  void aNewStoreClosesNoPermitThatIsOlderThanItself() {
+    ConsumeStore store = newStore();
+    Reservation close = claim("a").forClose().issuedAt(Instant.EPOCH, Duration.ZERO).build();
+    assertThat(store.reserveToClose(close)).isInstanceOf(ReserveResult.MaybeLost.class);
+    assertThat(store.find(close.key())).isEmpty();
+  }
+
+  @Test
   void aHealthCheckLeavesNoRecordAndChangesNone() {
     ConsumeStore store = newStore();
     Reservation open = claim("a").build();

@@ -7,7 +7,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
-class SqliteStoreContractTest extends DurableStoreContract {
+class SqliteStoreContractTest extends ClosingStoreContract {
   private JdbcConsumeStore store;
 
   @TempDir Path folder;

@@ -4,11 +4,13 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
+import dev.boundpermit.core.internal.http.CloseRequest;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.Reason;
 import dev.boundpermit.verifier.Refused;
+import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.internal.http.UnreadableRequest;
@@ -29,7 +31,8 @@ record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrig
     if (reportOnly) {
       LOG.log(
           Level.WARNING,
-          "REPORT ONLY: NOTHING IS PROTECTED. Requests with no permit, a bad one or a used one all reach the application.");
+          "REPORT ONLY: NOTHING IS PROTECTED. Requests with no permit, a bad one or a used one all reach the application."
+              + " No permit can be closed as never used until every node enforces, and you then run permit store protected.");
     }
   }
 
@@ -56,12 +59,22 @@ record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrig
       IncomingRequest source, Request request, @Nullable Verdict verdict, long startNanos) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
     Supplier<String> name = () -> quote(request.method() + ' ' + request.path()) + ": ";
-    if (verdict instanceof Refused refused) {
+    // A close has an outcome of its own, so that it does not count as a failed payment.
+    boolean isClose = CloseRequest.matches(request);
+    if (verdict instanceof Repeat closed && isClose) {
+      tell(
+          source,
+          Level.INFO,
+          () -> name.get() + closed,
+          new CheckResult("close", null, closed.completion().outcome().code(), elapsed)
+              .with(verdict));
+    } else if (verdict instanceof Refused refused) {
       tell(
           source,
           Level.INFO,
           () -> name.get() + refused + hints(request, refused),
-          new CheckResult("refused", refused.step(), refused.reason().code(), elapsed)
+          new CheckResult(
+                  isClose ? "close" : "refused", refused.step(), refused.reason().code(), elapsed)
               .with(verdict));
     } else if (verdict instanceof CouldNotCheck unchecked) {
       tell(
@@ -69,7 +82,7 @@ record GateReporter(List<GateListener> listeners, boolean reportOnly, PublicOrig
           Level.WARNING,
           () -> name.get() + unchecked,
           new CheckResult(
-                  "could-not-check",
+                  isClose ? "close" : "could-not-check",
                   unchecked.step().orElse(null),
                   unchecked.dependency().code(),
                   elapsed)

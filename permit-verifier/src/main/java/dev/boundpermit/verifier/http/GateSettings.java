@@ -151,7 +151,8 @@ public abstract class GateSettings<S extends GateSettings<S>> {
 
   /**
    * With true, <b>nothing is protected</b>: verdicts are only logged and told to listeners. No
-   * request is blocked, no permit used up, and there is no {@code Verified}. Default: false.
+   * request is blocked, no permit used up, and there is no {@code Verified}. The store is
+   * {@linkplain PermitVerifier#markUnprotected marked as unprotected}. Default: false.
    */
   @CanIgnoreReturnValue
   public final S reportOnly(boolean reportOnly) {
@@ -184,6 +185,9 @@ public abstract class GateSettings<S extends GateSettings<S>> {
             verifier.sizeLimits().storedResponseBytes());
     verifier.requireOfTrust(scope::requireProtected);
     GateReporter reporter = new GateReporter(List.copyOf(listeners), reportOnly, origin);
+    if (reportOnly) {
+      verifier.markUnprotected();
+    }
     reporter.announce();
     return new PermitGate(
         new BodyRules(

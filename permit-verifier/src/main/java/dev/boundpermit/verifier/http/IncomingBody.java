@@ -204,11 +204,13 @@ public final class IncomingBody implements AutoCloseable {
 
   private boolean resemblesOpenRoute() {
     return request.paths().stream()
-        .anyMatch(
-            path ->
-                rules
-                    .scope()
-                    .resemblesOpenRoute(request.head().method(), rules.origin().prefix() + path));
+            .anyMatch(
+                path ->
+                    rules
+                        .scope()
+                        .resemblesOpenRoute(
+                            request.head().method(), rules.origin().prefix() + path))
+        && !PermitGate.isClose(request);
   }
 
   private void readAll(BodySource source, BodyDeadline deadline) throws IOException {

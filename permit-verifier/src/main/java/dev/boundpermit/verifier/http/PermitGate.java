@@ -2,6 +2,7 @@ package dev.boundpermit.verifier.http;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.http.CloseRequest;
 import dev.boundpermit.verifier.CouldNotCheck;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Refused;
@@ -60,15 +61,21 @@ public final class PermitGate {
         : admission;
   }
 
-  /** Tells whether a request must come with a permit, unless its caller is exempt. */
+  /**
+   * Tells whether a request must come with a permit, unless its caller is exempt. It is also true
+   * of a close that has a permit, whichever paths are protected, since the gate answers that
+   * itself.
+   */
   public boolean needsPermit(IncomingRequest request) {
     return request.paths().stream()
         .anyMatch(
             path ->
-                rules
-                    .scope()
-                    .needsPermit(
-                        origin.prefix() + path, () -> origin.request(request.head(), new byte[0])));
+                (path.endsWith(CloseRequest.PATH_END) && isClose(request))
+                    || rules
+                        .scope()
+                        .needsPermit(
+                            origin.prefix() + path,
+                            () -> origin.request(request.head(), new byte[0])));
   }
 
   /** Tells whether the caller needs no permit, and if so tells the log and the listeners. */
@@ -94,7 +101,7 @@ public final class PermitGate {
     Verdict refusal = body.refusal();
     if (fault != null) {
       reporter.unreadable(request, fault);
-      return isReportOnly()
+      return isReportOnly() && !isClose(request)
           ? new Admission.Unchecked(body.stream(), body::close)
           : new Admission.Answered(fault.response(), true, body::close);
     } else if (refusal != null) {
@@ -103,12 +110,11 @@ public final class PermitGate {
     long start = System.nanoTime();
     Request signed = origin.request(request.head(), body.bytes());
     if (isReportOnly()) {
-      reporter.verdict(
-          request,
-          signed,
-          rules.verifier().firstFailure(signed, request.principal()).orElse(null),
-          start);
-      return new Admission.Unchecked(body.stream(), body::close);
+      Optional<Verdict> failure = rules.verifier().firstFailure(signed, request.principal());
+      reporter.verdict(request, signed, failure.orElse(null), start);
+      return isClose(request)
+          ? new Admission.Answered(responseTo(failure.orElseThrow()), false, body::close)
+          : new Admission.Unchecked(body.stream(), body::close);
     }
     Verdict verdict = rules.verifier().verify(signed, request.principal());
     reporter.verdict(request, signed, verdict, start);
@@ -177,6 +183,10 @@ public final class PermitGate {
     return origin.prefix();
   }
 
+  static boolean isClose(IncomingRequest request) {
+    return request.hasPermit() && CloseRequest.matches(request.head());
+  }
+
   private boolean isExempt(IncomingRequest request) {
     if (exempt == null || request.hasPermit()) {
       return false;
@@ -216,6 +226,8 @@ public final class PermitGate {
      *
      * @throws IllegalStateException if a route of the trust would need no permit, or a status has
      *     two meanings
+     * @throws dev.boundpermit.verifier.store.ConsumeStoreException in report-only mode, if the
+     *     store cannot be marked as unprotected
      */
     public PermitGate build() {
       return buildGate();

@@ -28,6 +28,16 @@ interface ConsumeDatabase extends DurableRecords {
     return run(table -> table.unsettled(afterKey, most));
   }
 
+  @Override
+  default long unprotectedThrough() {
+    return run(ReservationTable::unprotectedThrough);
+  }
+
+  @Override
+  default void setUnprotectedThrough(long second) {
+    var unused = run(table -> table.setUnprotectedThrough(second));
+  }
+
   /** Runs one statement durably. */
   <T> T run(TableOperation<T> work);
 

@@ -102,4 +102,39 @@ public interface ConsumeStore {
   default void markRestored() {
     throw new UnsupportedOperationException("this store keeps no mark of a restore");
   }
+
+  /**
+   * Does what {@link #reserve} does, for a {@linkplain Reservation#isClose close}. {@code Granted}
+   * lets the recipient sign that the permit was never used, so the third answer is stricter,
+   * however old the permit is. It is {@code MaybeLost} if the store's creation, its latest loss or
+   * {@link #unprotectedUntil} is in or after the second of {@link Reservation#issuedAt} less {@link
+   * Reservation#clockSkew}. By default it is always that.
+   */
+  default ReserveResult reserveToClose(Reservation reservation) {
+    return new ReserveResult.MaybeLost("this kind of store does not know that it has every record");
+  }
+
+  /**
+   * Records durably that some node acts without reserving, as in report-only mode. The mark holds
+   * for every node until {@link #markProtected}. A store that overrides {@link #reserveToClose}
+   * must keep it. By default this does nothing.
+   */
+  default void markUnprotected() {}
+
+  /**
+   * Records that nodes may have acted without reserving until now, and that none does any longer.
+   *
+   * @throws UnsupportedOperationException if the store keeps no such mark
+   */
+  default void markProtected() {
+    throw new UnsupportedOperationException("this store keeps no mark of unprotected nodes");
+  }
+
+  /**
+   * Returns the last second in which a node may have acted without reserving. That is {@link
+   * Instant#MAX} while the store is marked as unprotected, and empty if none is known to have.
+   */
+  default Optional<Instant> unprotectedUntil() {
+    return Optional.empty();
+  }
 }

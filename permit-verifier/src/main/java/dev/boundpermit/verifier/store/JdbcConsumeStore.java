@@ -99,6 +99,26 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     durable.markRestored();
   }
 
+  @Override
+  public ReserveResult reserveToClose(Reservation reservation) {
+    return durable.reserveToClose(reservation);
+  }
+
+  @Override
+  public void markUnprotected() {
+    durable.markUnprotected();
+  }
+
+  @Override
+  public void markProtected() {
+    durable.markProtected();
+  }
+
+  @Override
+  public Optional<Instant> unprotectedUntil() {
+    return durable.unprotectedUntil();
+  }
+
   /**
    * Closes the store, but not a data source of yours. From then on, requests are could-not-check.
    */

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * except {@link #issuedAt} and {@link #clockSkew}, which only decide whether it is granted.
  */
 public final class Reservation {
+  private static final String CLOSE = "close";
+
   private final String key;
   private final String issuer;
   private final String permitId;
@@ -71,6 +73,14 @@ public final class Reservation {
   /** Returns a hash of the permit, method, target and body, which tells a retry from a reuse. */
   public String fingerprint() {
     return fingerprint;
+  }
+
+  /**
+   * Tells whether a close made this record, and no request for an action. The fingerprint shows it,
+   * so a store has nothing more to keep.
+   */
+  public boolean isClose() {
+    return fingerprint.equals(CLOSE);
   }
 
   /** Returns the permit's {@code exp}. */
@@ -164,6 +174,12 @@ public final class Reservation {
     public Builder fingerprint(String fingerprint) {
       this.fingerprint = fingerprint;
       return this;
+    }
+
+    /** Sets the fingerprint of {@linkplain Reservation#isClose a close}, which no request has. */
+    @CanIgnoreReturnValue
+    public Builder forClose() {
+      return fingerprint(CLOSE);
     }
 
     /** Sets {@link Reservation#expiresAt}. */

@@ -53,7 +53,7 @@ record ReservationTable(Sql sql, boolean textIsBinary) {
   static final String MAY_GRANT =
       "format_version = "
           + VERSION
-          + " AND purged_through < ? AND created_at <= ? AND lost_at <= ? AND "
+          + " AND purged_through < ? AND created_at <= ? AND lost_at <= ? AND unprotected_through <= ? AND "
           + HAS_LAST_GRANT;
 
   private static final String BODIES_TO_DROP =
@@ -117,6 +117,7 @@ record ReservationTable(Sql sql, boolean textIsBinary) {
         reservation.expiresAt().getEpochSecond(),
         conditions.createdBy(),
         conditions.lostBy(),
+        conditions.unprotectedBy(),
         conditions.last().expiresAt(),
         conditions.last().key());
   }
@@ -171,6 +172,25 @@ record ReservationTable(Sql sql, boolean textIsBinary) {
     return sql.update(
             update, completion.outcome().code(), completion.encode(), keepUntil, keepUntil, key)
         == 1;
+  }
+
+  long unprotectedThrough() throws SQLException {
+    return sql.query(
+        "SELECT format_version, unprotected_through FROM boundpermit_store",
+        row -> {
+          version(row);
+          return row.getLong("unprotected_through");
+        });
+  }
+
+  /** Writes only a change. It fails on a later version, where it would have changed nothing. */
+  long setUnprotectedThrough(long second) throws SQLException {
+    sql.update(
+        "UPDATE boundpermit_store SET unprotected_through = ? WHERE format_version = ? AND unprotected_through <> ?",
+        second,
+        VERSION,
+        second);
+    return unprotectedThrough();
   }
 
   Optional<StoredReservation> find(String key) throws SQLException {

@@ -49,6 +49,9 @@ record SchemaSetup(boolean createTables, boolean forOperator, Clock clock) {
     sql.update(
         "UPDATE boundpermit_store SET created_at = ?",
         isNew ? clock.instant().getEpochSecond() : Long.MIN_VALUE);
+    if (isNew) {
+      sql.update("UPDATE boundpermit_store SET unprotected_through = ?", Long.MIN_VALUE);
+    }
     return isNew;
   }
 }

@@ -4,6 +4,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.core.internal.http.CloseRequest;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.TwinNames;
@@ -192,6 +193,9 @@ public final class ActionType {
       this.name = Names.nonEmpty("an action type's name", name);
       this.route = route;
       Route parsed = Route.parse(route);
+      if (CloseRequest.matches(parsed.method(), route)) {
+        throw new FormatException("the route " + quote(route) + " is reserved for closing permits");
+      }
       variables = parsed.variables();
       variables.forEach(this::claim);
       readOnly = readsByDefault(parsed);

@@ -30,7 +30,8 @@ CREATE TABLE IF NOT EXISTS boundpermit_store (
   created_at     BIGINT NOT NULL,
   lost_at        BIGINT NOT NULL DEFAULT -9223372036854775808,
   loss           BLOB,
-  history        BLOB)
+  history        BLOB,
+  unprotected_through BIGINT NOT NULL DEFAULT -9223372036854775808)
   ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
 -- The row comes last, and marks the tables as whole. The first verifier sets its history.

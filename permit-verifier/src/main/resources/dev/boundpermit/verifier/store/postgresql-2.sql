@@ -38,9 +38,12 @@ ALTER TABLE boundpermit_store
   ADD created_at BIGINT NOT NULL DEFAULT -9223372036854775808,
   ADD lost_at    BIGINT NOT NULL DEFAULT -9223372036854775808,
   ADD loss       TEXT NOT NULL DEFAULT '',
-  ADD history    TEXT NOT NULL DEFAULT '';
+  ADD history    TEXT NOT NULL DEFAULT '',
+  ADD unprotected_through BIGINT NOT NULL DEFAULT -9223372036854775808;
 
-UPDATE boundpermit_store SET format_version = 2, history = boundpermit_history();
+-- Version 1 noted neither losses nor report-only nodes, so no earlier permit counts as never used.
+UPDATE boundpermit_store SET format_version = 2, history = boundpermit_history(),
+  unprotected_through = floor(extract(epoch FROM clock_timestamp()));
 
 -- A store that never held a record is a new one.
 UPDATE boundpermit_store SET created_at = floor(extract(epoch FROM clock_timestamp()))

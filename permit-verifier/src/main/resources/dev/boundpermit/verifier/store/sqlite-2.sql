@@ -14,9 +14,12 @@ CREATE INDEX boundpermit_with_body ON boundpermit_reservation (expires_at)
 ALTER TABLE boundpermit_store ADD created_at INTEGER NOT NULL DEFAULT -9223372036854775808;
 ALTER TABLE boundpermit_store ADD lost_at INTEGER NOT NULL DEFAULT -9223372036854775808;
 ALTER TABLE boundpermit_store ADD loss TEXT NOT NULL DEFAULT '';
+ALTER TABLE boundpermit_store ADD unprotected_through INTEGER NOT NULL DEFAULT -9223372036854775808;
 ALTER TABLE boundpermit_store ADD has_last_file BOOLEAN NOT NULL DEFAULT FALSE;
 
-UPDATE boundpermit_store SET format_version = 2;
+-- Version 1 noted neither losses nor report-only nodes, so no earlier permit counts as never used.
+UPDATE boundpermit_store
+  SET format_version = 2, unprotected_through = CAST(strftime('%s', 'now') AS INTEGER);
 
 -- A store that never held a record is a new one.
 UPDATE boundpermit_store SET created_at = CAST(strftime('%s', 'now') AS INTEGER)

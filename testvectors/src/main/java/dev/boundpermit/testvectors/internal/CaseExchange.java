@@ -15,22 +15,24 @@ import java.util.Map;
 /**
  * One request of a case.
  *
- * @param leftOpen whether a verified request's reservation stays open
+ * @param then what becomes of a verified request
  */
-record CaseExchange(Instant now, Request request, SimulatedDependencies world, boolean leftOpen) {
+record CaseExchange(Instant now, Request request, SimulatedDependencies world, String then) {
   static CaseExchange read(CaseObject json) {
     return new CaseExchange(
         Instant.ofEpochSecond(json.integer("now")),
         request(json.object("request")),
         SimulatedDependencies.read(
             json.has("world") ? json.object("world") : new CaseObject("world", Map.of())),
-        json.choice("then", "effected", "open").equals("open"));
+        json.choice("then", "effected", "effect-unknown", "open"));
   }
 
   Verdict run(Trust trust, ConsumeStore store) {
     Verdict verdict =
         world.around(PermitVerifier.builder().trust(trust), store, now).verify(request);
-    if (verdict instanceof Verified verified && !leftOpen) {
+    if (verdict instanceof Verified verified && then.equals("effect-unknown")) {
+      verified.effectUnknown(Response.json(504, "{}"));
+    } else if (verdict instanceof Verified verified && !then.equals("open")) {
       verified.effected("conformance", Response.json(200, "{}"));
     }
     return verdict;

@@ -5,6 +5,7 @@ import dev.boundpermit.verifier.Step;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A row of the table of grades: the step at which a case first expects something other than
@@ -35,7 +36,8 @@ record GradeRow(int order, String name) {
         for (Step step : Step.values()) {
           if (BigInteger.valueOf(step.number()).equals(expect.get("step"))
               || step == DEPENDENCIES.get(String.valueOf(expect.get("dependency")))
-              || (step == Step.CONSUME && "repeat".equals(expect.get("status")))) {
+              || (step == Step.CONSUME
+                  && Set.of("repeat", "closed").contains(String.valueOf(expect.get("status"))))) {
             return new GradeRow(step.number(), step.number() + " " + Text.lowerAscii(step.name()));
           }
         }

@@ -15,7 +15,13 @@ public final class Results {
   public static Map<String, Object> of(Verdict verdict) {
     return verdict.fold(
         verified -> status("verified"),
-        repeat -> status("repeat"),
+        repeat -> {
+          Map<String, Object> result = status(repeat.isClose() ? "closed" : "repeat");
+          if (repeat.isClose()) {
+            result.put("outcome", repeat.completion().outcome().code());
+          }
+          return result;
+        },
         refused -> {
           Map<String, Object> result = status("refused");
           result.put("step", BigInteger.valueOf(refused.step().number()));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.verifier.Fetch;
 import dev.boundpermit.verifier.MandateRuling;
 import dev.boundpermit.verifier.PermitVerifier;
@@ -31,14 +32,18 @@ record SimulatedDependencies(
     List<Consumer<PermitVerifier.Builder>> hooks,
     boolean storeDown,
     boolean purge,
-    long policySeconds) {
+    long policySeconds,
+    Instant wholeSince) {
+  /** No result shows a token, so any key serves. */
+  private static final SigningKey CONFIRMATION_KEY = SigningKey.generate();
+
   static SimulatedDependencies read(CaseObject json) {
     List<Consumer<PermitVerifier.Builder>> hooks = new ArrayList<>();
     Map<String, String> served = new HashMap<>();
     hooks.add(verifier -> verifier.fetcher(fetch -> answer(served, fetch)));
     for (String name : json.values().keySet()) {
       switch (name) {
-        case "store", "local_policy_seconds" -> {}
+        case "store", "store_whole_since", "local_policy_seconds" -> {}
         case "status_lists" -> serve(json.object(name), CaseObject::string, served);
         case "key_sets" ->
             serve(
@@ -56,7 +61,10 @@ record SimulatedDependencies(
         hooks,
         store.equals("down"),
         store.equals("purged"),
-        json.has("local_policy_seconds") ? json.integer("local_policy_seconds") : 0);
+        json.has("local_policy_seconds") ? json.integer("local_policy_seconds") : 0,
+        json.has("store_whole_since")
+            ? Instant.ofEpochSecond(json.integer("store_whole_since"))
+            : Instant.MIN);
   }
 
   PermitVerifier around(PermitVerifier.Builder verifier, ConsumeStore store, Instant now) {
@@ -74,7 +82,10 @@ record SimulatedDependencies(
           });
     }
     hooks.forEach(hook -> hook.accept(verifier));
-    return verifier.store(storeDown ? new DownStore() : store).build();
+    return verifier
+        .store(storeDown ? new DownStore() : new AgedStore(store, wholeSince))
+        .confirmationKey(CONFIRMATION_KEY)
+        .build();
   }
 
   private static Consumer<PermitVerifier.Builder> policy(String answer) {

@@ -47,7 +47,18 @@ public final class AuditEvents {
       events.add(ofRule(context, at, result, mode));
     }
     Map<String, @Nullable Object> event =
-        verificationEvent(at, context.id, context.trust.version(), mode, summary);
+        verificationEvent(
+            at,
+            context.id,
+            context.isClose ? "close" : "verify",
+            context.trust.version(),
+            mode,
+            summary);
+    if (context.closedAs != null) {
+      event.put("outcome", "closed");
+      event.put("reason", context.closedAs.outcome().code());
+      context.closedAs.confirmation().ifPresent(token -> event.put("confirmation", token));
+    }
     if (context.token != null) {
       // Until step 2 has passed, anyone could have written these claims.
       boolean signed = context.signed != null;
@@ -82,7 +93,7 @@ public final class AuditEvents {
   static AuditEvent ofUnlogged(
       Instant at, String trustVersion, Mode mode, VerdictSummary summary, long count) {
     Map<String, @Nullable Object> event =
-        verificationEvent(at, UUID.randomUUID().toString(), trustVersion, mode, summary);
+        verificationEvent(at, UUID.randomUUID().toString(), "verify", trustVersion, mode, summary);
     event.put("count", count);
     return AuditEvent.of(event);
   }
@@ -136,9 +147,14 @@ public final class AuditEvents {
   }
 
   private static Map<String, @Nullable Object> verificationEvent(
-      Instant at, String id, String trustVersion, Mode mode, VerdictSummary summary) {
+      Instant at,
+      String id,
+      String hookPoint,
+      String trustVersion,
+      Mode mode,
+      VerdictSummary summary) {
     Map<String, @Nullable Object> event =
-        newEvent(at, id, "verify", RuleLabel.RESERVED + "verify", "1");
+        newEvent(at, id, hookPoint, RuleLabel.RESERVED + hookPoint, "1");
     putResult(event, mode, summary.reason() != null, summary.status().equals("could-not-check"));
     event.put("outcome", summary.status());
     if (summary.step() != 0) {

@@ -1,6 +1,8 @@
 package dev.boundpermit.verifier.internal.context;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.CloseRequest;
+import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.trust.Trust;
 import java.security.Principal;
 import java.time.Instant;
@@ -22,6 +24,8 @@ public final class VerificationContext {
   /** Identifies this delivery of the request, in its audit events and in its reservation. */
   public final String id;
 
+  public final boolean isClose;
+
   public final List<RuleResult> ruleResults = new ArrayList<>();
 
   /** What key sets, status lists and hooks answered, if the request is being recorded. */
@@ -34,12 +38,16 @@ public final class VerificationContext {
   public @Nullable SignedRequest signedRequest;
   public @Nullable MatchedCall call;
 
+  /** The result with which a close was answered. */
+  public @Nullable Completion closedAs;
+
   public VerificationContext(
       Request request, @Nullable Principal principal, Trust trust, String id) {
     this.request = request;
     this.principal = principal;
     this.trust = trust;
     this.id = id;
+    isClose = CloseRequest.matches(request);
   }
 
   /** Until step 8 has passed, anyone could have sent it. */

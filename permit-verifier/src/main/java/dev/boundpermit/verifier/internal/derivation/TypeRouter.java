@@ -3,6 +3,8 @@ package dev.boundpermit.verifier.internal.derivation;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.CloseRequest;
+import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.verifier.internal.action.RawPath;
 import dev.boundpermit.verifier.internal.action.Route;
 import dev.boundpermit.verifier.internal.action.RouteTable;
@@ -31,8 +33,13 @@ public final class TypeRouter {
     return table.resembling(RawPath.segments(request.path()));
   }
 
-  /** Throws a {@code FormatException} for a path on which routers could disagree. */
+  /**
+   * Throws a {@code FormatException} for a path on which routers could disagree, and for a close.
+   */
   public Optional<Match> match(Request request) {
+    if (CloseRequest.matches(request)) {
+      throw new FormatException("a POST to this path closes a permit, and is never an action");
+    }
     List<String> path = RawPath.segments(request.path());
     return table
         .find(request.method(), path)

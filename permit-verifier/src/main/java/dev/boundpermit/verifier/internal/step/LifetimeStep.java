@@ -31,6 +31,15 @@ public final class LifetimeStep {
   }
 
   public Lifetime check(SignedPermit permit, long now) throws StepFailure {
+    return check(permit, now, now - skew);
+  }
+
+  /** Does the same, but accepts a permit that expired at any time since 1970. */
+  public Lifetime checkForClose(SignedPermit permit, long now) throws StepFailure {
+    return check(permit, now, 0);
+  }
+
+  private Lifetime check(SignedPermit permit, long now, long earliestEnd) throws StepFailure {
     BigInteger issuedAt = time(permit, "iat");
     BigInteger notBefore = time(permit, "nbf");
     BigInteger expiresAt = time(permit, "exp");
@@ -53,7 +62,6 @@ public final class LifetimeStep {
           "iat and nbf up to " + expiresAt,
           start.toString());
     }
-    long earliestEnd = now - skew;
     if (expiresAt.compareTo(BigInteger.valueOf(earliestEnd)) < 0) {
       throw StepFailure.refused(
           Step.LIFETIME,

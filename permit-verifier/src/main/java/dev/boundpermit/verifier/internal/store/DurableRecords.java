@@ -21,9 +21,10 @@ public interface DurableRecords {
    *
    * @param createdBy the store was created no later than this
    * @param lostBy its latest loss was no later than this
+   * @param unprotectedBy no node has acted without reserving later than this
    * @param last this record is still there, or was purged
    */
-  record Conditions(long createdBy, long lostBy, LastGrant last) {}
+  record Conditions(long createdBy, long lostBy, long unprotectedBy, LastGrant last) {}
 
   /**
    * What a store knows of its own past. A time that it does not have is {@code Long.MIN_VALUE}.
@@ -58,6 +59,12 @@ public interface DurableRecords {
 
   /** Removes at most this many records that are due, and returns how many it removed. */
   int purge(Instant now, int most);
+
+  /** Returns the last second in which a node may have acted without reserving. */
+  long unprotectedThrough();
+
+  /** Sets that second. It is {@code Long.MAX_VALUE} while such a node may be running. */
+  void setUnprotectedThrough(long second);
 
   /** Records a loss, and takes this history for the store's own. The time never goes back. */
   void markLost(long at, String loss, String history);

@@ -17,6 +17,7 @@ import java.util.Optional;
 public final class DurableStore {
   private final DurableRecords records;
   private final Duration retention;
+  private final Clock clock;
   private final LossGuard guard;
   private final Maintenance maintenance;
 
@@ -26,6 +27,7 @@ public final class DurableStore {
   DurableStore(DurableRecords records, Duration retention, Clock clock, boolean isFirstStart) {
     this.records = records;
     this.retention = retention;
+    this.clock = clock;
     guard = new LossGuard(records, clock, isFirstStart);
     maintenance = new Maintenance(clock, this::maintain);
   }
@@ -54,7 +56,9 @@ public final class DurableStore {
   }
 
   public ReserveResult reserve(Reservation reservation) {
-    maintenance.follow(reservation);
+    if (!reservation.isClose()) {
+      maintenance.follow(reservation);
+    }
     long retained = reservation.reservedAt().plus(retention).getEpochSecond();
     return guard.reserve(reservation, Math.max(reservation.keepUntil().getEpochSecond(), retained));
   }
@@ -79,6 +83,29 @@ public final class DurableStore {
 
   public void markRestored() {
     guard.markRestored();
+  }
+
+  /** Does what {@code ConsumeStore.reserveToClose} says. */
+  public ReserveResult reserveToClose(Reservation reservation) {
+    if (!reservation.isClose()) {
+      throw new IllegalArgumentException("the reservation is not that of a close");
+    }
+    return reserve(reservation);
+  }
+
+  public void markUnprotected() {
+    records.setUnprotectedThrough(Long.MAX_VALUE);
+  }
+
+  public void markProtected() {
+    records.setUnprotectedThrough(LossGuard.timeOfLoss(clock));
+  }
+
+  public Optional<Instant> unprotectedUntil() {
+    long second = records.unprotectedThrough();
+    return second == Long.MIN_VALUE
+        ? Optional.empty()
+        : Optional.of(second == Long.MAX_VALUE ? Instant.MAX : Instant.ofEpochSecond(second));
   }
 
   /** Does what {@code ConsumeStore.purge} says, this many records at a time. */

@@ -85,18 +85,24 @@ public final class LossGuard {
   }
 
   private Conditions conditionsOf(Reservation reservation) {
-    if (reservation.issuedAt().isEmpty() || Maintenance.isSimulated(reservation, clock)) {
-      return new Conditions(Long.MAX_VALUE, Long.MAX_VALUE, requireNonNull(last.get()));
+    // A close may be of any age, so its age is no sign of a test's clock.
+    if (!reservation.isClose()
+        && (reservation.issuedAt().isEmpty() || Maintenance.isSimulated(reservation, clock))) {
+      return new Conditions(
+          Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, requireNonNull(last.get()));
     }
-    long issuedAt = reservation.issuedAt().get().getEpochSecond();
+    long issuedAt = reservation.issuedAt().orElseThrow().getEpochSecond();
     // Step 4 accepts a permit from the skew before its issue, so it was not used until after this.
     long unusedThrough = issuedAt - reservation.clockSkew().toSeconds() - 1;
     boolean isIssuerAhead = issuedAt > reservation.reservedAt().getEpochSecond() + ROUNDING;
     // The skew is allowed for only if the issuer's clock is seen to be ahead. Otherwise every new
-    // store would refuse all permits for a minute.
-    long createdBy = isIssuerAhead ? unusedThrough : issuedAt;
+    // store would refuse all permits for a minute. A close can afford that.
+    long createdBy = isIssuerAhead || reservation.isClose() ? unusedThrough : issuedAt;
     return new Conditions(
-        isFirstStart ? Long.MAX_VALUE : createdBy, unusedThrough, requireNonNull(last.get()));
+        isFirstStart ? Long.MAX_VALUE : createdBy,
+        unusedThrough,
+        reservation.isClose() ? unusedThrough : Long.MAX_VALUE,
+        requireNonNull(last.get()));
   }
 
   /** Says why a permit was not granted; empty if that reason no longer holds. */
@@ -107,7 +113,9 @@ public final class LossGuard {
     if (marks.lostAt() > conditions.lostBy()) {
       return maybeLost(reservation, marks.lostAt(), marks.loss(), marks.lostAt() + skew + 1);
     } else if (created <= conditions.createdBy()) {
-      return Optional.empty();
+      return reservation.isClose() ? explainUnprotected(reservation, conditions) : Optional.empty();
+    } else if (reservation.isClose()) {
+      return maybeLost(reservation, created, "the store was created", created + skew + 1);
     } else if (created > reservation.issuedAt().orElseThrow().getEpochSecond()) {
       return maybeLost(reservation, created, "the store was created", created);
     }
@@ -115,6 +123,20 @@ public final class LossGuard {
     // up.
     markLost(created, ISSUER_AHEAD, marks);
     return maybeLost(reservation, created, ISSUER_AHEAD, created + skew + 1);
+  }
+
+  private Optional<ReserveResult> explainUnprotected(
+      Reservation reservation, Conditions conditions) {
+    long through = records.unprotectedThrough();
+    if (through == Long.MAX_VALUE) {
+      return Optional.of(
+          new ReserveResult.MaybeLost(
+              "a report-only or unchecked node may be running; once none is, run permit store protected"));
+    }
+    long acceptedFrom = through + reservation.clockSkew().toSeconds() + 1;
+    return through > conditions.unprotectedBy()
+        ? maybeLost(reservation, through, "every node was first known to enforce", acceptedFrom)
+        : Optional.empty();
   }
 
   private void markLost(long at, String loss, LossMarks marks) {
@@ -149,7 +171,8 @@ public final class LossGuard {
                 + Instant.ofEpochSecond(at)
                 + ", when "
                 + event
-                + "; it accepts permits issued from "
+                + (reservation.isClose() ? "; it closes" : "; it accepts")
+                + " permits issued from "
                 + Instant.ofEpochSecond(acceptedFrom)));
   }
 }

@@ -1,0 +1,45 @@
+package dev.boundpermit.verifier.internal.store;
+
+import java.time.Clock;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Keeps a store marked as having a node that acts without reserving. The mark has no expiry, since
+ * such a node goes on acting while it cannot reach the store. It is set again every few seconds, in
+ * case the store was replaced or an operator cleared it too early.
+ */
+public final class UnprotectedMark {
+  private final Runnable write;
+  private final Maintenance renewal;
+  private final AtomicBoolean isKept = new AtomicBoolean();
+
+  public UnprotectedMark(Runnable write) {
+    this.write = write;
+    renewal = new Maintenance(Clock.systemUTC(), now -> write.run());
+  }
+
+  /** Sets the mark and keeps it, or throws what the store throws and does neither. */
+  public void set() {
+    write.run();
+    if (isKept.compareAndSet(false, true)) {
+      renewal.start();
+    }
+  }
+
+  /** Does the same for a caller that cannot fail, and that comes with every request. */
+  public void setWhenPossible() {
+    if (isKept.compareAndSet(false, true)) {
+      renewal.start();
+      try {
+        write.run();
+      } catch (RuntimeException storeIsDown) {
+        // The renewal tries again, and logs its failure.
+      }
+    }
+  }
+
+  /** Leaves the mark as it is, for an operator to clear. */
+  public void stopRenewing() {
+    renewal.stop();
+  }
+}
