@@ -25,6 +25,11 @@ final class Commands {
     all.put("verify", () -> new VerifyCommand(terminal));
     all.put("inspect", () -> new InspectCommand(terminal));
     all.put("serve", () -> new ServeCommand(terminal));
+    all.put(
+        "mcp",
+        () ->
+            new CommandLine(new McpCommand(terminal))
+                .addSubcommand(new McpPoliciesCommand(terminal)));
     all.put("revoke", () -> new RevokeCommand(terminal));
     all.put(
         "status",

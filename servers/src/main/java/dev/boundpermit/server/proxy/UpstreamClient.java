@@ -23,9 +23,9 @@ import org.eclipse.jetty.io.SocketChannelEndPoint;
 
 /** Jetty's client, set up to send a request as given and once, and to leave its answer as it is. */
 @SuppressWarnings("try") // The server stops it; nothing closes it as a resource.
-final class UpstreamClient extends HttpClient {
+public final class UpstreamClient extends HttpClient {
   /** Each has connections of its own, so that open routes cannot take those of actions. */
-  enum Pool {
+  public enum Pool {
     /**
      * A new connection for each action. A used one may be closing at that moment, and the action's
      * effect would then be unknown.
@@ -43,7 +43,7 @@ final class UpstreamClient extends HttpClient {
   /** Never reached, so that no request waits for another's connection. */
   private static final int MOST_CONNECTIONS = OpenExchanges.LIMIT + ProxyServer.THREADS;
 
-  UpstreamClient(Duration connectTimeout) {
+  public UpstreamClient(Duration connectTimeout) {
     super(transport());
     setFollowRedirects(false);
     setHttpCookieStore(new HttpCookieStore.Empty());
