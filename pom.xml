@@ -31,6 +31,8 @@
     <module>dev/fixtures</module>
     <module>integrations/jakarta-rest</module>
     <module>integrations/spring-test</module>
+    <module>integrations/spring-ai</module>
+    <module>integrations/langchain4j</module>
     <module>integrations/bom</module>
     <module>servers</module>
     <module>permit-cli</module>

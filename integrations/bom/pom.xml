@@ -71,6 +71,21 @@
         <artifactId>permit-store-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-spring-ai</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.boundpermit</groupId>
+        <artifactId>permit-langchain4j</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

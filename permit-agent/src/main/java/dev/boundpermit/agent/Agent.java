@@ -38,12 +38,14 @@ import org.jspecify.annotations.Nullable;
  * time. The <i>journal</i> is the record of calls that makes this possible.
  */
 public final class Agent implements AutoCloseable {
+  private final DeciderClient client;
   private final Journal journal;
   private final Recipients recipients;
   private final Routine routine;
   private final Settler settler;
 
   private Agent(Builder settings, DeciderConnection decider, CallTable table) {
+    client = new DeciderClient(decider);
     recipients =
         new Recipients(
             settings.key, settings.apis, settings.client, settings.apiTimeout, settings.clock);
@@ -61,6 +63,15 @@ public final class Agent implements AutoCloseable {
   /** Starts an agent. It needs a decider, and a choice of where its journal is kept. */
   public static Builder builder() {
     return new Builder();
+  }
+
+  /**
+   * Asks the decider for the policies under which this agent may ask.
+   *
+   * @throws AgentException if the decider gives no answer
+   */
+  public AgentPolicies policies() throws InterruptedException {
+    return client.policies();
   }
 
   /**

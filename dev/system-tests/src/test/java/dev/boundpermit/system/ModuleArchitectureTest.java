@@ -23,10 +23,11 @@ class ModuleArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "core, core issuer verifier decider servlet redis testkit server testvectors cli fixtures",
-    "issuer, issuer decider server testvectors cli fixtures",
+    "core, core issuer verifier decider agent servlet redis testkit server testvectors cli fixtures",
+    "issuer, issuer decider agent server testvectors cli fixtures",
     "verifier, verifier servlet redis testkit server testvectors cli fixtures",
-    "decider, decider server cli",
+    "decider, decider agent server cli",
+    "agent, agent server cli",
     "servlet, servlet server cli",
     "server, server cli",
     "cli, cli"
