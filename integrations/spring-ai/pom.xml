@@ -48,6 +48,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.boundpermit</groupId>
       <artifactId>permit-decider</artifactId>
       <scope>test</scope>
@@ -79,4 +85,20 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Spring AI 1 does not run on Boot 4. -->
+    <profile>
+      <id>spring-ai-2</id>
+      <activation>
+        <property>
+          <name>spring-boot.version</name>
+          <value>4.2.0</value>
+        </property>
+      </activation>
+      <properties>
+        <spring-ai.version>2.0.2</spring-ai.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>
