@@ -23,6 +23,7 @@ final class Commands {
     all.put("mint", () -> new MintCommand(terminal));
     all.put("sign", () -> new SignCommand(terminal));
     all.put("verify", () -> new VerifyCommand(terminal));
+    all.put("close", () -> new CloseCommand(terminal));
     all.put("inspect", () -> new InspectCommand(terminal));
     all.put("serve", () -> new ServeCommand(terminal));
     all.put(

@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.boundpermit.core.Request;
+import dev.boundpermit.core.internal.http.CloseRequest;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.testvectors.internal.Results;
 import dev.boundpermit.verifier.CouldNotCheck;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * @param durable whether step 13 ran against a store that remembers
  */
 record VerdictReport(Verdict verdict, Request request, boolean durable) {
+  private static final Set<Step> NOT_FOR_A_CLOSE =
+      Set.of(Step.SCOPE, Step.CURRENTNESS, Step.MANDATE, Step.POLICY);
+
   Map<String, @Nullable Object> json() {
     Map<String, @Nullable Object> json = new LinkedHashMap<>(Results.of(verdict));
     json.put("consumed", durable && verdict instanceof Verified);
@@ -57,7 +62,9 @@ record VerdictReport(Verdict verdict, Request request, boolean durable) {
             repeat -> Optional.of(Step.CONSUME),
             refused -> Optional.of(refused.step()),
             CouldNotCheck::step);
-    if (last.isEmpty() || step.compareTo(last.get()) > 0) {
+    if (last.isEmpty()
+        || step.compareTo(last.get()) > 0
+        || (CloseRequest.matches(request) && NOT_FOR_A_CLOSE.contains(step))) {
       return "not run";
     } else if (step != last.get()) {
       return "ok";

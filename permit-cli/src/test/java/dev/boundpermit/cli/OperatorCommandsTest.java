@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -56,6 +57,28 @@ class OperatorCommandsTest {
   @AfterEach
   void close() {
     store.close();
+  }
+
+  @Test
+  void aCloseIsShownAsOneAndTheStoreIsMarkedUnprotectedAndProtected() {
+    Instant later = Instant.now().plusSeconds(5);
+    store.reserveToClose(
+        Reservation.builder("bank", "closed")
+            .forClose()
+            .issuedAt(later, Duration.ZERO)
+            .reservedAt(later)
+            .expiresAt(later)
+            .build());
+    assertThat(store("list").result().lines().filter(line -> line.contains("(a close")))
+        .singleElement()
+        .asString()
+        .contains("\"closed\"");
+    assertThat(store("show", "bank", "closed").result()).containsPattern("close: +true");
+
+    assertThat(store("unprotected").result()).contains("unprotected");
+    assertThat(store.unprotectedUntil()).contains(Instant.MAX);
+    assertThat(store("protected").result()).contains("as protected");
+    assertThat(store.unprotectedUntil().orElseThrow()).isBeforeOrEqualTo(Instant.now());
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.boundpermit.verifier;
 
+import dev.boundpermit.core.internal.http.CloseRequest;
 import dev.boundpermit.verifier.internal.context.Lifetime;
 import dev.boundpermit.verifier.internal.context.Lookups;
 import dev.boundpermit.verifier.internal.context.PresentedPermit;
@@ -132,6 +133,7 @@ final class Steps {
 
   private long begin(VerificationContext context) {
     context.at = clock.instant();
+    context.isClose = CloseRequest.matches(context.request);
     return context.at.getEpochSecond();
   }
 

@@ -106,6 +106,9 @@ abstract class StoreLossFixture {
 
   /** Checks a store that holds a sample which the first release wrote. */
   static void assertMigrated(ConsumeStore store) {
+    // Version 1 cannot show that an earlier permit was never used.
+    assertThat(store.unprotectedUntil().orElseThrow())
+        .isBetween(Instant.now().minusSeconds(3600), Instant.now());
     Instant then = Instant.ofEpochSecond(1_790_000_000);
     assertThat(store.reserve(claim("open", then).build())).isEqualTo(new ReserveResult.Open("f"));
     assertThat(store.reserve(claim("purged", then.minusSeconds(100_000)).build()))

@@ -1,7 +1,6 @@
 package dev.boundpermit.verifier.internal.context;
 
 import dev.boundpermit.core.Request;
-import dev.boundpermit.core.internal.http.CloseRequest;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.trust.Trust;
 import java.security.Principal;
@@ -24,14 +23,13 @@ public final class VerificationContext {
   /** Identifies this delivery of the request, in its audit events and in its reservation. */
   public final String id;
 
-  public final boolean isClose;
-
   public final List<RuleResult> ruleResults = new ArrayList<>();
 
   /** What key sets, status lists and hooks answered, if the request is being recorded. */
   public final Map<String, @Nullable Object> answers = new LinkedHashMap<>();
 
   public @Nullable Instant at;
+  public boolean isClose;
   public @Nullable PermitToken token;
   public @Nullable SignedPermit signed;
   public @Nullable RequestContent content;
@@ -47,7 +45,6 @@ public final class VerificationContext {
     this.principal = principal;
     this.trust = trust;
     this.id = id;
-    isClose = CloseRequest.matches(request);
   }
 
   /** Until step 8 has passed, anyone could have sent it. */
