@@ -353,6 +353,7 @@ class PermitToolsTest {
   }
 
   @Test
+  @SuppressWarnings("try") // The client declares that closing it may throw anything.
   void anMcpToolIsDecidedAndIsWithdrawnWhenItsDefinitionChanges() throws Exception {
     try (PayingMcpServer server = new PayingMcpServer();
         McpClient mcp = mcpClient(server, Duration.ofMinutes(1))) {
@@ -374,6 +375,7 @@ class PermitToolsTest {
   }
 
   @Test
+  @SuppressWarnings("try") // The client declares that closing it may throw anything.
   void anMcpTimeoutIsInDoubtAlthoughTheClientAnswersAsForASuccess() throws Exception {
     try (PayingMcpServer server = new PayingMcpServer();
         McpClient mcp = mcpClient(server, Duration.ofMillis(50))) {
