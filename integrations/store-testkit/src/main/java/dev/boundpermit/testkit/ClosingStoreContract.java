@@ -93,7 +93,8 @@ public abstract class ClosingStoreContract extends DurableStoreContract {
     Instant issuedAt = afterTheSkew();
     Reservation paid = request("paid", issuedAt);
     assertThat(store.reserve(paid)).isInstanceOf(Granted.class);
-    store.complete(paid.key(), Completion.effected("t-1", Response.json(201, "{}")));
+    assertThat(store.complete(paid.key(), Completion.effected("t-1", Response.json(201, "{}"))))
+        .isTrue();
     assertThat(store.purge(issuedAt.plus(Duration.ofDays(3660)))).isEqualTo(1);
     assertThat(store.reserveToClose(close("paid", issuedAt))).isInstanceOf(Purged.class);
     assertThat(store.find(paid.key())).isEmpty();
