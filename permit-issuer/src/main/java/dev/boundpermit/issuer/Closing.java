@@ -53,7 +53,11 @@ public final class Closing {
     try {
       // It may be about any delivery of the permit, of which a restarted agent knows nothing.
       Confirmation confirmation = verifier.verifyForPermit(String.join(",", tokens), permit);
-      return new Closing(outcomeOf(confirmation), confirmation, confirmation.toString());
+      String detail =
+          confirmation.showsNoEffect()
+              ? "the permit is used up, and nothing was done"
+              : confirmation.toString();
+      return new Closing(outcomeOf(confirmation), confirmation, detail);
     } catch (ConfirmationException e) {
       return new Closing(Outcome.UNKNOWN, null, "the confirmation is not valid: " + e.getMessage());
     }
