@@ -31,6 +31,14 @@ final class Commands {
         () ->
             new CommandLine(new McpCommand(terminal))
                 .addSubcommand(new McpPoliciesCommand(terminal)));
+    all.put("agent", () -> new SidecarCommand(terminal));
+    all.put(
+        "calls",
+        () ->
+            group(
+                "Shows and settles the calls in an agent's journal.",
+                new CallCommands.Listing(terminal),
+                new CallCommands.Forget(terminal)));
     all.put("revoke", () -> new RevokeCommand(terminal));
     all.put(
         "status",

@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.boundpermit.agent.AgentException;
 import dev.boundpermit.core.internal.text.PrivateKeyText;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.SigningException;
@@ -35,7 +36,7 @@ import picocli.CommandLine.Command;
 public final class Main {
   private static final String CORRETTO = "boundpermit.corretto";
   private static final Set<String> BUSY =
-      Set.of("serve", "audit", "replay", "conformance", "decider", "--version", "-V");
+      Set.of("serve", "agent", "audit", "replay", "conformance", "decider", "--version", "-V");
   private static final Set<String> VARIABLES =
       Set.of("PERMIT_STORE", "PERMIT_DB", "PERMIT_DECIDE_KEYS", "PERMIT_ADMIN_KEYS");
 
@@ -119,6 +120,7 @@ public final class Main {
     } else if (e instanceof IllegalArgumentException
         || e instanceof IOException
         || e instanceof UncheckedIOException
+        || e instanceof AgentException
         || e instanceof StatusRegistryException) {
       terminal.warn(Objects.toString(e.getMessage(), e.toString()));
     } else {

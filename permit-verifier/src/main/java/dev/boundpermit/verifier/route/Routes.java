@@ -16,6 +16,7 @@ import dev.boundpermit.verifier.internal.derivation.RequestParts;
 import dev.boundpermit.verifier.internal.derivation.TypeRouter;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.Base64;
 import java.util.List;
@@ -40,6 +41,15 @@ public final class Routes {
   /** Returns the routes of the trust's action types. Its issuers and keys are not used. */
   public static Routes of(Trust trust) {
     return new Routes(trust);
+  }
+
+  /**
+   * Tells whether a request with this method and URL is on a route.
+   *
+   * @throws IllegalArgumentException for a path that the recipient would refuse
+   */
+  public boolean hasRoute(String method, URI url) {
+    return router.match(OutgoingRequest.request(method, url).build()).isPresent();
   }
 
   /**

@@ -66,6 +66,22 @@ public final class Trust {
   }
 
   /**
+   * Reads only the {@code audience} and the {@code action_types} of a trust file, which need not
+   * have anything else. An agent derives actions from the result, which trusts no issuer.
+   *
+   * @throws IllegalArgumentException as {@link #load} does
+   */
+  public static Trust loadActionTypes(Path file) throws IOException {
+    boolean yaml = SavedFiles.isYaml(file.toString());
+    return SavedFiles.parseText(
+        file,
+        SettingsReader.MAX_SIZE,
+        text ->
+            TrustFile.actionTypes(yaml ? SettingsReader.yaml(text) : SettingsReader.json(text))
+                .build());
+  }
+
+  /**
    * Reads the text of a trust file in JSON.
    *
    * @throws IllegalArgumentException with one line that names the place and the cause

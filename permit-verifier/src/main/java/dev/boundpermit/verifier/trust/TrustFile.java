@@ -15,7 +15,8 @@ import java.util.function.Consumer;
 final class TrustFile {
   private TrustFile() {}
 
-  static Trust read(Setting file) {
+  /** Reads the audience and the action types, and no further. */
+  static Trust.Builder actionTypes(Setting file) {
     file.allowOnly(
         "audience",
         "clock_skew_seconds",
@@ -30,11 +31,16 @@ final class TrustFile {
     Setting audience = file.required("audience");
     String name = audience.string();
     Trust.Builder trust = audience.blame(() -> Trust.builder(name));
-    file.optional("clock_skew_seconds", Setting::seconds, trust::clockSkew);
     file.required("action_types")
         .members()
         .forEach(
             (type, entry) -> entry.into(settings -> actionType(type, settings), trust::actionType));
+    return trust;
+  }
+
+  static Trust read(Setting file) {
+    Trust.Builder trust = actionTypes(file);
+    file.optional("clock_skew_seconds", Setting::seconds, trust::clockSkew);
     for (Setting entry : file.required("issuers").elements()) {
       entry.into(settings -> issuer(settings, trust), trust::issuer);
     }

@@ -3,35 +3,21 @@ package dev.boundpermit.server.proxy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.server.jetty.HopFields;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.internal.action.ListedHeaders;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
-import org.eclipse.jetty.http.HttpHeader;
 
 /** Which header fields cross the proxy. */
 final class ProxyFields {
   private static final String VERIFIED = "AADP-Verified-";
 
   private static final Pattern BEFORE_REFRESH_URL = Pattern.compile("(?i)(?<=url=)");
-  private static final Set<String> OF_ONE_HOP =
-      Set.of(
-          "connection",
-          "keep-alive",
-          "proxy-connection",
-          "proxy-authenticate",
-          "proxy-authorization",
-          "te",
-          "trailer",
-          "transfer-encoding",
-          "upgrade",
-          "http2-settings");
 
   /** The proxy writes these itself, or answers them. */
   private static final Set<String> REPLACED =
@@ -44,7 +30,7 @@ final class ProxyFields {
 
   /** Copies a request's fields for the service, and says who called. */
   static void up(HttpFields from, Forwarding forwarding, HttpFields.Mutable to) {
-    Set<String> hop = ofOneHop(from);
+    Set<String> hop = HopFields.namesIn(from);
     for (HttpField field : from) {
       String name = field.getLowerCaseName();
       // CGI-style servers read any punctuation in a name as a hyphen.
@@ -74,7 +60,7 @@ final class ProxyFields {
   /** Copies a response's fields for the caller, with the public address for the service's own. */
   static void down(
       HttpFields from, UpstreamUrl upstream, Forwarding forwarding, Consumer<HttpField> to) {
-    Set<String> hop = ofOneHop(from);
+    Set<String> hop = HopFields.namesIn(from);
     for (HttpField field : from) {
       if (field.is("Location") || field.is("Content-Location") || field.is("Refresh")) {
         String[] parts =
@@ -88,17 +74,6 @@ final class ProxyFields {
         to.accept(field);
       }
     }
-  }
-
-  /** Naming a field that says how to read the body does not remove it. */
-  private static Set<String> ofOneHop(HttpFields fields) {
-    Set<String> names = new HashSet<>(OF_ONE_HOP);
-    fields.getValuesList(HttpHeader.CONNECTION).stream()
-        .flatMap(line -> Arrays.stream(line.split(",")))
-        .map(name -> Text.lowerAscii(name.strip()))
-        .filter(name -> !name.startsWith("content-"))
-        .forEach(names::add);
-    return names;
   }
 
   private static String encode(String text) {

@@ -14,12 +14,15 @@ public final class HttpClients {
 
   private HttpClients() {}
 
-  /** Uses HTTP/1.1, since some servers drop the body of a request that asks to upgrade. */
   public static HttpClient direct() {
+    return builder().build();
+  }
+
+  /** Uses HTTP/1.1, since some servers drop the body of a request that asks to upgrade. */
+  public static HttpClient.Builder builder() {
     return HttpClient.newBuilder()
         .version(HttpClient.Version.HTTP_1_1)
-        .connectTimeout(CONNECT_TIMEOUT)
-        .build();
+        .connectTimeout(CONNECT_TIMEOUT);
   }
 
   public static HttpClient checked(HttpClient client) {

@@ -150,6 +150,14 @@ final class CallRun {
       if (answer instanceof Authorization.Paused paused) {
         return paused;
       } else if (answer instanceof Authorization.Permitted) {
+        if (!listener.isWaiting() && (call.key != null || call.request != null)) {
+          // Its requester has probably timed out, and is about to send it again.
+          return new Authorization.Paused(
+              Ending.of(
+                  Outcome.Kind.UNAVAILABLE, "interrupted", "it was interrupted before it started"),
+              Duration.ZERO,
+              false);
+        }
         act(tool, listener);
       }
     }

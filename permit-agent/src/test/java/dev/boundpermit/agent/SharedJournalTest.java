@@ -1,0 +1,114 @@
+package dev.boundpermit.agent;
+
+import static dev.boundpermit.agent.Outcome.Kind.DONE;
+import static dev.boundpermit.agent.Outcome.Kind.UNKNOWN;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+
+/** What a journal's file keeps, across agents and across time. */
+class SharedJournalTest extends AgentFixture {
+  @Test
+  void agentsThatShareAFileRunAKeyOnce() throws Exception {
+    List<Agent> agents = List.of(agent(), agent(), agent());
+    List<Callable<Outcome>> calls = new ArrayList<>();
+    for (int i = 0; i < 30; i++) {
+      ToolCall call = call(1).idempotencyKey("key-" + i / 3).build();
+      Agent agent = agents.get(i % 3);
+      calls.add(() -> agent.run(call, tool));
+    }
+    for (Future<Outcome> outcome : threads.invokeAll(calls)) {
+      assertThat(outcome.get().kind()).isEqualTo(DONE);
+    }
+    assertThat(runs).hasValue(10);
+  }
+
+  @Test
+  void anotherScopeSharesNothing() {
+    var unused =
+        agent().run(call(5).idempotencyKey("a").build(), () -> ToolResult.unknown("timeout"));
+
+    assertThat(
+            agent(settings().scope("other")).run(call(5).idempotencyKey("a").build(), tool).kind())
+        .isEqualTo(DONE);
+  }
+
+  @Test
+  void aKeyIsKeptForADayAndDoubtUntilItIsForgotten() throws Exception {
+    Agent first = agent();
+    var unused = first.run(call(5).idempotencyKey("a").build(), tool);
+    unused = first.run(call(6).build(), tool);
+    Outcome doubt = first.run(call(7).build(), () -> ToolResult.unknown("timeout"));
+    first.close();
+
+    clock.advance(Duration.ofHours(23));
+    Agent second = agent();
+    until(() -> rows() == 2);
+    second.close();
+
+    clock.advance(Duration.ofHours(2));
+    Agent third = agent();
+    until(() -> rows() == 1);
+    assertThat(third.run(call(7).build(), tool).kind()).isEqualTo(UNKNOWN);
+    assertThat(unfinished())
+        .singleElement()
+        .extracting(JournalFile.Call::id, JournalFile.Call::state, JournalFile.Call::params)
+        .containsExactly(doubt.callId(), "unknown", "{\"amount\":7}");
+
+    try (JournalFile file = JournalFile.open(journal())) {
+      file.forget(doubt.callId());
+    }
+    assertThat(third.run(call(7).build(), tool).kind()).isEqualTo(DONE);
+  }
+
+  @Test
+  void onlyDoubtCanBeForgotten() {
+    Outcome done = agent().run(call(5).idempotencyKey("a").build(), tool);
+    try (JournalFile file = JournalFile.open(journal())) {
+      assertThatThrownBy(() -> file.forget(done.callId())).hasMessageContaining("not in doubt");
+      assertThatThrownBy(() -> file.forget("x")).hasMessageContaining("has no call");
+    }
+  }
+
+  @Test
+  void aFinishedCallKeepsNoneOfItsRequestsFields() throws Exception {
+    Agent agent = agent();
+    assertThat(agent.send(payment(5, "a")).kind()).isEqualTo(DONE);
+    agent.close();
+
+    assertThat(Files.readString(journal(), ISO_8859_1))
+        .contains("t-1")
+        .doesNotContain("own-secret");
+  }
+
+  @Test
+  void aLaterVersionIsRefused() throws Exception {
+    agent().close();
+    try (Connection file = DriverManager.getConnection("jdbc:sqlite:" + journal());
+        Statement sql = file.createStatement()) {
+      sql.execute("UPDATE permit_calls_version SET version = 2");
+    }
+    assertThatThrownBy(this::agent).hasMessageContaining("has version 2");
+  }
+
+  private int rows() throws SQLException {
+    try (Connection file = DriverManager.getConnection("jdbc:sqlite:" + journal());
+        Statement sql = file.createStatement();
+        ResultSet count = sql.executeQuery("SELECT count(*) FROM permit_calls")) {
+      return count.getInt(1);
+    }
+  }
+}

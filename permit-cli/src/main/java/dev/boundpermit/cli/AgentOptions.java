@@ -1,0 +1,44 @@
+package dev.boundpermit.cli;
+
+import dev.boundpermit.agent.Agent;
+import dev.boundpermit.agent.DeciderClient;
+import dev.boundpermit.core.internal.text.FormatException;
+import java.net.URI;
+import java.time.Duration;
+import picocli.CommandLine.Option;
+
+/** The options of the commands that ask a decider on an agent's behalf. */
+final class AgentOptions {
+  private static final String KEY_VARIABLE = "PERMIT_DECIDE_KEY";
+  private static final int LONGEST_WAIT_SECONDS = 3600;
+
+  @Option(
+      names = "--decider",
+      required = true,
+      paramLabel = "URL",
+      description =
+          "The decider's address. The agent's bearer key for it is in " + KEY_VARIABLE + '.')
+  private URI decider;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "SECONDS",
+      description =
+          "How long a call waits for a person before it is told to try again. Default: 50.")
+  private int wait = 50;
+
+  Agent.Builder builder() {
+    String key = System.getenv().getOrDefault(KEY_VARIABLE, "").strip();
+    if (key.isEmpty()) {
+      throw new FormatException(
+          "set "
+              + KEY_VARIABLE
+              + " to the agent's bearer key, which permit decider principal add prints");
+    } else if (wait < 0 || wait > LONGEST_WAIT_SECONDS) {
+      throw new FormatException("--wait is from 0 to " + LONGEST_WAIT_SECONDS);
+    }
+    return Agent.builder()
+        .decider(DeciderClient.http(decider, key))
+        .approvalWait(Duration.ofSeconds(wait));
+  }
+}

@@ -1,0 +1,116 @@
+package dev.boundpermit.server.agent;
+
+import dev.boundpermit.agent.Outcome;
+import dev.boundpermit.core.Response;
+import dev.boundpermit.core.internal.http.ProblemJson;
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.jws.ConfirmationFormat;
+import dev.boundpermit.server.jetty.HopFields;
+import dev.boundpermit.server.log.RequestLogEntry;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.util.Callback;
+
+/** Says an outcome in HTTP. A status of success always means that the action was carried out. */
+final class OutcomeResponses {
+  private static final String OUTCOME = "Permit-Outcome";
+  private static final String CALL_ID = "Permit-Call-Id";
+  private static final String REPEAT = "Idempotent-Replayed";
+
+  private OutcomeResponses() {}
+
+  /**
+   * @param upstream the recipient's URL, with a slash at its end
+   * @param own the sidecar's URL, likewise
+   */
+  static Response of(Outcome outcome, String upstream, String own) {
+    Response response =
+        outcome
+            .response()
+            .filter(answer -> isPassedOn(outcome, answer))
+            .map(answer -> passedOn(answer, upstream, own))
+            .orElseGet(() -> own(outcome));
+    response = response.withHeader(OUTCOME, outcome.kind().code());
+    if (!outcome.callId().isEmpty()) {
+      response = response.withHeader(CALL_ID, outcome.callId());
+    }
+    if (outcome.confirmation().isPresent()) {
+      response = response.withHeader(ConfirmationFormat.FIELD, outcome.confirmation().get());
+    }
+    return outcome.isRepeat() ? response.withHeader(REPEAT, "true") : response;
+  }
+
+  /** A recipient's passing trouble is over for this call, so it would be wrong to say "retry". */
+  private static boolean isPassedOn(Outcome outcome, Response answer) {
+    return outcome.kind() == Outcome.Kind.DONE
+        || (outcome.reason().equals("refused") ? answer.status() == 403 : answer.status() >= 400);
+  }
+
+  private static Response passedOn(Response answer, String upstream, String own) {
+    HttpFields.Mutable fields = HttpFields.build();
+    answer.headers().forEach(fields::add);
+    Set<String> dropped = new HashSet<>(HopFields.namesIn(fields));
+    dropped.addAll(
+        List.of(
+            "Date", RequestLogEntry.ID_FIELD, ConfirmationFormat.FIELD, OUTCOME, CALL_ID, REPEAT));
+    Response response = answer;
+    for (String name : dropped) {
+      response = response.withoutHeader(name);
+    }
+    String location = fields.get(HttpHeader.LOCATION);
+    return location != null && location.startsWith(upstream)
+        ? response
+            .withoutHeader("Location")
+            .withHeader("Location", own + location.substring(upstream.length()))
+        : response;
+  }
+
+  private static Response own(Outcome outcome) {
+    Map<String, Object> members = new LinkedHashMap<>();
+    members.put("outcome", outcome.kind().code());
+    outcome.approvalId().ifPresent(id -> members.put("approval_id", id));
+    outcome.actionId().ifPresent(id -> members.put("action_id", id));
+    int status =
+        switch (outcome.kind()) {
+          case DONE -> 200;
+          case DENIED -> 403;
+          case WAITING, RUNNING -> 409;
+          case KEY_REUSED -> 422;
+          case FAILED, NOT_DONE -> 502;
+          case UNAVAILABLE -> 503;
+          case UNKNOWN -> 504;
+        };
+    if (status == 200) {
+      members.put("detail", outcome.message() + " Its response was lost.");
+      return Response.json(status, JsonWriter.compact(members));
+    }
+    Response problem = problem(status, outcome.reason(), outcome.message(), members);
+    return outcome
+        .retryAfter()
+        .map(wait -> problem.withHeader("Retry-After", Long.toString(wait.toSeconds())))
+        .orElse(problem);
+  }
+
+  static Response problem(int status, String reason, String detail, Map<String, Object> more) {
+    Map<String, Object> members = new LinkedHashMap<>();
+    members.put("reason", reason);
+    members.put("detail", detail);
+    members.putAll(more);
+    return ProblemJson.of(status, HttpStatus.getMessage(status), members);
+  }
+
+  static void write(Response answer, org.eclipse.jetty.server.Response to, Callback done) {
+    to.setStatus(answer.status());
+    answer
+        .headers()
+        .forEach((name, lines) -> lines.forEach(line -> to.getHeaders().add(name, line)));
+    to.write(true, ByteBuffer.wrap(answer.body()), done);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.boundpermit.server.jetty;
+
+import dev.boundpermit.core.internal.text.Text;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+
+/** The header fields that concern one connection, and that no server here passes on. */
+public final class HopFields {
+  private static final Set<String> OF_ONE_HOP =
+      Set.of(
+          "connection",
+          "keep-alive",
+          "proxy-connection",
+          "proxy-authenticate",
+          "proxy-authorization",
+          "te",
+          "trailer",
+          "transfer-encoding",
+          "upgrade",
+          "http2-settings");
+
+  private HopFields() {}
+
+  /**
+   * Returns their names in lower case. Naming a field in {@code Connection} that says how to read
+   * the body does not remove it.
+   */
+  public static Set<String> namesIn(HttpFields fields) {
+    Set<String> names = new HashSet<>(OF_ONE_HOP);
+    fields.getValuesList(HttpHeader.CONNECTION).stream()
+        .flatMap(line -> Arrays.stream(line.split(",")))
+        .map(name -> Text.lowerAscii(name.strip()))
+        .filter(name -> !name.startsWith("content-"))
+        .forEach(names::add);
+    return names;
+  }
+}
