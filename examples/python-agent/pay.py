@@ -1,66 +1,44 @@
-"""Pays once with a permit from onedoor, and believes only the recipient's confirmation.
-
-Run it in the folder that has issuer.jwk, agent.jwk, recipient.pub.jwk and tls.crt.
-"""
+"""Pays an invoice through the sidecar, with no key, no signature and no package to install."""
 
 import argparse
 import json
-import ssl
 import sys
 import time
-from contextlib import closing
-from http.client import HTTPSConnection
-from urllib.parse import quote, urlsplit
+from http.client import HTTPException
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from onedoor.permit import httpsig, jwk
-
-from confirmation import Attempt, effect_of
-from encoding import claims_of, digest, key_bytes
-from issuer import permit_for
+ATTEMPTS = 100
 
 
-def pay(origin: str, account: str, payee: str, amount: str) -> str:
-    key = Ed25519PrivateKey.from_private_bytes(key_bytes("agent.jwk", "d"))
-    thumbprint = jwk.thumbprint(key.public_key().public_bytes_raw())
-    members = {"payee": payee, "amount_eur": amount}
-    # The path's variable is part of the action.
-    permit = permit_for(members | {"account": account}, thumbprint)
-
-    url = urlsplit(f"{origin}/v1/accounts/{quote(account, safe='')}/transfers")
-    body = json.dumps(members).encode()
-    fields = {
-        "content-digest": digest(body),
-        "idempotency-key": json.dumps(claims_of(permit)["jti"]),
-        "aadp-permit": permit,
-    }
-    covered = {"@method": "POST", "@authority": url.netloc, "@path": url.path, "@query": "?"}
-    covered |= fields
-    now = int(time.time())
-    parameters, signature = httpsig.sign(covered, created=now, keyid=thumbprint, private_key=key)
-    fields |= {"signature-input": parameters, "signature": signature}
-    covered["@signature-params"] = parameters.removeprefix("sig1=")
-    base = "\n".join(f'"{name}": {value}' for name, value in covered.items())
-
-    tls = ssl.create_default_context(cafile="tls.crt")
-    with closing(HTTPSConnection(url.netloc, timeout=30, context=tls)) as connection:
-        connection.request("POST", url.path, body, fields | {"content-type": "application/json"})
-        response = connection.getresponse()
-        token = response.getheader("AADP-Confirmation")
-        if token is None:
-            raise ValueError(f"status {response.status}, {response.read(500)!r}")
-    return effect_of(token, Attempt(permit, body, base, now), key_bytes("recipient.pub.jwk", "x"))
+def pay(sidecar: str, invoice: str, payee: str, amount: str) -> str:
+    request = Request(
+        f"{sidecar}/v1/transfers",
+        data=json.dumps({"payee": payee, "amount_eur": amount}).encode(),
+        # The key makes every retry the same payment, even from another run of this program.
+        headers={"Content-Type": "application/json", "Idempotency-Key": invoice},
+    )
+    for _ in range(ATTEMPTS):
+        try:
+            with build_opener(ProxyHandler({})).open(request, timeout=120) as response:
+                return str(response.read().decode())
+        except HTTPError as answer:
+            text = answer.read().decode()
+            if answer.headers["Permit-Outcome"] not in ("waiting", "running", "unavailable"):
+                sys.exit(f"{answer.code} {text}")
+            print(json.loads(text)["detail"], file=sys.stderr)
+            time.sleep(int(answer.headers["Retry-After"]))
+        except (OSError, HTTPException) as failure:
+            print(f"The sidecar gave no answer: {failure}", file=sys.stderr)
+            time.sleep(1)
+    sys.exit("There is no outcome yet. Run this again with the same invoice.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("origin", "account", "payee", "amount"):
+    for name in ("sidecar", "invoice", "payee", "amount"):
         parser.add_argument(name)
-    try:
-        print(f"effected: {pay(**vars(parser.parse_args()))}")
-    except (OSError, ValueError) as failure:
-        # That does not show that nothing was paid: only the same permit is safe to send again.
-        sys.exit(f"not confirmed: {failure}")
+    print(f"paid: {pay(**vars(parser.parse_args()))}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import dev.boundpermit.core.Action;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Caller;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.PolicySet;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A real decider and a real recipient, with a link to the decider that a test can break. */
 abstract class AgentFixture {
   static final Caller CALLER = Caller.named("agent-7");
+  static final Actor APPROVER = Actor.adminKey("approver");
   private static final String POLICIES =
       """
       policies:
@@ -209,7 +211,7 @@ abstract class AgentFixture {
 
   /** Waits for work in the background. The limit is only there to end a test that has failed. */
   static void until(Callable<Boolean> condition) throws Exception {
-    for (long end = System.nanoTime() + 60_000_000_000L; !condition.call(); Thread.sleep(10)) {
+    for (long end = System.nanoTime() + 20_000_000_000L; !condition.call(); Thread.sleep(10)) {
       assertThat(end - System.nanoTime()).as("the time left to wait").isPositive();
     }
   }

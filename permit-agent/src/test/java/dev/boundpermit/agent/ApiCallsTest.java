@@ -24,7 +24,7 @@ class ApiCallsTest extends AgentFixture {
   void aPaymentIsConfirmedAndReported() throws Exception {
     Outcome outcome = agent().send(payment(5, null));
 
-    assertThat(outcome.kind()).isEqualTo(DONE);
+    assertThat(outcome.kind()).as("%s", outcome).isEqualTo(DONE);
     assertThat(outcome.response().orElseThrow().status()).isEqualTo(201);
     assertThat(outcome.actionId()).contains("t-1");
     assertThat(ledger("exec_result", "confirmation"))
@@ -44,7 +44,9 @@ class ApiCallsTest extends AgentFixture {
   @Test
   void aRefusedPermitIsClosedAndItsMoneyReleased() throws Exception {
     Agent agent = agent();
-    decider.approvals().grant(agent.send(payment(550, "a")).approvalId().orElseThrow(), "ada");
+    decider
+        .approvals()
+        .grant(agent.send(payment(550, "a")).approvalId().orElseThrow(), APPROVER, "");
     Outcome outcome = agent.send(payment(550, "a"));
 
     assertThat(outcome.kind()).isEqualTo(NOT_DONE);
@@ -77,7 +79,7 @@ class ApiCallsTest extends AgentFixture {
     api.answersToDrop.set(0);
     until(() -> reports().equals(List.of("timeout", "success")));
     Outcome outcome = agent.send(payment(5, null));
-    assertThat(outcome.kind()).isEqualTo(DONE);
+    assertThat(outcome.kind()).as("%s", outcome).isEqualTo(DONE);
     assertThat(outcome.actionId()).contains("t-1");
     assertThat(api.payments).hasValue(1);
     assertThat(spent()).isEqualTo(5);

@@ -20,7 +20,7 @@ class ApprovalsTest extends AgentFixture {
     Future<Outcome> outcome = threads.submit(() -> agent.run(large, tool));
     until(() -> !decider.approvals().pending().isEmpty());
     assertThat(runs).hasValue(0);
-    decider.approvals().grant(decider.approvals().pending().get(0).id(), "ada");
+    decider.approvals().grant(decider.approvals().pending().get(0).id(), APPROVER, "");
 
     assertThat(outcome.get().kind()).isEqualTo(DONE);
   }
@@ -39,7 +39,7 @@ class ApprovalsTest extends AgentFixture {
     Agent second = agent();
     assertThat(second.run(call, tool).approvalId()).hasValue(approval);
     assertThat(decider.approvals().pending()).hasSize(1);
-    decider.approvals().grant(approval, "ada");
+    decider.approvals().grant(approval, APPROVER, "");
     assertThat(second.run(call, tool).kind()).isEqualTo(DONE);
     assertThat(second.run(call, tool).kind()).isEqualTo(WAITING);
     assertThat(runs).hasValue(1);
@@ -50,7 +50,7 @@ class ApprovalsTest extends AgentFixture {
     Agent agent = agent();
     decider
         .approvals()
-        .deny(agent.run(large, tool).approvalId().orElseThrow(), "ada", "Not this month");
+        .deny(agent.run(large, tool).approvalId().orElseThrow(), APPROVER, "Not this month");
 
     assertThat(agent.run(large, tool).message()).contains("approval_denied", "Not this month");
     assertThat(runs).hasValue(0);
@@ -60,11 +60,13 @@ class ApprovalsTest extends AgentFixture {
   void anApproversShortcutIsPickedUp() throws Exception {
     Agent agent = agent();
     var unused =
-        decider.approvals().approve(agent.run(large, tool).approvalId().orElseThrow(), "ada");
+        decider
+            .approvals()
+            .approve(agent.run(large, tool).approvalId().orElseThrow(), APPROVER, "");
     unused =
         decider
             .approvals()
-            .approve(agent.send(payment(450, "a")).approvalId().orElseThrow(), "ada");
+            .approve(agent.send(payment(450, "a")).approvalId().orElseThrow(), APPROVER, "");
 
     assertThat(agent.run(large, tool).kind()).isEqualTo(DONE);
     assertThat(agent.send(payment(450, "a")).kind()).isEqualTo(DONE);
@@ -86,7 +88,7 @@ class ApprovalsTest extends AgentFixture {
   @Test
   void aGrantOutlastsAnOutageOfTheDecider() {
     Agent agent = agent(impatient());
-    decider.approvals().grant(agent.run(large, tool).approvalId().orElseThrow(), "ada");
+    decider.approvals().grant(agent.run(large, tool).approvalId().orElseThrow(), APPROVER, "");
     losesCall = "decide"::equals;
     assertThat(agent.run(large, tool).kind()).isEqualTo(UNAVAILABLE);
     assertThat(unfinished()).extracting(JournalFile.Call::state).containsExactly("waiting");
@@ -98,7 +100,7 @@ class ApprovalsTest extends AgentFixture {
   @Test
   void aGrantIsNotUsedForARequesterWhoHasGone() {
     Agent agent = agent();
-    decider.approvals().grant(agent.run(large, tool).approvalId().orElseThrow(), "ada");
+    decider.approvals().grant(agent.run(large, tool).approvalId().orElseThrow(), APPROVER, "");
 
     assertThat(agent.run(large, tool, requester(() -> false, told -> false)).kind())
         .isEqualTo(WAITING);

@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 /** The options of the commands that ask a decider on an agent's behalf. */
 final class AgentOptions {
   private static final String KEY_VARIABLE = "PERMIT_DECIDE_KEY";
-  private static final int LONGEST_WAIT_SECONDS = 3600;
+  private static final int LONGEST_WAIT_SECONDS = 86_400;
 
   @Option(
       names = "--decider",
@@ -27,18 +27,21 @@ final class AgentOptions {
           "How long a call waits for a person before it is told to try again. Default: 50.")
   private int wait = 50;
 
-  Agent.Builder builder() {
+  static DeciderClient client(URI decider) {
     String key = System.getenv().getOrDefault(KEY_VARIABLE, "").strip();
     if (key.isEmpty()) {
       throw new FormatException(
           "set "
               + KEY_VARIABLE
               + " to the agent's bearer key, which permit decider principal add prints");
-    } else if (wait < 0 || wait > LONGEST_WAIT_SECONDS) {
+    }
+    return DeciderClient.http(decider, key);
+  }
+
+  Agent.Builder builder() {
+    if (wait < 0 || wait > LONGEST_WAIT_SECONDS) {
       throw new FormatException("--wait is from 0 to " + LONGEST_WAIT_SECONDS);
     }
-    return Agent.builder()
-        .decider(DeciderClient.http(decider, key))
-        .approvalWait(Duration.ofSeconds(wait));
+    return Agent.builder().decider(client(decider)).approvalWait(Duration.ofSeconds(wait));
   }
 }

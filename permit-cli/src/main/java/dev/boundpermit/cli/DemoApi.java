@@ -19,6 +19,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A small payments API on loopback, which makes a transfer only for a verified request. */
@@ -30,8 +31,10 @@ final class DemoApi implements AutoCloseable {
   private final HttpServer server;
   private final AtomicInteger transfers = new AtomicInteger();
 
+  private final AtomicBoolean losesNextAnswer = new AtomicBoolean();
+
   DemoApi(Trust trust, SigningKey key, Path folder) throws IOException {
-    store = JdbcConsumeStore.sqlite(folder.resolve("permits.db"));
+    store = JdbcConsumeStore.builder().assumeFirstStart(true).sqlite(folder.resolve("permits.db"));
     log = folder.resolve("audit.jsonl");
     audit = AuditFile.open(log, key);
     verifier =
@@ -50,6 +53,10 @@ final class DemoApi implements AutoCloseable {
 
   URI url() {
     return URI.create("http://" + authority() + "/v1/transfers");
+  }
+
+  void loseNextAnswer() {
+    losesNextAnswer.set(true);
   }
 
   int transfers() {
@@ -86,6 +93,9 @@ final class DemoApi implements AutoCloseable {
           verifier
               .verify(request)
               .fold(this::transfer, Repeat::response, Refused::response, CouldNotCheck::response);
+      if (losesNextAnswer.getAndSet(false)) {
+        return;
+      }
       exchange.getResponseHeaders().putAll(response.headers());
       exchange.sendResponseHeaders(response.status(), response.body().length);
       exchange.getResponseBody().write(response.body());

@@ -1,27 +1,36 @@
 package dev.boundpermit.cli;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.agent.Agent;
+import dev.boundpermit.agent.ApiCall;
+import dev.boundpermit.agent.InProcessDecider;
+import dev.boundpermit.agent.Outcome;
+import dev.boundpermit.agent.Recipient;
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.audit.AuditReport;
 import dev.boundpermit.core.audit.AuditVerifier;
-import dev.boundpermit.core.internal.jws.ConfirmationFormat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Assurance;
+import dev.boundpermit.decider.Budget;
 import dev.boundpermit.decider.Caller;
 import dev.boundpermit.decider.Decider;
-import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.LedgerReport;
 import dev.boundpermit.decider.LedgerVerifier;
 import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.decider.Report;
+import dev.boundpermit.issuer.ConfirmationVerifier;
+import dev.boundpermit.issuer.PermitClient;
+import dev.boundpermit.issuer.RequestSigner;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Limit;
 import dev.boundpermit.verifier.trust.Trust;
 import dev.boundpermit.verifier.trust.TrustedIssuer;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,7 +65,9 @@ final class DemoScenario {
 
   private final SigningKey issuer = SigningKey.generate();
   private final SigningKey recipient = SigningKey.generate();
-  private final DemoAgent agent = new DemoAgent();
+  private final SigningKey agentKey = SigningKey.generate();
+  private final SigningKey thiefKey = SigningKey.generate();
+  private final DemoSender sender = new DemoSender();
   private final Path folder;
 
   DemoScenario(Path folder) {
@@ -75,8 +86,8 @@ final class DemoScenario {
                         Limit.between(
                             "/amount_eur", new BigDecimal("0.01"), new BigDecimal("1000")))
                     .build())
-            .presenterKey(agent.key.verificationKey())
-            .presenterKey(agent.thief.verificationKey())
+            .presenterKey(agentKey.verificationKey())
+            .presenterKey(thiefKey.verificationKey())
             .build(),
         recipient,
         folder);
@@ -87,75 +98,71 @@ final class DemoScenario {
         PolicySet.parse(
             POLICIES.formatted(AUDIENCE, TRANSFER, recipient.verificationKey().toJwk()));
     try (Decider decider =
-        Decider.builder()
-            .policies(policies)
-            .issuer(ISSUER)
-            .key(issuer)
-            .sqlite(folder.resolve("decider.db"))) {
-      DemoRun demo = new DemoRun(api, decider);
-      demo.ask(
+            Decider.builder()
+                .policies(policies)
+                .issuer(ISSUER)
+                .key(issuer)
+                .sqlite(folder.resolve("decider.db"));
+        Agent agent =
+            Agent.builder()
+                .decider(InProcessDecider.client(decider, CALLER))
+                .key(agentKey)
+                .recipient(
+                    Recipient.of(AUDIENCE, api.url().resolve("/"), recipient.verificationKey()))
+                .httpClient(sender.client)
+                .journal(folder.resolve("journal.db"))
+                .build()) {
+      DemoRun demo = new DemoRun(api, decider, agent);
+      demo.pay(
           "The policy allows 50 EUR at a time, and 100 a day. The agent asks for 900.",
           MORE,
+          "invoice-1",
           "denied: bounds");
-      Decision first =
-          demo.ask("It asks for 40 EUR, and gets a permit.", FORTY, "permitted: passed");
-      String confirmation =
-          send(
-              demo,
-              "The API checks the permit, pays, and signs a confirmation.",
-              agent.key,
-              first,
-              FORTY,
-              FORTY,
-              paid(1));
-      send(
-          demo,
-          "The agent retries: the answer comes from the store.",
-          agent.key,
-          first,
+      api.loseNextAnswer();
+      demo.pay(
+          "It pays 40 EUR with a permit. The API's answer is lost, so it sends the permit again.",
           FORTY,
-          FORTY,
+          "invoice-2",
           paid(1));
-      demo.report(
-          "It reports that it never paid, but the confirmation says otherwise.",
-          first,
-          Report.Outcome.NOT_ATTEMPTED,
-          confirmation,
-          "rejected");
-      demo.report(
-          "It reports a success, and the money is settled.",
-          first,
-          Report.Outcome.SUCCESS,
-          confirmation,
-          "executed");
+      demo.pay(
+          "It repeats the call for the same invoice, and pays nothing more.",
+          FORTY,
+          "invoice-2",
+          paid(1));
 
-      Decision second = demo.ask("A second permit for 40 EUR.", FORTY, "permitted: passed");
-      send(
-          demo,
-          "The amount is changed on the way.",
-          agent.key,
+      Decision second = demo.permitForForty();
+      demo.send(
+          "With a second permit for 40 EUR, the amount is changed on the way.",
+          agentKey,
           second,
           FORTY,
           MORE,
           refused(7, "content-mismatch"));
-      send(
-          demo,
+      demo.send(
           "The agent itself changes the amount, and signs that.",
-          agent.key,
+          agentKey,
           second,
           MORE,
           MORE,
           refused(9, "action-mismatch"));
-      send(
-          demo,
+      demo.send(
           "The permit is stolen, and another agent signs.",
-          agent.thief,
+          thiefKey,
           second,
           FORTY,
           FORTY,
           refused(8, "presenter-key-mismatch"));
-      send(demo, "Refused three times, it still works.", agent.key, second, FORTY, FORTY, paid(2));
-      demo.ask("A third 40 EUR would pass the day's cap.", FORTY, "denied: budget_exhausted");
+      demo.close(
+          "The agent closes that permit. The API signs that it did nothing, which frees the money.",
+          second,
+          "40 of 100 EUR spent");
+
+      demo.pay("So there is room for another 40 EUR.", FORTY, "invoice-3", paid(2));
+      demo.pay(
+          "A third 40 EUR would pass the day's cap.",
+          FORTY,
+          "invoice-4",
+          "denied: budget_exhausted");
 
       Path export = folder.resolve("ledger.jsonl");
       decider.ledger().export(export);
@@ -163,31 +170,14 @@ final class DemoScenario {
       demo.add(
           "An auditor checks the decider's ledger, offline.",
           ledger.assurance().code() + ": " + ledger.rows(Assurance.VERIFIED) + " rows",
-          "verified: 6 rows");
+          "verified: 10 rows");
       AuditReport log = AuditVerifier.of(recipient.verificationKey()).verify(api.log());
       demo.add(
           "And the API's log.",
           (log.ok() ? "verified: " : "failed: ") + log.count() + " records",
-          "verified: 8 records");
+          "verified: 9 records");
       return demo.steps();
     }
-  }
-
-  /** Returns the confirmation. */
-  @CanIgnoreReturnValue
-  private String send(
-      DemoRun demo,
-      String about,
-      SigningKey signer,
-      Decision decision,
-      String signed,
-      String sent,
-      String due)
-      throws IOException, InterruptedException {
-    HttpResponse<String> response =
-        agent.send(demo.api.url(), signer, decision.permit().orElseThrow(), signed, sent);
-    demo.add(about, response.statusCode() + " " + response.body(), due);
-    return response.headers().firstValue(ConfirmationFormat.FIELD).orElse("");
   }
 
   private static String paid(int transfer) {
@@ -206,40 +196,74 @@ final class DemoScenario {
   private final class DemoRun {
     private final DemoApi api;
     private final Decider decider;
+    private final Agent agent;
     private final List<DemoStep> steps = new ArrayList<>();
 
-    DemoRun(DemoApi api, Decider decider) {
+    DemoRun(DemoApi api, Decider decider, Agent agent) {
       this.api = api;
       this.decider = decider;
+      this.agent = agent;
     }
 
-    @CanIgnoreReturnValue
-    Decision ask(String about, String action, String due) {
-      Decision decision =
-          decider.decide(
-              CALLER,
-              ActionRequest.builder("payments.transfer")
-                  .params(Action.parse(action).members())
-                  .audience(AUDIENCE)
-                  .presenterThumbprint(agent.key.verificationKey().thumbprint())
+    /** The routine asks, signs, sends, retries, checks the confirmation and reports. */
+    void pay(String about, String body, String invoice, String due)
+        throws IOException, InterruptedException {
+      HttpRequest request =
+          HttpRequest.newBuilder(api.url())
+              .header("Content-Type", "application/json")
+              .POST(HttpRequest.BodyPublishers.ofString(body))
+              .build();
+      Outcome outcome =
+          agent.send(
+              ApiCall.builder(TRANSFER, Action.parse(body), request)
+                  .idempotencyKey(invoice)
                   .build());
-      add(about, decision.kind().code() + ": " + decision.reason().code(), due);
-      return decision;
+      add(
+          about,
+          outcome
+              .response()
+              .map(response -> response.status() + " " + new String(response.body(), UTF_8))
+              .orElse(outcome.kind().code() + ": " + outcome.reason()),
+          due);
     }
 
-    void report(
-        String about, Decision decision, Report.Outcome outcome, String confirmation, String due) {
-      try {
-        add(
-            about,
-            decider
-                .report(CALLER, Report.of(decision.id(), outcome).withConfirmation(confirmation))
-                .kind()
-                .code(),
-            due);
-      } catch (DeciderException e) {
-        add(about, "rejected", due);
-      }
+    Decision permitForForty() {
+      return decider.decide(
+          CALLER,
+          ActionRequest.builder("payments.transfer")
+              .params(Action.parse(FORTY).members())
+              .audience(AUDIENCE)
+              .presenterThumbprint(agentKey.verificationKey().thumbprint())
+              .build());
+    }
+
+    void send(
+        String about, SigningKey signer, Decision decision, String signed, String sent, String due)
+        throws IOException, InterruptedException {
+      HttpResponse<String> response =
+          sender.send(api.url(), signer, decision.permit().orElseThrow(), signed, sent);
+      add(about, response.statusCode() + " " + response.body(), due);
+    }
+
+    void close(String about, Decision decision, String due) throws InterruptedException {
+      PermitClient.of(
+              RequestSigner.of(agentKey),
+              ConfirmationVerifier.of(AUDIENCE, recipient.verificationKey()))
+          .close(
+              sender.client,
+              PermitClient.closeUrl(api.url().resolve("/")),
+              decision.permit().orElseThrow())
+          .confirmation()
+          .map(
+              signed ->
+                  Report.of(decision.id(), Report.Outcome.NOT_ATTEMPTED)
+                      .withConfirmation(signed.token()))
+          .ifPresent(report -> decider.report(CALLER, report));
+      Budget day = decider.budgets().all("").budgets().get(0);
+      add(
+          about,
+          day.consumed().toPlainString() + " of " + day.limit().toPlainString() + " EUR spent",
+          due);
     }
 
     void add(String about, String result, String due) {

@@ -16,7 +16,13 @@ class DemoTest {
   void theStoryHolds() {
     assertThat(Run.of("demo").result())
         .contains(
-            "budget_exhausted", "verified: 6 rows", "\"step\":7", "\"step\":8", "\"step\":9", "t-2")
+            "budget_exhausted",
+            "verified: 10 rows",
+            "40 of 100 EUR spent",
+            "\"step\":7",
+            "\"step\":8",
+            "\"step\":9",
+            "t-2")
         .doesNotContain("FAILED");
   }
 
@@ -27,7 +33,7 @@ class DemoTest {
       List<DemoScenario.DemoStep> steps = new DemoScenario(folder).run(otherApi);
       assertThat(steps)
           .filteredOn(DemoScenario.DemoStep::ok)
-          .noneMatch(step -> step.result().matches("\\d{3} .*|executed|.* records"));
+          .noneMatch(step -> step.result().matches("\\d{3} .*|.* spent|.* records"));
       assertThat(
               new DemoCommand(
                       new Terminal(

@@ -135,7 +135,7 @@ class BehindNginxTest {
         folder,
         System.getenv("ONEDOOR_PYTHON"),
         "-B",
-        Path.of("../python-agent/pay.py").toAbsolutePath(),
+        Path.of("../onedoor-agent/present.py").toAbsolutePath(),
         origin,
         account,
         "webshop",

@@ -17,11 +17,9 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 
-/** The demo's agent, and a thief who has a key of their own. */
-final class DemoAgent {
-  final SigningKey key = SigningKey.generate();
-  final SigningKey thief = SigningKey.generate();
-  private final HttpClient client =
+/** Sends the demo's dishonest requests, which the agent's routine never would. */
+final class DemoSender {
+  final HttpClient client =
       HttpClient.newBuilder()
           .version(HttpClient.Version.HTTP_1_1)
           .proxy(HttpClient.Builder.NO_PROXY)
