@@ -4,12 +4,12 @@ import static dev.boundpermit.core.internal.json.JsonValues.members;
 import static dev.boundpermit.core.internal.text.Text.quote;
 import static dev.boundpermit.server.mcp.wire.RpcException.INVALID_PARAMS;
 
+import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.server.mcp.wire.Message;
 import dev.boundpermit.server.mcp.wire.RpcException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -74,8 +74,9 @@ final class Tasks implements AutoCloseable {
   void handle(ClientRequest request, Consumer<Consumer<Message>> forward) {
     Message asked = request.message;
     String id = asked.params().get("taskId") instanceof String text ? text : "";
-    if (!Set.of("taskId", "inputResponses", "_meta").containsAll(asked.params().keySet())) {
-      throw new RpcException(INVALID_PARAMS, "a request about a task has a member that is unknown");
+    if (asked.params().keySet().stream().filter(name -> TwinNames.alike(name, "taskId")).count()
+        > 1) {
+      throw new RpcException(INVALID_PARAMS, "taskId is given twice, in different spellings");
     }
     OwnTask ours;
     ServerTask task;

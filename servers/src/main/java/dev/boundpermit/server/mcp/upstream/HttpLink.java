@@ -1,7 +1,7 @@
 package dev.boundpermit.server.mcp.upstream;
 
-import static java.util.Objects.requireNonNullElse;
 import static dev.boundpermit.core.internal.io.Uninterruptibles.uninterruptibly;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.text.Text;
@@ -17,7 +17,6 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -95,7 +94,7 @@ final class HttpLink implements Link {
   public void release(long id) {
     Request stream = streams.remove(id);
     if (stream != null) {
-      var unused = stream.abort(new CancellationException("the stream was closed"));
+      var unused = stream.abort(new IOException("the stream was closed"));
     }
     if (id == handshakeId) {
       handshake.complete(true);
