@@ -73,8 +73,7 @@ class AgentWithOnedoorTest {
   }
 
   private static String ask(DecisionService onedoor, String route) throws IOException {
-    try (RawHttpConnection connection = new RawHttpConnection(onedoor.port())) {
-      return connection.exchange(DecisionService.call(DecisionService.ADMIN, route, "")).body();
-    }
+    String call = DecisionService.call(DecisionService.ADMIN, route, "");
+    return RawHttpConnection.exchange(onedoor.port(), call).body();
   }
 }

@@ -74,7 +74,7 @@ final class PaymentLoop implements AutoCloseable {
     Map<String, String> jwks = new HashMap<>();
     for (String party : List.of("issuer", "agent", "recipient")) {
       SigningKey key = SigningKey.generate();
-      key.save(folder.resolve(party + ".jwk"));
+      Files.writeString(folder.resolve(party + ".jwk"), key.toPrivateJwk());
       jwks.put(party, key.verificationKey().toJwk());
     }
     Files.writeString(folder.resolve("recipient.pub.jwk"), jwks.get("recipient"));
