@@ -92,9 +92,11 @@ class ApiCallsTest extends AgentFixture {
     assertThat(impatient.send(payment(5, "a")).kind()).isEqualTo(UNKNOWN);
     until(() -> api.payments.get() == 1);
     impatient.close();
+    clock.advance(Duration.ofSeconds(2));
     api.answersToDrop.set(0);
 
-    assertThat(agent().send(payment(5, "a")).response().orElseThrow().status()).isEqualTo(201);
+    Outcome outcome = agent().send(payment(5, "a"));
+    assertThat(outcome.response().map(Response::status)).as("%s", outcome).contains(201);
   }
 
   @Test

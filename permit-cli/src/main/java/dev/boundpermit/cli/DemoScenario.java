@@ -175,7 +175,7 @@ final class DemoScenario {
       demo.add(
           "And the API's log.",
           (log.ok() ? "verified: " : "failed: ") + log.count() + " records",
-          "verified: 9 records");
+          "verified: 10 records");
       return demo.steps();
     }
   }

@@ -35,6 +35,11 @@ record Answer(
     UNKNOWN
   }
 
+  /** Checks the confirmation that a response carries. */
+  interface Check {
+    Confirmation verify(String token) throws ConfirmationException;
+  }
+
   static Answer none(Sender.Failed failed) {
     String cause = printable(failed.cause().toString());
     return failed.sent()
@@ -42,13 +47,13 @@ record Answer(
         : new Answer(Kind.NOT_CHECKED, null, null, "no connection was made: " + cause);
   }
 
-  static Answer of(Response response, ConfirmationVerifier verifier, List<Attempt> attempts) {
+  static Answer of(Response response, Check check) {
     List<String> tokens = response.headers().get(ConfirmationFormat.FIELD);
     if (tokens == null) {
       return unconfirmed(response);
     }
     try {
-      Confirmation confirmation = verifier.verify(String.join(",", tokens), attempts);
+      Confirmation confirmation = check.verify(String.join(",", tokens));
       return new Answer(
           kindOf(confirmation, response), response, confirmation, confirmation.toString());
     } catch (ConfirmationException e) {

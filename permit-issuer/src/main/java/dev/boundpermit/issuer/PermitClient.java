@@ -28,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * Signs a request, sends it, and sends it again while that is worthwhile and the permit lives. A
  * retry is safe, since the recipient acts on a permit once. Immutable and thread-safe.
  *
- * <p>Give each permit to one call: a second would know nothing of the first's attempts. After an
- * interrupt or any other exception, the outcome is unknown.
+ * <p>Give each permit to one call of {@code send}: a second would know nothing of the first's
+ * attempts. After an interrupt, a crash or any exception, the outcome is unknown until {@link
+ * #resend} or {@code close} shows it.
  */
 public final class PermitClient {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
@@ -92,10 +93,16 @@ public final class PermitClient {
    */
   public Delivery send(HttpClient client, HttpRequest request, String permit)
       throws IOException, InterruptedException {
-    requireNoRedirects(client);
-    byte[] body = BodyCollector.bodyOf(request);
-    return deliver(
-        request.method(), request.uri(), body, permit, new JdkSender(client, request, body));
+    return deliver(client, request, permit, false);
+  }
+
+  /**
+   * Does what {@code send} does for a permit that an earlier call may have sent, as before a crash.
+   * It accepts the confirmation of that earlier delivery, and its outcome is never {@code REFUSED}.
+   */
+  public Delivery resend(HttpClient client, HttpRequest request, String permit)
+      throws IOException, InterruptedException {
+    return deliver(client, request, permit, true);
   }
 
   /**
@@ -109,7 +116,7 @@ public final class PermitClient {
    */
   public Delivery send(String method, URI url, byte[] body, String permit, Transport transport)
       throws InterruptedException {
-    return deliver(method, url, body, permit, new TransportSender(transport, method));
+    return deliver(method, url, body, permit, new TransportSender(transport, method), false);
   }
 
   /**
@@ -171,13 +178,28 @@ public final class PermitClient {
     return claims;
   }
 
-  private Delivery deliver(String method, URI url, byte[] body, String permit, Sender sender)
+  private Delivery deliver(
+      HttpClient client, HttpRequest request, String permit, boolean wasSentBefore)
+      throws IOException, InterruptedException {
+    requireNoRedirects(client);
+    byte[] body = BodyCollector.bodyOf(request);
+    Sender sender = new JdkSender(client, request, body);
+    return deliver(request.method(), request.uri(), body, permit, sender, wasSentBefore);
+  }
+
+  private Delivery deliver(
+      String method, URI url, byte[] body, String permit, Sender sender, boolean wasSentBefore)
       throws InterruptedException {
     Map<String, @Nullable Object> claims = claimsOf(permit);
     long end = System.nanoTime() + Objects.requireNonNullElse(timeLimit, LONGEST_LIMIT).toNanos();
     long expiresAt = claims.get("exp") instanceof BigInteger seconds ? seconds.longValue() : 0;
     List<Attempt> attempts = new ArrayList<>();
-    boolean inDoubt = false;
+    Answer.Check check =
+        token ->
+            wasSentBefore
+                ? confirmations.verifyForPermit(token, permit)
+                : confirmations.verify(token, attempts);
+    boolean inDoubt = wasSentBefore;
     Answer answer = null;
     for (Duration backoff = FIRST_PAUSE; ; backoff = min(backoff.multipliedBy(2), LONGEST_PAUSE)) {
       try {
@@ -188,7 +210,7 @@ public final class PermitClient {
         Sender.Result result =
             sender.send(fields, Duration.ofNanos(Math.max(0, end - System.nanoTime())));
         if (result instanceof Sender.Answered answered) {
-          answer = Answer.of(answered.response(), confirmations, attempts);
+          answer = Answer.of(answered.response(), check);
           inDoubt |= answered.resent();
         } else {
           answer = Answer.none((Sender.Failed) result);

@@ -236,7 +236,7 @@ class SidecarTest {
           POST /v1/transfers      | Host: localhost;Origin: null                  | 403 | browser
           POST /v1/transfers      | Host: localhost;Sec-Fetch-Site: same-origin   | 403 | browser
           POST /v1/transfer       | Host: localhost                               | 404 | no action type
-          POST /.well-known/aadp-close | Host: localhost                          | 404 | no action type
+          POST /.well-known/aadp-close | Host: localhost                          | 400 | never an action
           POST /v1/x/../transfers | Host: localhost                               | 400 | dot segment
           POST /v1/transfers?x=1  | Host: localhost                               | 400 | query
           POST /v1/transfers      | Host: localhost;Idempotency-Key:              | 400 | 1 to 255

@@ -113,7 +113,11 @@ public final class Recipients {
       if (permit == null) {
         return UnpermittedRequest.send(to.http(), built, timeout);
       }
-      return ending(to.client().withTimeLimit(timeout).send(to.http(), built, permit), ifRefused);
+      PermitClient client = to.client().withTimeLimit(timeout);
+      return ending(
+          wasSentBefore
+              ? client.resend(to.http(), built, permit)
+              : client.send(to.http(), built, permit));
     } catch (IOException | IllegalArgumentException | SigningException nothingWasSent) {
       return Ending.of(
           ifRefused, "not_sent", "it could not be signed: " + nothingWasSent.getMessage());
@@ -124,7 +128,7 @@ public final class Recipients {
     }
   }
 
-  private static Ending ending(Delivery delivery, Outcome.Kind ifRefused) {
+  private static Ending ending(Delivery delivery) {
     Response response = delivery.response().orElse(null);
     Confirmation confirmation = delivery.confirmation().orElse(null);
     String detail = delivery.detail();
@@ -135,11 +139,11 @@ public final class Recipients {
               Outcome.Kind.NOT_DONE, "declined", "the API has confirmed that it did nothing")
           .confirmedBy(requireNonNull(confirmation))
           .withResponse(response);
-    } else if (delivery.outcome() == Delivery.Outcome.REFUSED
-        && ifRefused == Outcome.Kind.NOT_DONE) {
+    } else if (delivery.outcome() == Delivery.Outcome.REFUSED) {
       return response == null
-          ? Ending.of(ifRefused, "unreachable", "the API could not be reached: " + detail)
-          : Ending.of(ifRefused, "refused", "the API turned it away: " + detail)
+          ? Ending.of(
+              Outcome.Kind.NOT_DONE, "unreachable", "the API could not be reached: " + detail)
+          : Ending.of(Outcome.Kind.NOT_DONE, "refused", "the API turned it away: " + detail)
               .withResponse(response);
     } else if (confirmation != null
         && confirmation.outcome() == Confirmation.Outcome.EFFECT_UNKNOWN) {
