@@ -19,6 +19,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -34,7 +36,9 @@ final class DemoApi implements AutoCloseable {
   private final AtomicBoolean losesNextAnswer = new AtomicBoolean();
 
   DemoApi(Trust trust, SigningKey key, Path folder) throws IOException {
-    store = JdbcConsumeStore.builder().assumeFirstStart(true).sqlite(folder.resolve("permits.db"));
+    // A store closes permits only once it is older than the clock skew, so this one is backdated.
+    Clock earlier = Clock.offset(Clock.systemUTC(), Duration.ofMinutes(-2));
+    store = JdbcConsumeStore.builder().clock(earlier).sqlite(folder.resolve("permits.db"));
     log = folder.resolve("audit.jsonl");
     audit = AuditFile.open(log, key);
     verifier =

@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /**
  * Tell a store whether some node of the API acts without it, which decides what a close may say.
@@ -17,13 +18,19 @@ final class ProtectionCommands {
   static final class Unprotected extends Subcommand {
     @Mixin private StoreOptions store;
 
+    @Option(
+        names = "--create",
+        description = "Create the store if it is not there, as before its first node starts.")
+    private boolean create;
+
     Unprotected(Terminal terminal) {
       super(terminal);
     }
 
     @Override
     public Integer call() throws IOException {
-      try (StoreConnection open = store.openToServe(StoreConnection.USUAL_RETENTION)) {
+      try (StoreConnection open =
+          create ? store.openToServe(StoreConnection.USUAL_RETENTION) : store.openToMark()) {
         open.store().markUnprotected();
       }
       return say(members("protected", false), "The store is marked as unprotected.");

@@ -82,6 +82,19 @@ class OperatorCommandsTest {
   }
 
   @Test
+  void aMistypedStoreIsNotMarkedAsUnprotected() {
+    Path other = desk.file("permit.db");
+    String url = "jdbc:sqlite:" + other;
+    assertThat(Run.of("store", "unprotected", "--store", url).exit()).isNotZero();
+    assertThat(other).doesNotExist();
+    assertThat(Run.of("store", "unprotected", "--create", "--store", url).result())
+        .contains("unprotected");
+    try (JdbcConsumeStore created = JdbcConsumeStore.sqlite(other)) {
+      assertThat(created.unprotectedUntil()).contains(Instant.MAX);
+    }
+  }
+
+  @Test
   void anOpenRecordIsListedResolvedOnceAndConfirmed() throws IOException {
     assertThat(store("list").result())
         .startsWith("open ")

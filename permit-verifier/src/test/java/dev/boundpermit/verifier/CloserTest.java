@@ -27,11 +27,17 @@ import dev.boundpermit.verifier.testing.InterceptedStore;
 import dev.boundpermit.verifier.testing.TestVerifiers;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -167,6 +173,77 @@ class CloserTest {
       assertThat(brief(verify(close()))).isEqualTo(CANNOT_TELL);
       assertThat(verify(request())).isInstanceOf(Verified.class);
     }
+  }
+
+  @Test
+  void aFirstStartDoesNotShowThatNoNodeActedBeforeTheStore() {
+    try (JdbcConsumeStore first =
+        JdbcConsumeStore.builder()
+            .assumeFirstStart(true)
+            .clock(TestVerifiers.clockAt(EXP + 3600))
+            .sqlite(folder.resolve("first.db"))) {
+      store = first;
+      assertThat(brief(verify(close().at(EXP + 3600)))).isEqualTo(CANNOT_TELL);
+    }
+  }
+
+  @Test
+  void theCloseOfAnOldPermitDoesNotHideThatTheStoreWentBack() throws SQLException {
+    long later = IAT + 86_400;
+    RequestDraft payment =
+        request()
+            .claim("jti", "paid")
+            .claim("iat", later)
+            .claim("nbf", later)
+            .claim("exp", later + 120);
+    ((Verified) verify(request().claim("jti", "old").at(IAT))).effected("t-1", PAID);
+    ((Verified) verify(payment.at(later))).effected("t-2", PAID);
+    assertThat(verify(close().at(later))).hasToString("closed (nothing-done)");
+
+    try (Connection file =
+            DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("permits.db"));
+        Statement statement = file.createStatement()) {
+      statement.execute("DELETE FROM boundpermit_reservation WHERE permit_id <> 'old'");
+    }
+    // This purges the old record, whose expiry is that of the closed permit.
+    assertThat(brief(verify(payment.at(later + 1)))).isEqualTo("could-not-check consume-store");
+  }
+
+  @Test
+  void noReportReturnsWhileTheMarkIsStillBeingWritten() throws Exception {
+    AtomicReference<PermitVerifier> reporting = new AtomicReference<>();
+    FutureTask<Optional<Instant>> second =
+        new FutureTask<>(
+            () -> {
+              var unused = reporting.get().firstFailure(request().wire().request(), null);
+              return sqlite.unprotectedUntil();
+            });
+    Thread caller = new Thread(second);
+    before(
+        "markUnprotected",
+        () -> {
+          caller.start();
+          while (caller.getState() == Thread.State.RUNNABLE) {
+            Thread.yield();
+          }
+        });
+    try (PermitVerifier verifier = verifier(request())) {
+      reporting.set(verifier);
+      assertThat(verifier.firstFailure(request().wire().request(), null)).isEmpty();
+      assertThat(second.get()).contains(Instant.MAX);
+    }
+  }
+
+  @Test
+  void aMemoryStoreKeepsTheMarkOfAnUnprotectedNodeToo() {
+    store = MemoryConsumeStore.create();
+    ((Verified) verify(request())).nothingDone(PAID);
+    assertThat(verify(close())).hasToString("closed (nothing-done)");
+    store.markUnprotected();
+    assertThat(brief(verify(close()))).isEqualTo(CANNOT_TELL);
+    store.markProtected();
+    assertThat(store.unprotectedUntil().orElseThrow()).isBeforeOrEqualTo(Instant.now());
+    assertThat(brief(verify(close()))).isEqualTo(CANNOT_TELL);
   }
 
   @Test

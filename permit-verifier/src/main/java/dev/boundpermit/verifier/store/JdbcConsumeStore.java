@@ -175,8 +175,9 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
     /**
      * If this call creates the store, assumes that no earlier store was lost. The returned object
      * then accepts permits that were issued before the store was created. Objects that open the
-     * store later do not. Use it for tests and single checks only: <b>a server that sets it can pay
-     * twice after losing its store</b>. Default: false.
+     * store later do not, and none closes such a permit as never used. Use it for tests and single
+     * checks only: <b>a server that sets it can pay twice after losing its store</b>. Default:
+     * false.
      */
     @CanIgnoreReturnValue
     public Builder assumeFirstStart(boolean assumeFirstStart) {

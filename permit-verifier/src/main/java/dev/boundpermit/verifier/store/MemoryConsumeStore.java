@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.verifier.internal.store.Maintenance;
 import java.time.Clock;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -41,6 +42,7 @@ public final class MemoryConsumeStore implements ConsumeStore {
   private final Maintenance maintenance =
       new Maintenance(Clock.systemUTC(), now -> now.ifPresent(this::purge));
   private Instant purgedThrough = Instant.MIN;
+  private volatile Optional<Instant> unprotectedUntil = Optional.empty();
 
   private MemoryConsumeStore(int capacity) {
     this.capacity = capacity;
@@ -145,6 +147,21 @@ public final class MemoryConsumeStore implements ConsumeStore {
     } finally {
       lock.unlock();
     }
+  }
+
+  @Override
+  public void markUnprotected() {
+    unprotectedUntil = Optional.of(Instant.MAX);
+  }
+
+  @Override
+  public void markProtected() {
+    unprotectedUntil = Optional.of(Instant.now().truncatedTo(ChronoUnit.SECONDS));
+  }
+
+  @Override
+  public Optional<Instant> unprotectedUntil() {
+    return unprotectedUntil;
   }
 
   private void requireRoom() {

@@ -85,9 +85,10 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
     // A reservation whose caller has stopped waiting would use its permit up for nothing.
     Optional<ReserveResult> result =
         file.transactionUnlessInterrupted(sql -> reserve(sql, reservation, keepUntil, conditions));
-    if (result.orElse(null) instanceof ReserveResult.Granted) {
+    Optional<LastGrant> latest = LastGrant.of(reservation);
+    if (result.orElse(null) instanceof ReserveResult.Granted && latest.isPresent()) {
       try {
-        lastGrant.write(new LastGrant(reservation.key(), reservation.expiresAt().getEpochSecond()));
+        lastGrant.write(latest.get());
       } catch (IOException e) {
         // The permit is reserved anyway, and it is safe for that file to lag behind the store.
       }

@@ -14,6 +14,17 @@ public interface DurableRecords {
   record LastGrant(String key, long expiresAt) {
     /** Counts as purged in any store, so it is never missed. */
     public static final LastGrant NONE = new LastGrant("", Long.MIN_VALUE);
+
+    /**
+     * Returns what to remember of a granted reservation. That is nothing for the close of a permit
+     * which can no longer be used: it may be so old that the next purge makes it count as purged,
+     * and a loss of the latest records would then go unnoticed.
+     */
+    public static Optional<LastGrant> of(Reservation granted) {
+      return granted.isClose() && granted.keepUntil().isBefore(granted.reservedAt())
+          ? Optional.empty()
+          : Optional.of(new LastGrant(granted.key(), granted.expiresAt().getEpochSecond()));
+    }
   }
 
   /**

@@ -49,7 +49,7 @@ public final class LossGuard {
       if (result.isEmpty()) {
         result = explain(reservation, conditions);
       } else if (result.get() instanceof ReserveResult.Granted) {
-        last.set(new LastGrant(reservation.key(), reservation.expiresAt().getEpochSecond()));
+        LastGrant.of(reservation).ifPresent(last::set);
       }
       if (result.isPresent()) {
         return result.get();
@@ -99,7 +99,8 @@ public final class LossGuard {
     // store would refuse all permits for a minute. A close can afford that.
     long createdBy = isIssuerAhead || reservation.isClose() ? unusedThrough : issuedAt;
     return new Conditions(
-        isFirstStart ? Long.MAX_VALUE : createdBy,
+        // Even before a first store, a node with none may have acted on the permit of a close.
+        isFirstStart && !reservation.isClose() ? Long.MAX_VALUE : createdBy,
         unusedThrough,
         reservation.isClose() ? unusedThrough : Long.MAX_VALUE,
         requireNonNull(last.get()));

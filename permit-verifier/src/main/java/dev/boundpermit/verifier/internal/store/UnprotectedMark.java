@@ -1,6 +1,7 @@
 package dev.boundpermit.verifier.internal.store;
 
 import java.time.Clock;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -12,6 +13,7 @@ public final class UnprotectedMark {
   private final Runnable write;
   private final Maintenance renewal;
   private final AtomicBoolean isKept = new AtomicBoolean();
+  private final CompletableFuture<Boolean> wasTried = new CompletableFuture<>();
 
   public UnprotectedMark(Runnable write) {
     this.write = write;
@@ -21,21 +23,28 @@ public final class UnprotectedMark {
   /** Sets the mark and keeps it, or throws what the store throws and does neither. */
   public void set() {
     write.run();
+    wasTried.complete(true);
     if (isKept.compareAndSet(false, true)) {
       renewal.start();
     }
   }
 
-  /** Does the same for a caller that cannot fail, and that comes with every request. */
+  /**
+   * Does the same for a caller that cannot fail, and that comes with every request. Each caller
+   * acts next, so none returns before the first write has ended.
+   */
   public void setWhenPossible() {
     if (isKept.compareAndSet(false, true)) {
-      renewal.start();
       try {
+        renewal.start();
         write.run();
       } catch (RuntimeException storeIsDown) {
         // The renewal tries again, and logs its failure.
+      } finally {
+        wasTried.complete(true);
       }
     }
+    var unused = wasTried.join();
   }
 
   /** Leaves the mark as it is, for an operator to clear. */
