@@ -17,7 +17,9 @@ import dev.boundpermit.server.decider.BearerKeys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -80,6 +82,8 @@ class DeciderRoutesTest {
       agent-a | POST /v1/decide | {"action_type":"a","tool_digest":"ab12"} | 422 | sha-256=:BASE64:
       agent-a | POST /v1/decide | {"action_type":"a","toolDigest":"ab12"} | 422 | must be spelled
       admin | GET /v1/policies | '' | 403 | role decide
+      agent-a | POST /v1/report | {"intent_audit_id":1,"outcome":"success","request_id":"7"} | 422 | a UUID
+      agent-a | POST /v1/report | {"intent_audit_id":1,"outcome":"success","requestId":"7"} | 422 | must be spelled
       agent-a | POST /v1/report | {"intent_audit_id":1,"outcome":"fine"} | 422 | success or
       agent-a | POST /v1/report | {"intent_audit_id":99999999999999999999,"outcome":"success"} | 404 | no pending intent
       admin | POST /v1/approvals/x/grant | '' | 422 | whole number
@@ -125,6 +129,43 @@ class DeciderRoutesTest {
             DecisionService.json(
                 call("agent-a", "POST /v1/decide", "{\"action_type\":\"tool.read\"}")))
         .containsEntry("reason", "tool_changed");
+  }
+
+  @Test
+  void aPendingActionIsWithheldOnlyWhileTheKillSwitchIsOn() throws IOException {
+    String read = pinnedRead(UUID.randomUUID());
+    assertThat(decide(read)).containsEntry("decision", "permitted").doesNotContainKey("withheld");
+    call("admin", "POST /v1/killswitch", "{\"engaged\":true}");
+    assertThat(decide(read)).containsEntry("decision", "pending").containsEntry("withheld", true);
+    call("admin", "POST /v1/killswitch", "{\"engaged\":false}");
+    assertThat(decide(read)).containsEntry("decision", "pending").doesNotContainKey("withheld");
+  }
+
+  @Test
+  void aReportThatNamesAnotherRequestIsNotApplied() throws IOException {
+    UUID id = UUID.randomUUID();
+    String report =
+        "{\"intent_audit_id\":"
+            + decide(pinnedRead(id)).get("intent_audit_id")
+            + ",\"outcome\":\"success\",\"request_id\":\"%s\"}";
+    Reply refused = call("agent-a", "POST /v1/report", report.formatted(UUID.randomUUID()));
+    assertThat(refused.status()).isEqualTo(404);
+    assertThat(refused.body()).contains("another request id");
+    String inCapitals = report.formatted(id.toString().toUpperCase(Locale.ROOT));
+    assertThat(DecisionService.json(call("agent-a", "POST /v1/report", inCapitals)))
+        .containsEntry("decision", "executed");
+  }
+
+  private Map<String, Object> decide(String body) throws IOException {
+    return DecisionService.json(call("agent-a", "POST /v1/decide", body));
+  }
+
+  private static String pinnedRead(UUID id) {
+    return JsonWriter.compact(
+        Map.of(
+            "action_type", "tool.read",
+            "request_id", id.toString(),
+            "tool_digest", Digests.of("{\"name\":\"read\"}".getBytes(UTF_8))));
   }
 
   @Test

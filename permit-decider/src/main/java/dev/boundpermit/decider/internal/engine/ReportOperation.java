@@ -38,11 +38,14 @@ public record ReportOperation(DeciderTransaction transaction, @Nullable String i
       permit = intents.unconfirmed(report.intent()).orElse(null);
     }
     LedgerRow intent = permit == null ? null : transaction.row(report.intent());
-    if (permit == null
-        || intent == null
-        || !intent.caller().equals(caller.name())
-        || (report.request() != null && !report.request().toString().equals(intent.requestId()))) {
+    if (permit == null || intent == null || !intent.caller().equals(caller.name())) {
       throw notPending(report);
+    } else if (report.request() != null
+        && !report.request().toString().equals(intent.requestId())) {
+      throw DeciderFailure.notFound(
+          "intent "
+              + report.intent()
+              + " was permitted under another request id, so the report is about another action");
     }
     Confirmation confirmation =
         new ReportedConfirmationCheck(transaction).verify(report, intent, permit);
