@@ -65,6 +65,7 @@ abstract class AgentFixture {
 
   @TempDir Path folder;
   final AdjustableClock clock = new AdjustableClock();
+  private final SigningKey issuer = SigningKey.generate();
   final SigningKey key = SigningKey.generate();
   final AtomicInteger runs = new AtomicInteger();
   final Tool tool = () -> ToolResult.success("run " + runs.incrementAndGet());
@@ -83,19 +84,21 @@ abstract class AgentFixture {
 
   @BeforeEach
   void start() throws IOException {
-    SigningKey issuer = SigningKey.generate();
     api = new PaymentsApi(folder, issuer, key, clock);
     // A store can vouch only for permits that are well younger than itself.
     clock.advance(Duration.ofMinutes(2));
-    decider =
-        Decider.builder()
-            .policies(PolicySet.parse(POLICIES.formatted(api.key.verificationKey().toJwk())))
-            .issuer("https://issuer.example")
-            .key(issuer)
-            .clock(clock)
-            // Noon, so that no test crosses a midnight that would free the day's budget.
-            .zone(ZoneOffset.ofHours(12 - clock.instant().atZone(ZoneOffset.UTC).getHour()))
-            .sqlite(folder.resolve("decider.db"));
+    decider = openDecider("decider.db");
+  }
+
+  Decider openDecider(String file) {
+    return Decider.builder()
+        .policies(PolicySet.parse(POLICIES.formatted(api.key.verificationKey().toJwk())))
+        .issuer("https://issuer.example")
+        .key(issuer)
+        .clock(clock)
+        // Noon, so that no test crosses a midnight that would free the day's budget.
+        .zone(ZoneOffset.ofHours(12 - clock.instant().atZone(ZoneOffset.UTC).getHour()))
+        .sqlite(folder.resolve(file));
   }
 
   @AfterEach

@@ -146,6 +146,61 @@ class ApiCallsTest extends AgentFixture {
   }
 
   @Test
+  void noCloseOutweighsASuccessFromANodeThatChecksNoPermit() throws Exception {
+    api.checksPermits = false;
+    Agent agent = agent();
+    for (int i = 0; i < 2; i++) {
+      Outcome outcome = agent.send(payment(5, null));
+      assertThat(outcome.kind()).as("%s", outcome).isEqualTo(UNKNOWN);
+      assertThat(outcome.detail()).contains("answered 200", "check permits");
+    }
+    assertThat(api.payments).hasValue(1);
+    assertThat(spent()).isEqualTo(5);
+  }
+
+  @Test
+  void moneyIsReleasedAfterALongStopEvenIfTheFirstReportFails() throws Exception {
+    Agent stopped = agent(impatient());
+    api.dropsRequests = true;
+    assertThat(stopped.send(payment(5, null)).kind()).isEqualTo(UNKNOWN);
+    stopped.close();
+    api.dropsRequests = false;
+    losesCall = "report"::equals;
+    Agent closing = agent(impatient());
+    clock.advance(Duration.ofMinutes(10));
+    until(() -> unfinished().get(0).state().equals("not_done"));
+    closing.close();
+
+    clock.advance(Duration.ofHours(25));
+    losesCall = once("report");
+    var restarted = agent(impatient());
+    until(() -> reports().contains("failure"));
+  }
+
+  @Test
+  void whatARequesterWasToldIsNotDoneIsNotStartedAfterACrash() throws Exception {
+    Agent crashing = agent(impatient());
+    losesAnswer = call -> true;
+    Outcome told =
+        crashing.send(
+            payment(5, null),
+            requester(
+                () -> true,
+                outcome -> {
+                  crashing.close();
+                  return true;
+                }));
+    assertThat(told.message()).contains("nothing was done");
+    losesAnswer = call -> false;
+
+    clock.advance(Duration.ofSeconds(61));
+    var restarted = agent();
+    until(() -> !reports().isEmpty());
+    assertThat(api.payments).hasValue(0);
+    assertThat(spent()).isZero();
+  }
+
+  @Test
   void aCrashBetweenSendingAndReportingIsSettledAtTheNextStart() throws Exception {
     Agent crashing = agent(impatient());
     Function<Verified, Conclusion> pay = api.action;

@@ -86,6 +86,22 @@ class ApprovalsTest extends AgentFixture {
   }
 
   @Test
+  void anApprovalWhoseNumberANewDeciderGaveToAnotherActionIsAskedForAnew() {
+    long number = agent().run(large, tool).approvalId().orElseThrow();
+    decider.close();
+    decider = openDecider("new.db");
+    Agent agent = agent();
+    ToolCall other = call(800).build();
+    assertThat(agent.run(other, tool).approvalId()).hasValue(number);
+    var unused = decider.approvals().approve(number, APPROVER, "");
+
+    Outcome outcome = agent.run(large, tool);
+    assertThat(outcome.kind()).as("%s", outcome).isEqualTo(WAITING);
+    assertThat(outcome.approvalId().orElseThrow()).isGreaterThan(number);
+    assertThat(runs).hasValue(0);
+  }
+
+  @Test
   void aGrantOutlastsAnOutageOfTheDecider() {
     Agent agent = agent(impatient());
     decider.approvals().grant(agent.run(large, tool).approvalId().orElseThrow(), APPROVER, "");

@@ -90,7 +90,7 @@ final class PaymentsApi implements AutoCloseable {
               .body(exchange.getRequestBody().readAllBytes())
               .build();
       Response response =
-          checksPermits
+          checksPermits || exchange.getRequestURI().getPath().endsWith("aadp-close")
               ? verifier
                   .verify(request)
                   .fold(

@@ -106,6 +106,37 @@ class RepeatsTest extends AgentFixture {
   }
 
   @Test
+  void andGetsTheOutcomeLaterAlthoughTheFirstRequesterHasHadIt() {
+    Agent agent = agent(settings().apiTimeout(Duration.ofMillis(1)));
+    var unused =
+        agent.run(
+            call(5).build(),
+            () -> ToolResult.success(agent.run(call(5).build(), tool).kind().code()));
+
+    assertThat(agent.run(call(5).build(), tool).result()).contains("running");
+    assertThat(agent.run(call(5).build(), tool).result()).contains("run 1");
+  }
+
+  @Test
+  void soDoesOneThatWaitedAndWhoseAnswerWasLost() throws Exception {
+    Agent agent = agent();
+    Thread next =
+        new Thread(() -> agent.run(call(5).build(), tool, requester(() -> true, told -> false)));
+    var unused =
+        agent.run(
+            call(5).build(),
+            () -> {
+              next.start();
+              awaitBlockedInJournal(next);
+              return tool.call();
+            });
+    next.join();
+
+    assertThat(agent.run(call(5).build(), tool).result()).contains("run 1");
+    assertThat(agent.run(call(5).build(), tool).result()).contains("run 2");
+  }
+
+  @Test
   void anOutcomeThatWasNotDeliveredGoesToTheNextEqualCall() {
     Agent agent = agent();
     agent.run(call(5).build(), tool, requester(() -> true, told -> false));

@@ -2,10 +2,12 @@ package dev.boundpermit.agent;
 
 import static dev.boundpermit.agent.Outcome.Kind.DONE;
 import static dev.boundpermit.agent.Outcome.Kind.UNKNOWN;
+import static dev.boundpermit.agent.Outcome.Kind.WAITING;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.boundpermit.core.Response;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -15,6 +17,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -92,6 +95,33 @@ class SharedJournalTest extends AgentFixture {
     assertThat(Files.readString(journal(), ISO_8859_1))
         .contains("t-1")
         .doesNotContain("own-secret");
+  }
+
+  @Test
+  void norDoesOneThatWaitsOrWhosePermitHasExpiredInDoubt() throws Exception {
+    api.action = verified -> verified.effectUnknown(Response.json(500, "{}"));
+    Agent agent = agent();
+    assertThat(agent.send(payment(450, "a")).kind()).isEqualTo(WAITING);
+    assertThat(agent.send(payment(5, "b")).kind()).isEqualTo(UNKNOWN);
+    clock.advance(Duration.ofMinutes(10));
+    assertThat(agent.send(payment(5, "b")).kind()).isEqualTo(UNKNOWN);
+    agent.close();
+
+    assertThat(Files.readString(journal(), ISO_8859_1).contains("own-secret")).isFalse();
+  }
+
+  @Test
+  void aCallThatCouldNotBeReadBackIsNotStored() {
+    Map<String, Object> deep = Map.of();
+    for (int i = 0; i < 254; i++) {
+      deep = Map.of("to", deep);
+    }
+    ToolCall call = call(5).params(deep).idempotencyKey("a").build();
+    Agent agent = agent();
+
+    for (int i = 0; i < 2; i++) {
+      assertThat(agent.run(call, tool).reason()).isEqualTo("invalid");
+    }
   }
 
   @Test

@@ -9,11 +9,19 @@ import static dev.boundpermit.agent.Outcome.Kind.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
+import dev.boundpermit.agent.internal.decider.DeciderFault;
+import dev.boundpermit.agent.internal.decider.OutcomeReport;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -118,8 +126,7 @@ class ToolCallsTest extends AgentFixture {
     decider.setKillSwitch(true, "ada");
 
     assertThat(agent.run(call(5).build(), tool).message()).contains("denied", "kill switch");
-    decider.setKillSwitch(false, "ada");
-    until(() -> spent() == 0);
+    assertThat(spent()).isZero();
     assertThat(runs).hasValue(0);
   }
 
@@ -131,6 +138,37 @@ class ToolCallsTest extends AgentFixture {
 
     losesCall = call -> false;
     until(() -> reports().equals(List.of("success")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'{\"detail\":\"it was reported already\"}', NOT_FOUND",
+    "no healthy backend, REFUSED"
+  })
+  void onlyTheDecidersOwn404EndsAReport(String body, DeciderFault.Kind kind) throws Exception {
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            exchange.sendResponseHeaders(404, 0);
+            exchange.getResponseBody().write(body.getBytes(StandardCharsets.UTF_8));
+          }
+        });
+    server.start();
+    try {
+      DeciderClient client =
+          DeciderClient.http(
+              URI.create("http://127.0.0.1:" + server.getAddress().getPort()), "key");
+      OutcomeReport report = new OutcomeReport(1, UUID.randomUUID(), "success", false, null, null);
+
+      assertThatThrownBy(() -> client.connection.report(report))
+          .isInstanceOfSatisfying(
+              DeciderFault.class, fault -> assertThat(fault.kind()).isEqualTo(kind));
+    } finally {
+      server.stop(0);
+    }
   }
 
   @Test
@@ -156,6 +194,10 @@ class ToolCallsTest extends AgentFixture {
         new TimeoutException(),
         new RuntimeException(new java.net.SocketTimeoutException()),
         new UncheckedIOException(new java.net.SocketException("Connection reset")),
+        new UncheckedIOException(new java.io.IOException("Connection reset by peer")),
+        new UncheckedIOException(new java.io.IOException("stream was reset: CANCEL")),
+        new RuntimeException("DEADLINE_EXCEEDED: deadline exceeded after 5s"),
+        new java.sql.SQLException("An I/O error occurred", "08006"),
         new java.util.concurrent.CancellationException());
   }
 

@@ -47,10 +47,17 @@ final class OutcomeResponses {
     return outcome.isRepeat() ? response.withHeader(REPEAT, "true") : response;
   }
 
-  /** A recipient's passing trouble is over for this call, so it would be wrong to say "retry". */
+  /**
+   * A recipient's passing trouble is over for this call, so it would be wrong to say "retry". And
+   * doubt is never a 4xx, which clients read as "nothing was done".
+   */
   private static boolean isPassedOn(Outcome outcome, Response answer) {
-    return outcome.kind() == Outcome.Kind.DONE
-        || (outcome.reason().equals("refused") ? answer.status() == 403 : answer.status() >= 400);
+    return switch (outcome.kind()) {
+      case DONE -> true;
+      case UNKNOWN -> answer.status() >= 500;
+      default ->
+          outcome.reason().equals("refused") ? answer.status() == 403 : answer.status() >= 400;
+    };
   }
 
   private static Response passedOn(Response answer, String upstream, String own) {

@@ -16,6 +16,8 @@ public final class DeciderFault extends Exception {
     /** The caller must wait, and nothing was recorded. */
     RATE_LIMITED,
     NOT_FOUND,
+    /** It does not fit what the decider has recorded. */
+    CONFLICT,
     /** The same call will never be accepted. */
     INVALID,
     /** The caller is not let in, or the decider decides nothing at present. */

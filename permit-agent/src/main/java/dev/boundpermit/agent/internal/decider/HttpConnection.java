@@ -152,7 +152,10 @@ public final class HttpConnection implements DeciderConnection {
     DeciderFault.Kind kind =
         switch (status) {
           case 400, 413, 422 -> DeciderFault.Kind.INVALID;
-          case 404, 405 -> DeciderFault.Kind.NOT_FOUND;
+          // A load balancer with no node behind it answers 404 too, and must not end a report.
+          case 404, 405 ->
+              detail(response).isEmpty() ? DeciderFault.Kind.REFUSED : DeciderFault.Kind.NOT_FOUND;
+          case 409 -> DeciderFault.Kind.CONFLICT;
           case 408, 429 -> DeciderFault.Kind.RATE_LIMITED;
           default -> status >= 500 ? DeciderFault.Kind.LOST : DeciderFault.Kind.REFUSED;
         };

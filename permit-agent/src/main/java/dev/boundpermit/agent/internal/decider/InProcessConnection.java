@@ -114,6 +114,7 @@ public record InProcessConnection(Decider decider, Caller caller) implements Dec
       DeciderFault.Kind kind =
           switch (e.kind()) {
             case NOT_FOUND -> DeciderFault.Kind.NOT_FOUND;
+            case CONFLICT -> DeciderFault.Kind.CONFLICT;
             case INVALID -> DeciderFault.Kind.INVALID;
             case UNAVAILABLE ->
                 e.retryAfter().isPresent()

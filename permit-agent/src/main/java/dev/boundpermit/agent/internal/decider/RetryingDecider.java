@@ -25,7 +25,9 @@ public record RetryingDecider(DeciderConnection connection, Duration timeout) {
           throw fault;
         }
         boolean isTemporary =
-            kind != DeciderFault.Kind.NOT_FOUND && kind != DeciderFault.Kind.REFUSED;
+            kind == DeciderFault.Kind.NOT_SENT
+                || kind == DeciderFault.Kind.LOST
+                || kind == DeciderFault.Kind.RATE_LIMITED;
         if (!isTemporary || !backoff.pause(fault.retryAfter())) {
           throw wasLost
               ? new DeciderFault(

@@ -33,6 +33,11 @@ public record ApiRequest(
         Base64.getEncoder().encodeToString(body));
   }
 
+  /** Returns what closing its permit needs. The fields may hold the requester's credentials. */
+  public ApiRequest withoutContent() {
+    return new ApiRequest(type, audience, method, "", Map.of(), "");
+  }
+
   public HttpRequest to(URI api) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(api.getScheme() + "://" + api.getRawAuthority() + target))

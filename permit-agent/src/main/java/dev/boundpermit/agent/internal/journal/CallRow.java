@@ -32,6 +32,12 @@ public record CallRow(
         RecordFormat.write(call));
   }
 
+  CallRow undelivered(Instant now) {
+    CallRecord copy = read();
+    copy.isDelivered = false;
+    return of(copy, now);
+  }
+
   CallRecord read() {
     return RecordFormat.read(call, owner, dueAt);
   }

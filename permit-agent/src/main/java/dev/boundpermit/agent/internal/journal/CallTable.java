@@ -31,6 +31,14 @@ public interface CallTable {
     @CanIgnoreReturnValue
     boolean replace(CallRow row, @Nullable String owner) throws SQLException;
 
+    /**
+     * Notes whether a requester with no key left without the call's outcome, and will ask again.
+     * This alone is written by runs that do not own the row, and {@link #replace} keeps it.
+     */
+    void setOwed(String id, boolean isOwed) throws SQLException;
+
+    boolean isOwed(String id) throws SQLException;
+
     /** Deletes a row if it has this owner. */
     void delete(String id, @Nullable String owner) throws SQLException;
 

@@ -6,8 +6,9 @@ public sealed interface Claim {
    * The run now owns this record.
    *
    * @param isNew whether it was made for this call
+   * @param isFromCrash whether an agent that has since stopped was working on it
    */
-  record Owned(CallRecord call, boolean isNew) implements Claim {}
+  record Owned(CallRecord call, boolean isNew, boolean isFromCrash) implements Claim {}
 
   /**
    * The call repeats one on which another run is working.

@@ -115,8 +115,11 @@ public final class Journal {
      *
      * @param awaited the id of a call that this run has waited for, and repeats even if it has
      *     since been delivered
+     * @param isLastTry whether the requester leaves if the call is busy. Its outcome is then kept
+     *     for that requester's retry, whoever else gets it
+     * @throws FormatException if the call could be stored but not read back
      */
-    public Claim claim(CallRequest request, @Nullable String awaited) {
+    public Claim claim(CallRequest request, @Nullable String awaited, boolean isLastTry) {
       String fingerprint = request.fingerprint();
       CallRecord fresh =
           new CallRecord(
@@ -130,6 +133,7 @@ public final class Journal {
       fresh.request = request.request();
       fresh.owner = name;
       CallRow freshRow = CallRow.of(fresh, now());
+      RecordFormat.requireReadable(freshRow.call());
       return table.transaction(
           rows -> {
             requireOpen();
@@ -142,12 +146,19 @@ public final class Journal {
             }
             if (found.isEmpty()) {
               rows.add(freshRow);
-              return new Claim.Owned(fresh, true);
+              return new Claim.Owned(fresh, true, false);
             }
             CallRecord earlier = found.get().read();
-            return earlier.fingerprint.equals(fingerprint)
-                ? take(rows, found.get(), earlier)
-                : new Claim.KeyReused(earlier.id);
+            if (!earlier.fingerprint.equals(fingerprint)) {
+              return new Claim.KeyReused(earlier.id);
+            }
+            Claim claim = take(rows, found.get(), earlier);
+            if (request.key() == null && claim instanceof Claim.Owned) {
+              rows.setOwed(earlier.id, false);
+            } else if (request.key() == null && isLastTry && earlier.id.equals(awaited)) {
+              rows.setOwed(earlier.id, true);
+            }
+            return claim;
           });
     }
 
@@ -170,7 +181,7 @@ public final class Journal {
       }
       rows.replace(row.ownedBy(name), row.owner());
       call.owner = name;
-      return new Claim.Owned(call, false);
+      return new Claim.Owned(call, false, row.owner() != null && !owners.isOurs(row.owner()));
     }
 
     /** Says that the requester may have the outcome from now on. */
@@ -181,7 +192,11 @@ public final class Journal {
     /** Stores the call, and throws unless this run still owns it. */
     public void save(CallRecord call) {
       CallRow row = CallRow.of(call, now());
-      if (!table.transaction(rows -> rows.replace(row, name))) {
+      requireOwned(table.transaction(rows -> rows.replace(row, name)));
+    }
+
+    private static void requireOwned(boolean wasReplaced) {
+      if (!wasReplaced) {
         throw new JournalException("another process has taken the call over", null);
       }
     }
@@ -191,9 +206,15 @@ public final class Journal {
       call.owner = null;
       if (call.isPrivate() && call.ending != null && call.dueAt == null) {
         delete(call);
-      } else {
-        save(call);
+        return;
       }
+      CallRow row = CallRow.of(call, now());
+      requireOwned(
+          table.transaction(
+              rows ->
+                  rows.replace(
+                      call.isDelivered && rows.isOwed(call.id) ? row.undelivered(now()) : row,
+                      name)));
     }
 
     public void delete(CallRecord call) {

@@ -2,11 +2,11 @@ package dev.boundpermit.agent.internal.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +22,7 @@ public final class MemoryCallTable implements CallTable, CallTable.Rows {
   private final Map<String, CallRow> all = new HashMap<>();
   private final Map<List<String>, String> keys = new HashMap<>();
   private final Map<List<String>, Set<String>> fingerprints = new HashMap<>();
+  private final Set<String> owed = new HashSet<>();
 
   @Override
   public <T> T transaction(Work<T> work) {
@@ -102,11 +103,26 @@ public final class MemoryCallTable implements CallTable, CallTable.Rows {
   }
 
   @Override
-  public void delete(String id, @Nullable String owner) {
-    remove(id, owner);
+  public void setOwed(String id, boolean isOwed) {
+    if (isOwed) {
+      owed.add(id);
+    } else {
+      owed.remove(id);
+    }
   }
 
-  @CanIgnoreReturnValue
+  @Override
+  public boolean isOwed(String id) {
+    return owed.contains(id);
+  }
+
+  @Override
+  public void delete(String id, @Nullable String owner) {
+    if (remove(id, owner)) {
+      owed.remove(id);
+    }
+  }
+
   private boolean remove(String id, @Nullable String owner) {
     CallRow row = all.get(id);
     if (row == null || !Objects.equals(row.owner(), owner)) {
@@ -129,7 +145,7 @@ public final class MemoryCallTable implements CallTable, CallTable.Rows {
     all.values().stream()
         .filter(row -> hasCome(row.expiresAt(), now))
         .toList()
-        .forEach(row -> remove(row.id(), null));
+        .forEach(row -> delete(row.id(), null));
     return false;
   }
 

@@ -48,6 +48,11 @@ final class RecordFormat {
             "tries", call.tries));
   }
 
+  /** Throws a {@code FormatException} if a caller's values take the JSON past its limits. */
+  static void requireReadable(byte[] stored) {
+    var unused = StrictJson.object(stored, JsonLimits.HIGHEST);
+  }
+
   static CallRecord read(byte[] stored, @Nullable String owner, @Nullable Instant dueAt) {
     try {
       Fields json = new Fields(StrictJson.object(stored, JsonLimits.HIGHEST));

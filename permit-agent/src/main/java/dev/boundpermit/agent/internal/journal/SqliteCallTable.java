@@ -151,7 +151,7 @@ public final class SqliteCallTable implements CallTable {
     @Override
     public void add(CallRow row) throws SQLException {
       sql.update(
-          "INSERT INTO permit_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          "INSERT INTO permit_calls VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)",
           row.id(),
           row.scope(),
           row.key(),
@@ -175,6 +175,17 @@ public final class SqliteCallTable implements CallTable {
               row.call(),
               row.id(),
               owner);
+    }
+
+    @Override
+    public void setOwed(String id, boolean isOwed) throws SQLException {
+      sql.update("UPDATE permit_calls SET is_owed = ? WHERE id = ?", isOwed ? 1L : 0L, id);
+    }
+
+    @Override
+    public boolean isOwed(String id) throws SQLException {
+      return sql.first("SELECT 1 FROM permit_calls WHERE id = ? AND is_owed", row -> true, id)
+          .isPresent();
     }
 
     @Override

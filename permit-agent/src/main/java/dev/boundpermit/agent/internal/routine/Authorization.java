@@ -42,6 +42,13 @@ final class Authorization {
    */
   record Paused(Ending why, Duration retryAfter, boolean isUnasked) implements Result {}
 
+  static final Paused INTERRUPTED =
+      new Paused(
+          Ending.of(
+              Outcome.Kind.UNAVAILABLE, "interrupted", "it was interrupted before it started"),
+          Duration.ZERO,
+          false);
+
   private final Journal.Run run;
   private final CallRecord call;
   private final RetryingDecider decider;
@@ -81,13 +88,7 @@ final class Authorization {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return call.phase == CallRecord.Phase.WAITING
-          ? waiting()
-          : new Paused(
-              Ending.of(
-                  Outcome.Kind.UNAVAILABLE, "interrupted", "it was interrupted before it started"),
-              Duration.ZERO,
-              false);
+      return call.phase == CallRecord.Phase.WAITING ? waiting() : INTERRUPTED;
     }
   }
 
@@ -98,6 +99,11 @@ final class Authorization {
     } catch (DeciderFault fault) {
       if (fault.kind() == DeciderFault.Kind.INVALID) {
         return denied("invalid", String.valueOf(fault.getMessage()));
+      } else if (fault.kind() == DeciderFault.Kind.CONFLICT
+          && call.isRequestIdAdopted
+          && isUnasked) {
+        // The decider's database was replaced, and the approval's number is another action's now.
+        return resume(null);
       }
       isUnasked &= fault.kind() != DeciderFault.Kind.LOST;
       if (isUnasked && call.approval != 0) {
@@ -201,6 +207,10 @@ final class Authorization {
         return denied(
             "approval_" + status.state(), "approval " + call.approval + " is " + status.state());
       } else if (!status.isPending()) {
+        // A decider that keeps proposing what it shows as answered must not be asked without end.
+        if (wasProposedNow && isFirst && !wait.pause(Duration.ZERO)) {
+          return Optional.of(waiting());
+        }
         return listener.isWaiting() ? resume(status.usedBy()) : Optional.of(waiting());
       }
     }

@@ -74,43 +74,49 @@ final class CallRun {
     if (!isRepeat) {
       call.request = request.request();
     }
-    Authorization.Paused paused;
+    CallResult interim;
     try {
-      paused = advance(request.question(), tool, listener, wait);
+      Authorization.Paused paused = advance(request.question(), tool, listener, wait);
+      if (paused == null) {
+        interim = null;
+      } else {
+        // Stored first, so that no crash can start a call whose requester heard that it had not.
+        release(paused);
+        Duration retryAfter = Collections.max(List.of(paused.retryAfter(), LEAST_RETRY_AFTER));
+        interim = result(paused.why(), request, false, retryAfter);
+      }
     } catch (JournalException e) {
-      // The record is left as a crash would leave it.
-      CallResult result = result(journalFailed(e), request, false, LEAST_RETRY_AFTER);
-      var unused = listener.delivery().test(result);
-      return result;
+      interim = result(journalFailed(e), request, false, LEAST_RETRY_AFTER);
     }
-    CallResult result =
-        paused == null
-            ? result(requireNonNull(call.ending), request, isRepeat, null)
-            : result(
-                paused.why(),
-                request,
-                false,
-                Collections.max(List.of(paused.retryAfter(), LEAST_RETRY_AFTER)));
+    if (interim != null) {
+      var unused = listener.delivery().test(interim);
+      return interim;
+    }
+    CallResult result = result(requireNonNull(call.ending), request, isRepeat, null);
+    // A requester with no key can get the outcome again only while it counts as not delivered.
+    call.isDelivered &= request.key() != null;
     try {
       run.startsDelivering();
-      boolean isDelivered = listener.delivery().test(result);
-      call.isDelivered |= isDelivered && paused == null;
+      call.isDelivered |= listener.delivery().test(result);
     } finally {
-      release(paused);
+      logged(() -> release(null));
     }
     return result;
   }
 
   /** Goes on with a call whose run has died, or that is due. */
   void settleAlone() {
-    boolean wasCutOff = call.dueAt == null;
-    Authorization.Paused paused = null;
     if (call.phase == CallRecord.Phase.ASKING) {
-      boolean isRecent = journal.now().isBefore(call.calledAt.plus(RESUME_WINDOW));
-      if (!wasCutOff && journal.now().isBefore(requireNonNull(call.dueAt))) {
+      if (call.dueAt == null && !owned.isFromCrash()) {
+        // Our own run failed, and its requester knows. It may send the call again.
+        release(null);
+        return;
+      } else if (call.dueAt != null && journal.now().isBefore(call.dueAt)) {
         run.release(call);
         return;
-      } else if (!(wasCutOff && isRecent && call.request != null)) {
+      } else if (call.dueAt != null
+          || !journal.now().isBefore(call.calledAt.plus(RESUME_WINDOW))
+          || call.request == null) {
         call.end(
             Ending.of(
                 Outcome.Kind.NOT_DONE,
@@ -120,10 +126,10 @@ final class CallRun {
         run.save(call);
       }
     }
-    if (call.phase != CallRecord.Phase.WAITING) {
-      paused = advance(call.question, null, NOBODY, new Backoff(Duration.ZERO));
-    }
-    release(paused);
+    release(
+        call.phase == CallRecord.Phase.WAITING
+            ? null
+            : advance(call.question, null, NOBODY, new Backoff(Duration.ZERO)));
   }
 
   boolean resolve(Ending late) {
@@ -152,11 +158,7 @@ final class CallRun {
       } else if (answer instanceof Authorization.Permitted) {
         if (!listener.isWaiting() && (call.key != null || call.request != null)) {
           // Its requester has probably timed out, and is about to send it again.
-          return new Authorization.Paused(
-              Ending.of(
-                  Outcome.Kind.UNAVAILABLE, "interrupted", "it was interrupted before it started"),
-              Duration.ZERO,
-              false);
+          return Authorization.INTERRUPTED;
         }
         act(tool, listener);
       }
@@ -192,9 +194,8 @@ final class CallRun {
 
   /** Only a permit makes it safe to send a request again. */
   private void recover() {
-    boolean isRecent = journal.now().isBefore(call.calledAt.plus(RESUME_WINDOW));
     end(
-        call.request != null && call.permit != null && isRecent
+        call.request != null && settlement.maySendAgain()
             ? recipients.deliver(call.request, call.permit, true)
             : Ending.of(
                 Outcome.Kind.UNKNOWN, "cut_off", "the agent stopped while the action was running"));
@@ -226,37 +227,39 @@ final class CallRun {
     }
   }
 
-  /** The outcome is true even if it cannot be stored, and the record then stays in doubt. */
   private void saveOutcome() {
+    logged(() -> run.save(call));
+  }
+
+  /** An outcome is true even if it cannot be stored, and the record then stays in doubt. */
+  private static void logged(Runnable store) {
     try {
-      run.save(call);
+      store.run();
     } catch (JournalException e) {
       var unused = journalFailed(e);
     }
   }
 
   private void release(Authorization.@Nullable Paused paused) {
-    try {
-      if (paused != null && paused.isUnasked()) {
-        run.delete(call);
-        return;
-      }
-      Instant now = journal.now();
-      call.dueAt =
-          switch (call.phase) {
-            case ASKING -> now.plus(RETRY_WINDOW);
-            case WAITING -> null;
-            case RUNNING -> now;
-            case ENDED -> settlement.nextAttempt(now);
-          };
-      if (call.ending != null && Set.of(CallRecord.Task.REPORT).containsAll(call.tasks)) {
-        // Its fields may hold the requester's credentials.
-        call.request = null;
-      }
-      run.release(call);
-    } catch (JournalException e) {
-      var unused = journalFailed(e);
+    if (paused != null && paused.isUnasked()) {
+      run.delete(call);
+      return;
     }
+    Instant now = journal.now();
+    call.dueAt =
+        switch (call.phase) {
+          case ASKING -> now.plus(RETRY_WINDOW);
+          case WAITING -> null;
+          case RUNNING -> now;
+          case ENDED -> settlement.nextAttempt(now);
+        };
+    // A call that has not started is sent as its next repeat brings it.
+    if (call.ending != null && Set.of(CallRecord.Task.REPORT).containsAll(call.tasks)) {
+      call.request = null;
+    } else if (call.request != null && !settlement.maySendAgain()) {
+      call.request = call.request.withoutContent();
+    }
+    run.release(call);
   }
 
   private CallResult result(

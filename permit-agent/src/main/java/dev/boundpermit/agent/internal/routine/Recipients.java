@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The APIs that an agent knows, and the sending and closing of their permits. */
 public final class Recipients {
+  /** The reason for doubt after a success with no valid confirmation. Something may have acted. */
+  static final String UNCONFIRMED = "unconfirmed";
+
   /** A close is quick, and a requester may be waiting for it. */
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
@@ -155,6 +158,11 @@ public final class Recipients {
                   + ", and does not know itself")
           .confirmedBy(confirmation)
           .withResponse(response);
+    } else if (response != null && response.status() / 100 == 2) {
+      return Ending.of(
+          Outcome.Kind.UNKNOWN,
+          UNCONFIRMED,
+          "the API answered " + response.status() + ", and did not confirm it: " + detail);
     }
     return Ending.of(Outcome.Kind.UNKNOWN, "no_answer", "the API did not confirm it: " + detail);
   }
@@ -181,22 +189,13 @@ public final class Recipients {
     }
   }
 
-  /**
-   * While the permit lives, the API still has the response, and a repeat of the request gets it.
-   */
-  Ending effected(ApiRequest request, String permit, Closing closing) {
-    Object expiry = CompactJws.parse(permit, JsonLimits.HIGHEST).claims().get("exp");
-    if (expiry instanceof BigInteger seconds
-        && clock.instant().getEpochSecond() <= seconds.longValue()) {
-      Ending repeated = deliver(request, permit, true);
-      if (repeated.kind() == Outcome.Kind.DONE) {
-        return repeated;
-      }
-    }
-    return done(closing.confirmation().orElseThrow());
+  boolean isAlive(String permit) {
+    return CompactJws.parse(permit, JsonLimits.HIGHEST).claims().get("exp")
+            instanceof BigInteger seconds
+        && clock.instant().getEpochSecond() <= seconds.longValue();
   }
 
-  private static Ending done(Confirmation confirmation) {
+  static Ending done(Confirmation confirmation) {
     return Ending.of(
             Outcome.Kind.DONE,
             "done",

@@ -11,6 +11,7 @@ import dev.boundpermit.agent.internal.journal.Claim;
 import dev.boundpermit.agent.internal.journal.Ending;
 import dev.boundpermit.agent.internal.journal.Journal;
 import dev.boundpermit.agent.internal.journal.JournalException;
+import dev.boundpermit.core.internal.text.FormatException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -54,6 +55,10 @@ public final class Routine {
         claim = claim(run, request, listener, forApproval);
       } catch (JournalException e) {
         return deliver(listener, interim("", CallRun.journalFailed(e), 0, request));
+      } catch (FormatException e) {
+        Ending invalid =
+            Ending.of(Outcome.Kind.DENIED, "invalid", "it cannot be recorded: " + e.getMessage());
+        return deliver(listener, new CallResult("", invalid, 0, false, false, null, null));
       }
       if (claim instanceof Claim.Owned owned) {
         return callRun(run, owned).attend(request, tool, listener, forApproval);
@@ -72,14 +77,10 @@ public final class Routine {
       Journal.Run run, CallRequest request, Listener listener, Backoff forApproval) {
     Backoff forResult = new Backoff(runningWait);
     String awaited = null;
+    boolean isLastTry = false;
     while (true) {
-      Claim claim = run.claim(request, awaited);
-      if (!(claim instanceof Claim.Busy busy)) {
-        return claim;
-      }
-      Duration left =
-          (busy.call().phase == CallRecord.Phase.WAITING ? forApproval : forResult).remaining();
-      if (left.isZero() || !listener.isWaiting()) {
+      Claim claim = run.claim(request, awaited, isLastTry);
+      if (!(claim instanceof Claim.Busy busy) || isLastTry) {
         return claim;
       }
       // A requester who has just got an outcome may send an equal call at once. That is a repeat
@@ -87,8 +88,13 @@ public final class Routine {
       if (!busy.isBeingDelivered()) {
         awaited = busy.call().id;
       }
+      Duration left =
+          (busy.call().phase == CallRecord.Phase.WAITING ? forApproval : forResult).remaining();
+      isLastTry = left.isZero() || !listener.isWaiting();
       try {
-        journal.await(busy.owner(), Collections.min(List.of(left, SOON)));
+        if (!isLastTry) {
+          journal.await(busy.owner(), Collections.min(List.of(left, SOON)));
+        }
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       }

@@ -30,6 +30,9 @@ final class Settlement {
   /** For this many tries the pause stays at a second or two, since most outages are short. */
   private static final int QUICK_TRIES = 16;
 
+  /** About a day of tries. Age alone ends nothing, since the agent may have been stopped. */
+  private static final int MOST_TRIES = 170;
+
   private final CallRecord call;
   private final RetryingDecider decider;
   private final Recipients recipients;
@@ -46,6 +49,11 @@ final class Settlement {
         && call.request != null
         && (call.endedAs(Outcome.Kind.UNKNOWN)
             || requireNonNull(call.ending).confirmation() == null);
+  }
+
+  /** Tells whether the request may have been sent, with a permit that is still alive. */
+  boolean maySendAgain() {
+    return call.wasAttempted && call.permit != null && recipients.isAlive(call.permit);
   }
 
   /**
@@ -66,7 +74,7 @@ final class Settlement {
 
   /** Returns when to try the remaining tasks again, or null if there are none worth trying. */
   @Nullable Instant nextAttempt(Instant now) {
-    if (call.isOld(now) && !call.isInDoubt()) {
+    if (call.tries > MOST_TRIES && call.isOld(now) && !call.isInDoubt()) {
       call.tasks.clear();
     }
     if (call.tasks.isEmpty()) {
@@ -81,7 +89,8 @@ final class Settlement {
     try {
       DeciderAnswer answer =
           decider.connection().decide(call.question, call.requestId, call.approval);
-      if (answer.isWithheld()) {
+      if (answer.isWithheld() && call.question.thumbprint() != null) {
+        // Only closing the permit releases its money, and a report would end the chance to get it.
         return;
       } else if (answer.isProposed()) {
         decider.connection().cancel(answer.approval());
@@ -102,7 +111,7 @@ final class Settlement {
     call.tasks.remove(CallRecord.Task.FIND_DECISION);
   }
 
-  /** Returns whether the API has shown what became of the permit. */
+  /** Returns whether the API has given its last word on the permit. */
   private boolean close() throws InterruptedException {
     ApiRequest request = requireNonNull(call.request);
     String permit = requireNonNull(call.permit);
@@ -112,8 +121,18 @@ final class Settlement {
       return false;
     }
     switch (closing.outcome()) {
-      case EFFECTED -> call.end(recipients.effected(request, permit, closing));
+      case EFFECTED -> call.end(effected(request, permit, closing));
       case NOTHING_HAPPENED -> {
+        if (before.reason().equals(Recipients.UNCONFIRMED)) {
+          call.end(
+              Ending.of(
+                  Outcome.Kind.UNKNOWN,
+                  before.reason(),
+                  before.detail()
+                      + "; yet the API shows the permit as unused, so that route or node may not check permits"));
+          call.tasks.remove(CallRecord.Task.CLOSE_PERMIT);
+          return true;
+        }
         Ending notDone =
             before.kind() == Outcome.Kind.UNKNOWN
                 ? Ending.of(
@@ -130,7 +149,18 @@ final class Settlement {
     }
     call.tasks.remove(CallRecord.Task.CLOSE_PERMIT);
     call.tasks.add(CallRecord.Task.REPORT);
+    call.tries = 0;
     return true;
+  }
+
+  /**
+   * While the permit lives, the API still has the response, and a repeat of the request gets it.
+   */
+  private Ending effected(ApiRequest request, String permit, Closing closing) {
+    Ending repeated = maySendAgain() ? recipients.deliver(request, permit, true) : null;
+    return repeated != null && repeated.kind() == Outcome.Kind.DONE
+        ? repeated
+        : Recipients.done(closing.confirmation().orElseThrow());
   }
 
   /**

@@ -9,7 +9,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Works in the background on the calls that a crash has cut off, and on those that are due. */
 public final class Settler implements AutoCloseable {
@@ -22,7 +22,7 @@ public final class Settler implements AutoCloseable {
   private final Journal journal;
   private final Routine routine;
   private final Set<String> queued = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean isFailing = new AtomicBoolean();
+  private final AtomicLong nextLogAt = new AtomicLong(System.nanoTime());
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("journal"));
   private final ThreadPoolExecutor workers =
@@ -60,12 +60,16 @@ public final class Settler implements AutoCloseable {
     }
   }
 
-  /** Logs only the first failure, since a broken journal would fail twice a second. */
+  /** Logs one failure a minute, since a broken journal would fail twice a second. */
   private void logged(Runnable work) {
     try {
       work.run();
     } catch (RuntimeException e) {
-      if (!timer.isShutdown() && !isFailing.getAndSet(true)) {
+      long now = System.nanoTime();
+      long due = nextLogAt.get();
+      if (!timer.isShutdown()
+          && now - due >= 0
+          && nextLogAt.compareAndSet(due, now + TimeUnit.MINUTES.toNanos(1))) {
         LOG.log(System.Logger.Level.ERROR, "the agent could not settle its calls", e);
       }
     }

@@ -10,6 +10,7 @@ import java.net.SocketException;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpTimeoutException;
 import java.nio.channels.ClosedChannelException;
+import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
@@ -40,6 +42,11 @@ final class ToolFailures {
           EOFException.class,
           SocketException.class,
           SSLException.class);
+
+  /** Channels, Netty, HTTP/2 clients and gRPC say only in the message that the answer was lost. */
+  private static final Pattern NO_ANSWER_MESSAGE =
+      Pattern.compile(
+          "(?i)connection reset|broken pipe|stream was reset|RST_STREAM|^DEADLINE_EXCEEDED");
 
   private ToolFailures() {}
 
@@ -83,6 +90,9 @@ final class ToolFailures {
         || name.contains("PrematureClose")
         || name.contains("NoHttpResponse")
         || name.contains("ConnectionClosed")
+        || NO_ANSWER_MESSAGE.matcher(String.valueOf(cause.getMessage())).find()
+        // The SQL states of class 08 are those of a connection that failed.
+        || (cause instanceof SQLException sql && String.valueOf(sql.getSQLState()).startsWith("08"))
         || (cause instanceof IOException
             && Stream.of(cause.getStackTrace())
                 .anyMatch(frame -> frame.getClassName().startsWith("jdk.internal.net.http.")));

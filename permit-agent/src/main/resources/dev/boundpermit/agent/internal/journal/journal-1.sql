@@ -7,6 +7,7 @@ CREATE TABLE permit_calls (
   owner           TEXT,
   due_at          INTEGER,
   expires_at      INTEGER,
+  is_owed         INTEGER NOT NULL,
   call            BLOB NOT NULL
 );
 CREATE UNIQUE INDEX permit_calls_by_key ON permit_calls (scope, idempotency_key) WHERE idempotency_key IS NOT NULL;
