@@ -3,6 +3,7 @@ package dev.boundpermit.server.mcp;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.server.mcp.wire.Message;
 import dev.boundpermit.server.mcp.wire.RpcException;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,6 +29,10 @@ final class ClientRequest {
     this.stream = stream;
   }
 
+  Object id() {
+    return Objects.requireNonNull(message.id());
+  }
+
   boolean isOver() {
     return isOver.get();
   }
@@ -44,7 +49,9 @@ final class ClientRequest {
   /** Sends the answer under this request's id, and then tells whether it was written. */
   @CanIgnoreReturnValue
   CompletionStage<Boolean> answer(Message answer) {
-    return finish(answer.withId(message.id()));
+    return isOver.getAndSet(true)
+        ? CompletableFuture.completedFuture(false)
+        : finish(answer.withId(message.id()));
   }
 
   /** Sends the answer, and waits to tell whether it was written. */
@@ -56,15 +63,19 @@ final class ClientRequest {
     answer(why.answerTo(null));
   }
 
-  void cancel() {
+  /** Ends the request with no answer, and returns false if it was over already. */
+  @CanIgnoreReturnValue
+  boolean cancel() {
+    if (isOver.getAndSet(true)) {
+      return false;
+    }
     finish(null);
     cancelled.complete("the client cancelled the call");
+    return true;
   }
 
   @CanIgnoreReturnValue
   private CompletionStage<Boolean> finish(@Nullable Message answer) {
-    return isOver.getAndSet(true)
-        ? CompletableFuture.completedFuture(false)
-        : stream.finish(answer).whenComplete((written, e) -> finished.complete(written));
+    return stream.finish(answer).whenComplete((written, e) -> finished.complete(written));
   }
 }

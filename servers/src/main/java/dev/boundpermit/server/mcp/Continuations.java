@@ -66,7 +66,7 @@ final class Continuations implements AutoCloseable {
             ? expected.get(state)
             : null;
     if (one == null
-        || !one.call.isSameAction(call)
+        || !one.call.isContinuedBy(call)
         || !one.next.complete(new Next(request, call))) {
       throw new RpcException(
           RpcException.INVALID_PARAMS,

@@ -4,18 +4,18 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import static dev.boundpermit.server.mcp.wire.RpcException.INTERNAL_ERROR;
 import static dev.boundpermit.server.mcp.wire.RpcException.INVALID_PARAMS;
 
+import dev.boundpermit.agent.Agent;
 import dev.boundpermit.agent.AgentException;
+import dev.boundpermit.agent.AgentPolicies;
+import dev.boundpermit.agent.Outcome;
 import dev.boundpermit.agent.Requester;
 import dev.boundpermit.agent.Tool;
 import dev.boundpermit.agent.ToolCall;
 import dev.boundpermit.agent.ToolResult;
-import dev.boundpermit.agent.AgentPolicies;
-import dev.boundpermit.agent.Agent;
 import dev.boundpermit.server.mcp.upstream.ToolList;
 import dev.boundpermit.server.mcp.wire.McpHeaders;
 import dev.boundpermit.server.mcp.wire.Message;
 import dev.boundpermit.server.mcp.wire.RpcException;
-import dev.boundpermit.agent.Outcome;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +40,7 @@ final class GovernedCall implements Runnable, Tool, Requester {
   private long changesWhenListed;
   private Optional<String> pin = Optional.empty();
   private Optional<String> difference = Optional.empty();
+  private boolean isReadOnly;
   private @Nullable ServerCall running;
 
   /** Is set once, if the decider has a pin that the gateway's list of policies did not have yet. */
@@ -54,6 +55,13 @@ final class GovernedCall implements Runnable, Tool, Requester {
 
   @Override
   public void run() {
+    Optional<Outcome> ignored = session.crossed.take(call);
+    if (ignored.isPresent()) {
+      if (!deliver(ignored.get())) {
+        session.crossed.keep(call, ignored.get());
+      }
+      return;
+    }
     attempt();
     if (mustAskAgain) {
       attempt();
@@ -65,8 +73,9 @@ final class GovernedCall implements Runnable, Tool, Requester {
     try {
       policies = readPolicies();
     } catch (RpcException e) {
+      // It must not say that nothing was done, since this may repeat a call that is in doubt.
       String text =
-          "Nothing was done, because " + e.reason() + ". Send exactly the same call again later.";
+          "The call cannot go on now: " + e.reason() + ". Send exactly the same call again later.";
       var unused = reply(ToolAnswers.notice(call, Outcome.Kind.UNAVAILABLE, "unavailable", text));
       return;
     }
@@ -76,7 +85,8 @@ final class GovernedCall implements Runnable, Tool, Requester {
           .headers()
           .ifPresent(sent -> McpHeaders.checkArguments(schema(), call.arguments(), sent));
     }
-    Outcome outcome = policies.agent().run(toolCall(policies), this, this);
+    isReadOnly = policies.of(call.name()).filter(AgentPolicies.Policy::isReadOnly).isPresent();
+    Outcome outcome = policies.agent().run(toolCall(), this, this);
     if (outcome.kind() == Outcome.Kind.UNKNOWN) {
       gateway.warn(
           "it is not known whether the call %s of %s had an effect: %s; see permit calls list --state %s"
@@ -120,6 +130,18 @@ final class GovernedCall implements Runnable, Tool, Requester {
 
   @Override
   public boolean deliver(Outcome outcome) {
+    Object id = (running == null ? request : running.latestRequest()).id();
+    if (!isReadOnly && outcome.result().isPresent()) {
+      session.crossed.sending(id, call, outcome);
+    }
+    boolean isDelivered = answer(outcome);
+    if (!isDelivered) {
+      session.crossed.forget(id);
+    }
+    return isDelivered;
+  }
+
+  private boolean answer(Outcome outcome) {
     if (running != null) {
       return running.deliver(outcome, this::reply);
     }
@@ -168,13 +190,12 @@ final class GovernedCall implements Runnable, Tool, Requester {
     return policies;
   }
 
-  private ToolCall toolCall(Policies.Known policies) {
+  private ToolCall toolCall() {
     try {
       ToolCall.Builder action =
           ToolCall.builder(Policies.actionType(call.name()))
               .params(call.arguments())
-              .readOnly(
-                  policies.of(call.name()).filter(AgentPolicies.Policy::isReadOnly).isPresent());
+              .readOnly(isReadOnly);
       if (listed != null) {
         listed.definition(call.name()).ifPresent(action::definition);
       }

@@ -1,12 +1,12 @@
 package dev.boundpermit.server.mcp;
 
+import dev.boundpermit.agent.Outcome;
 import dev.boundpermit.agent.ToolResult;
 import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.server.mcp.upstream.Exchange;
 import dev.boundpermit.server.mcp.upstream.NoAnswerException;
 import dev.boundpermit.server.mcp.wire.Json;
 import dev.boundpermit.server.mcp.wire.Message;
-import dev.boundpermit.agent.Outcome;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -65,6 +65,11 @@ final class ServerCall {
           ? ToolResult.unknown(e.reason())
           : ToolResult.notStarted(e.reason());
     }
+  }
+
+  /** Returns the client's request that is to be answered. */
+  ClientRequest latestRequest() {
+    return request;
   }
 
   /**

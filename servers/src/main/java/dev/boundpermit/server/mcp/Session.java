@@ -59,6 +59,7 @@ final class Session implements ServerConnection.Listener, AutoCloseable {
   final ToolCatalog tools;
   final Continuations continuations = new Continuations();
   final Tasks tasks = new Tasks();
+  final CrossedAnswers crossed = new CrossedAnswers();
 
   /** Completes with the cause when the server or the gateway ends the session. */
   final CompletableFuture<String> ended = new CompletableFuture<>();
@@ -82,10 +83,11 @@ final class Session implements ServerConnection.Listener, AutoCloseable {
 
   /** Starts to work on a request of the client's. */
   void request(ClientRequest request) {
-    Object key = isShared ? request : requireNonNull(request.message.id());
+    Object key = isShared ? request : request.id();
     if (requests
         .compute(key, (id, old) -> old == null || old.isOver() ? request : old)
         .equals(request)) {
+      crossed.forget(key);
       var unused = request.finished.thenRun(() -> requests.remove(key, request));
       try {
         dispatch(request);
@@ -106,9 +108,7 @@ final class Session implements ServerConnection.Listener, AutoCloseable {
         server.tell(message);
       }
     } else if (message.method().equals("notifications/cancelled")) {
-      Optional.ofNullable(message.params().get("requestId"))
-          .map(requests::get)
-          .ifPresent(ClientRequest::cancel);
+      Optional.ofNullable(message.params().get("requestId")).ifPresent(this::cancel);
     } else if (NOTIFICATIONS.contains(message.method())) {
       server.tell(message);
       isInitialized |= message.method().equals("notifications/initialized");
@@ -192,6 +192,13 @@ final class Session implements ServerConnection.Listener, AutoCloseable {
     server.close();
     tasks.close();
     gateway.closed(this);
+  }
+
+  private void cancel(Object id) {
+    ClientRequest request = requests.get(id);
+    if (request == null || !request.cancel()) {
+      crossed.cancelled(id);
+    }
   }
 
   private void dispatch(ClientRequest request) {

@@ -51,8 +51,11 @@ record ToolRequest(Message message, String name, Map<String, @Nullable Object> a
     return message.params().get("task") != null && !message.isStateless();
   }
 
-  boolean isSameAction(ToolRequest other) {
-    return name.equals(other.name) && arguments.equals(other.arguments);
+  /** A server that knows both eras would take a continuation in the other one for a new call. */
+  boolean isContinuedBy(ToolRequest next) {
+    return name.equals(next.name)
+        && arguments.equals(next.arguments)
+        && message.isStateless() == next.message.isStateless();
   }
 
   /**

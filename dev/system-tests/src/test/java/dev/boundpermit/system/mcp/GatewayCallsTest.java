@@ -101,6 +101,35 @@ class GatewayCallsTest extends ScriptedGateway {
   }
 
   @Test
+  void anAnswerThatCrossedItsCancellationGoesToTheSameCallOnce() throws Exception {
+    start();
+    client.call(1, "pay", "{'amount':5}");
+    server.answerText(server.next(), "paid");
+    var ignored = client.next();
+    client.send("'method':'notifications/cancelled','params':{'requestId':1}");
+
+    client.call(2, "pay", "{'amount':5.0}");
+    assertThat(client.next().toString()).contains("paid", "was not run again");
+    assertQuiet();
+
+    client.call(3, "pay", "{'amount':5}");
+    assertThat(server.next().method()).isEqualTo("tools/call");
+  }
+
+  @Test
+  void withTheDeciderDownARepeatOfACallInDoubtIsNotToldThatNothingWasDone() throws Exception {
+    start(LONG, Duration.ofMillis(100));
+    client.call(1, "pay", "{}");
+    assertThat(outcome(client.next())).isEqualTo("unknown");
+    decider.stop();
+    Polling.until("it is noticed", () -> decider.warnings.toString().contains("no tool can run"));
+
+    client.call(2, "pay", "{}");
+
+    assertThat(text(client.next())).contains("cannot go on").doesNotContainIgnoringCase("nothing");
+  }
+
+  @Test
   void equalReadsAllRunAndAnEqualWriteRunsAgainOnlyOnceItIsAnswered() throws Exception {
     start();
     client.call(1, "read", "{}");
@@ -148,7 +177,8 @@ class GatewayCallsTest extends ScriptedGateway {
     client.call(2, "pay", "{'amount':99}", input.formatted(state));
     client.call(3, "read", "{'amount':1}", input.formatted(state));
     client.call(4, "pay", "{'amount':1}", input.formatted("servers"));
-    for (int refused = 0; refused < 3; refused++) {
+    client.call(7, "pay", "{'amount':1}", "'requestState':'" + state + "'");
+    for (int refused = 0; refused < 4; refused++) {
       assertThat(client.next().errorCode()).isEqualTo(-32602);
     }
     client.call(5, "pay", "{'amount':1}", input.formatted(state));
