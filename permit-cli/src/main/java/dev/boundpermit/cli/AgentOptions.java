@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 
 /** The options of the commands that ask a decider on an agent's behalf. */
 final class AgentOptions {
-  private static final String KEY_VARIABLE = "PERMIT_DECIDE_KEY";
+  static final String KEY_VARIABLE = "PERMIT_DECIDE_KEY";
   private static final int LONGEST_WAIT_SECONDS = 86_400;
 
   @Option(
@@ -38,10 +38,18 @@ final class AgentOptions {
     return DeciderClient.http(decider, key);
   }
 
-  Agent.Builder builder() {
+  DeciderClient client() {
+    return client(decider);
+  }
+
+  Duration approvalWait() {
     if (wait < 0 || wait > LONGEST_WAIT_SECONDS) {
       throw new FormatException("--wait is from 0 to " + LONGEST_WAIT_SECONDS);
     }
-    return Agent.builder().decider(client(decider)).approvalWait(Duration.ofSeconds(wait));
+    return Duration.ofSeconds(wait);
+  }
+
+  Agent.Builder builder() {
+    return Agent.builder().approvalWait(approvalWait()).decider(client());
   }
 }

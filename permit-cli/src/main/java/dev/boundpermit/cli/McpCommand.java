@@ -1,6 +1,5 @@
 package dev.boundpermit.cli;
 
-import dev.boundpermit.agent.DeciderClient;
 import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.log.ServerLogs;
@@ -12,8 +11,6 @@ import dev.boundpermit.server.mcp.HttpEndpoint;
 import dev.boundpermit.server.mcp.StdioEndpoint;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.URI;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,22 +33,14 @@ import picocli.CommandLine.Option;
       "The agent's key for the decider is in PERMIT_DECIDE_KEY. The client is on standard input and output, or with --port on HTTP."
     })
 final class McpCommand extends Subcommand {
-  private static final String DECIDE_KEY = "PERMIT_DECIDE_KEY";
   private static final String CLIENT_KEY = "PERMIT_MCP_KEY";
   private static final int SHORTEST_CLIENT_KEY = 16;
   private static final int DAY_SECONDS = 86_400;
   private static final Duration POLICY_INTERVAL = Duration.ofSeconds(10);
 
-  // Picocli would demand a required option of "permit mcp policies" too.
-  @Option(names = "--decider", paramLabel = "URL", description = "The decider's service. Required.")
-  private @Nullable URI decider;
-
-  @Option(
-      names = "--wait",
-      paramLabel = "SECONDS",
-      description =
-          "How long a call waits for a person, before it is answered as waiting. Default: 50.")
-  private int wait = 50;
+  // As a mixin, it would demand --decider of "permit mcp policies" too.
+  @ArgGroup(exclusive = false)
+  private @Nullable AgentOptions asking;
 
   @Option(
       names = "--timeout",
@@ -134,7 +123,7 @@ final class McpCommand extends Subcommand {
     }
     HttpEndpoint.Limits limits =
         new HttpEndpoint.Limits(
-            maxRequest, http.sessions, seconds("--idle-timeout", http.idleTimeout, 1));
+            maxRequest, http.sessions, seconds("--idle-timeout", http.idleTimeout));
     try (ServerProcess process = ServerProcess.open(this, listening, false);
         Gateway gateway = gateway(process::warn);
         HttpEndpoint endpoint = new HttpEndpoint(gateway, process.settings(), access, limits)) {
@@ -153,8 +142,8 @@ final class McpCommand extends Subcommand {
               + " must have at least "
               + SHORTEST_CLIENT_KEY
               + " characters of ASCII, and no space");
-    } else if (key != null && key.equals(System.getenv(DECIDE_KEY))) {
-      throw new FormatException(CLIENT_KEY + " must differ from " + DECIDE_KEY);
+    } else if (key != null && key.equals(System.getenv(AgentOptions.KEY_VARIABLE))) {
+      throw new FormatException(CLIENT_KEY + " must differ from " + AgentOptions.KEY_VARIABLE);
     } else if (key == null
         && !(http.hosts.isEmpty() && InetAddress.getByName(host).isLoopbackAddress())) {
       throw new FormatException(
@@ -166,17 +155,14 @@ final class McpCommand extends Subcommand {
   }
 
   private Gateway gateway(Consumer<String> warnings) throws IOException {
-    String key = System.getenv().getOrDefault(DECIDE_KEY, "").strip();
-    Duration approvalWait = seconds("--wait", wait, 0);
-    Duration silence = seconds("--timeout", timeout, 1);
-    if (decider == null) {
+    if (asking == null) {
       throw new FormatException("--decider is missing; see permit mcp --help");
-    } else if (key.isEmpty()) {
-      throw new FormatException("set " + DECIDE_KEY + " to the agent's key for the decider");
     }
-    DeciderClient client = DeciderClient.http(decider, key);
+    Duration approvalWait = asking.approvalWait();
+    Duration silence = seconds("--timeout", timeout);
     GatewaySettings settings =
-        new GatewaySettings(client, journal(), approvalWait, silence, POLICY_INTERVAL, warnings);
+        new GatewaySettings(
+            asking.client(), journal(), approvalWait, silence, POLICY_INTERVAL, warnings);
     return new Gateway(settings, server.open());
   }
 
@@ -199,9 +185,9 @@ final class McpCommand extends Subcommand {
     return file.toAbsolutePath();
   }
 
-  private static Duration seconds(String option, int value, int least) {
-    if (value < least || value > DAY_SECONDS) {
-      throw new FormatException(option + " is from " + least + " to " + DAY_SECONDS);
+  private static Duration seconds(String option, int value) {
+    if (value < 1 || value > DAY_SECONDS) {
+      throw new FormatException(option + " is from 1 to " + DAY_SECONDS);
     }
     return Duration.ofSeconds(value);
   }

@@ -1,6 +1,6 @@
 package dev.boundpermit.cli;
 
-import dev.boundpermit.cli.mcp.DraftPolicies;
+import dev.boundpermit.cli.mcp.McpPolicyFile;
 import dev.boundpermit.server.mcp.upstream.McpServer;
 import dev.boundpermit.server.mcp.upstream.ToolDiscovery;
 import dev.boundpermit.server.mcp.upstream.ToolList;
@@ -26,7 +26,7 @@ final class McpPoliciesCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     try (McpServer open = server.open()) {
       ToolList tools = ToolDiscovery.list(open, terminal::warn);
-      DraftPolicies.write(tools, terminal::warn).lines().forEach(terminal::line);
+      McpPolicyFile.write(tools, terminal::warn).lines().forEach(terminal::line);
     }
     return Exit.OK;
   }

@@ -11,7 +11,7 @@ class McpCommandTest {
           """
           mcp -- server                                                        | --decider is missing
           mcp --decider http://127.0.0.1:1 -- server                           | PERMIT_DECIDE_KEY
-          mcp --wait -1 -- server                                              | --wait is from 0
+          mcp --decider http://127.0.0.1:1 --wait -1 -- server                 | --wait is from 0
           mcp --max-sessions 1 -- server                                       | need --port
           mcp --port 0 --allow-host tools.example -- server                    | PERMIT_MCP_KEY
           mcp --port 0 --host 0.0.0.0 -- server                                | PERMIT_MCP_KEY

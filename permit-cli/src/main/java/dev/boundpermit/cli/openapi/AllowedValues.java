@@ -3,6 +3,7 @@ package dev.boundpermit.cli.openapi;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.boundpermit.cli.openapi.Range.End;
 import dev.boundpermit.cli.openapi.Schema.Kind;
+import dev.boundpermit.core.internal.text.YamlText;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;

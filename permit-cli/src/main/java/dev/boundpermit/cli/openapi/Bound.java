@@ -2,6 +2,8 @@ package dev.boundpermit.cli.openapi;
 
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,18 @@ record Bound(
     boolean nullable,
     Allowed allowed) {
   /** Both ends are included. There are either ends or choices. */
-  record Allowed(@Nullable BigDecimal min, @Nullable BigDecimal max, List<String> choices) {}
+  record Allowed(@Nullable BigDecimal min, @Nullable BigDecimal max, List<String> choices) {
+    String rangeInYaml() {
+      StringJoiner ends = new StringJoiner(", ");
+      Optional.ofNullable(min).ifPresent(end -> ends.add("min: " + number(end)));
+      Optional.ofNullable(max).ifPresent(end -> ends.add("max: " + number(end)));
+      return ends.toString();
+    }
+
+    private static String number(BigDecimal number) {
+      return number.compareTo(AllowedValues.LOWEST) == 0 ? "-1.0e+99" : number.toPlainString();
+    }
+  }
 
   /** Names the value for a person, with a star for each element. */
   String place() {

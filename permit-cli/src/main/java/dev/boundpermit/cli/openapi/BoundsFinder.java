@@ -5,6 +5,7 @@ import dev.boundpermit.cli.openapi.Schema.Kind;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.core.internal.text.YamlSlips;
+import dev.boundpermit.core.internal.text.YamlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

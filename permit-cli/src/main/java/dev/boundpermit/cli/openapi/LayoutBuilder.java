@@ -8,6 +8,7 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.core.internal.text.YamlSlips;
+import dev.boundpermit.core.internal.text.YamlText;
 import dev.boundpermit.verifier.internal.action.FormFields;
 import dev.boundpermit.verifier.internal.action.MethodOverride;
 import dev.boundpermit.verifier.trust.ActionType;

@@ -1,8 +1,9 @@
 package dev.boundpermit.cli.openapi;
 
-import static dev.boundpermit.cli.openapi.YamlText.string;
+import static dev.boundpermit.core.internal.text.YamlText.string;
 
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.core.internal.text.YamlText;
 import dev.boundpermit.verifier.trust.ActionType;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -89,7 +90,7 @@ final class PolicyText {
       String name = parameter(bound.at());
       (bound.required() ? required : optional).add(name);
       if (bound.allowed().choices().isEmpty()) {
-        numeric.add(string(name) + ": {" + YamlText.range(bound.allowed()) + '}');
+        numeric.add(string(name) + ": {" + bound.allowed().rangeInYaml() + '}');
       } else {
         choices.add(string(name) + ": " + YamlText.list(bound.allowed().choices()));
       }

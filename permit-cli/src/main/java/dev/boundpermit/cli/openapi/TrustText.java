@@ -1,7 +1,8 @@
 package dev.boundpermit.cli.openapi;
 
-import static dev.boundpermit.cli.openapi.YamlText.string;
+import static dev.boundpermit.core.internal.text.YamlText.string;
 
+import dev.boundpermit.core.internal.text.YamlText;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.ActionType.Body;
 import java.util.HashMap;
@@ -87,9 +88,7 @@ final class TrustText {
     return settings
         .add(bound.nullable() ? "optional: true, nullable: true" : "optional: true")
         .add(
-            choices.isEmpty()
-                ? YamlText.range(bound.allowed())
-                : "one_of: " + YamlText.list(choices))
+            choices.isEmpty() ? bound.allowed().rangeInYaml() : "one_of: " + YamlText.list(choices))
         .toString();
   }
 }

@@ -3,7 +3,7 @@ package dev.boundpermit.system.mcp;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.boundpermit.cli.mcp.DraftPolicies;
+import dev.boundpermit.cli.mcp.McpPolicyFile;
 import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.server.mcp.HttpAccess;
@@ -69,7 +69,7 @@ final class RealMcp {
   static String draft(McpServer server) throws IOException {
     try (server) {
       List<String> warnings = new ArrayList<>();
-      String draft = DraftPolicies.write(ToolDiscovery.list(server, warnings::add), warnings::add);
+      String draft = McpPolicyFile.write(ToolDiscovery.list(server, warnings::add), warnings::add);
       assertThat(warnings).isEmpty();
       return draft;
     }

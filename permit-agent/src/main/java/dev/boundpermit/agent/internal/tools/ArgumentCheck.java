@@ -27,7 +27,7 @@ final class ArgumentCheck {
   private static final int MOST_DEPTH = 512;
 
   /** With one of these, a schema's {@code properties} are not all of the names that it takes. */
-  private static final List<String> MORE_NAMES =
+  static final List<String> MORE_NAMES =
       List.of("patternProperties", "allOf", "anyOf", "oneOf", "$ref", "if", "dependentSchemas");
 
   private final Map<String, @Nullable Object> root;

@@ -1,67 +1,72 @@
 package dev.boundpermit.agent.internal.tools;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
-import java.util.ArrayList;
+import dev.boundpermit.core.internal.text.YamlText;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a policy file that pins each tool, and has a person approve every call. */
-final class DraftPolicies {
-  private static final String HEAD =
+/**
+ * Writes policies that pin their tools. What a tool says of itself is untrusted, so a person must
+ * approve every call until the file's reader decides otherwise.
+ */
+public final class DraftPolicies {
+  /** Stands at the top of a file of such policies. */
+  public static final String HEAD =
       """
-      # A draft, under which a person approves every call. Read each definition before you use it.
-      # To let a tool run by itself, lower its tier, and say how it is undone: with read_only: true,
-      # compensating_command or no_undo.
-      """;
-
-  private static final String POLICY =
-      """
-        - action_type: %s
-          tier: 3
-          dry_run: false
-          bounds:
-            required: %s
-            optional: %s
-          tool_definition: |
+      # A draft. A person approves every call (tier 3), because only you can say what a tool may do.
+      # Read each tool_definition, since the model will take it as instructions. Then, for each tool:
+      #   To hide it, delete its policy.
+      #   If it changes nothing, and may see all that it can reach, give it tier 1 and read_only: true.
+      #   To make a write automatic, give it tier 2, limits, and no_undo or a compensating_command.
       """;
 
   private DraftPolicies() {}
 
+  /**
+   * Returns one item of the list {@code policies}.
+   *
+   * @param definition what the policy pins
+   * @param schema the JSON Schema from which its bounds are taken
+   * @param added the parameters that every call has besides the tool's arguments
+   */
+  public static String policy(
+      String actionType,
+      Map<String, @Nullable Object> definition,
+      Map<String, @Nullable Object> schema,
+      List<String> added) {
+    boolean claimsToRead =
+        definition.get("annotations") instanceof Map<?, ?> hints
+            && Boolean.TRUE.equals(hints.get("readOnlyHint"));
+    // In printable ASCII, nothing in the pin can hide from the reader, or end the block.
+    return "  - action_type: %s\n    tier: 3%s\n    dry_run: false\n%s    tool_definition: |\n%s"
+        .formatted(
+            YamlText.string(actionType),
+            claimsToRead ? "  # The server claims that this tool changes nothing." : "",
+            DraftBounds.write(schema, added),
+            JsonWriter.pretty(definition).indent(6));
+  }
+
+  /** Returns the file for a framework's tools. */
   static String of(String prefix, List<ToolDescription> tools, boolean namesPerson) {
+    List<String> added = namesPerson ? List.of(ToolGate.ON_BEHALF_OF) : List.of();
     return HEAD
         + (tools.isEmpty() ? "policies: []\n" : "policies:\n")
         + tools.stream()
             .sorted(Comparator.comparing(ToolDescription::name))
-            .map(tool -> policy(prefix, tool, namesPerson))
+            .map(tool -> policy(prefix + tool.name(), tool.definition(), closed(tool), added))
             .collect(Collectors.joining());
   }
 
-  private static String policy(String prefix, ToolDescription tool, boolean namesPerson) {
-    Map<String, @Nullable Object> schema = tool.inputSchema();
-    List<?> needed = schema.get("required") instanceof List<?> names ? names : List.of();
-    List<String> required = new ArrayList<>();
-    List<String> optional = new ArrayList<>();
-    if (schema.get("properties") instanceof Map<?, ?> properties) {
-      properties
-          .keySet()
-          .forEach(
-              name -> (needed.contains(name) ? required : optional).add(parameter((String) name)));
+  /** A framework's tool gets no argument that its schema does not name. */
+  private static Map<String, @Nullable Object> closed(ToolDescription tool) {
+    Map<String, @Nullable Object> schema = new LinkedHashMap<>(tool.inputSchema());
+    if (ArgumentCheck.MORE_NAMES.stream().noneMatch(schema::containsKey)) {
+      schema.putIfAbsent("additionalProperties", false);
     }
-    if (namesPerson) {
-      required.add(ToolGate.ON_BEHALF_OF);
-    }
-    // JSON in ASCII is YAML too, whatever the names hold.
-    return POLICY.formatted(
-            JsonWriter.compact(prefix + tool.name()),
-            JsonWriter.compact(required),
-            JsonWriter.compact(optional))
-        + JsonWriter.pretty(tool.definition()).indent(6);
-  }
-
-  private static String parameter(String name) {
-    return name.matches("[\\w-]+") ? name : '/' + name.replace("~", "~0").replace("/", "~1");
+    return schema;
   }
 }

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DraftPoliciesTest {
+class McpPolicyFileTest {
   private static final Caller AGENT = Caller.named("agent");
 
   private final List<String> warnings = new ArrayList<>();
@@ -48,7 +48,7 @@ class DraftPoliciesTest {
 
   private Decider deciderFor(ToolList tools) {
     return Decider.builder()
-        .policies(PolicySet.parse(DraftPolicies.write(tools, warnings::add)))
+        .policies(PolicySet.parse(McpPolicyFile.write(tools, warnings::add)))
         .sqlite(folder.resolve("d.db"));
   }
 
@@ -144,7 +144,7 @@ class DraftPoliciesTest {
           .extracting(policy -> policy.actionType())
           .containsExactlyInAnyOrderElementsOf(types);
     }
-    String draft = DraftPolicies.write(tools, warnings::add);
+    String draft = McpPolicyFile.write(tools, warnings::add);
     assertThat(draft.lines()).allMatch(line -> line.equals(Text.printable(line)));
   }
 
@@ -159,7 +159,7 @@ class DraftPoliciesTest {
                 json("{'name': 'huge', 'title': '" + "x".repeat(3 << 20) + "'}"),
                 json("{'name': 'fine'}")));
 
-    assertThat(DraftPolicies.write(tools, warnings::add)).containsOnlyOnce("action_type: mcp.");
+    assertThat(McpPolicyFile.write(tools, warnings::add)).containsOnlyOnce("action_type: mcp.");
     assertThat(warnings).hasSize(3).allMatch(warning -> warning.contains("is left out"));
   }
 }

@@ -1,9 +1,10 @@
-package dev.boundpermit.cli.mcp;
+package dev.boundpermit.agent.internal.tools;
 
-import dev.boundpermit.cli.openapi.YamlText;
-import dev.boundpermit.server.mcp.wire.Json;
+import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.YamlText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * at least as strict, so that no valid call is refused.
  */
 final class DraftBounds {
-  static final String NONE = "    bounds:\n      strict_params: false\n";
-
   /** A policy cannot name these parameters. */
   private static final Pattern UNNAMEABLE =
       Pattern.compile("|-|.*[*\\p{Cc}\\p{Cs}].*|.{151,}", Pattern.DOTALL);
@@ -39,13 +38,15 @@ final class DraftBounds {
 
   private DraftBounds() {}
 
-  static String write(Map<String, @Nullable Object> schema) {
+  /**
+   * @param added the parameters that every call has besides the tool's arguments
+   */
+  static String write(Map<String, @Nullable Object> given, List<String> added) {
     // Older drafts ignore whatever stands beside a reference.
-    if (schema.containsKey("$ref")) {
-      return NONE;
-    }
+    Map<String, @Nullable Object> schema = given.containsKey("$ref") ? object(null) : given;
     DraftBounds bounds = new DraftBounds();
-    Map<String, @Nullable Object> properties = Json.object(schema, "properties");
+    bounds.required.addAll(added);
+    Map<String, @Nullable Object> properties = object(schema.get("properties"));
     List<?> required = schema.get("required") instanceof List<?> names ? names : List.of();
     boolean isStrict =
         Boolean.FALSE.equals(schema.get("additionalProperties"))
@@ -54,7 +55,7 @@ final class DraftBounds {
       if (UNNAMEABLE.matcher(name).matches()) {
         isStrict = false;
       } else {
-        bounds.add(name, Json.object(properties, name), required.contains(name));
+        bounds.add(name, object(properties.get(name)), required.contains(name));
       }
     }
     String settings =
@@ -96,6 +97,11 @@ final class DraftBounds {
                     max.map(", max: "::concat).orElse("")));
       }
     }
+  }
+
+  private static Map<String, @Nullable Object> object(@Nullable Object value) {
+    Map<String, @Nullable Object> members = StrictJson.asObject(value);
+    return members == null ? Collections.emptyMap() : members;
   }
 
   private static List<?> types(Map<String, @Nullable Object> schema) {
