@@ -2,8 +2,10 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.agent.Agent;
 import dev.boundpermit.agent.DeciderClient;
+import dev.boundpermit.agent.internal.decider.HttpClients;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 
@@ -35,7 +37,12 @@ final class AgentOptions {
               + KEY_VARIABLE
               + " to the agent's bearer key, which permit decider principal add prints");
     }
-    return DeciderClient.http(decider, key);
+    HttpClient.Builder http = HttpClients.builder();
+    if ("http".equals(decider.getScheme())) {
+      // On loopback and without TLS nothing blocks, so no step needs a thread of its own.
+      http.executor(Runnable::run);
+    }
+    return DeciderClient.http(decider, key, http.build());
   }
 
   DeciderClient client() {

@@ -45,6 +45,11 @@ public final class Main {
   /** Runs the command that the arguments name, and exits with its code. */
   @SuppressWarnings("SystemConsoleNull") // It is null with no terminal, but for JDK 22 to 24.
   public static void main(String[] args) {
+    if (Runtime.getRuntime().availableProcessors() <= 2) {
+      // With a smaller pool, the JDK's HTTP client starts a new thread for each response.
+      System.getProperties()
+          .putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
+    }
     // Loading Corretto's library takes longer than the few checks of most commands.
     if (Stream.of(args).noneMatch(BUSY::contains) && System.getProperty(CORRETTO) == null) {
       System.setProperty(CORRETTO, "false");

@@ -13,7 +13,8 @@ import java.util.Optional;
 
 /**
  * The MCP gateway beside onedoor's proxy. Both have the same policy, and stand before onedoor's own
- * example server. No two calls are equal, and the journal and the decider sync to disk as always.
+ * example server, and then before one that works on calls side by side. No two calls are equal, and
+ * the journal and the decider sync to disk as always.
  */
 final class McpSpeed {
   private static final int CALLERS = 16;
@@ -30,6 +31,17 @@ final class McpSpeed {
           bounds: {required: [payee, amount_eur], numeric: {amount_eur: {min: 0.01, max: 2000}}}
       """;
 
+  private static final String SLOW_SERVER =
+      """
+      import json, sys, threading
+      def answer(request):
+          result = {"content": [{"type": "text", "text": "Sent (simulated)."}]}
+          sys.stdout.write(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}) + "\\n")
+          sys.stdout.flush()
+      for line in sys.stdin:
+          threading.Timer(0.01, answer, [json.loads(line)]).start()
+      """;
+
   private McpSpeed() {}
 
   static void run(Path folder) throws Exception {
@@ -37,19 +49,32 @@ final class McpSpeed {
     if (python.isEmpty()) {
       return;
     }
-    String server = python.get() + " -m onedoor.mcp.demo_server";
     Files.writeString(folder.resolve("policies.yaml"), POLICIES);
+    Files.writeString(folder.resolve("slow_server.py"), SLOW_SERVER);
     try (DecisionService decider =
-            DecisionService.ours(
-                folder, List.of(), "--db", "decider.db", "--rate-limit", Integer.MAX_VALUE);
-        Client theirs =
+        DecisionService.ours(
+            folder, List.of(), "--db", "decider.db", "--rate-limit", Integer.MAX_VALUE)) {
+      int port = decider.ready();
+      compare(folder, python.get(), port, "onedoor.mcp.demo_server", "answers at once", 250);
+      compare(folder, python.get(), port, "slow_server", "takes 10 ms", 60);
+    }
+  }
+
+  /**
+   * @param module the server, as a module of Python's
+   * @param warmUpTurns enough for the JVMs to compile what a call uses
+   */
+  private static void compare(
+      Path folder, String python, int decider, String module, String tool, int warmUpTurns)
+      throws Exception {
+    try (Client theirs =
             new Client(
                 folder,
-                python.get(),
+                python,
                 "-m",
                 "onedoor.mcp.proxy",
                 "--downstream",
-                server,
+                python + " -m " + module,
                 "--policies",
                 "policies.yaml");
         Client ours =
@@ -59,18 +84,18 @@ final class McpSpeed {
                 "dev.boundpermit.cli.Main",
                 "mcp",
                 "--decider",
-                "http://127.0.0.1:" + decider.ready(),
+                "http://127.0.0.1:" + decider,
                 "--state",
-                "journal.db",
+                module + ".db",
                 "--",
-                python.get(),
+                python,
                 "-m",
-                "onedoor.mcp.demo_server")) {
-      Ratio.times(Integer.getInteger("w", 60), ours::turn).run();
+                module)) {
+      Ratio.times(warmUpTurns, ours::turn).run();
       Ratio.byTurns(ours::turn, theirs::turn, 3, 14)
-          .atLeast(3, "MCP tool calls, 16 callers: times the rate of onedoor's proxy");
+          .atLeast(3, "MCP calls of a tool that " + tool + ": times the rate of onedoor's proxy");
       for (Client client : List.of(ours, theirs)) {
-        Ratio.of(5e9 * CALLS_IN_A_TURN / Ratio.nanos(Ratio.times(5, client::turn)))
+        Ratio.of(2e9 * CALLS_IN_A_TURN / Ratio.nanos(Ratio.times(2, client::turn)))
             .show("calls a second, " + (client.equals(ours) ? "permit mcp" : "onedoor's proxy"));
       }
     }

@@ -48,6 +48,8 @@ public final class ExactJson {
         separator = ",";
       }
       out.append(']');
+    } else if (value instanceof String text && needsNoEscape(text)) {
+      out.append('"').append(text).append('"');
     } else if (value instanceof String text) {
       // UTF-8 cannot hold a lone surrogate, and an escape can.
       boolean isUnicode = UTF_8.newEncoder().canEncode(text);
@@ -57,5 +59,15 @@ public final class ExactJson {
     } else {
       out.append(value);
     }
+  }
+
+  private static boolean needsNoEscape(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+        return false;
+      }
+    }
+    return true;
   }
 }
