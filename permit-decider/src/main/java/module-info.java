@@ -9,4 +9,5 @@ module dev.boundpermit.decider {
   requires re2j;
 
   exports dev.boundpermit.decider;
+  exports dev.boundpermit.decider.proof;
 }

@@ -58,12 +58,14 @@ public final class Decider implements AutoCloseable {
   private final RateLimit rateLimit;
   private final Approvals approvals;
   private final Webhooks webhooks;
+  private final Anchors anchors;
   private final boolean isNew;
 
   private Decider(DeciderStore store, PermitMinter minter, RateLimit rateLimit, boolean isNew) {
     this.rateLimit = rateLimit;
     this.approvals = new Approvals(store, minter);
     this.webhooks = new Webhooks(store);
+    this.anchors = new Anchors(store, store.key());
     this.isNew = isNew;
     this.store = store;
     this.minter = minter;
@@ -270,7 +272,8 @@ public final class Decider implements AutoCloseable {
 
   /**
    * Call this after restoring the database from a backup, before any node serves it. It turns the
-   * kill switch on, and denies every open approval, since each may have been used already.
+   * kill switch on, stops the {@link Anchors}, and denies every open approval, since each may have
+   * been used already.
    *
    * @return how many approvals were denied
    */
@@ -344,15 +347,28 @@ public final class Decider implements AutoCloseable {
     return new Ledger(store);
   }
 
+  /** Returns the means to anchor the ledger. */
+  public Anchors anchors() {
+    return anchors;
+  }
+
+  /** Returns the means to prove one row or one decision to someone else. */
+  public Proofs proofs() {
+    return new Proofs(store);
+  }
+
   /** Returns the means to send events to HTTP endpoints. */
   public Webhooks webhooks() {
     return webhooks;
   }
 
-  /** Stops the webhooks and closes the database, but not a data source of yours. */
+  /**
+   * Stops the webhooks and the anchors, and closes the database, but not a data source of yours.
+   */
   @Override
   public void close() {
     webhooks.stop();
+    anchors.stop();
     store.close();
   }
 

@@ -4,12 +4,17 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.SignedHead;
 import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.decider.internal.ledger.CsvRows;
 import dev.boundpermit.decider.internal.ledger.LedgerExport;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.RowFilter;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.LedgerReader;
+import dev.boundpermit.decider.internal.store.SelectedRows;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.stream.StreamSupport;
 
 /**
  * The append-only record of every decision, result, release, approval and policy change. Each row
@@ -30,7 +35,37 @@ public final class Ledger {
    */
   @CanIgnoreReturnValue
   public long export(Path file) throws IOException {
-    return LedgerExport.write(new LedgerReader(store).rows(null), file);
+    Iterable<LedgerRow> rows = new LedgerReader(store).rows(null);
+    return LedgerExport.write(
+        null, StreamSupport.stream(rows.spliterator(), false).map(LedgerRow::line), file);
+  }
+
+  /**
+   * Does what {@link #export(Path)} does, for some of the rows. Unless the selection is of all
+   * rows, the file's first line says what was selected, and no verifier takes it for a whole
+   * ledger.
+   *
+   * @return how many rows were selected
+   */
+  @CanIgnoreReturnValue
+  public long export(Path file, LedgerSelection selection) throws IOException {
+    if (selection.filter.equals(RowFilter.ALL)) {
+      return export(file);
+    }
+    SelectedRows rows = new SelectedRows(store, selection.filter);
+    return LedgerExport.write(rows.header(), rows.jsonLines(), file);
+  }
+
+  /**
+   * Writes a selection as CSV for a spreadsheet. Text that could be taken for a formula gets an
+   * apostrophe before it. The file cannot be verified.
+   *
+   * @return how many rows were selected
+   */
+  @CanIgnoreReturnValue
+  public long exportCsv(Path file, LedgerSelection selection) throws IOException {
+    return LedgerExport.write(
+        CsvRows.HEADER, new SelectedRows(store, selection.filter).csvLines(), file);
   }
 
   /**

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.ChainLink;
+import dev.boundpermit.core.internal.chain.LedgerRows;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
@@ -16,6 +17,8 @@ import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.store.IndexCheck;
 import dev.boundpermit.decider.internal.store.LedgerReader;
 import dev.boundpermit.decider.internal.store.TableCheck;
+import dev.boundpermit.decider.internal.tlog.SignedRoot;
+import dev.boundpermit.decider.proof.Anchor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,10 +34,15 @@ import org.jspecify.annotations.Nullable;
 public final class LedgerVerifier {
   private final List<VerificationKey> keys;
   private final List<Checkpoint> checkpoints;
+  private final List<SignedRoot> anchors;
   private final @Nullable String unsignedUntil;
 
   private LedgerVerifier(
-      List<VerificationKey> keys, List<Checkpoint> checkpoints, @Nullable String unsignedUntil) {
+      List<VerificationKey> keys,
+      List<Checkpoint> checkpoints,
+      List<SignedRoot> anchors,
+      @Nullable String unsignedUntil) {
+    this.anchors = anchors;
     this.unsignedUntil = unsignedUntil;
     this.keys = List.copyOf(keys);
     this.checkpoints = List.copyOf(checkpoints);
@@ -45,7 +53,7 @@ public final class LedgerVerifier {
    * With no keys, no signature counts as verified.
    */
   public static LedgerVerifier of(List<VerificationKey> keys) {
-    return new LedgerVerifier(keys, List.of(), null);
+    return new LedgerVerifier(keys, List.of(), List.of(), null);
   }
 
   /**
@@ -54,7 +62,13 @@ public final class LedgerVerifier {
    * signature to count as verified.
    */
   public LedgerVerifier against(List<Checkpoint> checkpoints) {
-    return new LedgerVerifier(keys, checkpoints, unsignedUntil);
+    return new LedgerVerifier(keys, checkpoints, anchors, unsignedUntil);
+  }
+
+  /** Does what {@link #against} does, with anchors. Each counts as a checkpoint. */
+  public LedgerVerifier againstAnchors(List<Anchor> kept) {
+    List<SignedRoot> notes = kept.stream().map(Anchor::text).map(SignedRoot::parse).toList();
+    return new LedgerVerifier(keys, checkpoints, notes, unsignedUntil);
   }
 
   /**
@@ -63,7 +77,7 @@ public final class LedgerVerifier {
    * signing begins, and keep it elsewhere: whoever rewrites the ledger changes it.
    */
   public LedgerVerifier unsignedUntil(String hash) {
-    return new LedgerVerifier(keys, checkpoints, requireNonNull(hash, "hash"));
+    return new LedgerVerifier(keys, checkpoints, anchors, requireNonNull(hash, "hash"));
   }
 
   /**
@@ -74,7 +88,7 @@ public final class LedgerVerifier {
     TableCheck tables = new TableCheck(ledger.store);
     IndexCheck indexes = new IndexCheck(ledger.store);
     LedgerChecker checker =
-        new LedgerChecker(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, indexes::add);
+        new LedgerChecker(keys, checkpoints, anchors, unsignedUntil, ChainHead.EMPTY, indexes::add);
     for (LedgerRow row : new LedgerReader(ledger.store, tables.rows()).rows(null)) {
       if (!checker.add(row.line().getBytes(UTF_8))) {
         break;
@@ -94,9 +108,13 @@ public final class LedgerVerifier {
   /** Checks an export. It streams, and needs no {@code .sha256}. */
   public LedgerReport verify(Path export) throws IOException {
     LedgerChecker checker =
-        new LedgerChecker(keys, checkpoints, unsignedUntil, ChainHead.EMPTY, row -> {});
+        new LedgerChecker(keys, checkpoints, anchors, unsignedUntil, ChainHead.EMPTY, row -> {});
     try (JsonLines lines = JsonLines.open(export, LedgerRow.MAX_BYTES + 1)) {
       byte[] line = lines.next();
+      if (line != null && LedgerRows.isSelectionHeader(line)) {
+        checker.fail(LedgerRows.NOT_WHOLE);
+        line = null;
+      }
       while (line != null && checker.add(line)) {
         line = lines.next();
       }
@@ -115,7 +133,12 @@ public final class LedgerVerifier {
     ChainLink link = ChainLink.read(line, row -> Optional.empty());
     LedgerChecker checker =
         new LedgerChecker(
-            keys, List.of(), null, new ChainHead(link.seq() - 1, link.previous()), row -> {});
+            keys,
+            List.of(),
+            List.of(),
+            null,
+            new ChainHead(link.seq() - 1, link.previous()),
+            row -> {});
     var unused = checker.add(line);
     LedgerReport report = new LedgerReport(checker.findings());
     return report.fault().isPresent() || receipt.version().equals(snapshot.version())

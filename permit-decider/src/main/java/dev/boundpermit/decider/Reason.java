@@ -46,6 +46,30 @@ public enum Reason {
   /** Every check passed. */
   PASSED;
 
+  /** Returns it as a sentence for people. The wording may change. */
+  public String inWords() {
+    return switch (this) {
+      case MALFORMED -> "A parameter that must be a URL is not one.";
+      case DEFAULT_DENY -> "No policy declares this kind of action.";
+      case CALLER_NOT_ALLOWED -> "The policy does not let this agent ask for it.";
+      case TOOL_CHANGED -> "The tool is not the one that the policy has pinned.";
+      case KILL_SWITCH -> "The kill switch was on.";
+      case OBSERVE -> "The policy only records this kind of action.";
+      case BOUNDS -> "Its parameters are outside the policy's bounds.";
+      case PRESENT_BOUND -> "No permit could be made for the recipient that the policy names.";
+      case APPROVAL_DENIED -> "A person had denied its proposal.";
+      case APPROVAL_REQUIRED -> "The policy needs a person for an action like this one.";
+      case TIER_CONFIRM -> "The policy needs a person for every action of this kind.";
+      case EFFECT_FLOOR -> "One of its effects needs a person.";
+      case NO_COMPENSATING_COMMAND -> "It could not be undone, so it needs a person.";
+      case DRY_RUN -> "The policy is in dry run, which permits nothing.";
+      case COST_UNKNOWN -> "A budget applies, and its cost could not be counted against it.";
+      case RATE_EXHAUSTED -> "A limit on the number of calls was reached.";
+      case BUDGET_EXHAUSTED -> "It would have exceeded a budget.";
+      case PASSED -> "It passed every check.";
+    };
+  }
+
   /** Returns its name on the wire, such as {@code budget_exhausted}. */
   public String code() {
     return Text.lowerAscii(name());

@@ -104,6 +104,21 @@ public final class ConfirmationVerifier {
     return new Confirmation(token, claims);
   }
 
+  /**
+   * Checks a confirmation as an auditor can, who has neither the request nor the permit, but their
+   * digests from the issuer's ledger. It must be signed by a recipient that this verifier knows.
+   */
+  public Confirmation verifyForDigests(String token, String permitDigest, String actionDigest)
+      throws ConfirmationException {
+    ConfirmationClaims claims = signed(token);
+    if (!claims.text("permit", "digest").equals(Optional.of(permitDigest))) {
+      throw new ConfirmationException(Fault.PERMIT_MISMATCH, "it cites another permit");
+    } else if (!claims.text("action_digest").map(actionDigest::equals).orElse(true)) {
+      throw new ConfirmationException(Fault.PERMIT_MISMATCH, "it cites another action");
+    }
+    return new Confirmation(token, claims);
+  }
+
   private static void requireAudience(ConfirmationClaims claims, CompactJws permit)
       throws ConfirmationException {
     if (!claims.recipient().equals(permit.claims().get("aud"))) {

@@ -35,6 +35,7 @@ final class ExportSearch {
   private DecisionCheck.Answer answer = DecisionCheck.Answer.NOT_IN_EXPORT;
   private String detail = "no row has the request id";
   private boolean wasRespelled;
+  private boolean isSelection;
 
   ExportSearch(Path export, @Nullable DecisionRef reference) {
     this.export = export;
@@ -57,6 +58,9 @@ final class ExportSearch {
                     ? "; it has CRLF, a byte order mark or blank lines, which an editor may have added"
                     : ""));
       }
+      if (isSelection && answer != DecisionCheck.Answer.MATCHES) {
+        throw new FormatException(LedgerRows.NOT_WHOLE);
+      }
       return new DecisionCheck(answer, detail, hasChecksum);
     } catch (FormatException e) {
       return new DecisionCheck(
@@ -73,6 +77,7 @@ final class ExportSearch {
       try {
         for (byte[] line = lines.next(); line != null; line = lines.next()) {
           plainBytes += line.length + (line[line.length - 1] == '\r' ? 0 : 1);
+          isSelection |= LedgerRows.isSelectionHeader(line);
           compare(JsonLines.object(line), lines.number());
         }
       } catch (FormatException e) {

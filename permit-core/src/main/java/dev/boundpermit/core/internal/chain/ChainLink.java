@@ -1,5 +1,7 @@
 package dev.boundpermit.core.internal.chain;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.io.JsonLines;
 import dev.boundpermit.core.internal.json.CanonicalJson;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,22 @@ public record ChainLink(long seq, String previous, String hash, @Nullable String
 
   /** Checks the signature under the key that is chosen for the record, if any is. */
   public static ChainLink read(byte[] line, Function<Fields, Optional<VerificationKey>> signer) {
+    return readWith(
+        line,
+        record -> {
+          Optional<VerificationKey> key = signer.apply(record);
+          Object signature = record.members().get(UnsealedRecord.SIGNATURE);
+          return digest ->
+              key.isPresent() ? Signatures.holds(signature, digest, key.get()) : signature == null;
+        });
+  }
+
+  /** Checks a record's hash, and not its signature. */
+  public static ChainLink readHashOnly(String line) {
+    return readWith(line.getBytes(UTF_8), record -> digest -> true);
+  }
+
+  private static ChainLink readWith(byte[] line, Function<Fields, Predicate<byte[]>> isSigned) {
     try {
       Fields record = new Fields(JsonLines.object(line));
       long seq = record.count(UnsealedRecord.SEQ);
@@ -42,7 +61,7 @@ public record ChainLink(long seq, String previous, String hash, @Nullable String
           seq,
           record.string(UnsealedRecord.PREVIOUS),
           hash,
-          fault(record, hash, signer.apply(record)));
+          fault(record, hash, isSigned.apply(record)));
     } catch (FormatException e) {
       return unreadable("the line is no record: " + e.getMessage());
     }
@@ -92,9 +111,8 @@ public record ChainLink(long seq, String previous, String hash, @Nullable String
     return new ChainHead(seq, hash);
   }
 
-  private static @Nullable String fault(Fields record, String hash, Optional<VerificationKey> key) {
+  private static @Nullable String fault(Fields record, String hash, Predicate<byte[]> isSigned) {
     Map<String, @Nullable Object> hashed = record.members();
-    Object signature = hashed.get(UnsealedRecord.SIGNATURE);
     JsonValues.eachNumber(
         hashed,
         number -> {
@@ -109,8 +127,6 @@ public record ChainLink(long seq, String previous, String hash, @Nullable String
     if (!HexFormat.of().formatHex(digest).equals(hash)) {
       return "the hash is not that of the record: it was altered";
     }
-    return (key.isPresent() ? Signatures.holds(signature, digest, key.get()) : signature == null)
-        ? null
-        : WRONG_KEY;
+    return isSigned.test(digest) ? null : WRONG_KEY;
   }
 }

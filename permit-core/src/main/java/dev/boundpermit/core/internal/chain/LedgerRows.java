@@ -30,7 +30,17 @@ public final class LedgerRows {
 
   private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u\\p{XDigit}{4}|.)");
 
+  /** The format of the first line of an export that has only some rows. */
+  public static final String SELECTION_FORMAT = "boundpermit-selection/1";
+
+  public static final String NOT_WHOLE =
+      "this is a selection of rows, and not a whole ledger; export it again with no filter";
+
   private LedgerRows() {}
+
+  public static boolean isSelectionHeader(byte[] line) {
+    return new String(line, US_ASCII).startsWith("{\"format\":\"" + SELECTION_FORMAT + '"');
+  }
 
   /** Digests the row as Python's {@code json.dumps} writes it, sorted and with no spaces. */
   public static String digest(Map<String, @Nullable Object> row) {

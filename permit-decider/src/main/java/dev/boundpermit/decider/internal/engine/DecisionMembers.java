@@ -39,6 +39,7 @@ record DecisionMembers(
         "presenter_key_thumbprint", presenter.thumbprint(),
         "tool_digest", request.toolDigest(),
         "policy_version", action.rules().version(),
+        "rule_digest", action.rules().excerpt(request.type()).version(),
         "effects", action.effects(),
         // onedoor stores a permitted action as "executed", and decision references must match its
         // rows.

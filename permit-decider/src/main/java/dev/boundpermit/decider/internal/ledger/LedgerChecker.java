@@ -12,6 +12,7 @@ import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Assurance;
+import dev.boundpermit.decider.internal.tlog.SignedRoot;
 import java.time.DateTimeException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -47,6 +48,7 @@ public final class LedgerChecker {
   private final Set<String> trusted;
   private final Map<String, VerificationKey> keys = new ConcurrentHashMap<>();
   private final Queue<Checkpoint> checkpoints;
+  private final AnchorComparison anchors;
   private final Map<Assurance, Long> rows = new EnumMap<>(Assurance.class);
   private final List<byte[]> batch = new ArrayList<>();
   private long batchBytes;
@@ -61,6 +63,7 @@ public final class LedgerChecker {
   public LedgerChecker(
       List<VerificationKey> trusted,
       List<Checkpoint> checkpoints,
+      List<SignedRoot> anchors,
       @Nullable String unsignedUntil,
       ChainHead start,
       Consumer<LedgerRow> accepted) {
@@ -73,11 +76,15 @@ public final class LedgerChecker {
                 .filter(checkpoint -> checkpoint.count() > 0)
                 .sorted(Comparator.comparingLong(Checkpoint::count))
                 .toList());
+    this.anchors = new AnchorComparison(anchors);
     head = start;
     if (!trusted.isEmpty()
         && !checkpoints.stream().allMatch(checkpoint -> isSignedByOneOf(trusted, checkpoint))) {
       fault =
           "a checkpoint is not signed by any of the keys that were given, so the ledger was not read";
+    } else if (!trusted.isEmpty() && !this.anchors.areSignedByOneOf(trusted)) {
+      fault =
+          "an anchor is not signed by any of the keys that were given, so the ledger was not read";
     }
   }
 
@@ -111,6 +118,8 @@ public final class LedgerChecker {
           "the ledger ends before it, and a checkpoint has "
               + checkpoints.element().count()
               + " rows");
+    } else if (anchors.unreached().isPresent()) {
+      fail("the ledger ends before it, and an anchor has " + anchors.unreached().get() + " rows");
     } else if (head.count() == 0) {
       fail("there are no rows, and every ledger has a ratification");
     } else if (awaitedUnsigned != null && fault == null) {
@@ -145,6 +154,13 @@ public final class LedgerChecker {
     while (!checkpoints.isEmpty() && checkpoints.element().count() == row.link().seq()) {
       if (!checkpoints.remove().head().equals(row.link().hash())) {
         fail("it is not the checkpoint's head: it, or a row before it, was replaced");
+        return;
+      }
+      checkpointed = row.link().seq();
+    }
+    for (boolean matches : anchors.follow(row.link().head())) {
+      if (!matches) {
+        fail("the rows up to it are not the anchor's: it, or a row before it, was replaced");
         return;
       }
       checkpointed = row.link().seq();

@@ -18,13 +18,17 @@ import java.nio.file.StandardOpenOption;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Writes a ledger to a file as JSON Lines, with a checksum file beside it. */
+/** Writes the lines of an export to a file, with a checksum file beside it. */
 public final class LedgerExport {
   private LedgerExport() {}
 
-  /** Returns how many rows were written. */
-  public static long write(Iterable<LedgerRow> rows, Path file) throws IOException {
+  /** Returns how many rows were written, which does not count the header. */
+  public static long write(@Nullable String header, Stream<String> rows, Path file)
+      throws IOException {
     Path checksum = DurableFiles.beside(file, ".sha256");
     if (Files.exists(file) && !Files.exists(checksum)) {
       throw new FileAlreadyExistsException(
@@ -40,8 +44,11 @@ public final class LedgerExport {
           OutputStream out =
               new BufferedOutputStream(
                   new DigestOutputStream(Channels.newOutputStream(channel), digest), 64 * 1024)) {
-        for (LedgerRow row : rows) {
-          out.write(row.line().getBytes(UTF_8));
+        if (header != null) {
+          out.write((header + '\n').getBytes(UTF_8));
+        }
+        for (Iterator<String> each = rows.iterator(); each.hasNext(); ) {
+          out.write(each.next().getBytes(UTF_8));
           out.write('\n');
           count++;
         }

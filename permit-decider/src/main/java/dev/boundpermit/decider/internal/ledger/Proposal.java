@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * An action that was proposed for a person's approval, and its state according to the ledger.
@@ -44,6 +45,16 @@ public record Proposal(LedgerRow row, Approval.State state, List<LedgerRow> even
     return row.is(LedgerRow.Kind.DECISION)
         && row.string("decision").equals(Decision.Kind.PROPOSED.code())
         && !row.has("approval_id");
+  }
+
+  /** Returns the id of the proposal that a decision opens, uses or names, or 0. */
+  public static long idIn(LedgerRow decision) {
+    return isOpenedBy(decision)
+        ? decision.seq()
+        : Stream.of("resumes_audit_id", "approval_id", "earlier_approval_id")
+            .mapToLong(decision::number)
+            .max()
+            .orElseThrow();
   }
 
   /** Returns the state into which one of its events puts a proposal. */

@@ -16,7 +16,7 @@ public final class SignerNames {
     return new Fields(JsonText.object(key.toJwk())).string("x");
   }
 
-  static VerificationKey key(String name) {
+  public static VerificationKey key(String name) {
     return VerificationKey.parse(
         JsonWriter.compact(Map.of("kty", "OKP", "crv", "Ed25519", "x", name)));
   }

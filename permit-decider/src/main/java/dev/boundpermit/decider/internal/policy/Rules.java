@@ -8,6 +8,7 @@ import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.FormatException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
@@ -28,6 +30,10 @@ public final class Rules {
   public static final int MAX_SIZE = 3 * 1024 * 1024;
 
   public static final Rules NONE = new Rules(Map.of(), Map.of(), false, List.of());
+
+  /** The member of a decision's row that has the version of its {@link #excerpt}. */
+  public static final String RULE_DIGEST = "rule_digest";
+
   static final String FORMAT = "boundpermit-policy/1";
 
   private static final Pattern PLACE = Pattern.compile("^line \\d+, policies\\[(\\d+)]\\.");
@@ -37,6 +43,9 @@ public final class Rules {
 
   /** By action type. Each is built when it is first needed, and then never changes. */
   private final Map<String, ParameterTree> shapes = new ConcurrentHashMap<>();
+
+  /** By declared action type, likewise. */
+  private final Map<String, Rules> excerpts = new ConcurrentHashMap<>();
 
   private final boolean secondAdmin;
   private final String snapshot;
@@ -113,6 +122,45 @@ public final class Rules {
 
   public String version() {
     return version;
+  }
+
+  /**
+   * Returns the rule for an action type and the effects that it can have, with nothing else. Its
+   * snapshot can be shown without disclosing any other rule.
+   */
+  public Rules excerpt(String type) {
+    Rule rule = byType.get(type);
+    if (rule == null) {
+      return NONE;
+    }
+    return excerpts.computeIfAbsent(
+        type,
+        unused -> {
+          Map<String, Effect> own = new TreeMap<>(effects);
+          own.keySet().retainAll(Set.copyOf(rule.possibleEffects()));
+          return new Rules(Map.of(type, rule), own, false, List.of());
+        });
+  }
+
+  /** Says in plain sentences what the rule for an action type and its effects demand. */
+  public List<String> inWords(String type) {
+    List<String> sentences = new ArrayList<>();
+    Rules own = excerpt(type);
+    own.byType.values().stream()
+        .flatMap(rule -> PolicyStatements.of(rule).stream())
+        .forEach(statement -> sentences.add(statement.sentence()));
+    own.effects.forEach(
+        (name, effect) ->
+            PolicyStatements.of(effect)
+                .forEach(
+                    statement ->
+                        sentences.add(
+                            "Under the effect "
+                                + Phrases.quoted(name)
+                                + ", "
+                                + statement.clause()
+                                + '.')));
+    return sentences;
   }
 
   /** Tells whether two admins must ask for a ratification, or a change to who may approve. */

@@ -1,5 +1,6 @@
 package dev.boundpermit.decider.internal.policy;
 
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 record Statement(String topic, String clause, @Nullable String counters) {
   static final String APPROVAL = "approval";
   static final String PARAM_EFFECTS = "param_effects";
+
+  String sentence() {
+    return clause.substring(0, 1).toUpperCase(Locale.ROOT) + clause.substring(1) + '.';
+  }
 
   /** Names the list that it is in, if the order of that list is part of a version. */
   Optional<String> orderedList() {

@@ -150,6 +150,15 @@ public final class DeciderStore {
     }
   }
 
+  /** Runs work that makes several calls, and may itself fail between them. */
+  public void converting(Runnable work) {
+    try {
+      work.run();
+    } catch (DeciderFailure e) {
+      throw toPublic.apply(e);
+    }
+  }
+
   /** Throws unless a write that leaves nothing behind is committed in time. */
   public void checkWritable() {
     Optional<Throwable> failure = writable.failure();

@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.AtomicReference;
 /**
  * Notices when the database has lost rows that this node saw committed, as after a failover to a
  * replica that lagged. Money that was spent, and grants that were used, could then be used again.
- * Nobody can tell what was lost, so this turns the kill switch on until an admin has looked, and
- * denies every open approval. Thread-safe.
+ * Nobody can tell what was lost, so this turns the kill switch on until an admin has looked, stops
+ * the anchors, and denies every open approval. Thread-safe.
  */
 public final class LedgerLossGuard {
   private static final String DENIAL =
@@ -63,6 +63,7 @@ public final class LedgerLossGuard {
             + lost.count()
             + ", and perhaps others, so spent budgets and used grants may be free again";
     KillSwitch.setAfterFault(transaction, cause);
+    new AnchorTable(transaction).stop("the database has lost rows");
     new ProposalTable(transaction).denyAll(KillSwitch.THE_DECIDER, DENIAL);
   }
 
@@ -74,6 +75,7 @@ public final class LedgerLossGuard {
   public static int markRestored(DeciderTransaction transaction, ActorIdentity by, String cause)
       throws SQLException {
     KillSwitch.set(transaction, true, by, cause);
+    new AnchorTable(transaction).stop(cause);
     return new ProposalTable(transaction).denyAll(by, DENIAL);
   }
 

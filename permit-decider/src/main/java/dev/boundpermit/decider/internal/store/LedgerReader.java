@@ -30,11 +30,16 @@ public final class LedgerReader {
 
   /** Returns the rows of one kind, or all rows if the kind is null. */
   public Iterable<LedgerRow> rows(LedgerRow.@Nullable Kind kind) {
+    return rowsAfter(0, kind);
+  }
+
+  /** Returns those of them that follow a row. */
+  public Iterable<LedgerRow> rowsAfter(long seq, LedgerRow.@Nullable Kind kind) {
     String pattern = kind == null ? "%" : EnumCodes.code(kind);
     return () ->
         new Iterator<>() {
           private Iterator<LedgerRow> page = Collections.emptyIterator();
-          private long read;
+          private long read = seq;
 
           @Override
           public boolean hasNext() {

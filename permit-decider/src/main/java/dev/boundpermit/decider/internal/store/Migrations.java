@@ -14,7 +14,11 @@ import java.util.List;
  * DIALECT-N.sql upgrade a database to format version N.
  */
 final class Migrations {
-  static final int LATEST = 3;
+  static final int LATEST = 4;
+
+  /** The first format version that has anchors. */
+  static final int WITH_ANCHORS = 4;
+
   private static final int SALT_BYTES = 32;
 
   private Migrations() {}

@@ -41,6 +41,18 @@ public record PolicyVersionTable(DeciderTransaction transaction) {
             row -> new LedgerRow(row.getLong(1), row.getString(2)));
   }
 
+  /** Returns the ratification of the version that was in force at a row. */
+  public LedgerRow ratificationBefore(long seq) throws SQLException {
+    return transaction.row(
+        transaction
+            .sql()
+            .first(
+                "SELECT max(seq) FROM boundpermit_version WHERE seq < ?",
+                row -> row.getLong(1),
+                seq)
+            .orElseThrow());
+  }
+
   /** Returns the number of the last ratification's row, or 0. */
   long lastRatification() throws SQLException {
     return transaction

@@ -1,0 +1,71 @@
+package dev.boundpermit.decider.internal.ledger;
+
+import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.decider.Decision;
+import dev.boundpermit.decider.internal.policy.Money;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows for a spreadsheet, in which no cell is a formula. */
+public final class CsvRows {
+  /** The byte order mark makes Excel read UTF-8. */
+  public static final String HEADER =
+      "\uFEFFrow,time_utc,kind,about_row,caller,action_type,result,reason,detail,by,cost,currency,params,rationale,comment,request_id,permit_id,policy_version,hash,selection\r";
+
+  /**
+   * Where a formula could start. A spreadsheet that expects semicolons splits a cell at each one,
+   * in spite of the quotes.
+   */
+  private static final Pattern FORMULA =
+      Pattern.compile("(^|;)(?=[\\s\\p{Z}\"]{0,64}+[-+=@\uFF1D\uFF0B\uFF0D\uFF20\\s\\p{Z}\"])");
+
+  private CsvRows() {}
+
+  /**
+   * Returns a line, without its last line feed.
+   *
+   * @param decision what the row is about, or null if it is about no decision
+   * @param cost null unless the row is a decision with a known cost
+   */
+  public static String line(
+      LedgerRow row, @Nullable LedgerRow decision, @Nullable Money cost, RowFilter filter) {
+    return Stream.of(
+                Long.toString(row.seq()),
+                row.createdAt().toString().replace('T', ' ').replaceFirst("(\\.\\d+)?Z", ""),
+                row.string("kind"),
+                row.has("parent_id") ? Long.toString(row.number("parent_id")) : "",
+                decision == null ? "" : decision.caller(),
+                decision == null ? "" : decision.string("action_type"),
+                row.is(LedgerRow.Kind.EXEC_INTENT)
+                    ? Decision.Kind.PERMITTED.code()
+                    : text(row, "outcome", "answer", "decision", "event"),
+                text(row, "reason_code"),
+                text(row, "detail", "name"),
+                text(row, "by"),
+                cost == null ? "" : cost.amount().toPlainString(),
+                cost == null ? "" : cost.currency(),
+                text(row, "params_json"),
+                text(row, "rationale"),
+                text(row, "comment", "error"),
+                text(row, "request_id"),
+                text(row, "permit_id"),
+                text(row, "policy_version"),
+                row.string("hash"),
+                filter.equals(RowFilter.ALL) ? "all rows" : JsonWriter.compact(filter.json()))
+            .map(CsvRows::cell)
+            .collect(Collectors.joining(","))
+        + '\r';
+  }
+
+  private static String text(LedgerRow row, String... firstOf) {
+    return Stream.of(firstOf).flatMap(name -> row.optional(name).stream()).findFirst().orElse("");
+  }
+
+  static String cell(String value) {
+    String text = FORMULA.matcher(Text.printable(value)).replaceAll("$1'");
+    return text.matches("[\\w.:-]*") ? text : '"' + text.replace("\"", "\"\"") + '"';
+  }
+}
