@@ -238,6 +238,69 @@ paths:
           content:
             application/json:
               schema: {type: object, required: [keys], properties: {keys: {type: array, items: {type: object}}}}
+  /v1/anchor:
+    get:
+      operationId: latestAnchor
+      summary: The ledger's latest anchor, for others to keep.
+      responses:
+        "200":
+          description: A C2SP checkpoint, as a signed note.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/anchor/consistency:
+    get:
+      operationId: proveConsistency
+      summary: The proof that the latest anchor covers the rows of an older one.
+      security: [{decideKey: []}, {adminKey: []}, {auditKey: []}]
+      parameters: [{name: since, in: query, required: true, description: "The old anchor's size.", schema: {type: integer, minimum: 0}}]
+      responses:
+        "200":
+          description: The body of a C2SP witness's `add-checkpoint`.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/rows/{id}/proof:
+    get:
+      operationId: proveRow
+      summary: One row, with its proof under the latest anchor. An agent gets only its own rows.
+      security: [{decideKey: []}, {adminKey: []}, {auditKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200":
+          description: A C2SP tlog-proof, with the row as `extra`.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/rows/{id}/evidence:
+    get:
+      operationId: evidence
+      summary: The evidence of one decision. An agent gets only that of its own.
+      security: [{decideKey: []}, {adminKey: []}, {auditKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Policies"}]
+      responses:
+        "200":
+          description: A file of the format `boundpermit-evidence/1`.
+          content:
+            application/json:
+              schema: {type: object, required: [format, decision, rows]}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/rows/{id}/page:
+    get:
+      operationId: receiptPage
+      summary: That evidence as a page, checked against the decider's own keys.
+      security: [{decideKey: []}, {adminKey: []}, {auditKey: []}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Policies"}]
+      responses:
+        "200":
+          description: A static page, also if a check has failed.
+          content:
+            text/html:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/status/{id}:
     get:
       operationId: statusList
@@ -258,6 +321,7 @@ components:
     auditKey: {type: http, scheme: bearer, description: "The key of a principal with the role `audit`."}
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: integer}}
+    Policies: {name: policies, in: query, description: "`all` adds every rule of the version and its ratification, for an admin or an auditor.", schema: {enum: [own, all], default: own}}
   requestBodies:
     Answer:
       required: false

@@ -66,6 +66,13 @@ final class Commands {
                 new AuditStatsCommand(terminal),
                 new AuditCheckpointCommand(terminal),
                 new AuditRotateCommand(terminal)));
+    all.put(
+        "proof",
+        () ->
+            group(
+                "Checks what a decider has proven about its ledger.",
+                new ProofCommands.Verify(terminal),
+                new ProofCommands.Key(terminal)));
     all.put("replay", () -> new ReplayCommand(terminal));
     all.put(
         "decision-ref",
@@ -98,7 +105,11 @@ final class Commands {
             new ReceiptCommands.Show(terminal),
             new ReceiptCommands.Snapshot(terminal),
             new ReceiptCommands.Verify(terminal),
-            new LedgerCommands.Export(terminal),
+            new ExportCommand(terminal),
+            new AnchorCommand(terminal),
+            new ProveCommand(terminal),
+            new EvidenceCommands.Gather(terminal),
+            new EvidenceCommands.Page(terminal),
             new LedgerCommands.Checkpointing(terminal),
             new LedgerCommands.Verify(terminal),
             new AdminCommands.KillSwitch(terminal),

@@ -1,11 +1,13 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.http.FetchUrls;
+import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Role;
 import dev.boundpermit.decider.WebhookEndpoint;
+import dev.boundpermit.decider.proof.Anchor;
 import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
 import dev.boundpermit.server.management.DeciderMonitor;
@@ -55,6 +57,13 @@ final class DeciderServeCommand extends Subcommand {
   private @Nullable String key;
 
   @Option(
+      names = "--origin",
+      paramLabel = "NAME",
+      description =
+          "The ledger's name in its anchors, such as issuer.example/ledger. Once it is fixed, every node with a key signs anchors.")
+  private @Nullable String origin;
+
+  @Option(
       names = "--publish-key",
       paramLabel = "PUBLIC.jwk",
       description = "Another key for jwks.json, while keys are rotated. May be repeated.")
@@ -94,12 +103,18 @@ final class DeciderServeCommand extends Subcommand {
   @Override
   public Integer call() throws Exception {
     List<WebhookEndpoint> endpoints = webhooks == null ? List.of() : WebhookEndpoint.load(webhooks);
+    if (origin != null && key == null) {
+      throw new FormatException("--origin needs --key, which signs the anchors");
+    }
     // The keys are checked early, so that a wrong one creates no database.
     var unusedEarlyCheck = bearerKeys(unusedKey -> "nobody");
     StartingPolicies starting = new StartingPolicies(policies, database, key, terminal);
     Signer signer = key == null ? null : PrivateKeys.open(key);
     List<VerificationKey> published = new ArrayList<>();
     if (signer != null) {
+      if (origin != null) {
+        var unusedOriginCheck = Anchor.verifierKey(origin, signer.verificationKey());
+      }
       published.add(signer.verificationKey());
     }
     for (Path other : otherKeys) {
@@ -113,6 +128,10 @@ final class DeciderServeCommand extends Subcommand {
           (decider, replaced) -> {
             replaced.ifPresent(terminal::warn);
             decider.notices().forEach(terminal::warn);
+            if (origin != null && !decider.anchors().fixOrigin(origin)) {
+              terminal.warn("--origin is not used: the ledger has been given a new origin since");
+            }
+            decider.anchors().start(process::warn);
             decider.webhooks().start(endpoints, process::warn);
             DeciderMonitor.register(process.monitoring(), decider);
             process

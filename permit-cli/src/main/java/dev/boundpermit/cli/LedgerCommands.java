@@ -1,6 +1,6 @@
 package dev.boundpermit.cli;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.audit.Checkpoint;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -8,6 +8,7 @@ import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.LedgerReport;
 import dev.boundpermit.decider.LedgerVerifier;
+import dev.boundpermit.decider.proof.Anchor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,39 +24,16 @@ import picocli.CommandLine.Parameters;
 
 /** The commands that take the ledger to an auditor. */
 final class LedgerCommands {
+  private static final String SQLITE_START = "SQLite format 3";
+  private static final String CSV_START = "\uFEFFrow,";
+
   private LedgerCommands() {}
 
-  /** Read as an export, a database would look like a ledger that was tampered with. */
-  private static boolean isSqlite(Path file) throws IOException {
-    byte[] magic = "SQLite format 3".getBytes(US_ASCII);
+  /** Read as an export, a database or CSV would look like a ledger that was tampered with. */
+  private static boolean startsWith(Path file, String start) throws IOException {
+    byte[] magic = start.getBytes(UTF_8);
     try (InputStream in = Files.newInputStream(file)) {
       return Arrays.equals(in.readNBytes(magic.length), magic);
-    }
-  }
-
-  @Command(
-      name = "export",
-      description = "Writes the ledger as JSON Lines, with its .sha256 beside it.")
-  static final class Export extends Subcommand {
-    @Mixin private DeciderDatabase database;
-
-    @Option(
-        names = "--out",
-        required = true,
-        paramLabel = "FILE",
-        description = "Where to. It holds every parameter, so it gets mode 0600.")
-    private Path out;
-
-    Export(Terminal terminal) {
-      super(terminal);
-    }
-
-    @Override
-    public Integer call() throws Exception {
-      long rows = database.with(decider -> decider.ledger().export(out));
-      return say(
-          members("rows", rows, "file", out.toString()),
-          "Rows written to " + out + ": " + rows + '.');
     }
   }
 
@@ -107,6 +85,12 @@ final class LedgerCommands {
     private @Nullable Path checkpoints;
 
     @Option(
+        names = "--anchor",
+        paramLabel = "FILE",
+        description = "An anchor that you kept, which counts as a checkpoint. May be repeated.")
+    private List<Path> anchors = new ArrayList<>();
+
+    @Option(
         names = "--unsigned-until",
         paramLabel = "HASH",
         description =
@@ -121,20 +105,35 @@ final class LedgerCommands {
     public Integer call() throws Exception {
       if (export == null ? !database.isGiven() : !database.spelled().isEmpty()) {
         throw new FormatException("give either an export, or a database as --db");
-      } else if (export != null && Files.isRegularFile(export) && isSqlite(export)) {
+      } else if (export != null
+          && Files.isRegularFile(export)
+          && startsWith(export, SQLITE_START)) {
         throw new FormatException(export + " is a database, not an export: give it as --db");
+      } else if (export != null && Files.isRegularFile(export) && startsWith(export, CSV_START)) {
+        throw new FormatException(
+            export + " is CSV, which cannot be verified: export it without --csv");
       }
       LedgerVerifier verifier = verifier();
       LedgerReport report =
           export == null
               ? database.with(decider -> verifier.verify(decider.ledger()))
               : verifier.verify(export);
-      return keys.tell(this, report, checkpoints != null || unsignedUntil != null, remarks(report));
+      return keys.tell(
+          this,
+          report,
+          checkpoints != null || !anchors.isEmpty() || unsignedUntil != null,
+          remarks(report));
     }
 
     private LedgerVerifier verifier() throws IOException {
+      List<Anchor> kept = new ArrayList<>();
+      for (Path file : anchors) {
+        kept.add(Anchor.load(file));
+      }
       LedgerVerifier verifier =
-          keys.verifier().against(checkpoints == null ? List.of() : Checkpoint.load(checkpoints));
+          keys.verifier()
+              .againstAnchors(kept)
+              .against(checkpoints == null ? List.of() : Checkpoint.load(checkpoints));
       return unsignedUntil == null ? verifier : verifier.unsignedUntil(unsignedUntil);
     }
 

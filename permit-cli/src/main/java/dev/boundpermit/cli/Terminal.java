@@ -61,6 +61,12 @@ record Terminal(InputStream in, PrintStream out, PrintStream err, BooleanSupplie
     out.flush();
   }
 
+  /** Prints signed text, or a file's, which nothing may change. */
+  void exactly(String text) {
+    out.writeBytes(text.getBytes(UTF_8));
+    out.flush();
+  }
+
   void json(Object value) {
     line(JsonWriter.compact(value));
   }

@@ -15,8 +15,8 @@ import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 /**
- * Dependencies point one way: from the public API to webhook, engine, store, ledger and policy, in
- * that order.
+ * Dependencies point one way: from the public API to proof, anchor, webhook, engine, store, ledger,
+ * policy and tlog, in that order.
  *
  * <p>There is one exception. The internal packages may use the public API's enums, such as {@link
  * Reason}, because copies of them would have to be kept in step. The enums use nothing else of the
@@ -28,11 +28,14 @@ class ArchitectureTest {
 
   /** Each may use those after it. */
   private static final String[] LAYERS = {
+    API + ".proof..",
+    API + ".internal.anchor..",
     API + ".internal.webhook..",
     API + ".internal.engine..",
     API + ".internal.store..",
     API + ".internal.ledger..",
-    API + ".internal.policy.."
+    API + ".internal.policy..",
+    API + ".internal.tlog.."
   };
 
   private static final DescribedPredicate<JavaClass> API_ENUM =
@@ -64,7 +67,7 @@ class ArchitectureTest {
   void internalPackagesUseOnlyTheEnumsOfThePublicApi() {
     noClasses()
         .that()
-        .resideInAPackage(INTERNAL)
+        .resideInAnyPackage(LAYERS)
         .should()
         .dependOnClassesThat(resideInAPackage(API).and(not(API_ENUM)))
         .check(CLASSES);

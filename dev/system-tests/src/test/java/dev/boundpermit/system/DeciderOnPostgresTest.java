@@ -88,7 +88,7 @@ class DeciderOnPostgresTest {
           .map(node -> CompletableFuture.runAsync(() -> node.setKillSwitch(true, "ada")))
           .toList()
           .forEach(CompletableFuture::join);
-      assertThat(server.sql("SELECT format_version FROM boundpermit_decider")).isEqualTo("3");
+      assertThat(server.sql("SELECT format_version FROM boundpermit_decider")).isEqualTo("4");
       assertThat(decide(two, "pay", 1, 0).reason()).isEqualTo(Reason.KILL_SWITCH);
       one.setKillSwitch(false, "ada");
 

@@ -76,7 +76,7 @@ record ConfirmationCheck(Findings found, Result ofRows, DecisionRows rows) {
   private String whoseKey(
       VerificationKey key, @Nullable Rules rules, List<VerificationKey> brought) {
     if (!brought.isEmpty()) {
-      return "the recipient's key that you brought.";
+      return "the recipient's trusted key " + key.thumbprint() + '.';
     }
     boolean isListed =
         rules != null

@@ -48,7 +48,9 @@ record SignedRow(LedgerRow row, String hash, @Nullable VerificationKey signer) {
       return "It is not signed, so nothing shows who wrote it.";
     }
     return isSignedByOneOf(keys)
-        ? "It is signed by a key that you brought."
-        : "It is signed by the key " + signer.thumbprint() + ", which you did not bring.";
+        ? "It is signed by a trusted key."
+        : "It is signed by the key "
+            + signer.thumbprint()
+            + ", which was not given as a trusted one.";
   }
 }

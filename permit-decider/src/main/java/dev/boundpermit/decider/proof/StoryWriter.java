@@ -7,11 +7,9 @@ import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.Report;
 import dev.boundpermit.decider.internal.ledger.ActorIdentity;
 import dev.boundpermit.decider.internal.ledger.EnumCodes;
-import dev.boundpermit.decider.internal.ledger.GrantTally;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
 import dev.boundpermit.decider.internal.policy.Money;
-import dev.boundpermit.decider.internal.policy.Quorum;
 import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.proof.DecisionStory.Fact;
@@ -24,7 +22,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -129,7 +126,6 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
   }
 
   private static Step decided(LedgerRow row) {
-    boolean isProposed = row.string("decision").equals(Decision.Kind.PROPOSED.code());
     return step(
         row.is(LedgerRow.Kind.EXEC_INTENT) ? "The decider permitted it" : verdictAsStep(row),
         row,
@@ -137,12 +133,6 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
         row.reason().inWords(),
         "In detail",
         row.string("detail"),
-        "Needs",
-        isProposed
-            ? GrantTally.needs(row).stream()
-                .map(Quorum::inWords)
-                .collect(Collectors.joining(", and "))
-            : "",
         "Approved by",
         String.join(", ", row.strings("granted_by")),
         "Recipient",

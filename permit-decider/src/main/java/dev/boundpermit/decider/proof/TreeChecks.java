@@ -69,7 +69,7 @@ record TreeChecks(Brought brought, Findings found) {
               + " of your anchor unchanged. "
               + (brought.keys().isEmpty()
                   ? "With no key, who signed it is not checked."
-                  : "Both are signed by a key that you brought."));
+                  : "Both are signed by a trusted key."));
     }
   }
 
@@ -93,9 +93,13 @@ record TreeChecks(Brought brought, Findings found) {
         result,
         "The anchor of "
             + describe(anchor.origin(), anchor.size())
-            + (kept == null ? "" : " is the one that you brought")
+            + (kept == null ? "" : " is the trusted one")
             + (kept == null || brought.keys().isEmpty() ? "" : ", and")
-            + (brought.keys().isEmpty() ? "" : " is signed by a key that you brought")
+            + brought.keys().stream()
+                .filter(anchor::isSignedBy)
+                .findFirst()
+                .map(key -> " is signed by the trusted key " + key.thumbprint())
+                .orElse("")
             + (isBrought
                 ? "."
                 : " comes from the file itself, where a forger could have put it. Bring the decider's public key, or an anchor that you have kept."));

@@ -1,6 +1,6 @@
 package dev.boundpermit.server.decider;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
@@ -108,7 +108,7 @@ final class DeciderHandler extends Handler.Abstract implements Graceful {
   private static void send(Routes.RouteResponse answer, Response response, Callback done) {
     response.getHeaders().put("Cache-Control", "no-store");
     answer.fields().forEach(response.getHeaders()::put);
-    response.write(true, ByteBuffer.wrap(answer.body().getBytes(US_ASCII)), done);
+    response.write(true, ByteBuffer.wrap(answer.body().getBytes(UTF_8)), done);
   }
 
   private CompletableFuture<Routes.RouteResponse> route(Request request) {

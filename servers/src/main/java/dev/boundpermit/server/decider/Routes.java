@@ -28,7 +28,8 @@ final class Routes {
   private static final List<Role> ADMIN = List.of(Role.ADMIN);
   private static final List<Role> APPROVERS = List.of(Role.ADMIN, Role.APPROVE);
   private static final List<Role> PEOPLE = List.of(Role.ADMIN, Role.APPROVE, Role.AUDIT);
-  private static final List<Role> BUDGET_READERS = List.of(Role.DECIDE, Role.ADMIN, Role.AUDIT);
+  private static final List<Role> AGENTS_AND_AUDITORS =
+      List.of(Role.DECIDE, Role.ADMIN, Role.AUDIT);
   private static final List<Role> ANY_KEY = List.of(Role.values());
 
   /** One request, whose sender has one of the route's roles and whose body has arrived. */
@@ -117,6 +118,7 @@ final class Routes {
   Routes(Decider decider, List<VerificationKey> published) {
     this.decider = decider;
     approvals = new ApprovalRoutes(decider.approvals());
+    ProofRoutes proofs = new ProofRoutes(decider, published);
     RouteResponse keys =
         RouteResponse.json(
             Map.of(
@@ -158,9 +160,14 @@ final class Routes {
                 DECIDE,
                 call -> proposalLocks.oneAtATime(call.holder(), () -> approvals.cancel(call))),
             new Route("GET", "/v1/policies", DECIDE, this::policies),
-            new Route("GET", "/v1/budgets", BUDGET_READERS, this::budgets),
+            new Route("GET", "/v1/budgets", AGENTS_AND_AUDITORS, this::budgets),
             new Route("POST", "/v1/intents/{id}/release", ADMIN, this::release),
             new Route("POST", "/v1/killswitch", ADMIN, this::killSwitch),
+            new Route("GET", "/v1/anchor", ANYONE, proofs::anchor),
+            new Route("GET", "/v1/anchor/consistency", AGENTS_AND_AUDITORS, proofs::consistency),
+            new Route("GET", "/v1/rows/{id}/proof", AGENTS_AND_AUDITORS, proofs::proof),
+            new Route("GET", "/v1/rows/{id}/evidence", AGENTS_AND_AUDITORS, proofs::evidence),
+            new Route("GET", "/v1/rows/{id}/page", AGENTS_AND_AUDITORS, proofs::page),
             new Route("GET", "/.well-known/jwks.json", ANYONE, call -> keys),
             new Route("GET", "/v1/status/{id}", ANYONE, this::statusList));
   }

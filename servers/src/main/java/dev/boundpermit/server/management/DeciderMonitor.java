@@ -15,6 +15,7 @@ public final class DeciderMonitor {
   private final Probe read;
   private volatile boolean isWritable;
   private volatile List<WebhookBacklog> backlogs = List.of();
+  private volatile String anchorsStopped = "";
   private volatile boolean isCurrent;
   private volatile boolean killSwitch;
   private volatile long pendingIntents;
@@ -27,6 +28,7 @@ public final class DeciderMonitor {
             () -> {
               killSwitch = decider.killSwitch();
               pendingIntents = decider.pendingIntents();
+              anchorsStopped = decider.anchors().stopped().orElse("");
               backlogs = decider.webhooks().backlogs();
             });
   }
@@ -37,6 +39,7 @@ public final class DeciderMonitor {
         .readiness()
         .add(HealthCheck.required("database", () -> state.checkDatabase(decider)));
     monitoring.readiness().add(HealthCheck.warning("webhooks", state::webhookWarning));
+    monitoring.readiness().add(HealthCheck.warning("anchors", state::anchorWarning));
     monitoring.beforeScrape(state::refresh);
     WebhookMonitor.register(monitoring, () -> state.backlogs, () -> state.isCurrent);
     Gauge.builder(
@@ -63,6 +66,15 @@ public final class DeciderMonitor {
       refresh();
     }
     return WebhookMonitor.warning(backlogs);
+  }
+
+  private Optional<String> anchorWarning() {
+    if (isWritable) {
+      refresh();
+    }
+    return Optional.of(anchorsStopped)
+        .filter(cause -> !cause.isEmpty())
+        .map(cause -> "no anchor is signed, because " + cause);
   }
 
   private void refresh() {

@@ -14,6 +14,7 @@ import dev.boundpermit.decider.internal.store.ProposalTable;
 import dev.boundpermit.decider.internal.store.RequestTable;
 import dev.boundpermit.decider.internal.tlog.MerkleTree;
 import dev.boundpermit.decider.internal.tlog.SignedRoot;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -69,9 +70,12 @@ public record EvidenceCollector(DeciderTransaction transaction) {
               : null,
           withPolicies && hasVersion ? rules.snapshot() : null,
           recipientKey);
-    } catch (FormatException e) {
+    } catch (FormatException | SQLDataException e) {
       throw DeciderFailure.conflict(
-          "a row of decision " + seq + " is not as the decider wrote it: " + e.getMessage());
+          "the records of decision "
+              + seq
+              + " are not as the decider wrote them: "
+              + e.getMessage());
     }
   }
 

@@ -76,7 +76,11 @@ public record Prover(DeciderTransaction transaction, SignedRoot anchor) {
   static LedgerRow existing(DeciderTransaction transaction, long seq) throws SQLException {
     return transaction
         .find(seq)
-        .orElseThrow(() -> DeciderFailure.notFound("the ledger has no row " + seq));
+        .orElseThrow(
+            () ->
+                seq > 0 && seq < transaction.head().count()
+                    ? DeciderFailure.conflict("the ledger's row " + seq + " is missing")
+                    : DeciderFailure.notFound("the ledger has no row " + seq));
   }
 
   TreeTable anchoredTree() throws SQLException {

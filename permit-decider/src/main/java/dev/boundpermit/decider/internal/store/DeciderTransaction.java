@@ -13,6 +13,7 @@ import dev.boundpermit.decider.internal.ledger.PrincipalDirectory;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.math.BigInteger;
 import java.sql.ResultSet;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -232,7 +233,8 @@ public final class DeciderTransaction {
   }
 
   public LedgerRow row(long seq) throws SQLException {
-    return find(seq).orElseThrow(() -> new SQLException("the ledger's row " + seq + " is missing"));
+    return find(seq)
+        .orElseThrow(() -> new SQLDataException("the ledger's row " + seq + " is missing"));
   }
 
   /**

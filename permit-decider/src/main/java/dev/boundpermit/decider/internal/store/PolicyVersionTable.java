@@ -11,6 +11,7 @@ import dev.boundpermit.decider.internal.ledger.SecondAdminRule;
 import dev.boundpermit.decider.internal.policy.PolicyChanges;
 import dev.boundpermit.decider.internal.policy.PolicyReader;
 import dev.boundpermit.decider.internal.policy.Rules;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -29,7 +30,7 @@ public record PolicyVersionTable(DeciderTransaction transaction) {
     return PolicyReader.readSnapshot(snapshot)
         .filter(read -> read.version().equals(version))
         .orElseThrow(
-            () -> new SQLException("the stored snapshot is not that of version " + version));
+            () -> new SQLDataException("the stored snapshot is not that of version " + version));
   }
 
   /** Returns the ledger row of every ratification, the oldest first. */

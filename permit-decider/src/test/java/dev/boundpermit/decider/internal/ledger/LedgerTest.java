@@ -186,11 +186,11 @@ class LedgerTest {
     fixture
         .store()
         .write(
-            transaction -> transaction.change("UPDATE boundpermit_decider SET format_version = 4"));
-    refuses(DeciderException.Kind.UNAVAILABLE, "format version 4", () -> fixture.pay(1));
+            transaction -> transaction.change("UPDATE boundpermit_decider SET format_version = 5"));
+    refuses(DeciderException.Kind.UNAVAILABLE, "format version 5", () -> fixture.pay(1));
     refuses(
         DeciderException.Kind.UNAVAILABLE,
-        "format version 4",
+        "format version 5",
         () -> fixture.node().sqlite(fixture.file()).close());
   }
 

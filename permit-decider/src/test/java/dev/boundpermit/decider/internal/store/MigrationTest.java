@@ -99,14 +99,14 @@ class MigrationTest {
     }
     assertThat(formatVersion()).isOne();
     old.setKillSwitch(false, "ada");
-    assertThat(formatVersion()).isEqualTo(3);
+    assertThat(formatVersion()).isEqualTo(Migrations.LATEST);
     assertWhole();
   }
 
   @Test
   void soDoesTheStartOfANode() throws IOException {
     fixture.node().policies(old.versions().current()).sqlite(file).close();
-    assertThat(formatVersion()).isEqualTo(3);
+    assertThat(formatVersion()).isEqualTo(Migrations.LATEST);
     assertWhole();
   }
 
