@@ -1,6 +1,5 @@
 package dev.boundpermit.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -12,10 +11,8 @@ import dev.boundpermit.decider.proof.ProofReport;
 import dev.boundpermit.decider.proof.ProofVerifier;
 import dev.boundpermit.server.page.ReceiptPage;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,16 +28,11 @@ final class EvidenceCommands {
 
   /** Writes a file that only its owner can read. It replaces only a file of the same kind. */
   static void save(Path file, String text, String start) throws IOException {
-    byte[] known = start.getBytes(UTF_8);
-    if (Files.exists(file)) {
-      try (InputStream in = Files.newInputStream(file)) {
-        if (!Files.isRegularFile(file)
-            || (Files.size(file) > 0 && !Arrays.equals(in.readNBytes(known.length), known))) {
-          throw new FormatException(file + " is there already, and this command did not write it");
-        }
-      }
-    } else {
+    if (!Files.exists(file)) {
       DurableFiles.createPrivate(file);
+    } else if (!LedgerCommands.startsWith(file, start)
+        && !(Files.isRegularFile(file) && Files.size(file) == 0)) {
+      throw new FormatException(file + " is there already, and this command did not write it");
     }
     Files.writeString(file, text);
   }

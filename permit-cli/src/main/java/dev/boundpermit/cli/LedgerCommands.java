@@ -24,13 +24,17 @@ import picocli.CommandLine.Parameters;
 
 /** The commands that take the ledger to an auditor. */
 final class LedgerCommands {
+  // Read as an export, a database or CSV would look like a ledger that was tampered with.
   private static final String SQLITE_START = "SQLite format 3";
   private static final String CSV_START = "\uFEFFrow,";
 
   private LedgerCommands() {}
 
-  /** Read as an export, a database or CSV would look like a ledger that was tampered with. */
-  private static boolean startsWith(Path file, String start) throws IOException {
+  /** Only a regular file is opened, since a pipe could block, or lose what was read. */
+  static boolean startsWith(Path file, String start) throws IOException {
+    if (!Files.isRegularFile(file)) {
+      return false;
+    }
     byte[] magic = start.getBytes(UTF_8);
     try (InputStream in = Files.newInputStream(file)) {
       return Arrays.equals(in.readNBytes(magic.length), magic);
@@ -105,11 +109,9 @@ final class LedgerCommands {
     public Integer call() throws Exception {
       if (export == null ? !database.isGiven() : !database.spelled().isEmpty()) {
         throw new FormatException("give either an export, or a database as --db");
-      } else if (export != null
-          && Files.isRegularFile(export)
-          && startsWith(export, SQLITE_START)) {
+      } else if (export != null && startsWith(export, SQLITE_START)) {
         throw new FormatException(export + " is a database, not an export: give it as --db");
-      } else if (export != null && Files.isRegularFile(export) && startsWith(export, CSV_START)) {
+      } else if (export != null && startsWith(export, CSV_START)) {
         throw new FormatException(
             export + " is CSV, which cannot be verified: export it without --csv");
       }

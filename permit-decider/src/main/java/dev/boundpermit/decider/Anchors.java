@@ -96,6 +96,7 @@ public final class Anchors {
    */
   @CanIgnoreReturnValue
   public Anchor resume(Anchor lastPublished) {
+    var unusedOrigin = SignedRoot.checkedOrigin(lastPublished.origin());
     return of(signer().resume(SignedRoot.parse(lastPublished.text())));
   }
 

@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class Proofs {
   /** How much of the policies evidence shows. */
   public enum Disclosure {
+    /**
+     * As {@link #OWN_RULE}, unless the rule's {@code callers} left the caller out. Otherwise an
+     * agent could read any rule, by asking for its action and being denied.
+     */
+    CALLERS_RULE,
     /** The decision's own rule and its effects. */
     OWN_RULE,
     /** Every rule of that version, and its ratification. */
@@ -71,10 +76,7 @@ public final class Proofs {
 
   private String collect(long row, @Nullable SignedRoot anchor, Disclosure disclosure) {
     return store
-        .read(
-            transaction ->
-                new EvidenceCollector(transaction)
-                    .collect(row, anchor, disclosure == Disclosure.ALL_POLICIES))
+        .read(transaction -> new EvidenceCollector(transaction).collect(row, anchor, disclosure))
         .text();
   }
 

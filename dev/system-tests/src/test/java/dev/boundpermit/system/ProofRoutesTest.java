@@ -65,7 +65,7 @@ class ProofRoutesTest {
     Files.writeString(folder.resolve("issuer.jwk"), key.toPrivateJwk());
     Files.writeString(
         folder.resolve("policies.yaml"),
-        "policies: [{action_type: pay, tier: 1, dry_run: false, no_undo: final}, {action_type: secret, tier: 3}]");
+        "policies: [{action_type: pay, tier: 1, dry_run: false, no_undo: final}, {action_type: secret, tier: 3, callers: [treasury]}]");
     try (PostgresServer server = PostgresServer.started();
         DecisionService first = node(server, "--origin", "issuer.example/ledger");
         DecisionService second = node(server)) {
@@ -104,6 +104,15 @@ class ProofRoutesTest {
           .isEqualTo(403);
       assertThat(get(first, DecisionService.ADMIN, "rows/2/evidence?policies=all").body())
           .contains("secret");
+
+      call(first, DecisionService.AGENT, "POST /v1/decide", PAY.replace("pay", "secret"));
+      for (String part : List.of("evidence", "page")) {
+        assertThat(get(first, DecisionService.AGENT, "rows/43/" + part).body())
+            .contains("secret")
+            .doesNotContain("treasury");
+        assertThat(get(first, DecisionService.ADMIN, "rows/43/" + part).body())
+            .contains("treasury");
+      }
     }
   }
 

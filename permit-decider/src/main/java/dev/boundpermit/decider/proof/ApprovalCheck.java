@@ -40,7 +40,9 @@ record ApprovalCheck(Findings found, Result ofRows, DecisionRows rows) {
       found.add(
           NAME,
           ofRows,
-          "Each answer names proposal " + proposal.seq() + ", which is of this action.");
+          "Each answer names proposal "
+              + proposal.seq()
+              + ", which is of this action. The decision used no grant.");
     }
   }
 

@@ -69,7 +69,9 @@ record ConfirmationCheck(Findings found, Result ofRows, DecisionRows rows) {
           Result.NOT_PROVEN,
           rows.report() == null
               ? "The evidence has no report, so it does not show what became of the action."
-              : "The report has no confirmation, so the outcome is only the agent's word.");
+              : "The report has no confirmation, so the outcome is only the "
+                  + (rows.isClosedByAdmin() ? "admin's" : "agent's")
+                  + " word.");
     }
   }
 

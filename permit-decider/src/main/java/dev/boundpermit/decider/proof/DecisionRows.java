@@ -1,6 +1,8 @@
 package dev.boundpermit.decider.proof;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.internal.ledger.CallerText;
+import dev.boundpermit.decider.internal.ledger.IntentRows;
 import dev.boundpermit.decider.internal.ledger.JsonText;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
@@ -78,13 +80,18 @@ record DecisionRows(
     return decision.is(LedgerRow.Kind.EXEC_INTENT);
   }
 
+  /** Tells whether the report is the one that an admin's release writes, and not the agent's. */
+  boolean isClosedByAdmin() {
+    return report != null && report.string("detail").equals(IntentRows.CLOSED_BY_ADMIN);
+  }
+
   String actionType() {
     return decision.string("action_type");
   }
 
   /** Returns the action's parameters, unless the row has kept only their start. */
   Optional<Map<String, @Nullable Object>> params() {
-    return decision.object("cut").filter(cut -> cut.has("params_json")).isPresent()
+    return CallerText.isCut(decision, "params_json")
         ? Optional.empty()
         : Optional.of(JsonText.object(decision.string("params_json")));
   }

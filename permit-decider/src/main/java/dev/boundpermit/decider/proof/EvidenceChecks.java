@@ -21,10 +21,9 @@ record EvidenceChecks(Brought brought, Findings found, EvidenceFile file) {
     if (found.hasFailed()) {
       return;
     }
+    TreeChecks tree = new TreeChecks(brought, found);
     Result anchor =
-        file.anchor() == null
-            ? noAnchor()
-            : new TreeChecks(brought, found).anchor(file.anchor(), signed);
+        file.anchor() == null ? tree.noAnchor(signed) : tree.anchor(file.anchor(), signed);
     for (int i = 0; i < signed.size(); i++) {
       row(signed.get(i), file.rows().get(i).path(), anchor);
     }
@@ -41,11 +40,6 @@ record EvidenceChecks(Brought brought, Findings found, EvidenceFile file) {
         new ConfirmationCheck(found, ofRows, rows)
             .run(rule, file.recipientKey(), brought.recipients());
     found.story = new StoryWriter(rows, rule, confirmation).write();
-  }
-
-  private Result noAnchor() {
-    found.add("anchor", Result.ABSENT, "The evidence has no anchor, since the ledger had none.");
-    return Result.ABSENT;
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.boundpermit.decider.proof;
 
 import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.internal.tlog.MerkleProofs;
 import dev.boundpermit.decider.internal.tlog.TreeHash;
 import dev.boundpermit.decider.proof.ProofCheck.Result;
@@ -31,7 +32,8 @@ final class OnedoorReceipts {
             number(inclusion, "index"),
             number(inclusion, "tree_size"),
             inclusion.strings("path").stream().map(TreeHash::fromHex).toList());
-    if (!reached.equals(Optional.of(TreeHash.fromHex(root)))) {
+    if (!reached.equals(Optional.of(TreeHash.fromHex(root)))
+        || !root.equals(Text.lowerAscii(root))) {
       found.fail(NAME, "The path does not lead from the row's hash to the receipt's root.");
     } else if (broughtRoot != null && !broughtRoot.equals(root)) {
       found.fail(

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.decider.Reason;
+import dev.boundpermit.decider.internal.ledger.CallerText;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.policy.PolicyReader;
 import dev.boundpermit.decider.internal.policy.Rules;
@@ -18,14 +20,17 @@ record RuleCheck(Findings found, Result ofRows, DecisionRows rows) {
   @Nullable Rules proven(@Nullable String excerpt, @Nullable String snapshot) {
     Optional<String> digest = rows.decision().optional(Rules.RULE_DIGEST);
     Rules ofVersion = version(snapshot);
-    if (digest.isEmpty() && excerpt == null) {
-      found.add(
-          "rule",
-          ofVersion == null ? Result.NOT_PROVEN : ofRows,
-          ofVersion == null
-              ? "The decision's row is from before rows had their rule's digest. Only evidence with the whole policies can prove its rule."
-              : "The rule is read from the version that the decision names.");
+    if (excerpt == null && CallerText.isCut(rows.decision(), "action_type")) {
+      return notProven("The decision's row has only the start of its action type.");
+    } else if (excerpt == null && digest.isEmpty()) {
+      if (ofVersion == null) {
+        return notProven(
+            "The decision's row is from before rows had their rule's digest. Only evidence with the whole policies can prove its rule.");
+      }
+      found.add("rule", ofRows, "The rule is read from the version that the decision names.");
       return ofVersion;
+    } else if (excerpt == null && rows.decision().reason() == Reason.CALLER_NOT_ALLOWED) {
+      return notProven("The agent is not among the rule's callers, so it is not shown the rule.");
     }
     Rules rule = excerpt == null || digest.isEmpty() ? null : withVersion(excerpt, digest.get());
     if (rule == null || (ofVersion != null && !ofVersion.version().equals(rule.version()))) {
@@ -34,6 +39,11 @@ record RuleCheck(Findings found, Result ofRows, DecisionRows rows) {
     }
     found.add("rule", ofRows, "The decision's row has the digest of this rule and its effects.");
     return rule;
+  }
+
+  private @Nullable Rules notProven(String why) {
+    found.add("rule", Result.NOT_PROVEN, why);
+    return null;
   }
 
   private @Nullable Rules version(@Nullable String snapshot) {
@@ -60,7 +70,7 @@ record RuleCheck(Findings found, Result ofRows, DecisionRows rows) {
     return all.excerpt(rows.actionType());
   }
 
-  /** The digest is compared first, so that no text of a forger's is parsed. */
+  /** Returns null unless the snapshot has this digest. */
   private static @Nullable Rules withVersion(String snapshot, String version) {
     return HexFormat.of().formatHex(Digests.sha256(snapshot.getBytes(UTF_8))).equals(version)
         ? PolicyReader.readSnapshot(snapshot)

@@ -39,7 +39,7 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
       later.put(rows.proposal().seq(), decided(rows.proposal()));
     }
     rows.events().forEach(event -> later.put(event.seq(), answer(event)));
-    if (rows.report() != null) {
+    if (rows.report() != null && !rows.isClosedByAdmin()) {
       later.put(rows.report().seq(), reported(rows.report()));
     }
     steps.addAll(later.values());
@@ -60,6 +60,8 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
       return "Permitted, and the recipient " + whatItDid(confirmation);
     } else if (rows.report() == null) {
       return "Permitted, with no outcome in this evidence";
+    } else if (rows.isClosedByAdmin()) {
+      return "Permitted, and an admin found that it had no effect";
     }
     return "Permitted, and the agent reported " + outcome(rows.report());
   }
@@ -105,7 +107,7 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
             rows.decision().string("policy_version"),
             "Put in force by",
             ratification == null ? "" : who(ratification),
-            "Second admin",
+            "First asked for by",
             ratification == null ? "" : ratification.optional("requested_by").orElse(""));
     if (rules == null) {
       return new Step(
@@ -114,7 +116,7 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
           facts,
           List.of(),
           List.of(
-              "The decision names its version of the policies, which this evidence does not disclose."));
+              "The decision names its version of the policies, and this evidence does not show its rule."));
     }
     List<String> sentences = rules.inWords(rows.actionType());
     return new Step(
@@ -125,7 +127,7 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
         sentences);
   }
 
-  private static Step decided(LedgerRow row) {
+  private Step decided(LedgerRow row) {
     return step(
         row.is(LedgerRow.Kind.EXEC_INTENT) ? "The decider permitted it" : verdictAsStep(row),
         row,
@@ -135,10 +137,20 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
         row.string("detail"),
         "Approved by",
         String.join(", ", row.strings("granted_by")),
+        "Approval",
+        unusedProposal(row),
         "Recipient",
         row.optional("present_bound").orElse(""),
         "Permit",
         row.optional("permit_id").orElse(""));
+  }
+
+  /** The grants are told all the same, and must not pass for this decision's. */
+  private String unusedProposal(LedgerRow row) {
+    LedgerRow proposal = rows.proposal();
+    return proposal != null && row.seq() != proposal.seq() && !row.has("resumes_audit_id")
+        ? "It did not use proposal " + proposal.seq() + ", which the agent named."
+        : "";
   }
 
   private static String verdictAsStep(LedgerRow row) {

@@ -3,6 +3,7 @@ package dev.boundpermit.decider.proof;
 import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.internal.ledger.SignerNames;
 import dev.boundpermit.decider.internal.tlog.ConsistencyProof;
 import dev.boundpermit.decider.internal.tlog.InclusionProof;
 import dev.boundpermit.decider.internal.tlog.SignedRoot;
@@ -80,7 +81,10 @@ record TreeChecks(Brought brought, Findings found) {
     if (!signatures(anchor, "The anchor")) {
       return Result.FAILED;
     } else if (rows.stream()
-        .anyMatch(row -> row.signer() != null && anchor.isForgedFor(row.signer()))) {
+        .flatMap(row -> row.row().optional("signer").stream())
+        .distinct()
+        .map(SignerNames::key)
+        .anyMatch(anchor::isForgedFor)) {
       found.fail(ANCHOR, "The anchor names the key of its row, and that key did not sign it.");
       return Result.FAILED;
     } else if (kept != null && !kept.isOfSameTreeAs(anchor)) {
@@ -106,14 +110,31 @@ record TreeChecks(Brought brought, Findings found) {
     return result;
   }
 
+  /** Does the same for evidence that has no anchor. */
+  Result noAnchor(List<SignedRow> rows) {
+    SignedRoot kept = brought.anchor();
+    if (kept != null && covers(kept, rows)) {
+      found.fail(ANCHOR, "The evidence has no anchor. Ask for evidence under your anchor.");
+      return Result.FAILED;
+    }
+    found.add(ANCHOR, Result.ABSENT, "The evidence has no anchor.");
+    return Result.ABSENT;
+  }
+
+  private static boolean covers(SignedRoot anchor, List<SignedRow> rows) {
+    return rows.stream().allMatch(row -> row.row().seq() <= anchor.size());
+  }
+
   private Result otherAnchor(SignedRoot anchor, SignedRoot kept, List<SignedRow> rows) {
     if (kept.origin().equals(anchor.origin())
         && kept.size() < anchor.size()
-        && rows.stream().anyMatch(row -> row.row().seq() > kept.size())) {
+        && !covers(kept, rows)) {
       found.add(
           ANCHOR,
           Result.ABSENT,
-          "Your anchor has " + kept.size() + " rows, and the proof is about a newer row.");
+          "Your anchor has "
+              + kept.size()
+              + " rows, and the proof is about a newer row, so the two anchors were not compared.");
       return Result.ABSENT;
     }
     found.fail(

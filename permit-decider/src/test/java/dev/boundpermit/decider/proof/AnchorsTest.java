@@ -151,6 +151,7 @@ class AnchorsTest {
           """
           UPDATE boundpermit_ledger SET line = replace(line, '999', '998') WHERE seq = 5 | row 5
           UPDATE boundpermit_ledger SET hash = lower(hex(zeroblob(32))) WHERE seq = 5    | row 5
+          UPDATE boundpermit_ledger SET line = concat(line, 'x') WHERE seq = 5           | row 5
           DELETE FROM boundpermit_ledger WHERE seq = 5                                   | missing
           """)
   void aBrokenLedgerIsNotAnchoredAndItsRowHasNoProof(String damage, String fault)
@@ -176,6 +177,33 @@ class AnchorsTest {
 
     sql(fixture, "DELETE FROM boundpermit_tree");
     assertThat(proofs.row(5, anchor)).isEqualTo(proof);
+  }
+
+  @Test
+  void aDamagedStoredAnchorKeepsNeitherARestoreNorANewOriginFromBeingRecorded()
+      throws SQLException {
+    anchors.sign(ORIGIN);
+    sql(fixture, "UPDATE boundpermit_anchor SET latest = 'damaged'");
+
+    fixture.decider.markRestored("operator");
+
+    assertThat(fixture.decider.killSwitch()).isTrue();
+    assertThat(anchors.startAnew(ORIGIN + "/2").size()).isEqualTo(2);
+  }
+
+  @Test
+  void theTreeIsGrownBeforeAnAnchorIsComparedWithIt() throws SQLException {
+    addRows(40);
+    Anchor published = anchors.sign(ORIGIN);
+    sql(
+        fixture,
+        "DELETE FROM boundpermit_tree",
+        "DELETE FROM boundpermit_anchor",
+        "UPDATE boundpermit_ledger SET line = replace(line, '999', '998') WHERE seq = 5");
+
+    refuses("row 5", () -> anchors.resume(published));
+
+    assertThat(anchors.latest()).isEmpty();
   }
 
   @Test
@@ -205,5 +233,7 @@ class AnchorsTest {
         .contains("CRLF");
     assertThatThrownBy(() -> Anchor.parse(anchors.sign().text().repeat(2)))
         .hasMessageContaining("one anchor by itself");
+    assertThatThrownBy(() -> Anchor.parse(anchors.sign().text() + "\u2014 \u009b2J AAAAAAAA\n"))
+        .hasMessageContaining("control character");
   }
 }

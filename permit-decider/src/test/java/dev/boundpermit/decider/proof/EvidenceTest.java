@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.ActionRequest;
+import dev.boundpermit.decider.Actor;
 import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
@@ -19,6 +20,7 @@ import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -167,6 +169,65 @@ class EvidenceTest {
             unanchored, decider.proofs().evidence(permitted.id(), Proofs.Disclosure.OWN_RULE))) {
       assertThat(fixture.withKey.verify(evidence).state()).isEqualTo(Assurance.ABSENT);
     }
+  }
+
+  @Test
+  void leavingTheAnchorOutDoesNotEscapeTheOneThatWasBrought() {
+    long row = fixture.ask("a", 5, 0).id();
+    String unanchored = decider.proofs().evidence(row, Proofs.Disclosure.OWN_RULE);
+    Anchor kept = decider.anchors().sign(EvidenceFixture.ORIGIN);
+
+    assertFails(fixture.withKey.against(kept).verify(unanchored), "under your anchor");
+  }
+
+  @Test
+  void anAdminsReleaseIsNotToldAsTheAgentsReport() {
+    long row = fixture.ask("a", 5, 0).id();
+    fixture.people.advance(Duration.ofHours(2));
+    decider.release(row, "operator");
+
+    assertThat(story(row).headline())
+        .isEqualTo("Permitted, and an admin found that it had no effect");
+    assertThat(story(row).toString()).contains("operator").doesNotContain("agent reported");
+    assertThat(fixture.withKey.verify(fixture.evidence(row)).toString())
+        .doesNotContain("agent's word");
+  }
+
+  @Test
+  void grantsThatWereNotUsedAreNotToldAsItsApproval() {
+    long proposal = fixture.approved("a").id() - 3;
+    fixture.people.ratify(fixture.policies().replace("EUR: 100}", "EUR: 600}"));
+    long again = fixture.ask("a", 500, proposal).id();
+
+    assertThat(story(again).headline()).startsWith("Permitted");
+    assertThat(story(again).toString()).contains("did not use proposal " + proposal);
+  }
+
+  @Test
+  void aDenialThatKeptOnlyTheStartOfItsTypeHasNoRule() {
+    String type = "\u00e9".repeat(200);
+    fixture.people.ratify("policies: [{action_type: " + type + ", tier: 3, callers: [other]}]");
+    long row = decider.decide(fixture.people.agent, ActionRequest.builder(type).build()).id();
+
+    assertThat(story(row).toString()).contains("The rule is not proven");
+  }
+
+  @Test
+  void theLargestAndDeepestParametersAreProven() {
+    fixture.people.ratify(
+        "policies: [{action_type: note, tier: 3, dry_run: false, bounds: {strict_params: false}}]");
+    Object deep = "\u007f".repeat(1_000_000);
+    for (int depth = 1; depth < 63; depth++) {
+      deep = List.of(deep);
+    }
+    ActionRequest.Builder request = ActionRequest.builder("note").params(Map.of("text", deep));
+    long proposal = decider.decide(fixture.people.agent, request.build()).id();
+
+    decider.approvals().grant(proposal, Actor.adminKey("key-1"), "");
+    fixture.people.advance(Duration.ofMinutes(30));
+    decider.decide(fixture.people.agent, request.approval(proposal).build());
+
+    assertThat(story(proposal).headline()).startsWith("Permitted");
   }
 
   @Test

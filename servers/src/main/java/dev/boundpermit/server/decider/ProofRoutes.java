@@ -69,18 +69,21 @@ record ProofRoutes(Decider decider, List<VerificationKey> published) {
   private String evidenceFor(Call call) {
     KeyHolder holder = call.holderNow();
     long row = readable(call, holder);
-    String policies = call.query("policies").orElse("own");
-    if (!List.of("own", "all").contains(policies)) {
+    Proofs.Disclosure disclosure =
+        disclosure(call.query("policies").orElse("own"), holder.role() == Role.DECIDE);
+    var unusedAnchor = decider.anchors().current();
+    return decider.proofs().evidence(row, disclosure);
+  }
+
+  private static Proofs.Disclosure disclosure(String policies, boolean isAgent) {
+    if (policies.equals("own")) {
+      return isAgent ? Proofs.Disclosure.CALLERS_RULE : Proofs.Disclosure.OWN_RULE;
+    } else if (!policies.equals("all")) {
       throw new Problem(422, "policies must be own or all");
-    } else if (policies.equals("all") && holder.role() == Role.DECIDE) {
+    } else if (isAgent) {
       throw new Problem(403, "only an auditor or an admin may see all the policies");
     }
-    var unusedAnchor = decider.anchors().current();
-    return decider
-        .proofs()
-        .evidence(
-            row,
-            policies.equals("all") ? Proofs.Disclosure.ALL_POLICIES : Proofs.Disclosure.OWN_RULE);
+    return Proofs.Disclosure.ALL_POLICIES;
   }
 
   /** Another caller's row is reported as missing, so that an agent learns nothing of it. */

@@ -130,7 +130,7 @@ public final class ReceiptPage {
       case SELF_CONSISTENT ->
           "The records below agree with each other, but at least one rests on no key from outside the evidence. A forger could have made it.";
       case ABSENT ->
-          "The records below agree with each other, but no anchor covers all of them yet. Until one does, they could be removed from the ledger unnoticed.";
+          "The records below agree with each other, but they are not proven: no trusted anchor covers all of them. They may be too new for one, or a forger may have made them.";
       case FAILED -> "A check has failed, so this page shows none of the decision's values.";
     };
   }

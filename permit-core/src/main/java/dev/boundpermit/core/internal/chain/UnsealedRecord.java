@@ -11,11 +11,14 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.Signer;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +36,30 @@ public final class UnsealedRecord {
 
   private static final int ROOM_FOR_SEAL = 512;
   private static final int EXACT_BITS = 53;
+  private static final Pattern SEAL =
+      Pattern.compile(",\"hash\":\"([0-9a-f]{64})\"(?:,\"sig\":\"[^\"\\\\]*+\")?}");
 
   /** A record's line, in ASCII and with no ending, and the head that it makes. */
   public record Sealed(ChainHead head, String line) {
     /** Returns what the record's signature covers. */
     public byte[] digest() {
       return HexFormat.of().parseHex(head.hash());
+    }
+
+    /**
+     * Tells, without parsing the line, that it has its head's hash and follows that record. False
+     * proves nothing: a line with characters beyond ASCII needs a {@link ChainLink}.
+     */
+    public boolean plainlyFollows(ChainHead previous) {
+      int seal = line.lastIndexOf(",\"hash\":\"");
+      Matcher ending = SEAL.matcher(line).region(Math.max(seal, 0), line.length());
+      return head.count() == previous.count() + 1
+          && ending.matches()
+          && ending.group(1).equals(head.hash())
+          && line.contains("\"prevHash\":\"" + previous.hash() + "\",")
+          && line.contains("\"seq\":" + head.count() + ',')
+          && Arrays.equals(
+              Digests.sha256((line.substring(0, seal) + '}').getBytes(UTF_8)), digest());
     }
 
     public Sealed signedBy(Signer key) {

@@ -13,6 +13,8 @@ import dev.boundpermit.decider.internal.tlog.ConsistencyProof;
 import dev.boundpermit.decider.internal.tlog.SignedRoot;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,9 @@ public final class AnchorSigner {
 
   private final DeciderStore store;
   private final Signer key;
+
+  /** Calls that come together then share one anchor, and {@link #seen} never goes back. */
+  private final Lock signing = new ReentrantLock();
 
   /** It outlasts a database that loses its latest anchor. */
   private volatile @Nullable SignedRoot seen;
@@ -72,21 +77,26 @@ public final class AnchorSigner {
    */
   public SignedRoot sign(@Nullable String origin) {
     ChainHead end = store.read(DeciderTransaction::head);
-    SignedRoot latest = store.read(transaction -> unchanged(transaction, origin, end)).orElse(null);
-    if (latest == null) {
-      store
-          .write(transaction -> stopIfForked(transaction, origin))
-          .ifPresentOrElse(this::refuse, () -> store.converting(() -> TreeGrowth.upTo(store, end)));
-      latest = store.write(transaction -> signed(transaction, origin, end));
+    signing.lock();
+    try {
+      SignedRoot anchor =
+          store
+              .read(transaction -> unchanged(transaction, origin, end))
+              .orElseGet(() -> signUpTo(end, origin));
+      seen = anchor;
+      return anchor;
+    } finally {
+      signing.unlock();
     }
-    seen = latest;
-    return latest;
   }
 
   /** Lets anchors be signed again, if the ledger still has the rows of the last one published. */
   public SignedRoot resume(SignedRoot published) {
+    ChainHead end = store.read(DeciderTransaction::head);
+    TreeGrowth.upTo(store, end);
     store.write(
         transaction -> {
+          TreeTable tree = TreeGrowth.grown(transaction, end);
           AnchorTable table = new AnchorTable(transaction);
           AnchorTable.State state = table.read();
           if (!state.origin().isEmpty() && !state.origin().equals(published.origin())) {
@@ -96,7 +106,7 @@ public final class AnchorSigner {
                 "that is not the last anchor: the database itself has one of "
                     + state.latest().size()
                     + " rows");
-          } else if (!new TreeTable(transaction).beginsWith(published)) {
+          } else if (!tree.beginsWith(published)) {
             throw DeciderFailure.conflict(
                 "the ledger no longer has the rows of that anchor, so a new anchor would contradict it; go on under a new origin (--new-origin)");
           }
@@ -114,7 +124,7 @@ public final class AnchorSigner {
           if (table.hasUsed(origin)) {
             throw DeciderFailure.conflict("the origin " + quote(origin) + " has been used already");
           }
-          table.save(new AnchorTable.State(table.read().number() + 1, origin, null, ""));
+          table.begin(origin);
           new TreeTable(transaction).clear();
           return true;
         });
@@ -134,53 +144,48 @@ public final class AnchorSigner {
         : Optional.empty();
   }
 
-  /** Only a write can tell, since a read may see an anchor that is newer than its rows. */
-  private Optional<String> stopIfForked(DeciderTransaction transaction, @Nullable String origin)
-      throws SQLException {
-    if (!hasForked(transaction, signable(transaction, origin))) {
+  private SignedRoot signUpTo(ChainHead end, @Nullable String origin) {
+    TreeGrowth.upTo(store, end);
+    return store
+        .write(transaction -> signOrStop(transaction, origin, end))
+        .orElseThrow(() -> store.publicFailure(stopped(FORKED)));
+  }
+
+  /**
+   * Returns nothing if it has stopped the anchors, since a failure would roll that back. Only a
+   * write can tell a fork, because a read may see an anchor that is newer than its rows.
+   */
+  private Optional<SignedRoot> signOrStop(
+      DeciderTransaction transaction, @Nullable String origin, ChainHead end) throws SQLException {
+    AnchorTable.State state = signable(transaction, origin);
+    TreeTable tree = TreeGrowth.grown(transaction, end);
+    if (hasForked(transaction, state)) {
+      new AnchorTable(transaction).stop(FORKED);
       return Optional.empty();
     }
-    new AnchorTable(transaction).stop(FORKED);
-    return Optional.of(FORKED);
-  }
-
-  private void refuse(String cause) {
-    store.converting(
-        () -> {
-          throw stopped(cause);
-        });
-  }
-
-  private SignedRoot signed(DeciderTransaction transaction, @Nullable String origin, ChainHead end)
-      throws SQLException {
-    AnchorTable.State state = signable(transaction, origin);
-    if (hasForked(transaction, state)) {
-      throw stopped(FORKED);
-    }
-    TreeTable tree = new TreeTable(transaction);
-    TreeGrowth.requireRow(tree, end.count(), end.hash());
     long size = Math.max(end.count(), state.latest() == null ? 0 : state.latest().size());
     SignedRoot anchor = SignedRoot.sign(state.origin(), size, tree.tree().root(size), key);
-    if (!agrees(tree, state.latest(), anchor) || !agrees(tree, seen, anchor)) {
+    if (!tree.beginsWith(anchor)
+        || !agrees(tree, state.latest(), anchor)
+        || !agrees(tree, seen, anchor)) {
       throw DeciderFailure.conflict("the stored tree is not the ledger's, so it is not anchored");
     }
     new AnchorTable(transaction)
         .save(new AnchorTable.State(state.number(), state.origin(), anchor, ""));
-    return anchor;
+    return Optional.of(anchor);
   }
 
   /** Makes the check that an auditor would, because the stored hashes are not signed. */
   private static boolean agrees(TreeTable tree, @Nullable SignedRoot earlier, SignedRoot anchor)
       throws SQLException {
     if (earlier == null || !earlier.origin().equals(anchor.origin())) {
-      return tree.beginsWith(anchor);
+      return true;
     }
     SignedRoot shorter = earlier.size() <= anchor.size() ? earlier : anchor;
     SignedRoot longer = earlier.size() <= anchor.size() ? anchor : earlier;
     return new ConsistencyProof(
-                shorter.size(), tree.tree().consistency(shorter.size(), longer.size()), longer)
-            .holdsFor(shorter.root())
-        && tree.beginsWith(anchor);
+            shorter.size(), tree.tree().consistency(shorter.size(), longer.size()), longer)
+        .holdsFor(shorter.root());
   }
 
   /** Returns the state with its origin filled in, and throws if no anchor may be signed. */

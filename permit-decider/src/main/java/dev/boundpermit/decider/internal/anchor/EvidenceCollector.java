@@ -4,6 +4,9 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.jws.CompactJws;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.Proofs.Disclosure;
+import dev.boundpermit.decider.Reason;
+import dev.boundpermit.decider.internal.ledger.CallerText;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.Proposal;
 import dev.boundpermit.decider.internal.policy.Rules;
@@ -37,7 +40,7 @@ public record EvidenceCollector(DeciderTransaction transaction) {
     return row != null && row.isDecision() ? Optional.of(row.caller()) : Optional.empty();
   }
 
-  public EvidenceFile collect(long seq, @Nullable SignedRoot anchor, boolean withPolicies)
+  public EvidenceFile collect(long seq, @Nullable SignedRoot anchor, Disclosure disclosure)
       throws SQLException {
     MerkleTree<SQLException> tree =
         anchor == null ? null : new Prover(transaction, anchor).anchoredTree().tree();
@@ -48,7 +51,8 @@ public record EvidenceCollector(DeciderTransaction transaction) {
       boolean hasVersion = !version.equals(Rules.NONE.version());
       Rules rules = hasVersion ? rulesOf(version) : Rules.NONE;
       String recipientKey = recipientKey(decision, rows, rules);
-      if (withPolicies && hasVersion) {
+      boolean withPolicies = hasVersion && disclosure == Disclosure.ALL_POLICIES;
+      if (withPolicies) {
         rows.add(new PolicyVersionTable(transaction).ratificationBefore(decision.seq()));
       }
       rows.sort(Comparator.comparingLong(LedgerRow::seq));
@@ -65,10 +69,10 @@ public record EvidenceCollector(DeciderTransaction transaction) {
           decision.seq(),
           anchor,
           entries,
-          decision.has(Rules.RULE_DIGEST)
+          showsRule(decision, disclosure)
               ? rules.excerpt(decision.string("action_type")).snapshot()
               : null,
-          withPolicies && hasVersion ? rules.snapshot() : null,
+          withPolicies ? rules.snapshot() : null,
           recipientKey);
     } catch (FormatException | SQLDataException e) {
       throw DeciderFailure.conflict(
@@ -77,6 +81,13 @@ public record EvidenceCollector(DeciderTransaction transaction) {
               + " are not as the decider wrote them: "
               + e.getMessage());
     }
+  }
+
+  private static boolean showsRule(LedgerRow decision, Disclosure disclosure) {
+    return decision.has(Rules.RULE_DIGEST)
+        && !CallerText.isCut(decision, "action_type")
+        && (disclosure != Disclosure.CALLERS_RULE
+            || decision.reason() != Reason.CALLER_NOT_ALLOWED);
   }
 
   /** The story of a proposal that was used is that of the decision that used it. */

@@ -2,9 +2,11 @@ package dev.boundpermit.decider.internal.anchor;
 
 import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.ChainLink;
+import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderStore;
+import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.LedgerReader;
 import dev.boundpermit.decider.internal.store.TreeTable;
 import dev.boundpermit.decider.internal.tlog.StreamingRoot;
@@ -12,6 +14,7 @@ import dev.boundpermit.decider.internal.tlog.TreeHash;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the links of new rows, and adds them to the stored tree. It reads outside any write, so no
@@ -32,11 +35,23 @@ final class TreeGrowth {
     }
   }
 
-  /** Throws unless the ledger still has this row, which a failover may have lost. */
-  static void requireRow(TreeTable tree, long seq, String hash) throws SQLException {
-    if (!tree.rowHashes(seq - 1, seq).equals(List.of(hash))) {
-      throw DeciderFailure.conflict("the ledger's row " + seq + " changed while it was anchored");
+  /**
+   * Returns the tree, if what was done up to this row still stands. A failover may have lost the
+   * row. A new origin may have emptied the tree, and a write would then hash the whole ledger.
+   */
+  static TreeTable grown(DeciderTransaction transaction, ChainHead end) throws SQLException {
+    return standing(transaction, end.count() - end.count() % TreeTable.TILE_WIDTH, end);
+  }
+
+  private static TreeTable standing(DeciderTransaction transaction, long covered, ChainHead end)
+      throws SQLException {
+    TreeTable tree = new TreeTable(transaction);
+    if (tree.covered() < covered
+        || !tree.rowHashes(end.count() - 1, end.count()).equals(List.of(end.hash()))) {
+      throw DeciderFailure.conflict(
+          "the ledger or its origin changed while row " + end.count() + " was anchored; try again");
     }
+    return tree;
   }
 
   private static List<String> checkedHashes(DeciderStore store, long after, long last) {
@@ -44,25 +59,34 @@ final class TreeGrowth {
         new ArrayList<>(
             store.read(transaction -> new TreeTable(transaction).rowHashes(after - 1, last)));
     if (stored.size() != last - after + (after == 0 ? 0 : 1)) {
-      throw broken("a row between " + after + " and " + last + " is missing");
+      throw broken(store, "a row between " + after + " and " + last + " is missing");
     }
     ChainHead head = after == 0 ? ChainHead.EMPTY : new ChainHead(after, stored.remove(0));
     for (LedgerRow row : new LedgerReader(store, last).rowsAfter(after, null)) {
-      ChainLink link = ChainLink.readHashOnly(row.line());
-      String fault = link.faultAfter(head);
-      if (fault == null && !link.hash().equals(stored.get((int) (head.count() - after)))) {
-        fault = "its hash is not the one in the database's column";
-      }
+      ChainHead next = new ChainHead(row.seq(), stored.get((int) (head.count() - after)));
+      String fault = fault(row.line(), head, next);
       if (fault != null) {
-        throw broken("row " + row.seq() + ": " + fault);
+        throw broken(store, "row " + row.seq() + ": " + fault);
       }
-      head = link.head();
+      head = next;
     }
     return stored;
   }
 
-  private static DeciderFailure broken(String fault) {
-    return DeciderFailure.conflict("the ledger is broken, so it is not anchored: " + fault);
+  private static @Nullable String fault(String line, ChainHead before, ChainHead stored) {
+    if (new UnsealedRecord.Sealed(stored, line).plainlyFollows(before)) {
+      return null;
+    }
+    ChainLink link = ChainLink.readHashOnly(line);
+    String fault = link.faultAfter(before);
+    return fault != null || link.head().equals(stored)
+        ? fault
+        : "its hash is not the one in the database's column";
+  }
+
+  private static RuntimeException broken(DeciderStore store, String fault) {
+    return store.publicFailure(
+        DeciderFailure.conflict("the ledger is broken, so it is not anchored: " + fault));
   }
 
   private static void add(DeciderStore store, long after, List<String> hashes) {
@@ -75,9 +99,8 @@ final class TreeGrowth {
     if (!roots.isEmpty()) {
       store.write(
           transaction -> {
-            TreeTable tree = new TreeTable(transaction);
-            requireRow(tree, after + hashes.size(), hashes.get(hashes.size() - 1));
-            tree.add(after / TreeTable.TILE_WIDTH, roots);
+            ChainHead end = new ChainHead(after + hashes.size(), hashes.get(hashes.size() - 1));
+            standing(transaction, after, end).add(after / TreeTable.TILE_WIDTH, roots);
             return true;
           });
     }

@@ -4,6 +4,7 @@ import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.jws.PermitFormat;
 import dev.boundpermit.decider.Report;
 import dev.boundpermit.decider.internal.ledger.ActorIdentity;
+import dev.boundpermit.decider.internal.ledger.IntentRows;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
@@ -46,7 +47,7 @@ public record ReleaseOperation(DeciderTransaction transaction, @Nullable String 
             : intents.close(
                 intent,
                 Report.Outcome.FAILURE,
-                "an admin released its money",
+                IntentRows.CLOSED_BY_ADMIN,
                 by.with(JsonValues.members("no_effect", true)));
     return () -> DecisionAnswer.later(intent, result, issuer);
   }

@@ -6,10 +6,10 @@ import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.json.JsonValues;
 import java.math.BigInteger;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,13 +81,13 @@ public record CallerText(Map<String, @Nullable Object> members, long bytes) {
 
   /** Tells whether a row still has all that its decision depended on. */
   public static boolean canReplay(LedgerRow decision) {
-    return decision
-        .object(CUT)
-        .filter(
-            cut ->
-                List.of("params_json", "action_type", "presented_audience").stream()
-                    .anyMatch(cut::has))
-        .isEmpty();
+    return Stream.of("params_json", "action_type", "presented_audience")
+        .noneMatch(member -> isCut(decision, member));
+  }
+
+  /** Tells whether a row has only the start of a member. */
+  public static boolean isCut(LedgerRow decision, String member) {
+    return decision.object(CUT).filter(cut -> cut.has(member)).isPresent();
   }
 
   /** Returns the {@link RequestedAction#fingerprint} of the request that a row records. */

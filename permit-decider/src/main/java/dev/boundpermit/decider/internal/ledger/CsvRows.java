@@ -22,6 +22,12 @@ public final class CsvRows {
   private static final Pattern FORMULA =
       Pattern.compile("(^|;)(?=[\\s\\p{Z}\"]{0,64}+[-+=@\uFF1D\uFF0B\uFF0D\uFF20\\s\\p{Z}\"])");
 
+  /**
+   * Excel's cells take 32,767 characters, and it may read what is beyond as more cells. Quotes and
+   * apostrophes can make a text twice as long.
+   */
+  private static final int LONGEST_TEXT = 16_000;
+
   private CsvRows() {}
 
   /**
@@ -65,7 +71,10 @@ public final class CsvRows {
   }
 
   static String cell(String value) {
-    String text = FORMULA.matcher(Text.printable(value)).replaceAll("$1'");
+    String shown = Text.printable(value);
+    String kept =
+        shown.length() > LONGEST_TEXT ? shown.substring(0, LONGEST_TEXT) + "... (cut)" : shown;
+    String text = FORMULA.matcher(kept).replaceAll("$1'");
     return text.matches("[\\w.:-]*") ? text : '"' + text.replace("\"", "\"\"") + '"';
   }
 }

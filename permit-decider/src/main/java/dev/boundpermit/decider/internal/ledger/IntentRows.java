@@ -20,6 +20,9 @@ public final class IntentRows {
    */
   public static final int RECENT_ROWS = 10_000;
 
+  /** The detail of the result that an admin's release writes for an intent with no report. */
+  public static final String CLOSED_BY_ADMIN = "an admin released its money";
+
   private IntentRows() {}
 
   /** Returns the digest by which an intent's row names its permit. */

@@ -51,6 +51,13 @@ public record AnchorTable(DeciderTransaction transaction) {
         state.stopped());
   }
 
+  /** Puts a new origin in use, whatever state the last one is in. */
+  public void begin(String origin) throws SQLException {
+    transaction.change(
+        "INSERT INTO boundpermit_anchor SELECT coalesce(max(number), 0) + 1, ?, '', '' FROM boundpermit_anchor",
+        origin);
+  }
+
   public boolean hasUsed(String origin) throws SQLException {
     return transaction.formatVersion() >= Migrations.WITH_ANCHORS
         && transaction
@@ -64,7 +71,12 @@ public record AnchorTable(DeciderTransaction transaction) {
    * holds even if there is none.
    */
   public void stop(String cause) throws SQLException {
-    State state = read();
-    save(new State(state.number(), state.origin(), state.latest(), cause));
+    // It parses nothing, so that a damaged anchor cannot keep the kill switch off.
+    transaction.change(
+        """
+        INSERT INTO boundpermit_anchor
+        VALUES ((SELECT coalesce(max(number), 1) FROM boundpermit_anchor), '', '', ?)
+        ON CONFLICT (number) DO UPDATE SET stopped = excluded.stopped""",
+        cause);
   }
 }

@@ -150,13 +150,9 @@ public final class DeciderStore {
     }
   }
 
-  /** Runs work that makes several calls, and may itself fail between them. */
-  public void converting(Runnable work) {
-    try {
-      work.run();
-    } catch (DeciderFailure e) {
-      throw toPublic.apply(e);
-    }
+  /** Returns what a user sees of a failure that arises between two calls. */
+  public RuntimeException publicFailure(DeciderFailure failure) {
+    return toPublic.apply(failure);
   }
 
   /** Throws unless a write that leaves nothing behind is committed in time. */

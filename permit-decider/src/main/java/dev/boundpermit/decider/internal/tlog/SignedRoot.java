@@ -58,7 +58,9 @@ public record SignedRoot(
     String text = NoteText.saved(saved);
     int gap = text.lastIndexOf("\n\n");
     List<String> lines = text.substring(0, Math.max(gap, 0)).lines().toList();
-    if (lines.size() < 3 || text.chars().anyMatch(c -> c < ' ' && c != '\n')) {
+    if (text.chars().anyMatch(c -> Character.isISOControl(c) && c != '\n')) {
+      throw new FormatException("an anchor has no control character but the line feed");
+    } else if (lines.size() < 3) {
       throw new FormatException(
           "an anchor has its origin, size and root on three lines, an empty line, and a signature");
     } else if (lines.contains("")) {

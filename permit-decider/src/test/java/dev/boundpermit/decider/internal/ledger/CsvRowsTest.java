@@ -2,6 +2,7 @@ package dev.boundpermit.decider.internal.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,5 +25,12 @@ class CsvRowsTest {
           """)
   void noCellIsAFormula(String value, String cell) {
     assertThat(CsvRows.cell(value)).isEqualTo(cell);
+  }
+
+  @Test
+  void noCellIsTooLongForASpreadsheet() {
+    assertThat(CsvRows.cell("\"".repeat(40_000) + ",=1+1"))
+        .hasSizeLessThan(32_767)
+        .endsWith("... (cut)\"");
   }
 }
