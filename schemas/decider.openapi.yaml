@@ -30,6 +30,7 @@ paths:
                 presented_audience: {type: string}
                 presenter_id: {type: string, description: "The permit's subject. Only a gateway's key may choose it."}
                 presenter_key_thumbprint: {type: string, description: The RFC 7638 thumbprint of the key that the permit is bound to.}
+                keyed_id: {type: boolean, description: "The first 80 bits of `request_id` stand for an idempotency key, under which this caller gets one decision in 24 hours."}
                 tool_digest:
                   type: string
                   pattern: "^sha-256=:[A-Za-z0-9+/]{43}=:$"

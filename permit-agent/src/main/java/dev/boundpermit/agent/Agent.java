@@ -121,6 +121,20 @@ public final class Agent implements AutoCloseable {
   }
 
   /**
+   * Says that an outcome which was sent within the last minute did not reach its requester after
+   * all. The next equal call with no key gets it, and does not run.
+   *
+   * @throws AgentException if the journal cannot be written
+   */
+  public void notDelivered(String callId) {
+    try {
+      journal.keepForRepeat(callId);
+    } catch (JournalException e) {
+      throw new AgentException(e);
+    }
+  }
+
+  /**
    * Stops the work in the background, and closes the journal. A call that is still running is
    * settled by the next agent that opens the journal, as after a crash.
    */
@@ -176,7 +190,8 @@ public final class Agent implements AutoCloseable {
 
     /**
      * Keeps the journal in memory. After a restart, a retry of a call that was in doubt is then a
-     * new action, so use this only where acting twice does no harm.
+     * new action unless it has an idempotency key, so use this only where acting twice does no
+     * harm.
      */
     @CanIgnoreReturnValue
     public Builder journalInMemory() {
@@ -186,7 +201,8 @@ public final class Agent implements AutoCloseable {
 
     /**
      * Sets this agent's part of a shared journal. Agents with the same scope take each other's
-     * calls for their own, so they must be the same caller and have the same recipients.
+     * calls for their own, so they must be the same caller and have the same recipients. The
+     * decider tells idempotency keys apart by their scope too, so do not change it.
      */
     @CanIgnoreReturnValue
     public Builder scope(String scope) {

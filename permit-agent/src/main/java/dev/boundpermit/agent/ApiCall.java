@@ -48,7 +48,8 @@ public final class ApiCall {
             parts.rationale,
             audience,
             recipients.thumbprint(),
-            null),
+            null,
+            parts.key != null && !parts.readOnly),
         ApiRequest.of(parts.type, audience, parts.request, body),
         parts.key,
         parts.readOnly);

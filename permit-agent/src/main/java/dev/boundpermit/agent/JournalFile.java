@@ -2,7 +2,7 @@ package dev.boundpermit.agent;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.agent.internal.journal.CallRecord;
-import dev.boundpermit.agent.internal.journal.Journal;
+import dev.boundpermit.agent.internal.journal.Doubts;
 import dev.boundpermit.agent.internal.journal.JournalException;
 import dev.boundpermit.agent.internal.journal.SqliteCallTable;
 import dev.boundpermit.core.internal.json.JsonLimits;
@@ -104,12 +104,24 @@ public final class JournalFile implements AutoCloseable {
 
   /**
    * Forgets a call that is in doubt, so that the same call runs again as a new action. First find
-   * out that it did not happen, or that you want it a second time.
+   * out that it did not happen, or that you want it a second time. The decider still knows its
+   * idempotency key for 24 hours after its decision.
    *
    * @throws IllegalArgumentException if no such call is in doubt, or an agent is working on it
    */
   public void forget(String callId) {
-    guarded(() -> table.transaction(rows -> Journal.forget(rows, callId)));
+    guarded(() -> table.transaction(rows -> Doubts.forget(rows, callId)));
+  }
+
+  /**
+   * Records what you have found out about a call in doubt. A repeat of a call that was done is told
+   * so, and does not run. After one that was not done, a call with a new idempotency key, or with
+   * none, is a new action. The decider's budgets do not change.
+   *
+   * @throws IllegalArgumentException if no such call is in doubt, or an agent is working on it
+   */
+  public void settle(String callId, boolean wasDone) {
+    guarded(() -> table.transaction(rows -> Doubts.settle(rows, callId, wasDone, Instant.now())));
   }
 
   @Override

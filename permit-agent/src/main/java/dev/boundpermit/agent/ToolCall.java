@@ -95,7 +95,11 @@ public final class ToolCall {
     public ToolCall build() {
       return new ToolCall(
           new CallRequest(
-              new Question(type, params, rationale, null, null, toolDigest), null, key, readOnly));
+              new Question(
+                  type, params, rationale, null, null, toolDigest, key != null && !readOnly),
+              null,
+              key,
+              readOnly));
     }
   }
 }

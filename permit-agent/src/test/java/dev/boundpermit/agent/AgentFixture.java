@@ -40,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class AgentFixture {
   static final Caller CALLER = Caller.named("agent-7");
   static final Actor APPROVER = Actor.adminKey("approver");
-  private static final String POLICIES =
+  static final String POLICIES =
       """
       policies:
         - &tool

@@ -18,6 +18,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ApiCallsTest extends AgentFixture {
   @Test
@@ -265,6 +266,25 @@ class ApiCallsTest extends AgentFixture {
     assertThat(agent.send(payment("unpermitted/1", 6, null)).kind()).isEqualTo(UNKNOWN);
     assertThat(agent.send(payment("unpermitted/1", 6, null)).kind()).isEqualTo(UNKNOWN);
     assertThat(api.payments).hasValue(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {404, 500})
+  void aReadThatTheApiAnswersWithAnErrorHasFailedAndIsFinished(int status) throws Exception {
+    api.action = verified -> verified.effectUnknown(Response.json(status, "{}"));
+    String body = "{\"amount\":1}";
+    HttpRequest request =
+        HttpRequest.newBuilder(api.url().resolve("/pay"))
+            .POST(HttpRequest.BodyPublishers.ofString(body))
+            .build();
+
+    Outcome outcome =
+        agent().send(ApiCall.builder("pay/1", Action.parse(body), request).readOnly(true).build());
+
+    assertThat(outcome.kind()).isEqualTo(Outcome.Kind.FAILED);
+    assertThat(outcome.response().orElseThrow().status()).isEqualTo(status);
+    assertThat(reports()).containsExactly("failure");
+    assertThat(unfinished()).isEmpty();
   }
 
   @Test

@@ -36,6 +36,7 @@ final class PaymentsApi implements AutoCloseable {
   final AtomicInteger payments = new AtomicInteger();
   final AtomicInteger requests = new AtomicInteger();
   final AtomicInteger answersToDrop = new AtomicInteger();
+  volatile String redirectsTo;
   volatile boolean dropsRequests;
   volatile boolean checksPermits = true;
   volatile Function<Verified, Conclusion> action =
@@ -79,6 +80,10 @@ final class PaymentsApi implements AutoCloseable {
       requests.incrementAndGet();
       if (dropsRequests) {
         return;
+      } else if (redirectsTo != null && exchange.getRequestURI().getPath().equals("/pay")) {
+        exchange.getResponseHeaders().add("Location", redirectsTo);
+        exchange.sendResponseHeaders(301, -1);
+        return;
       }
       Request request =
           Request.builder(
@@ -105,6 +110,10 @@ final class PaymentsApi implements AutoCloseable {
         exchange.getResponseBody().write(response.body());
       }
     }
+  }
+
+  void stopListening() {
+    server.stop(0);
   }
 
   @Override

@@ -163,7 +163,8 @@ class RepeatsTest extends AgentFixture {
   void aReadRunsAgainWhateverBecameOfAnEqualOne() {
     Agent agent = agent();
     ToolCall read = call(5).readOnly(true).build();
-    assertThat(agent.run(read, () -> ToolResult.unknown("timeout")).kind()).isEqualTo(UNKNOWN);
+    assertThat(agent.run(read, () -> ToolResult.unknown("timeout")).kind())
+        .isEqualTo(Outcome.Kind.FAILED);
     agent.run(read, tool, requester(() -> true, told -> false));
     Outcome outer =
         agent.run(read, () -> ToolResult.success(agent.run(read, tool).result().orElseThrow()));

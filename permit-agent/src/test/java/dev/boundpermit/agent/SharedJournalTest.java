@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a journal's file keeps, across agents and across time. */
 class SharedJournalTest extends AgentFixture {
@@ -75,6 +77,51 @@ class SharedJournalTest extends AgentFixture {
       file.forget(doubt.callId());
     }
     assertThat(third.run(call(7).build(), tool).kind()).isEqualTo(DONE);
+  }
+
+  @Test
+  void anOperatorSettlesDoubtEitherWay() {
+    Agent agent = agent();
+    Tool lost = () -> ToolResult.unknown("timeout");
+    ToolCall keyed = call(7).idempotencyKey("a").build();
+    try (JournalFile file = JournalFile.open(journal())) {
+      file.settle(agent.run(call(5).build(), lost).callId(), true);
+      file.settle(agent.run(call(6).build(), lost).callId(), false);
+      file.settle(agent.run(keyed, lost).callId(), false);
+    }
+
+    assertThat(unfinished()).isEmpty();
+    assertThat(agent.run(call(5).build(), tool).message()).contains("was not run again");
+    assertThat(agent.run(keyed, tool).message()).contains("new idempotency key");
+    assertThat(agent.run(call(6).build(), tool).result()).contains("run 1");
+  }
+
+  @Test
+  void anOutcomeThatWasIgnoredOutlastsARestart() {
+    Agent first = agent();
+    first.notDelivered(first.run(call(5).build(), tool).callId());
+    first.close();
+
+    Agent second = agent();
+    assertThat(second.run(call(5).build(), tool).result()).contains("run 1");
+    assertThat(second.run(call(5).build(), tool).result()).contains("run 2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE permit_calls DROP COLUMN is_owed",
+        "DROP INDEX permit_calls_by_key",
+        "DROP TABLE permit_calls"
+      })
+  void otherTablesAreRefusedAtTheStart(String change) throws Exception {
+    agent().close();
+    try (Connection file = DriverManager.getConnection("jdbc:sqlite:" + journal());
+        Statement sql = file.createStatement()) {
+      sql.execute(change);
+    }
+
+    assertThatThrownBy(this::agent).hasMessageContaining("tables are not those of version 1");
   }
 
   @Test

@@ -6,7 +6,10 @@ import dev.boundpermit.agent.internal.decider.HttpClients;
 import dev.boundpermit.core.internal.text.FormatException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that ask a decider on an agent's behalf. */
@@ -54,6 +57,16 @@ final class AgentOptions {
       throw new FormatException("--wait is from 0 to " + LONGEST_WAIT_SECONDS);
     }
     return Duration.ofSeconds(wait);
+  }
+
+  /** A journal that is new by mistake knows nothing of the calls that are in doubt. */
+  static void warnIfNew(Path journal, Consumer<String> warnings) {
+    if (Files.notExists(journal)) {
+      warnings.accept(
+          "starting a new journal at "
+              + journal.toAbsolutePath()
+              + "; if this agent has run before, name its journal with --state");
+    }
   }
 
   Agent.Builder builder() {

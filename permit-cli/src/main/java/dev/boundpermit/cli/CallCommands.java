@@ -4,6 +4,7 @@ import dev.boundpermit.agent.JournalFile;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
@@ -81,6 +82,40 @@ final class CallCommands {
     }
   }
 
+  @Command(name = "settle", description = "Records what you have found out about a call in doubt.")
+  static final class Settle extends OnJournal {
+    @Parameters(paramLabel = "CALL", description = "The call's id.")
+    private String id;
+
+    @Option(names = "--done", description = "The action was carried out.")
+    private boolean done;
+
+    @Option(
+        names = "--not-done",
+        description = "The action was not carried out, and no longer can be.")
+    private boolean notDone;
+
+    Settle(Terminal terminal) {
+      super(terminal);
+    }
+
+    @Override
+    public Integer call() {
+      if (done == notDone) {
+        throw new FormatException("give either --done or --not-done");
+      }
+      try (JournalFile journal = JournalFile.open(state)) {
+        journal.settle(id, done);
+      }
+      return say(
+          members("settled", id, "outcome", done ? "done" : "not_done"),
+          done
+              ? "The call is settled as done. Sent again, it is told so, and does not run."
+              : "The call is settled as not done. To try it again, send it with a new idempotency key, if it had one."
+                  + " Its cost stays spent until an admin runs permit decider release.");
+    }
+  }
+
   @Command(
       name = "forget",
       description = "Forgets a call that is in doubt, so that the same call can run again.")
@@ -98,7 +133,8 @@ final class CallCommands {
         journal.forget(id);
       }
       return say(
-          members("forgotten", id), "The call is forgotten. Sent again, it is a new action.");
+          members("forgotten", id),
+          "The call is forgotten. Sent again, it is a new action, unless the decider still knows its idempotency key.");
     }
   }
 }

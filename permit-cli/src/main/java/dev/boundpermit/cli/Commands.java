@@ -38,6 +38,7 @@ final class Commands {
             group(
                 "Shows and settles the calls in an agent's journal.",
                 new CallCommands.Listing(terminal),
+                new CallCommands.Settle(terminal),
                 new CallCommands.Forget(terminal)));
     all.put("revoke", () -> new RevokeCommand(terminal));
     all.put(

@@ -1,5 +1,6 @@
 package dev.boundpermit.cli;
 
+import dev.boundpermit.agent.JournalFile;
 import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.log.ServerLogs;
@@ -9,6 +10,7 @@ import dev.boundpermit.server.mcp.GatewaySettings;
 import dev.boundpermit.server.mcp.HttpAccess;
 import dev.boundpermit.server.mcp.HttpEndpoint;
 import dev.boundpermit.server.mcp.StdioEndpoint;
+import dev.boundpermit.server.mcp.upstream.McpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -53,7 +55,7 @@ final class McpCommand extends Subcommand {
       names = "--state",
       paramLabel = "FILE",
       description =
-          "The journal of calls. Default: a file for this server, in boundpermit/mcp under XDG_STATE_HOME or ~/.local/state.")
+          "The journal of calls. Default: boundpermit/mcp/calls.db under XDG_STATE_HOME or ~/.local/state.")
   private @Nullable Path state;
 
   @Option(
@@ -160,15 +162,18 @@ final class McpCommand extends Subcommand {
     }
     Duration approvalWait = asking.approvalWait();
     Duration silence = seconds("--timeout", timeout);
+    McpServer upstream = server.open();
     GatewaySettings settings =
         new GatewaySettings(
-            asking.client(), journal(), approvalWait, silence, POLICY_INTERVAL, warnings);
-    return new Gateway(settings, server.open());
+            asking.client(), journal(warnings), approvalWait, silence, POLICY_INTERVAL, warnings);
+    return new Gateway(settings, upstream);
   }
 
-  /** Creates the file for its owner alone, since it holds the arguments and results of calls. */
-  private Path journal() throws IOException {
-    String name = server.fingerprint() + ".db";
+  /**
+   * Creates the file for its owner alone, since it holds the arguments and results of calls. All
+   * servers share the default, because one server's command can be spelled in many ways.
+   */
+  private Path journal(Consumer<String> warnings) throws IOException {
     Path file = state;
     if (file == null) {
       Path home = Path.of(System.getenv().getOrDefault("XDG_STATE_HOME", ""));
@@ -179,9 +184,13 @@ final class McpCommand extends Subcommand {
                 ".local",
                 "state");
       }
-      file = Files.createDirectories(home.resolve("boundpermit").resolve("mcp")).resolve(name);
+      file =
+          Files.createDirectories(home.resolve("boundpermit").resolve("mcp")).resolve("calls.db");
     }
+    AgentOptions.warnIfNew(file, warnings);
     DurableFiles.createPrivate(file);
+    // The gateway opens it only when the decider has answered, which is too late to stop.
+    JournalFile.open(file).close();
     return file.toAbsolutePath();
   }
 

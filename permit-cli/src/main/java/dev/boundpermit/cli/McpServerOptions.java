@@ -1,6 +1,5 @@
 package dev.boundpermit.cli;
 
-import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.mcp.upstream.McpServer;
@@ -55,15 +54,6 @@ final class McpServerOptions {
     return upstream == null
         ? McpServer.startedBy(command, maxBytes)
         : McpServer.at(upstream, headerValues(upstream), maxBytes);
-  }
-
-  /** Returns a name that is the same for each run with this server, and shows no secret. */
-  String fingerprint() {
-    check();
-    return (upstream == null
-            ? Digests.ofTuple(command.toArray(new String[0]))
-            : Digests.ofTuple("", upstream.toString()))
-        .substring(0, 32);
   }
 
   private void check() {

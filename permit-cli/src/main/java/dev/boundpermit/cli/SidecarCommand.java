@@ -1,8 +1,11 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.agent.Agent;
+import dev.boundpermit.agent.AgentException;
 import dev.boundpermit.agent.Recipient;
+import dev.boundpermit.agent.internal.decider.DeciderFault;
 import dev.boundpermit.agent.internal.decider.HttpClients;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
@@ -117,14 +120,30 @@ final class SidecarCommand extends Subcommand {
       settings.httpClient(
           HttpClients.builder().sslContext(CertificateAuthorities.trusting(upstreamCa)).build());
     }
+    AgentOptions.warnIfNew(journal(), terminal::warn);
     try (ServerProcess process = ServerProcess.open(this, listening, false);
         Agent agent = settings.build()) {
+      DaemonThreads.start("check-key", () -> checkBearerKey(agent, process));
       SidecarServer sidecar =
           new SidecarServer(process.settings(), agent, known, upstream, bodyBytes);
       process.serving(sidecar.start(), sidecar::close);
       sidecar.join();
     }
     return Exit.OK;
+  }
+
+  /** The decider may start later, and onedoor lists no policies, so only a refusal is told. */
+  private static void checkBearerKey(Agent agent, ServerProcess process) {
+    try {
+      var unused = agent.policies();
+    } catch (AgentException e) {
+      if (e.getCause() instanceof DeciderFault fault
+          && fault.kind() == DeciderFault.Kind.WRONG_KEY) {
+        process.warn("no call can run, because " + e.getMessage());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private Path journal() {

@@ -68,6 +68,7 @@ public final class ActionRequest {
     private @Nullable String thumbprint;
     private @Nullable String toolDigest;
     private long undoOf;
+    private boolean hasKeyedId;
 
     private Builder(String type) {
       this.type = type;
@@ -167,6 +168,17 @@ public final class ActionRequest {
       return this;
     }
 
+    /**
+     * Says that the first 80 bits of the request's id stand for an idempotency key. If this caller
+     * has had a decision under that key within 24 hours, the request gets that decision, with the
+     * id that it was made under.
+     */
+    @CanIgnoreReturnValue
+    public Builder keyedId(boolean isKeyed) {
+      hasKeyedId = isKeyed;
+      return this;
+    }
+
     @CanIgnoreReturnValue
     Builder undoOf(long intentId) {
       undoOf = intentId;
@@ -188,7 +200,8 @@ public final class ActionRequest {
               presenterId,
               thumbprint,
               toolDigest,
-              undoOf));
+              undoOf,
+              hasKeyedId));
     }
   }
 }

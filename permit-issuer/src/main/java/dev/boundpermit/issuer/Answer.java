@@ -41,7 +41,7 @@ record Answer(
   }
 
   static Answer none(Sender.Failed failed) {
-    String cause = printable(failed.cause().toString());
+    String cause = printable(failed.cause());
     return failed.sent()
         ? new Answer(Kind.UNANSWERED, null, null, cause)
         : new Answer(Kind.NOT_CHECKED, null, null, "no connection was made: " + cause);

@@ -41,8 +41,8 @@ public final class Closing {
     this.detail = detail;
   }
 
-  static Closing unanswered(Exception cause) {
-    return new Closing(Outcome.UNANSWERED, null, printable(cause.toString()));
+  static Closing unanswered(String cause) {
+    return new Closing(Outcome.UNANSWERED, null, printable(cause));
   }
 
   static Closing of(Response response, ConfirmationVerifier verifier, String permit) {

@@ -38,7 +38,7 @@ final class JdkSender implements Sender {
       Response response = BoundedExchange.send(client, signed.build(), timeout, MAX_BYTES);
       return new Answered(response, counted.close() != 1);
     } catch (IOException e) {
-      return new Failed(e, counted.close() != 0);
+      return new Failed(BoundedExchange.describe(request, e), counted.close() != 0);
     }
   }
 }

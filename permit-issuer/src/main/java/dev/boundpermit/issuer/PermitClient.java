@@ -158,7 +158,7 @@ public final class PermitClient {
           ? Closing.of(answered.response(), confirmations, permit)
           : Closing.unanswered(((Sender.Failed) result).cause());
     } catch (SigningException e) {
-      return Closing.unanswered(e);
+      return Closing.unanswered(e.toString());
     }
   }
 

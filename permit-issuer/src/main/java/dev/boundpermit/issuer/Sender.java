@@ -1,7 +1,6 @@
 package dev.boundpermit.issuer;
 
 import dev.boundpermit.core.Response;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 
@@ -22,7 +21,7 @@ interface Sender {
    *
    * @param sent whether any of the request may have left this process
    */
-  record Failed(IOException cause, boolean sent) implements Result {}
+  record Failed(String cause, boolean sent) implements Result {}
 
   /** Sends once, and waits no longer than the time that is left, where it can control that. */
   Result send(Map<String, String> fields, Duration left) throws InterruptedException;

@@ -14,7 +14,7 @@ record TransportSender(Transport transport, String method) implements Sender {
       return new Answered(transport.send(fields), mayResend);
     } catch (IOException e) {
       // Even a failure to connect may be that of a resend, after the server acted and crashed.
-      return new Failed(e, true);
+      return new Failed(e.toString(), true);
     }
   }
 }

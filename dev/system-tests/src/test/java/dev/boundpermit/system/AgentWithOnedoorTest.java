@@ -68,6 +68,8 @@ class AgentWithOnedoorTest {
       link.lossRate = 0;
       assertThat(lost.get().kind()).isEqualTo(Outcome.Kind.NOT_DONE);
       assertThat(runs).hasValue(2);
+      assertThat(agent.run(ToolCall.builder("send").idempotencyKey("a").build(), tool).result())
+          .contains("run 3");
       assertThat(ask(onedoor, "GET /v1/health")).contains("\"pending_intents\":0");
     }
   }

@@ -122,13 +122,17 @@ final class PaymentLoop implements AutoCloseable {
   }
 
   ChildProcess permit(String command) throws IOException {
+    return permit(command, DecisionService.AGENT);
+  }
+
+  ChildProcess permit(String command, String bearerKey) throws IOException {
     ChildProcess process =
         ChildProcess.start(
             folder,
             "env",
             "PERMIT_DECIDE_KEYS=" + DecisionService.AGENT,
             "PERMIT_ADMIN_KEYS=" + DecisionService.ADMIN,
-            "PERMIT_DECIDE_KEY=" + DecisionService.AGENT,
+            "PERMIT_DECIDE_KEY=" + bearerKey,
             Path.of(System.getProperty("java.home"), "bin", "java"),
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",

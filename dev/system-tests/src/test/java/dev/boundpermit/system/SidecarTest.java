@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.boundpermit.agent.DeciderClient;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.fixtures.ChildProcess;
@@ -136,6 +137,54 @@ class SidecarTest {
   }
 
   @Test
+  void aSidecarWithANewJournalSaysSoAndDoesNotPayAKeyAgain() throws Exception {
+    assertThat(loop.send(transfer("moved", 40).header("Idempotency-Key", "m")).statusCode())
+        .isEqualTo(201);
+    int port = ChildProcess.freePort();
+    try (ChildProcess second =
+        loop.permit(secondSidecar(port, "second.db")).awaitOutput("listening")) {
+      HttpResponse<String> again =
+          loop.send(PaymentLoop.transfer(port, "moved", 40).header("Idempotency-Key", "m"));
+
+      assertThat(second.output()).contains("starting a new journal");
+      assertThat(PaymentLoop.outcome(again)).isEqualTo("done");
+      assertThat(again.headers().firstValue("Idempotent-Replayed")).contains("true");
+      assertThat(RECEIVED).hasSize(1);
+    }
+  }
+
+  @Test
+  void aWrongBearerKeyIsNamedAtTheStartAndInEachAnswer() throws Exception {
+    int port = ChildProcess.freePort();
+    try (ChildProcess wrong = loop.permit(secondSidecar(port, "wrong.db"), "not-the-agents-key")) {
+      var unused = wrong.awaitOutput("listening").awaitOutput("PERMIT_DECIDE_KEY");
+
+      assertThat(loop.send(PaymentLoop.transfer(port, "webshop", 1)).body())
+          .contains("decider_key_refused", "PERMIT_DECIDE_KEY")
+          .doesNotContain("again later");
+    }
+  }
+
+  private static String secondSidecar(int port, String journal) {
+    return "agent --key agent.jwk --types types.yaml --recipient-key recipient.pub.jwk --port %d --state %s --decider http://127.0.0.1:%d --upstream http://127.0.0.1:%d"
+        .formatted(port, journal, loop.deciderPort, loop.proxyPort);
+  }
+
+  @Test
+  void aBearerKeyMayEndWithTheNewlineOfItsFile() throws Exception {
+    URI decider = URI.create("http://127.0.0.1:" + loop.deciderPort);
+
+    assertThat(DeciderClient.http(decider, DecisionService.AGENT + "\r\n").policies().all())
+        .hasSize(2);
+  }
+
+  @Test
+  void aBodyThatIsNotJsonIsExplainedInASentence() throws IOException {
+    assertThat(exchange(raw("POST /v1/transfers", "Host: localhost", "{")))
+        .contains("The request is not valid, and was not sent (the body: ");
+  }
+
+  @Test
   void aReadIsSentEachTime() throws Exception {
     for (int i = 1; i <= 2; i++) {
       assertThat(
@@ -184,6 +233,9 @@ class SidecarTest {
     HttpResponse<String> declined = loop.send(transfer("poor", 10));
 
     assertThat(problem(refused, 403)).containsEntry("reason", "issuer-out-of-scope");
+    assertThat(refused.body()).contains("the API refused the permit", "was not carried out");
+    assertThat(declined.headers().firstValue("Permit-Detail").orElseThrow())
+        .contains("did nothing");
     assertThat(declined.statusCode()).isEqualTo(402);
     assertThat(List.of(refused, declined))
         .extracting(PaymentLoop::outcome)
@@ -204,7 +256,16 @@ class SidecarTest {
     Polling.until(
         "the call is forgotten",
         () -> loop.permit("calls forget --state agent.jwk.journal.db " + id).exitCode() == 0);
-    var unused = loop.send(transfer("broken", 10));
+    String next =
+        loop.send(transfer("broken", 10)).headers().firstValue("Permit-Call-Id").orElseThrow();
+    assertThat(RECEIVED).hasSize(2);
+
+    Polling.until(
+        "the call is settled",
+        () ->
+            loop.permit("calls settle --done --state agent.jwk.journal.db " + next).exitCode()
+                == 0);
+    assertThat(PaymentLoop.outcome(loop.send(transfer("broken", 10)))).isEqualTo("done");
     assertThat(RECEIVED).hasSize(2);
   }
 

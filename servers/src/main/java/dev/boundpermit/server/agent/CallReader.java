@@ -81,9 +81,9 @@ final class CallReader {
       throw new SidecarProblem(
           status,
           status == 404 ? "no_route" : "bad_request",
-          "The request was not sent, because "
+          "The request is not valid, and was not sent ("
               + Text.printable(String.valueOf(e.getMessage()))
-              + '.');
+              + ").");
     }
   }
 

@@ -3,8 +3,12 @@ package dev.boundpermit.server.agent;
 import dev.boundpermit.agent.Outcome;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.ProblemJson;
+import dev.boundpermit.core.internal.json.Fields;
+import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
+import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.jws.ConfirmationFormat;
+import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.jetty.HopFields;
 import dev.boundpermit.server.log.RequestLogEntry;
 import java.nio.ByteBuffer;
@@ -12,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
@@ -22,6 +27,8 @@ import org.eclipse.jetty.util.Callback;
 final class OutcomeResponses {
   private static final String OUTCOME = "Permit-Outcome";
   private static final String CALL_ID = "Permit-Call-Id";
+  private static final String DETAIL = "Permit-Detail";
+  private static final int LONGEST_DETAIL = 2000;
   private static final String REPEAT = "Idempotent-Replayed";
 
   private OutcomeResponses() {}
@@ -35,7 +42,7 @@ final class OutcomeResponses {
         outcome
             .response()
             .filter(answer -> isPassedOn(outcome, answer))
-            .map(answer -> passedOn(answer, upstream, own))
+            .map(answer -> explained(passedOn(answer, upstream, own), outcome))
             .orElseGet(() -> own(outcome));
     response = response.withHeader(OUTCOME, outcome.kind().code());
     if (!outcome.callId().isEmpty()) {
@@ -48,16 +55,24 @@ final class OutcomeResponses {
   }
 
   /**
-   * A recipient's passing trouble is over for this call, so it would be wrong to say "retry". And
+   * A recipient's refusal of a permit means nothing to an agent that never saw the permit. And
    * doubt is never a 4xx, which clients read as "nothing was done".
    */
   private static boolean isPassedOn(Outcome outcome, Response answer) {
     return switch (outcome.kind()) {
       case DONE -> true;
       case UNKNOWN -> answer.status() >= 500;
-      default ->
-          outcome.reason().equals("refused") ? answer.status() == 403 : answer.status() >= 400;
+      default -> !outcome.reason().equals("refused") && answer.status() >= 400;
     };
+  }
+
+  /** The API's error keeps its body, so the sidecar's own words go into a header. */
+  private static Response explained(Response answer, Outcome outcome) {
+    if (outcome.kind() == Outcome.Kind.DONE) {
+      return answer;
+    }
+    String text = outcome.message().replaceAll("[^ -~]", "?");
+    return answer.withHeader(DETAIL, text.substring(0, Math.min(text.length(), LONGEST_DETAIL)));
   }
 
   private static Response passedOn(Response answer, String upstream, String own) {
@@ -66,7 +81,13 @@ final class OutcomeResponses {
     Set<String> dropped = new HashSet<>(HopFields.namesIn(fields));
     dropped.addAll(
         List.of(
-            "Date", RequestLogEntry.ID_FIELD, ConfirmationFormat.FIELD, OUTCOME, CALL_ID, REPEAT));
+            "Date",
+            RequestLogEntry.ID_FIELD,
+            ConfirmationFormat.FIELD,
+            OUTCOME,
+            CALL_ID,
+            DETAIL,
+            REPEAT));
     Response response = answer;
     for (String name : dropped) {
       response = response.withoutHeader(name);
@@ -84,6 +105,13 @@ final class OutcomeResponses {
     members.put("outcome", outcome.kind().code());
     outcome.approvalId().ifPresent(id -> members.put("approval_id", id));
     outcome.actionId().ifPresent(id -> members.put("action_id", id));
+    Optional<Response> refusal =
+        outcome
+            .response()
+            .filter(answer -> outcome.reason().equals("refused") && answer.status() == 403);
+    if (refusal.isPresent()) {
+      return refused(refusal.get(), outcome, members);
+    }
     int status =
         switch (outcome.kind()) {
           case DONE -> 200;
@@ -103,6 +131,22 @@ final class OutcomeResponses {
         .retryAfter()
         .map(wait -> problem.withHeader("Retry-After", Long.toString(wait.toSeconds())))
         .orElse(problem);
+  }
+
+  /** Keeps the recipient's reason and step, and adds what they mean. */
+  private static Response refused(Response refusal, Outcome outcome, Map<String, Object> members) {
+    String reason = outcome.reason();
+    try {
+      Fields problem = new Fields(StrictJson.object(refusal.body(), JsonLimits.DEFAULT));
+      members.put("step", problem.count("step"));
+      reason = problem.string("reason");
+    } catch (FormatException isAnotherBody) {
+      // The outcome's own message has the cause.
+    }
+    String detail =
+        "The decider permitted this, but the API refused the permit, so their settings disagree. "
+            + outcome.message();
+    return problem(403, reason, detail, members);
   }
 
   static Response problem(int status, String reason, String detail, Map<String, Object> more) {

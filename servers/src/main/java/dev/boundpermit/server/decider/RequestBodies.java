@@ -33,6 +33,7 @@ final class RequestBodies {
               "params",
               "approval_ref",
               "request_id",
+              "keyed_id",
               "rationale",
               "source",
               "presented_audience",
@@ -75,6 +76,12 @@ final class RequestBodies {
       request.approval(id(body, "approval_ref"));
     }
     body.optionalString("request_id").map(text -> uuid(body, text)).ifPresent(request::id);
+    if (body.has("keyed_id") && flag(body, "keyed_id")) {
+      if (!body.has("request_id")) {
+        throw new FormatException("keyed_id needs a request_id");
+      }
+      request.keyedId(true);
+    }
     body.optionalString("rationale").ifPresent(request::rationale);
     body.optionalString("source").ifPresent(request::source);
     body.optionalString("presented_audience").ifPresent(request::audience);

@@ -3,6 +3,7 @@ package dev.boundpermit.server.mcp;
 import static dev.boundpermit.core.internal.text.Text.quote;
 import static dev.boundpermit.server.mcp.wire.RpcException.INTERNAL_ERROR;
 import static dev.boundpermit.server.mcp.wire.RpcException.INVALID_PARAMS;
+import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.agent.Agent;
 import dev.boundpermit.agent.AgentException;
@@ -12,7 +13,9 @@ import dev.boundpermit.agent.Requester;
 import dev.boundpermit.agent.Tool;
 import dev.boundpermit.agent.ToolCall;
 import dev.boundpermit.agent.ToolResult;
+import dev.boundpermit.agent.internal.tools.ArgumentCheck;
 import dev.boundpermit.server.mcp.upstream.ToolList;
+import dev.boundpermit.server.mcp.wire.Json;
 import dev.boundpermit.server.mcp.wire.McpHeaders;
 import dev.boundpermit.server.mcp.wire.Message;
 import dev.boundpermit.server.mcp.wire.RpcException;
@@ -41,6 +44,7 @@ final class GovernedCall implements Runnable, Tool, Requester {
   private Optional<String> pin = Optional.empty();
   private Optional<String> difference = Optional.empty();
   private boolean isReadOnly;
+  private @Nullable Agent agent;
   private @Nullable ServerCall running;
 
   /** Is set once, if the decider has a pin that the gateway's list of policies did not have yet. */
@@ -55,13 +59,6 @@ final class GovernedCall implements Runnable, Tool, Requester {
 
   @Override
   public void run() {
-    Optional<Outcome> ignored = session.crossed.take(call);
-    if (ignored.isPresent()) {
-      if (!deliver(ignored.get())) {
-        session.crossed.keep(call, ignored.get());
-      }
-      return;
-    }
     attempt();
     if (mustAskAgain) {
       attempt();
@@ -85,6 +82,10 @@ final class GovernedCall implements Runnable, Tool, Requester {
           .headers()
           .ifPresent(sent -> McpHeaders.checkArguments(schema(), call.arguments(), sent));
     }
+    if (policies.of(call.name()).isPresent() && difference.isEmpty() && refusesArguments()) {
+      return;
+    }
+    agent = policies.agent();
     isReadOnly = policies.of(call.name()).filter(AgentPolicies.Policy::isReadOnly).isPresent();
     Outcome outcome = policies.agent().run(toolCall(), this, this);
     if (outcome.kind() == Outcome.Kind.UNKNOWN) {
@@ -96,7 +97,7 @@ final class GovernedCall implements Runnable, Tool, Requester {
                   outcome.detail(),
                   gateway.settings.journal()));
       if (running != null) {
-        running.onLateAnswer(late -> resolve(policies.agent(), outcome.callId(), late));
+        running.onLateAnswer(late -> resolve(outcome.callId(), late));
       }
     }
   }
@@ -124,7 +125,8 @@ final class GovernedCall implements Runnable, Tool, Requester {
       return ToolResult.notStarted("it was cancelled before it started");
     }
     running =
-        new ServerCall(session, request, call, McpHeaders.ofArguments(schema(), call.arguments()));
+        new ServerCall(
+            session, request, call, McpHeaders.ofArguments(schema(), call.arguments()), isReadOnly);
     return running.run();
   }
 
@@ -132,13 +134,57 @@ final class GovernedCall implements Runnable, Tool, Requester {
   public boolean deliver(Outcome outcome) {
     Object id = (running == null ? request : running.latestRequest()).id();
     if (!isReadOnly && outcome.result().isPresent()) {
-      session.crossed.sending(id, call, outcome);
+      String callId = outcome.callId();
+      session.crossed.sending(id, () -> keepForRepeat(callId));
     }
     boolean isDelivered = answer(outcome);
     if (!isDelivered) {
       session.crossed.forget(id);
     }
     return isDelivered;
+  }
+
+  private void keepForRepeat(String callId) {
+    try {
+      requireNonNull(agent).notDelivered(callId);
+    } catch (AgentException e) {
+      gateway.warn(
+          "the client ignored the answer to the call "
+              + callId
+              + ", and that was not recorded: "
+              + e.getMessage());
+    }
+  }
+
+  /**
+   * Answers a call that the server would reject, before it costs budget or a person's time. It is
+   * refused only by a schema that the server gave for this very call.
+   */
+  private boolean refusesArguments() {
+    Optional<String> fault = argumentFault(listed == null ? session.tools.lastListed() : listed);
+    if (fault.isPresent() && listed == null) {
+      try {
+        fault = argumentFault(list());
+      } catch (RpcException cannotTell) {
+        return false;
+      }
+    }
+    if (fault.isEmpty()) {
+      return false;
+    }
+    String text =
+        "The arguments are not valid: "
+            + fault.get()
+            + ". This call was not sent to the tool. Correct them, and call the tool again.";
+    var unused = reply(ToolAnswers.notice(call, Outcome.Kind.DENIED, "invalid_arguments", text));
+    return true;
+  }
+
+  private Optional<String> argumentFault(@Nullable ToolList list) {
+    return list == null || list.named(call.name()).size() != 1
+        ? Optional.empty()
+        : ArgumentCheck.breach(
+            call.arguments(), Json.object(list.named(call.name()).get(0), "inputSchema"));
   }
 
   private boolean answer(Outcome outcome) {
@@ -223,9 +269,9 @@ final class GovernedCall implements Runnable, Tool, Requester {
     return request.deliver(call.wantsTask() ? session.tasks.asTask(answer) : answer);
   }
 
-  private void resolve(Agent agent, String callId, ToolResult late) {
+  private void resolve(String callId, ToolResult late) {
     try {
-      if (agent.resolve(callId, late)) {
+      if (requireNonNull(agent).resolve(callId, late)) {
         gateway.warn("the server has now answered the call " + callId);
       }
     } catch (AgentException | InterruptedException e) {

@@ -22,6 +22,7 @@ final class ServerCall {
   private final Duration timeout;
   private final Map<String, String> headers;
   private final ClientRequest first;
+  private final boolean isReadOnly;
 
   /** The client's latest request, and the call in it. */
   private ClientRequest request;
@@ -32,7 +33,12 @@ final class ServerCall {
   private @Nullable Message answer;
 
   ServerCall(
-      Session session, ClientRequest request, ToolRequest call, Map<String, String> headers) {
+      Session session,
+      ClientRequest request,
+      ToolRequest call,
+      Map<String, String> headers,
+      boolean isReadOnly) {
+    this.isReadOnly = isReadOnly;
     this.session = session;
     this.timeout = session.gateway.settings.timeout();
     this.headers = headers;
@@ -98,29 +104,37 @@ final class ServerCall {
     if (exchange == null) {
       return;
     }
-    boolean wasCancelled = request.cancelled.isDone();
     session.server.keepListening(exchange);
     var unused =
         exchange
             .answer()
             .thenAccept(
                 late -> {
-                  // After a cancellation, an error may only mean that the tool was stopped midway.
-                  if (ToolAnswers.isFinal(late) && !(wasCancelled && ToolAnswers.isFailure(late))) {
+                  if (ToolAnswers.isFinal(late)) {
                     DaemonThreads.start(
                         "mcp-late", () -> resolve.accept(ToolAnswers.toResult(late)));
                   }
                 });
   }
 
-  /** After a timeout the server is not told to stop, since only its answer can end the doubt. */
+  /**
+   * Only a read is ever told to stop. A server that is told so drops its answer even if the tool
+   * goes on, and only that answer can end the doubt.
+   */
   private Message send(@Nullable Object state) throws NoAnswerException {
     Exchange sent = session.server.send(call.toServer(state), headers, request::relay);
     exchange = sent;
-    var unused = request.cancelled.thenRun(() -> session.server.cancel(sent));
-    Message answered = sent.await(timeout, request.cancelled);
-    exchange = null;
-    return answered;
+    try {
+      Message answered = sent.await(timeout, request.cancelled);
+      exchange = null;
+      return answered;
+    } catch (NoAnswerException e) {
+      if (isReadOnly) {
+        session.server.cancel(sent);
+        session.server.forget(sent);
+      }
+      throw e;
+    }
   }
 
   private void awaitInput(Message question) throws NoAnswerException {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The server's tools, and those of them that the client is offered. A server can change a tool
- * without saying so, and so no list is kept from one request to the next.
+ * without saying so, and so nothing is blocked or offered by a list from an earlier request.
  */
 final class ToolCatalog {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -36,7 +36,7 @@ final class ToolCatalog {
   private final Gateway gateway;
   private final ServerConnection server;
   private final AtomicLong changes = new AtomicLong();
-  private @Nullable Attempt last;
+  private volatile @Nullable Attempt last;
 
   ToolCatalog(Gateway gateway, ServerConnection server) {
     this.gateway = gateway;
@@ -56,6 +56,12 @@ final class ToolCatalog {
 
   void changed() {
     changes.incrementAndGet();
+  }
+
+  /** Returns the list that the server gave last, which may be out of date. */
+  @Nullable ToolList lastListed() {
+    Attempt attempt = last;
+    return attempt == null ? null : attempt.list;
   }
 
   /** Counts the times that the server has said that its tools changed. */

@@ -85,19 +85,53 @@ class GatewayCallsTest extends ScriptedGateway {
   }
 
   @Test
-  void aCancellationIsDoubtAndAnErrorAfterItProvesNothing() throws Exception {
+  void aCancellationIsDoubtUntilTheServerWhichIsNotToldOfItAnswers() throws Exception {
     start();
     client.call(41, "pay", "{}");
     Message call = server.next();
-    client.send("'method':'notifications/cancelled','params':{'requestId':41}");
-    assertThat(server.next().params()).containsEntry("requestId", call.id());
-    Polling.until("it is reported", () -> decider.reports().equals(List.of("timeout")));
-    server.send("'id':" + call.id() + ",'error':{'code':0,'message':'Request cancelled'}");
-    assertQuiet();
 
+    client.send("'method':'notifications/cancelled','params':{'requestId':41}");
+    Polling.until("it is reported", () -> decider.reports().equals(List.of("timeout")));
     client.call(42, "pay", "{}");
     assertThat(outcome(client.next())).isEqualTo("unknown");
     assertQuiet();
+
+    server.answerText(call, "paid");
+    Polling.until("it is recorded", () -> decider.warnings.toString().contains("has now answered"));
+    client.call(43, "pay", "{}");
+    assertThat(client.next().toString()).contains("paid", "was not run again");
+    assertQuiet();
+  }
+
+  @Test
+  void aCancelledReadIsStoppedAndLeavesNoDoubt() throws Exception {
+    start();
+    client.call(1, "read", "{}");
+    Message read = server.next();
+
+    client.send("'method':'notifications/cancelled','params':{'requestId':1}");
+
+    assertThat(server.next().params()).containsEntry("requestId", read.id());
+    Polling.until("it is reported", () -> decider.reports().equals(List.of("failure")));
+  }
+
+  @Test
+  void argumentsThatBreakTheServersSchemaCostNothing() throws Exception {
+    String pay =
+        "[{'name':'pay','inputSchema':{'required':['amount'],'properties':{'amount':{'type':'%s'}}}}]";
+    server.pages = List.of(pay.formatted("integer"));
+    start();
+    assertThat(listedTools()).containsExactly("pay");
+
+    client.call(1, "pay", "{'amount':1.5}");
+    assertThat(text(client.next())).contains("/amount", "integer");
+    client.call(2, "pay", "{'note':'x'}");
+    assertThat(text(client.next())).contains("/amount", "is missing");
+    assertThat(decider.rows("exec_intent", "kind")).isEmpty();
+
+    server.pages = List.of(pay.formatted("number"));
+    client.call(3, "pay", "{'amount':1.5,'note':'not in the schema'}");
+    assertThat(server.next().method()).isEqualTo("tools/call");
   }
 
   @Test

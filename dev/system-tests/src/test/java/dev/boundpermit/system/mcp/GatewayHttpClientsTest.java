@@ -141,12 +141,12 @@ class GatewayHttpClientsTest extends ScriptedGateway {
   void statelessClientsMayShareAnIdAndCancelByLeaving() throws Exception {
     listen(server.command, 1, LONG);
     RawHttpConnection leaves = send("POST", MODERN, MODERN_CALL);
-    Message first = server.next();
+    var neverAnswered = server.next();
     RawHttpConnection stays = send("POST", MODERN, MODERN_CALL.replace("'eu'", "'us'"));
     Message second = server.next();
 
     leaves.close();
-    assertThat(server.next().params()).containsEntry("requestId", first.id());
+    Polling.until("it is in doubt", () -> decider.reports().equals(List.of("timeout")));
     server.answerText(second, "paid");
 
     assertThat(reply(stays).body()).contains("\"id\":1,", "paid");

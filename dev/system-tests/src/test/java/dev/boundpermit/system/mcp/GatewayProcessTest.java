@@ -3,6 +3,9 @@ package dev.boundpermit.system.mcp;
 import static dev.boundpermit.system.mcp.Peer.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.boundpermit.fixtures.ChildProcess;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -36,5 +39,30 @@ class GatewayProcessTest extends ScriptedGateway {
     } finally {
       process.destroyForcibly();
     }
+  }
+
+  @Test
+  void theDefaultJournalDoesNotDependOnTheCommandAndIsCheckedAtTheStart() throws Exception {
+    assertThat(startedWith("cat").output()).contains("starting a new journal");
+    assertThat(startedWith("env", "cat").output()).doesNotContain("journal");
+
+    Files.writeString(folder.resolve("state/boundpermit/mcp/calls.db"), "x".repeat(1000));
+    ChildProcess damaged = startedWith("cat");
+    assertThat(damaged.output()).contains("calls.db");
+    assertThat(damaged.exitCode()).isNotZero();
+  }
+
+  /** Runs a gateway whose client leaves at once. */
+  private ChildProcess startedWith(String... command) throws IOException {
+    ChildProcess process =
+        ChildProcess.start(
+            folder,
+            "sh",
+            "-c",
+            "exec \"$@\" </dev/null",
+            "sh",
+            RealMcp.gateway(folder, decider, "--", List.of(command)));
+    var unused = process.exitCode();
+    return process;
   }
 }

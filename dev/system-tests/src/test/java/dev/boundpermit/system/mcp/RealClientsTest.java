@@ -80,7 +80,7 @@ class RealClientsTest {
 
       assertThat(seen.get(0)).contains("2025-11-25", "read_text_file").doesNotContain("move_file");
       assertThat(seen.get(2)).contains("\"structuredContent\":{\"content\":\"caf");
-      assertThat(seen.get(3)).contains("denied (bounds)", "\"isError\":true");
+      assertThat(seen.get(3)).contains("is missing", "\"isError\":true");
       assertThat(seen.get(4)).contains("\"error\":-32602");
       assertThat(file).content(UTF_8).isEqualTo("caf\u00e9");
       assertThat(decider.reports()).containsExactly("success", "success");
@@ -112,9 +112,11 @@ class RealClientsTest {
       assertThat(seen.get(3)).contains("Ada");
       assertThat(seen.get(4)).contains("the root");
       assertThat(seen.get(5)).contains("structuredContent");
-      assertThat(seen.get(6)).contains("denied (bounds)").doesNotContain("structuredContent");
+      assertThat(seen.get(6))
+          .contains("must be exactly one of")
+          .doesNotContain("structuredContent");
       if (client.equals("npm")) {
-        assertThat(seen.get(7)).as("a denied task").contains("denied (bounds)");
+        assertThat(seen.get(7)).as("a denied task").contains("is missing");
         assertThat(seen.get(8)).contains("Research Report: tides");
       }
       assertThat(decider.reports()).containsOnly("success").hasSize(client.equals("npm") ? 6 : 5);

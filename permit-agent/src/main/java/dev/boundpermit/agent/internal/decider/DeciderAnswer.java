@@ -1,12 +1,14 @@
 package dev.boundpermit.agent.internal.decider;
 
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The decider's answer to a question. Its words are kept as text, so that one which a later decider
  * adds is taken for a denial.
  *
+ * @param request the id under which it was decided, which for a key may be an earlier request's
  * @param row the decision's row in the ledger, by which a permitted action is reported
  * @param audience the policy's {@code present_bound}
  * @param isWithheld whether an action that was permitted before must not be started now
@@ -15,6 +17,7 @@ public record DeciderAnswer(
     String decision,
     String reason,
     String detail,
+    UUID request,
     long row,
     long approval,
     @Nullable String audience,

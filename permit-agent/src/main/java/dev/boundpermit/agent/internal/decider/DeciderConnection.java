@@ -18,7 +18,8 @@ public interface DeciderConnection {
 
   void cancel(long approval) throws DeciderFault, InterruptedException;
 
-  void report(OutcomeReport report) throws DeciderFault, InterruptedException;
+  /** Returns what the decider says of the report, which may be empty. */
+  String report(OutcomeReport report) throws DeciderFault, InterruptedException;
 
   PolicyList policies() throws DeciderFault, InterruptedException;
 }

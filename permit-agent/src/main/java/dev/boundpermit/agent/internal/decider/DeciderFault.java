@@ -20,6 +20,8 @@ public final class DeciderFault extends Exception {
     CONFLICT,
     /** The same call will never be accepted. */
     INVALID,
+    /** The decider does not know the bearer key. */
+    WRONG_KEY,
     /** The caller is not let in, or the decider decides nothing at present. */
     REFUSED
   }

@@ -1,12 +1,8 @@
 package dev.boundpermit.agent.internal.decider;
 
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.internal.text.Text;
-import java.net.ConnectException;
 import java.net.http.HttpClient;
-import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
-import java.util.Objects;
 
 /** The HTTP clients through which an agent may call a decider or an API. */
 public final class HttpClients {
@@ -30,19 +26,5 @@ public final class HttpClients {
       throw new FormatException("the HTTP client must not follow redirects");
     }
     return client;
-  }
-
-  /** Returns the innermost message, since the JDK's client often has none of its own. */
-  public static String describe(Throwable failure) {
-    String text = failure.getClass().getSimpleName();
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof UnresolvedAddressException) {
-        return "its host name is unknown";
-      } else if (cause instanceof ConnectException && cause.getMessage() == null) {
-        return "the connection was refused";
-      }
-      text = Objects.requireNonNullElse(cause.getMessage(), text);
-    }
-    return Text.shorten(text);
   }
 }

@@ -34,12 +34,12 @@ public final class HttpConnection implements DeciderConnection {
   private final HttpClient client;
 
   public HttpConnection(URI url, String bearerKey, HttpClient client) {
-    if (!bearerKey.matches("[!-~]+")) {
+    if (!bearerKey.strip().matches("[!-~]+")) {
       throw new FormatException(
           "the decider's bearer key is empty, or has a space or a character that is not ASCII");
     }
     this.base = FetchUrls.folder(FetchUrls.prefix("the decider's URL", url));
-    this.authorization = "Bearer " + bearerKey;
+    this.authorization = "Bearer " + bearerKey.strip();
     this.client = client;
   }
 
@@ -62,6 +62,7 @@ public final class HttpConnection implements DeciderConnection {
         decision,
         json.string("reason"),
         json.optionalString("detail").orElse(""),
+        UUID.fromString(json.string("request_id")),
         needsRow || json.has(row) ? json.count(row) : 0,
         decision.equals("proposed") ? json.count("approval_id") : 0,
         json.optionalString("present_bound").orElse(null),
@@ -90,7 +91,7 @@ public final class HttpConnection implements DeciderConnection {
   }
 
   @Override
-  public void report(OutcomeReport report) throws DeciderFault, InterruptedException {
+  public String report(OutcomeReport report) throws DeciderFault, InterruptedException {
     Map<String, @Nullable Object> body =
         JsonValues.members(
             "intent_audit_id", report.intent(),
@@ -100,7 +101,14 @@ public final class HttpConnection implements DeciderConnection {
             "error", report.error(),
             "confirmation", report.confirmation());
     body.values().removeIf(Objects::isNull);
-    call("report", body, Duration.ZERO, json -> json.string("decision"));
+    return call(
+        "report",
+        body,
+        Duration.ZERO,
+        json -> {
+          var unusedButRequired = json.string("decision");
+          return json.optionalString("detail").orElse("");
+        });
   }
 
   @Override
@@ -133,7 +141,7 @@ public final class HttpConnection implements DeciderConnection {
               || e.getCause() instanceof HttpConnectTimeoutException;
       throw new DeciderFault(
           neverConnected ? DeciderFault.Kind.NOT_SENT : DeciderFault.Kind.LOST,
-          "the decider at " + base + " gave no answer: " + HttpClients.describe(e));
+          "the decider at " + base + " gave no answer: " + BoundedExchange.describe(e));
     }
     if (response.status() != 200) {
       throw fault(response);
@@ -155,6 +163,7 @@ public final class HttpConnection implements DeciderConnection {
           // A load balancer with no node behind it answers 404 too, and must not end a report.
           case 404, 405 ->
               detail(response).isEmpty() ? DeciderFault.Kind.REFUSED : DeciderFault.Kind.NOT_FOUND;
+          case 401 -> DeciderFault.Kind.WRONG_KEY;
           case 409 -> DeciderFault.Kind.CONFLICT;
           case 408, 429 -> DeciderFault.Kind.RATE_LIMITED;
           default -> status >= 500 ? DeciderFault.Kind.LOST : DeciderFault.Kind.REFUSED;
@@ -162,7 +171,7 @@ public final class HttpConnection implements DeciderConnection {
     String seconds = String.join(",", response.headers().getOrDefault("Retry-After", List.of()));
     return new DeciderFault(
         kind,
-        (status == 401 ? "the bearer key was not accepted: " : "")
+        (status == 401 ? "the agent's bearer key (PERMIT_DECIDE_KEY) was not accepted: " : "")
             + "the decider at "
             + base
             + " answered "

@@ -26,6 +26,7 @@ public record InProcessConnection(Decider decider, Caller caller) implements Dec
         decision.kind().code(),
         decision.reason().code(),
         decision.detail(),
+        decision.requestId(),
         decision.id(),
         decision.approvalId().orElse(0),
         decision.audience().orElse(null),
@@ -39,6 +40,7 @@ public record InProcessConnection(Decider decider, Caller caller) implements Dec
             .params(question.params())
             .rationale(question.rationale())
             .id(id)
+            .keyedId(question.isKeyed())
             .approval(approval);
     Optional.ofNullable(question.audience()).ifPresent(request::audience);
     Optional.ofNullable(question.thumbprint()).ifPresent(request::presenterThumbprint);
@@ -71,8 +73,8 @@ public record InProcessConnection(Decider decider, Caller caller) implements Dec
   }
 
   @Override
-  public void report(OutcomeReport report) throws DeciderFault {
-    call(() -> decider.report(caller, asReport(report)));
+  public String report(OutcomeReport report) throws DeciderFault {
+    return call(() -> decider.report(caller, asReport(report))).detail();
   }
 
   private static Report asReport(OutcomeReport told) {

@@ -1,7 +1,10 @@
 package dev.boundpermit.agent.internal.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.boundpermit.agent.Outcome;
 import dev.boundpermit.agent.internal.decider.Question;
+import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,15 +56,21 @@ public final class CallRecord {
   public final Instant createdAt;
   final String scope;
   final String fingerprint;
-  final boolean readOnly;
+  public final boolean readOnly;
 
   public Question question;
   public @Nullable ApiRequest request;
   public Phase phase = Phase.ASKING;
-  public UUID requestId = UUID.randomUUID();
+  public UUID requestId;
 
   /** Whether the decider made {@code requestId}, when an approver decided the action at once. */
   public boolean isRequestIdAdopted;
+
+  /** Whether the proposal that it waits for was made for its key by another journal. */
+  public boolean isProposalShared;
+
+  /** Whether the decider still counts the money of a permit with which nothing was done. */
+  public boolean isMoneyKept;
 
   public long approval;
   public String approvalReason = "";
@@ -104,11 +113,37 @@ public final class CallRecord {
     this.createdAt = createdAt;
     this.calledAt = createdAt;
     this.question = question;
+    this.requestId = newRequestId();
   }
 
+  /**
+   * Returns an id for a new question. With a key, its first 80 bits come from the scope and the
+   * key, so that the decider knows the key even to another journal.
+   */
+  public UUID newRequestId() {
+    UUID random = UUID.randomUUID();
+    if (key == null || !question.isKeyed()) {
+      return random;
+    }
+    UUID ofKey = UUID.nameUUIDFromBytes(Digests.ofTuple(scope, key).getBytes(UTF_8));
+    // The decider finds these ids by a range of text. The last group starts with a digit, which
+    // every database's collation sorts alike.
+    return new UUID(
+        ofKey.getMostSignificantBits(),
+        (ofKey.getLeastSignificantBits() & 0xffff_0000_0000_0000L)
+            | (random.getLeastSignificantBits() & 0x7fff_ffff_ffffL));
+  }
+
+  /** Tells whether a request id was made for this call's key, by any journal. */
+  public boolean hasSameKey(UUID request) {
+    return question.isKeyed()
+        && request.getMostSignificantBits() == newRequestId().getMostSignificantBits();
+  }
+
+  /** A read changes nothing, so one with no good answer has failed, and is never in doubt. */
   public void end(Ending how) {
     phase = Phase.ENDED;
-    ending = how;
+    ending = readOnly && how.kind() == Outcome.Kind.UNKNOWN ? how.asFailedRead() : how;
     isDelivered = false;
   }
 
@@ -119,6 +154,11 @@ public final class CallRecord {
   /** Tells whether an action that changes something may or may not have happened. */
   public boolean isInDoubt() {
     return !readOnly && endedAs(Outcome.Kind.UNKNOWN);
+  }
+
+  /** Tells whether the action ran, and its answer is known. */
+  boolean hasRun() {
+    return endedAs(Outcome.Kind.DONE) || endedAs(Outcome.Kind.FAILED);
   }
 
   /** Tells whether nothing has needed it since longer than a key is kept. */
@@ -132,8 +172,7 @@ public final class CallRecord {
     if (phase != Phase.ENDED) {
       isRepeatable = !readOnly || (approval != 0 && phase != Phase.RUNNING);
     } else {
-      boolean hasRun = endedAs(Outcome.Kind.DONE) || endedAs(Outcome.Kind.FAILED);
-      isRepeatable = isInDoubt() || (!readOnly && hasRun && !isDelivered);
+      isRepeatable = isInDoubt() || (!readOnly && hasRun() && !isDelivered);
     }
     return isRepeatable ? fingerprint : null;
   }

@@ -55,6 +55,15 @@ public interface CallTable {
   @CanIgnoreReturnValue
   <T> T transaction(Work<T> work);
 
+  /**
+   * Does the same without waiting for the disk. The work outlasts the process, but a power cut can
+   * undo it until the next {@link #transaction} has returned.
+   */
+  @CanIgnoreReturnValue
+  default <T> T unsyncedTransaction(Work<T> work) {
+    return transaction(work);
+  }
+
   <T> T read(Work<T> work);
 
   void close();

@@ -22,8 +22,16 @@ public record Ending(
     @Nullable String confirmation,
     @Nullable String actionId) {
 
+  public static final String READ_FAILED = "read_failed";
+
   public static Ending of(Outcome.Kind kind, String reason, String detail) {
     return new Ending(kind, Text.printable(reason), Text.printable(detail), null, null, null, null);
+  }
+
+  Ending asFailedRead() {
+    String why = response == null ? detail : "the API answered " + response.status();
+    return new Ending(
+        Outcome.Kind.FAILED, READ_FAILED, why, result, response, confirmation, actionId);
   }
 
   public Ending withResult(String text) {

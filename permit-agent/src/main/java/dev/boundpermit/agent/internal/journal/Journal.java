@@ -1,6 +1,5 @@
 package dev.boundpermit.agent.internal.journal;
 
-import static dev.boundpermit.core.internal.text.Text.quote;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import java.sql.SQLException;
@@ -65,18 +64,18 @@ public final class Journal {
     owners.await(owner, most);
   }
 
-  /** Deletes a call that is in doubt, of any scope. */
-  public static boolean forget(CallTable.Rows rows, String id) throws SQLException {
-    CallRow row =
-        rows.byId(id)
-            .orElseThrow(() -> new FormatException("the journal has no call " + quote(id)));
-    if (!row.read().isInDoubt()) {
-      throw new FormatException("the call " + quote(id) + " is not in doubt");
-    } else if (row.owner() != null && Owners.isProcessAlive(row.owner())) {
-      throw new FormatException("an agent is working on that call now; try again in a moment");
-    }
-    rows.delete(id, row.owner());
-    return true;
+  /** Keeps a call's outcome for the next equal call, although it was sent to a requester. */
+  public void keepForRepeat(String id) {
+    table.transaction(
+        rows -> {
+          CallRow row = rows.byId(id).filter(found -> found.scope().equals(scope)).orElse(null);
+          if (row != null && row.owner() != null) {
+            rows.setOwed(id, true);
+          } else if (row != null) {
+            rows.replace(row.undelivered(now()), null);
+          }
+          return true;
+        });
   }
 
   /** Gives up the calls that are still running, so that the next agent settles them. */
@@ -134,7 +133,9 @@ public final class Journal {
       fresh.owner = name;
       CallRow freshRow = CallRow.of(fresh, now());
       RecordFormat.requireReadable(freshRow.call());
-      return table.transaction(
+      // Nothing starts on a claim alone, but what a leaving requester is owed must not be lost.
+      return store(
+          isLastTry,
           rows -> {
             requireOpen();
             Optional<CallRow> found = awaited == null ? Optional.empty() : rows.byId(awaited);
@@ -192,7 +193,19 @@ public final class Journal {
     /** Stores the call, and throws unless this run still owns it. */
     public void save(CallRecord call) {
       CallRow row = CallRow.of(call, now());
-      requireOwned(table.transaction(rows -> rows.replace(row, name)));
+      requireOwned(store(mustSync(call), rows -> rows.replace(row, name)));
+    }
+
+    /**
+     * If a power cut undoes the answer of an action that ran, the disk still says that it may have
+     * started. Any other state could fall back to one from which the action is started or sent.
+     */
+    private static boolean mustSync(CallRecord call) {
+      return !(call.wasAttempted && call.hasRun());
+    }
+
+    private <T> T store(boolean mustSync, CallTable.Work<T> work) {
+      return mustSync ? table.transaction(work) : table.unsyncedTransaction(work);
     }
 
     private static void requireOwned(boolean wasReplaced) {
@@ -210,7 +223,8 @@ public final class Journal {
       }
       CallRow row = CallRow.of(call, now());
       requireOwned(
-          table.transaction(
+          store(
+              mustSync(call),
               rows ->
                   rows.replace(
                       call.isDelivered && rows.isOwed(call.id) ? row.undelivered(now()) : row,

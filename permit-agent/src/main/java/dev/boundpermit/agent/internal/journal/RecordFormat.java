@@ -37,6 +37,8 @@ final class RecordFormat {
             "phase", call.phase.name(),
             "request_id", call.requestId.toString(),
             "request_id_adopted", call.isRequestIdAdopted,
+            "proposal_shared", call.isProposalShared,
+            "money_kept", call.isMoneyKept,
             "approval", call.approval,
             "approval_reason", call.approvalReason,
             "intent", call.intent,
@@ -70,6 +72,8 @@ final class RecordFormat {
       call.phase = CallRecord.Phase.valueOf(json.string("phase"));
       call.requestId = UUID.fromString(json.string("request_id"));
       call.isRequestIdAdopted = json.flag("request_id_adopted");
+      call.isProposalShared = json.has("proposal_shared") && json.flag("proposal_shared");
+      call.isMoneyKept = json.has("money_kept") && json.flag("money_kept");
       call.approval = json.count("approval");
       call.approvalReason = json.string("approval_reason");
       call.intent = json.count("intent");

@@ -25,6 +25,22 @@ public final class SqliteCallTable implements CallTable {
       "SELECT id, scope, idempotency_key, repeated_by, owner, due_at, expires_at, call"
           + " FROM permit_calls WHERE ";
 
+  private static final List<String> COLUMNS =
+      List.of(
+          "id",
+          "scope",
+          "idempotency_key",
+          "repeated_by",
+          "owner",
+          "due_at",
+          "expires_at",
+          "is_owed",
+          "call");
+
+  /** One keeps keys unique, and a query names the other. */
+  private static final List<String> INDEXES =
+      List.of("permit_calls_by_key", "permit_calls_by_owner");
+
   private final SqliteFile file;
 
   public SqliteCallTable(Path path) {
@@ -52,6 +68,13 @@ public final class SqliteCallTable implements CallTable {
       throw new SQLException(
           "the journal has version " + version + ", and this release reads version " + VERSION);
     }
+    List<String> columns =
+        sql.list("SELECT name FROM pragma_table_info('permit_calls')", row -> row.getString(1));
+    List<String> indexes =
+        sql.list("SELECT name FROM pragma_index_list('permit_calls')", row -> row.getString(1));
+    if (!columns.equals(COLUMNS) || !indexes.containsAll(INDEXES)) {
+      throw new SQLException("the journal's tables are not those of version " + VERSION);
+    }
     return true;
   }
 
@@ -71,6 +94,11 @@ public final class SqliteCallTable implements CallTable {
   @Override
   public <T> T transaction(Work<T> work) {
     return file.transaction(sql -> work.on(new SqlRows(sql)));
+  }
+
+  @Override
+  public <T> T unsyncedTransaction(Work<T> work) {
+    return file.unsyncedTransaction(sql -> work.on(new SqlRows(sql)));
   }
 
   @Override

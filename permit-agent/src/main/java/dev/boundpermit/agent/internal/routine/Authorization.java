@@ -26,11 +26,16 @@ final class Authorization {
   /** How often a wait looks up to see whether the requester is still there. */
   private static final Duration LONGEST_POLL = Duration.ofSeconds(2);
 
+  static final String WRONG_KEY = "decider_key_refused";
+
   /** What came of asking. */
   sealed interface Result {}
 
   /** The call has its intent and its permit, and has never been started. */
   record Permitted() implements Result {}
+
+  /** The call has the permit that its key got earlier, which another process may have sent. */
+  record MaybeSent() implements Result {}
 
   /** The call has ended, and its record says how. */
   record Ended() implements Result {}
@@ -38,7 +43,7 @@ final class Authorization {
   /**
    * The call is not decided, and the same call will go on from here.
    *
-   * @param isUnasked whether it is certain that the decider has no record of the call
+   * @param isUnasked whether it is certain that the decider has made no decision for this record
    */
   record Paused(Ending why, Duration retryAfter, boolean isUnasked) implements Result {}
 
@@ -60,6 +65,7 @@ final class Authorization {
 
   private boolean isUnasked;
   private boolean wasProposedNow;
+  private boolean isEarlierDecision;
   private String whyProposed = "";
 
   Authorization(
@@ -92,6 +98,11 @@ final class Authorization {
     }
   }
 
+  /** Tells whether the decision was made for the call's key before this journal knew of it. */
+  boolean isEarlierDecision() {
+    return isEarlierDecision;
+  }
+
   private Optional<Result> ask() throws InterruptedException {
     DeciderAnswer answer;
     try {
@@ -104,6 +115,9 @@ final class Authorization {
           && isUnasked) {
         // The decider's database was replaced, and the approval's number is another action's now.
         return resume(null);
+      } else if (fault.kind() == DeciderFault.Kind.CONFLICT && call.question.isKeyed()) {
+        Ending reused = Ending.of(Outcome.Kind.KEY_REUSED, "key_reused", "");
+        return Optional.of(new Paused(reused, Duration.ZERO, true));
       }
       isUnasked &= fault.kind() != DeciderFault.Kind.LOST;
       if (isUnasked && call.approval != 0) {
@@ -112,10 +126,16 @@ final class Authorization {
       return Optional.of(unavailable(fault));
     }
     isUnasked = false;
-    if (answer.isPermitted()) {
+    boolean isEarlier = !answer.request().equals(call.requestId);
+    isEarlierDecision = isEarlier && !answer.isProposed();
+    if (isEarlier && (answer.isPermitted() || answer.isOver())) {
+      return Optional.of(permittedEarlier(answer));
+    } else if (answer.isPermitted()) {
       return Optional.of(permitted(answer));
     } else if (answer.isProposed()) {
       call.phase = CallRecord.Phase.WAITING;
+      call.isProposalShared =
+          isEarlier || (call.isProposalShared && call.approval == answer.approval());
       call.approval = answer.approval();
       call.approvalReason = answer.reason();
       whyProposed = answer.detail();
@@ -132,7 +152,56 @@ final class Authorization {
     } else if (answer.decision().equals("dry_run")) {
       return denied("dry_run", "its policy is in dry run; set dry_run: false to permit it");
     }
-    return denied(answer.reason(), answer.detail());
+    return denied(answer.reason(), answer.detail() + adviceOn(answer.detail()));
+  }
+
+  /** The decider does not know which of the agent's settings gave a value. */
+  private String adviceOn(String denial) {
+    if (denial.startsWith("presented_audience must be") && call.question.audience() != null) {
+      return ", and the agent sent "
+          + quote(call.question.audience())
+          + "; correct its recipient's audience, which the sidecar reads from --types";
+    }
+    return denial.endsWith("tied to another presenter")
+        ? ": the agent's private key (--key) has the thumbprint "
+            + call.question.thumbprint()
+            + ", which the decider does not list for this caller"
+        : "";
+  }
+
+  /**
+   * The key was permitted to a process with another journal, so nothing here shows that the action
+   * never started. Only its permit can be used safely, since the API acts on that once.
+   */
+  private Result permittedEarlier(DeciderAnswer answer) {
+    String earlier =
+        "this key was permitted before, as intent "
+            + answer.row()
+            + ", to an agent with another journal";
+    if (answer.isPermitted() && (answer.permit() == null || call.request == null)) {
+      // Nothing is kept, so that each repeat asks the decider whether the report has come.
+      return new Paused(
+          Ending.of(
+              Outcome.Kind.RUNNING,
+              "running_elsewhere",
+              earlier + ", which has not reported it yet"),
+          Duration.ofSeconds(5),
+          true);
+    }
+    call.requestId = answer.request();
+    call.intent = answer.row();
+    if (answer.isPermitted()) {
+      call.permit = answer.permit();
+      return new MaybeSent();
+    }
+    call.end(
+        answer.decision().equals("executed")
+            ? Ending.of(Outcome.Kind.DONE, "done", earlier + ", which has reported it as done")
+            : Ending.of(
+                Outcome.Kind.UNKNOWN,
+                "used_elsewhere",
+                earlier + ", and the decider has no report of its success"));
+    return new Ended();
   }
 
   /** On {@code pending} too, this call's own record shows that the action never started. */
@@ -211,9 +280,15 @@ final class Authorization {
         if (wasProposedNow && isFirst && !wait.pause(Duration.ZERO)) {
           return Optional.of(waiting());
         }
-        return listener.isWaiting() ? resume(status.usedBy()) : Optional.of(waiting());
+        return listener.isWaiting() ? resume(ownUse(status)) : Optional.of(waiting());
       }
     }
+  }
+
+  /** A decision that another journal may act on is not adopted, but asked for by its key. */
+  private @Nullable UUID ownUse(ApprovalStatus status) {
+    UUID usedBy = status.usedBy();
+    return usedBy == null || call.isProposalShared || call.hasSameKey(usedBy) ? null : usedBy;
   }
 
   /**
@@ -224,8 +299,8 @@ final class Authorization {
     call.isRequestIdAdopted = usedBy != null;
     isUnasked = true;
     if (usedBy == null) {
-      call.requestId = UUID.randomUUID();
       call.question = latest;
+      call.requestId = call.newRequestId();
     } else {
       call.requestId = usedBy;
     }
@@ -247,7 +322,7 @@ final class Authorization {
     return new Paused(
         Ending.of(
             Outcome.Kind.UNAVAILABLE,
-            "decider_unavailable",
+            fault.kind() == DeciderFault.Kind.WRONG_KEY ? WRONG_KEY : "decider_unavailable",
             "nothing was done, because " + fault.getMessage()),
         fault.retryAfter(),
         isUnasked && call.approval == 0);

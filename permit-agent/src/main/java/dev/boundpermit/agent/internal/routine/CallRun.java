@@ -44,6 +44,7 @@ final class CallRun {
   private final Recipients recipients;
   private final Settlement settlement;
   private @Nullable Exception thrown;
+  private boolean isEarlierDecision;
 
   CallRun(
       Journal journal,
@@ -83,7 +84,8 @@ final class CallRun {
         // Stored first, so that no crash can start a call whose requester heard that it had not.
         release(paused);
         Duration retryAfter = Collections.max(List.of(paused.retryAfter(), LEAST_RETRY_AFTER));
-        interim = result(paused.why(), request, false, retryAfter);
+        boolean mayPass = paused.why().kind() != Outcome.Kind.KEY_REUSED;
+        interim = result(paused.why(), request, false, mayPass ? retryAfter : null);
       }
     } catch (JournalException e) {
       interim = result(journalFailed(e), request, false, LEAST_RETRY_AFTER);
@@ -92,7 +94,8 @@ final class CallRun {
       var unused = listener.delivery().test(interim);
       return interim;
     }
-    CallResult result = result(requireNonNull(call.ending), request, isRepeat, null);
+    CallResult result =
+        result(requireNonNull(call.ending), request, isRepeat || isEarlierDecision, null);
     // A requester with no key can get the outcome again only while it counts as not delivered.
     call.isDelivered &= request.key() != null;
     try {
@@ -151,10 +154,15 @@ final class CallRun {
       recover();
     } else if (call.ending == null) {
       call.dueAt = null;
-      Authorization.Result answer =
-          new Authorization(run, owned, question, decider, listener, wait).obtain();
+      Authorization authorization =
+          new Authorization(run, owned, question, decider, listener, wait);
+      Authorization.Result answer = authorization.obtain();
+      isEarlierDecision = authorization.isEarlierDecision();
       if (answer instanceof Authorization.Paused paused) {
         return paused;
+      } else if (answer instanceof Authorization.MaybeSent) {
+        start();
+        recover();
       } else if (answer instanceof Authorization.Permitted) {
         if (!listener.isWaiting() && (call.key != null || call.request != null)) {
           // Its requester has probably timed out, and is about to send it again.
@@ -164,7 +172,27 @@ final class CallRun {
       }
     }
     settle();
-    return null;
+    // "Not done" would invite a new key, while another journal may have acted under this one.
+    boolean mayBeDecidedElsewhere =
+        call.question.isKeyed()
+            && call.endedAs(Outcome.Kind.NOT_DONE)
+            && call.tasks.contains(CallRecord.Task.FIND_DECISION)
+            && !settlement.isOwnDecision();
+    return mayBeDecidedElsewhere
+        ? new Authorization.Paused(
+            Ending.of(
+                Outcome.Kind.UNAVAILABLE,
+                "decider_unavailable",
+                "the decider must first be asked about its key"),
+            Duration.ZERO,
+            settlement.isDecidedElsewhere())
+        : null;
+  }
+
+  private void start() {
+    call.phase = CallRecord.Phase.RUNNING;
+    call.wasAttempted = true;
+    run.save(call);
   }
 
   private void act(@Nullable Callable<Ending> tool, Listener listener) {
@@ -172,9 +200,7 @@ final class CallRun {
       end(Ending.of(Outcome.Kind.NOT_DONE, "cancelled", "it was cancelled before it started"));
       return;
     }
-    call.phase = CallRecord.Phase.RUNNING;
-    call.wasAttempted = true;
-    run.save(call);
+    start();
     if (tool == null) {
       end(recipients.deliver(requireNonNull(call.request), call.permit, false));
       return;
@@ -265,6 +291,13 @@ final class CallRun {
   private CallResult result(
       Ending ending, CallRequest request, boolean isRepeat, @Nullable Duration retryAfter) {
     return new CallResult(
-        call.id, ending, call.approval, request.key() != null, isRepeat, retryAfter, thrown);
+        call.id,
+        ending,
+        call.approval,
+        request.key() != null,
+        isRepeat,
+        retryAfter,
+        thrown,
+        call.isMoneyKept ? call.intent : 0);
   }
 }

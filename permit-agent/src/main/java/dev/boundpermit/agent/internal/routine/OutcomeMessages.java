@@ -16,8 +16,17 @@ public final class OutcomeMessages {
           call.isRepeat()
               ? "An earlier call carried this action out, and it was not run again" + why
               : "The action was carried out" + why;
-      case FAILED -> "The action failed, and may have had an effect before it did" + why;
-      case NOT_DONE -> "The action was not carried out" + why + " To try again, " + anew + '.';
+      case FAILED ->
+          ending.reason().equals(Ending.READ_FAILED)
+              ? "The read failed" + why + " To try again, " + anew + '.'
+              : "The action failed, and may have had an effect before it did" + why;
+      case NOT_DONE ->
+          "The action was not carried out"
+              + why
+              + " To try again, "
+              + anew
+              + '.'
+              + (call.keptIntent() == 0 ? "" : ' ' + moneyKept(call.keptIntent()));
       case UNKNOWN ->
           "It is not known whether the action was carried out"
               + why
@@ -27,11 +36,19 @@ public final class OutcomeMessages {
               + call.id()
               + '.';
       case DENIED ->
-          "The action was denied ("
-              + ending.reason()
-              + ")"
-              + why
-              + " Nothing was done. Do not try to get around the denial.";
+          call.isRepeat() && call.hasKey()
+              ? "An earlier call with this idempotency key was denied ("
+                  + ending.reason()
+                  + ")"
+                  + (ending.detail().isEmpty() ? "." : ". The cause at that time" + why)
+                  + " Nothing was done. The key keeps that answer, so if the cause has been put right since, "
+                  + anew
+                  + '.'
+              : "The action was denied ("
+                  + ending.reason()
+                  + ")"
+                  + why
+                  + " Nothing was done. Do not try to get around the denial.";
       case WAITING ->
           "The action is waiting for a person to grant approval "
               + call.approval()
@@ -41,12 +58,24 @@ public final class OutcomeMessages {
               + why
               + " Nothing has been done yet. Send exactly the same call again later to go on.";
       case RUNNING ->
-          "The same call is still running. Send exactly the same call again to get its outcome.";
+          "The same call is still running"
+              + why
+              + " Send exactly the same call again to get its outcome.";
       case UNAVAILABLE ->
-          "The call cannot go on now" + why + " Send exactly the same call again later.";
+          "The call cannot go on now"
+              + why
+              + (ending.reason().equals(Authorization.WRONG_KEY)
+                  ? " The agent's operator must correct that key. Until then, sending the call again does not help."
+                  : " Send exactly the same call again later.");
       case KEY_REUSED ->
           "The idempotency key was used for another action, so this call did nothing."
               + " Give each action a key of its own.";
     };
+  }
+
+  static String moneyKept(long intent) {
+    return "The decider still counts its cost as spent. It releases that only on the API's confirmation,"
+        + " if the policy lists the API's key under confirmed_by, or when an admin runs: permit decider release "
+        + intent;
   }
 }

@@ -12,6 +12,7 @@ import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.FetchUrls;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.jws.CompactJws;
+import dev.boundpermit.core.internal.jws.ConfirmationFormat;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.SigningException;
@@ -41,6 +42,8 @@ import org.jspecify.annotations.Nullable;
 public final class Recipients {
   /** The reason for doubt after a success with no valid confirmation. Something may have acted. */
   static final String UNCONFIRMED = "unconfirmed";
+
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
   /** A close is quick, and a requester may be waiting for it. */
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
@@ -135,6 +138,12 @@ public final class Recipients {
     Response response = delivery.response().orElse(null);
     Confirmation confirmation = delivery.confirmation().orElse(null);
     String detail = delivery.detail();
+    if (confirmation == null
+        && response != null
+        && response.headers().containsKey(ConfirmationFormat.FIELD)) {
+      detail += "; check the agent's copy of the API's public key (--recipient-key)";
+      LOG.log(System.Logger.Level.WARNING, detail);
+    }
     if (delivery.outcome() == Delivery.Outcome.EFFECTED) {
       return done(requireNonNull(confirmation)).withResponse(response);
     } else if (delivery.outcome() == Delivery.Outcome.NOTHING_HAPPENED) {
@@ -158,11 +167,27 @@ public final class Recipients {
                   + ", and does not know itself")
           .confirmedBy(confirmation)
           .withResponse(response);
+    } else if (confirmation != null
+        && confirmation.reason().equals(Optional.of("idempotency-conflict"))) {
+      return Ending.of(
+          Outcome.Kind.UNKNOWN,
+          "unfinished",
+          "the API began the action and has not finished it; if its process stopped, its operator must"
+              + " find out what happened, and record that with permit store resolve");
     } else if (response != null && response.status() / 100 == 2) {
       return Ending.of(
           Outcome.Kind.UNKNOWN,
           UNCONFIRMED,
           "the API answered " + response.status() + ", and did not confirm it: " + detail);
+    } else if (response != null && response.status() / 100 == 3) {
+      return Ending.of(
+          Outcome.Kind.UNKNOWN,
+          "redirected",
+          "the API's address answered "
+              + response.status()
+              + ", a redirect to "
+              + quote(String.join(",", response.headers().getOrDefault("Location", List.of())))
+              + ", which a signed request cannot follow; give the agent the final address (--upstream)");
     }
     return Ending.of(Outcome.Kind.UNKNOWN, "no_answer", "the API did not confirm it: " + detail);
   }

@@ -58,7 +58,7 @@ public final class Routine {
       } catch (FormatException e) {
         Ending invalid =
             Ending.of(Outcome.Kind.DENIED, "invalid", "it cannot be recorded: " + e.getMessage());
-        return deliver(listener, new CallResult("", invalid, 0, false, false, null, null));
+        return deliver(listener, new CallResult("", invalid, 0, false, false, null));
       }
       if (claim instanceof Claim.Owned owned) {
         return callRun(run, owned).attend(request, tool, listener, forApproval);
@@ -67,8 +67,7 @@ public final class Routine {
       }
       Ending reused = Ending.of(Outcome.Kind.KEY_REUSED, "key_reused", "");
       return deliver(
-          listener,
-          new CallResult(((Claim.KeyReused) claim).id(), reused, 0, true, false, null, null));
+          listener, new CallResult(((Claim.KeyReused) claim).id(), reused, 0, true, false, null));
     }
   }
 
@@ -108,18 +107,12 @@ public final class Routine {
             : Ending.of(Outcome.Kind.RUNNING, "running", "");
     return call.endedAs(Outcome.Kind.UNKNOWN)
         ? new CallResult(
-            call.id,
-            requireNonNull(call.ending),
-            call.approval,
-            request.key() != null,
-            true,
-            null,
-            null)
+            call.id, requireNonNull(call.ending), call.approval, request.key() != null, true, null)
         : interim(call.id, state, call.approval, request);
   }
 
   private static CallResult interim(String id, Ending state, long approval, CallRequest request) {
-    return new CallResult(id, state, approval, request.key() != null, false, SOON, null);
+    return new CallResult(id, state, approval, request.key() != null, false, SOON);
   }
 
   private static CallResult deliver(Listener listener, CallResult result) {

@@ -36,6 +36,8 @@ final class Settlement {
   private final CallRecord call;
   private final RetryingDecider decider;
   private final Recipients recipients;
+  private boolean isOwnDecision;
+  private boolean isDecidedElsewhere;
 
   Settlement(CallRecord call, RetryingDecider decider, Recipients recipients) {
     this.call = call;
@@ -47,8 +49,19 @@ final class Settlement {
   static boolean needsClosing(CallRecord call) {
     return call.permit != null
         && call.request != null
+        && !(call.readOnly && call.endedAs(Outcome.Kind.FAILED))
         && (call.endedAs(Outcome.Kind.UNKNOWN)
             || requireNonNull(call.ending).confirmation() == null);
+  }
+
+  /** Tells whether the search for a lost decision has found one that was made for this record. */
+  boolean isOwnDecision() {
+    return isOwnDecision;
+  }
+
+  /** Tells whether it has found that the call's key belongs to a call in another journal. */
+  boolean isDecidedElsewhere() {
+    return isDecidedElsewhere;
   }
 
   /** Tells whether the request may have been sent, with a permit that is still alive. */
@@ -89,7 +102,11 @@ final class Settlement {
     try {
       DeciderAnswer answer =
           decider.connection().decide(call.question, call.requestId, call.approval);
-      if (answer.isWithheld() && call.question.thumbprint() != null) {
+      isOwnDecision = answer.request().equals(call.requestId);
+      isDecidedElsewhere = !isOwnDecision;
+      if (isDecidedElsewhere) {
+        return;
+      } else if (answer.isWithheld() && call.question.thumbprint() != null) {
         // Only closing the permit releases its money, and a report would end the chance to get it.
         return;
       } else if (answer.isProposed()) {
@@ -103,6 +120,7 @@ final class Settlement {
         }
       }
     } catch (DeciderFault fault) {
+      isDecidedElsewhere = fault.kind() == DeciderFault.Kind.CONFLICT;
       if (fault.kind() != DeciderFault.Kind.INVALID
           && fault.kind() != DeciderFault.Kind.NOT_FOUND) {
         return;
@@ -138,7 +156,8 @@ final class Settlement {
                 ? Ending.of(
                     Outcome.Kind.NOT_DONE,
                     "closed",
-                    "the API has confirmed that it did nothing, and that the permit is used up")
+                    "the API has confirmed that it did nothing, and that the permit is used up; before that, "
+                        + before.detail())
                 : before;
         call.end(notDone.confirmedBy(closing.confirmation().orElseThrow()));
       }
@@ -177,6 +196,9 @@ final class Settlement {
       call.end(
           Ending.of(
               Outcome.Kind.UNKNOWN, "used_elsewhere", "the API shows that the permit was used"));
+      if (call.readOnly) {
+        call.tasks.remove(CallRecord.Task.CLOSE_PERMIT);
+      }
     } else if (closing.outcome() == Closing.Outcome.UNKNOWN) {
       call.tasks.remove(CallRecord.Task.CLOSE_PERMIT);
     }
@@ -210,18 +232,32 @@ final class Settlement {
   }
 
   private void send(OutcomeReport report) throws DeciderFault, InterruptedException {
-    decider.call(
-        connection -> {
-          try {
-            connection.report(report);
-          } catch (DeciderFault fault) {
-            // The decider has a report already, perhaps this one, and takes no other.
-            if (fault.kind() != DeciderFault.Kind.NOT_FOUND) {
-              throw fault;
-            }
-          }
-          return true;
-        });
+    String answer =
+        decider.call(
+            connection -> {
+              try {
+                return connection.report(report);
+              } catch (DeciderFault fault) {
+                // The decider has a report already, perhaps this one, and takes no other.
+                if (fault.kind() != DeciderFault.Kind.NOT_FOUND) {
+                  throw fault;
+                }
+                return "";
+              }
+            });
+    call.isMoneyKept =
+        call.permit != null
+            && !call.readOnly
+            && (call.endedAs(Outcome.Kind.NOT_DONE) || call.endedAs(Outcome.Kind.DENIED))
+            && (report.confirmation() == null || answer.startsWith("the money stays spent"));
+    if (call.isMoneyKept) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "the call "
+              + call.id
+              + " was not carried out. "
+              + OutcomeMessages.moneyKept(call.intent));
+    }
   }
 
   private OutcomeReport reportOf(Ending ending) {

@@ -1,7 +1,6 @@
 package dev.boundpermit.agent.internal.routine;
 
 import dev.boundpermit.agent.Outcome;
-import dev.boundpermit.agent.internal.decider.HttpClients;
 import dev.boundpermit.agent.internal.journal.Ending;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.BoundedExchange;
@@ -39,11 +38,11 @@ final class UnpermittedRequest {
           ? Ending.of(
               Outcome.Kind.NOT_DONE,
               "unreachable",
-              "the API could not be reached: " + HttpClients.describe(e))
+              "the API could not be reached: " + BoundedExchange.describe(request, e))
           : Ending.of(
               Outcome.Kind.UNKNOWN,
               "no_answer",
-              "the API gave no answer: " + HttpClients.describe(e));
+              "the API gave no answer: " + BoundedExchange.describe(request, e));
     }
     if (wantsPermit(response)) {
       return Ending.of(

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * object that it spells. So each value must have the type and the choices that the tool's schema
  * gives it. Ranges and patterns are left to the policy.
  */
-final class ArgumentCheck {
+public final class ArgumentCheck {
   /** A schema may come from an MCP server, and its references may loop or multiply. */
   private static final int MOST_STEPS = 1_000_000;
 
@@ -33,15 +34,33 @@ final class ArgumentCheck {
   private final Map<String, @Nullable Object> root;
   private int steps;
 
-  private ArgumentCheck(Map<String, @Nullable Object> root) {
+  /** Whether the arguments go to a server, which checks them against the schema itself. */
+  private final boolean isForServer;
+
+  private ArgumentCheck(Map<String, @Nullable Object> root, boolean isForServer) {
     this.root = root;
+    this.isForServer = isForServer;
+  }
+
+  /**
+   * Says how the arguments certainly break the schema, in a type, a choice or a name. A name that
+   * the schema does not mention passes unless the schema forbids it.
+   */
+  public static Optional<String> breach(
+      Map<String, @Nullable Object> arguments, Map<String, @Nullable Object> schema) {
+    try {
+      return Optional.ofNullable(
+          new ArgumentCheck(schema, true).fault(arguments, schema, "", true, 0));
+    } catch (FormatException tooInvolved) {
+      return Optional.empty();
+    }
   }
 
   /** Throws a {@link FormatException} that names the value and the cause. */
   static void require(
       Map<String, @Nullable Object> arguments, Map<String, @Nullable Object> schema) {
     requireDoubles(arguments);
-    String fault = new ArgumentCheck(schema).fault(arguments, schema, "", true, 0);
+    String fault = new ArgumentCheck(schema, false).fault(arguments, schema, "", true, 0);
     if (fault != null) {
       throw new FormatException(fault);
     }
@@ -128,8 +147,14 @@ final class ArgumentCheck {
       boolean isClosed =
           isWhole
               && !named.isEmpty()
-              && (others == null || others.equals(false))
+              && (others == null ? !isForServer : others.equals(false))
               && MORE_NAMES.stream().noneMatch(schema::containsKey);
+      for (Object name : isForServer ? list(schema, "required") : List.of()) {
+        if (!members.containsKey(name)
+            && !(named.get(name) instanceof Map<?, ?> own && own.containsKey("default"))) {
+          return Text.quote(at + '/' + name) + " is missing";
+        }
+      }
       for (Map.Entry<?, ?> member : members.entrySet()) {
         String inner = at + '/' + Text.shorten(String.valueOf(member.getKey()));
         if (isClosed && !named.containsKey(member.getKey())) {

@@ -2,13 +2,17 @@ package dev.boundpermit.core.internal.http;
 
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
+import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -40,6 +44,29 @@ public final class BoundedExchange {
     } finally {
       exchange.cancel(true);
     }
+  }
+
+  /** Names the server that gave no answer, and the cause. */
+  public static String describe(HttpRequest request, IOException failure) {
+    return request.uri().getScheme()
+        + "://"
+        + request.uri().getRawAuthority().replaceFirst(".*@", "")
+        + ": "
+        + describe(failure);
+  }
+
+  /** Returns the innermost message, since the JDK's client often has none of its own. */
+  public static String describe(Throwable failure) {
+    String text = failure.getClass().getSimpleName();
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof UnresolvedAddressException) {
+        return "its host name is unknown";
+      } else if (cause instanceof ConnectException && cause.getMessage() == null) {
+        return "the connection was refused";
+      }
+      text = Objects.requireNonNullElse(cause.getMessage(), text);
+    }
+    return Text.shorten(text);
   }
 
   private static void append(ByteArrayOutputStream body, byte[] bytes, int maxBytes) {

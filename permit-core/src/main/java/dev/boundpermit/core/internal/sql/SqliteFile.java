@@ -44,9 +44,11 @@ public final class SqliteFile {
   private final Connection connection;
   private final Sql sql;
   private final GroupCommit writes;
+  private final GroupCommit unsyncedWrites;
   private final @Nullable Object identity;
   private final ReentrantLock lock = new ReentrantLock(true);
   private @Nullable FileTime modified;
+  private boolean syncs = true;
 
   private SqliteFile(Path file, Duration timeout, Failure failure, Connection connection)
       throws IOException {
@@ -56,7 +58,8 @@ public final class SqliteFile {
     this.connection = connection;
     this.identity = attributesOf(file).fileKey();
     this.sql = Sql.keeping(connection);
-    this.writes = new GroupCommit(work -> locked(WRITE, work), timeout);
+    this.writes = new GroupCommit(work -> locked(WRITE, true, work), timeout);
+    this.unsyncedWrites = new GroupCommit(work -> locked(WRITE, false, work), timeout);
   }
 
   public static SqliteFile open(
@@ -93,7 +96,22 @@ public final class SqliteFile {
     }
   }
 
-  /** The same, but an interrupt during the wait withdraws work that has not started. */
+  /**
+   * Runs work atomically, and does not wait for the disk. A power cut can undo it, until a later
+   * {@link #transaction} that writes has returned.
+   */
+  public <T> T unsyncedTransaction(SqlOperation<T> work) {
+    try {
+      return unsyncedWrites.run(work);
+    } catch (SQLException e) {
+      throw named(file, e, failure);
+    }
+  }
+
+  /**
+   * Does what {@link #transaction} does, but an interrupt during the wait withdraws work that has
+   * not started.
+   */
   public <T> T transactionUnlessInterrupted(SqlOperation<T> work) {
     try {
       return writes.runUnlessInterrupted(work);
@@ -105,7 +123,7 @@ public final class SqliteFile {
   /** Runs work that only reads. It neither waits for another process's writes nor holds them up. */
   public <T> T read(SqlOperation<T> work) {
     try {
-      return locked("BEGIN DEFERRED", work);
+      return locked("BEGIN DEFERRED", true, work);
     } catch (SQLException e) {
       throw named(file, e, failure);
     }
@@ -146,7 +164,7 @@ public final class SqliteFile {
   }
 
   @CanIgnoreReturnValue
-  private <T> T locked(String begin, SqlOperation<T> work) throws SQLException {
+  private <T> T locked(String begin, boolean mustSync, SqlOperation<T> work) throws SQLException {
     // A thread that is being stopped must still be able to store what it did.
     boolean interrupted = Thread.interrupted();
     try {
@@ -154,6 +172,10 @@ public final class SqliteFile {
         throw new SQLException("other threads kept it busy for " + timeout.toMillis() + " ms");
       }
       try {
+        if (syncs != mustSync && !connection.isClosed()) {
+          execute("PRAGMA synchronous = " + (mustSync ? "FULL" : "NORMAL"));
+          syncs = mustSync;
+        }
         return commit(begin, work);
       } finally {
         lock.unlock();

@@ -82,6 +82,9 @@ public final class DecideOperation {
     }
     RequestTable requests = new RequestTable(transaction);
     Optional<RequestTable.KnownRequest> known = requests.find(request.id().toString());
+    if (known.isEmpty() && request.hasKeyedId()) {
+      known = new KeyedRequests(transaction).repeatedBy(request, caller.name());
+    }
     if (known.isPresent()) {
       return new RepeatedRequests(transaction, minter.issuer())
           .answer(request, fingerprint, known.get());

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param approval the id of the approval that the request brings, or 0
  * @param toolDigest the digest of the definition of the tool that is to be called
  * @param undoOf the id of the action that this one undoes, or 0
+ * @param hasKeyedId whether the start of the id stands for an idempotency key; it is not recorded
  */
 public record RequestedAction(
     String type,
@@ -30,7 +31,8 @@ public record RequestedAction(
     @Nullable String presenterId,
     @Nullable String thumbprint,
     @Nullable String toolDigest,
-    long undoOf) {
+    long undoOf,
+    boolean hasKeyedId) {
   /** Returns the request that a decision's row records, with its original id. */
   public static RequestedAction recorded(LedgerRow row) {
     return of(row, UUID.fromString(row.requestId()), 0);
@@ -54,7 +56,8 @@ public record RequestedAction(
         row.optional("presenter_id").orElse(null),
         row.optional("presenter_key_thumbprint").orElse(null),
         row.optional("tool_digest").orElse(null),
-        row.number("undo_of"));
+        row.number("undo_of"),
+        false);
   }
 
   /**

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 
 /** The table of every request id that was decided. It is how a retry is recognized. */
 public record RequestTable(DeciderTransaction transaction) {
@@ -25,6 +26,18 @@ public record RequestTable(DeciderTransaction transaction) {
 
   public Optional<KnownRequest> find(String id) throws SQLException {
     return transaction.sql().first(SELECT + "= ?", RequestTable::read, id);
+  }
+
+  /** Returns the latest requests whose ids differ from this one only in the last group. */
+  public List<KnownRequest> withSameStart(UUID id, int most) throws SQLException {
+    String start = id.toString().substring(0, id.toString().lastIndexOf('-') + 1);
+    return transaction
+        .sql()
+        .list(
+            SELECT + "BETWEEN ? AND ? ORDER BY seq DESC LIMIT " + most,
+            RequestTable::read,
+            start + "0".repeat(12),
+            start + "f".repeat(12));
   }
 
   /** Returns those of the ids that were seen. */
