@@ -24,8 +24,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -71,6 +73,32 @@ class DeciderOnPostgresTest {
       decider.setKillSwitch(true, "ada");
       assertThat(decider.killSwitch()).isTrue();
       assertThat(verifier.verify(decider.ledger()).fault()).isEmpty();
+    }
+  }
+
+  @Test
+  void requestsThatRaceUnderOneKeyOnTwoNodesGetOneDecision() {
+    PolicySet policies =
+        PolicySet.parse(
+            "policies: [{action_type: pay, tier: 1, dry_run: false, no_undo: it is sent}]");
+    try (Decider one = node(NOON).policies(policies).postgres(source);
+        Decider two = node(NOON).postgres(source)) {
+      List<CompletableFuture<Decision>> racing = new ArrayList<>();
+      for (int i = 0; i < 16; i++) {
+        UUID id = UUID.fromString("abcdef01-2345-3789-8abc-%d%011x".formatted(i % 8, i));
+        ActionRequest request = ActionRequest.builder("pay").id(id).keyedId(true).build();
+        Decider node = i % 2 == 0 ? one : two;
+        racing.add(
+            CompletableFuture.supplyAsync(
+                () -> node.decide(AGENT, request), work -> new Thread(work).start()));
+      }
+
+      List<Decision> decisions = racing.stream().map(CompletableFuture::join).toList();
+      assertThat(decisions).filteredOn(it -> it.kind() == Decision.Kind.PERMITTED).hasSize(1);
+      assertThat(decisions)
+          .extracting(Decision::requestId)
+          .containsOnly(decisions.get(0).requestId());
+      assertThat(verifier.verify(one.ledger()).fault()).isEmpty();
     }
   }
 

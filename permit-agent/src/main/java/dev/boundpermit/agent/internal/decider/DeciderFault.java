@@ -20,7 +20,7 @@ public final class DeciderFault extends Exception {
     CONFLICT,
     /** The same call will never be accepted. */
     INVALID,
-    /** The decider does not know the bearer key. */
+    /** The decider does not know the bearer key, or it is not an agent's. */
     WRONG_KEY,
     /** The caller is not let in, or the decider decides nothing at present. */
     REFUSED

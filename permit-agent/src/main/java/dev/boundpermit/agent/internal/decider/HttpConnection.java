@@ -163,7 +163,7 @@ public final class HttpConnection implements DeciderConnection {
           // A load balancer with no node behind it answers 404 too, and must not end a report.
           case 404, 405 ->
               detail(response).isEmpty() ? DeciderFault.Kind.REFUSED : DeciderFault.Kind.NOT_FOUND;
-          case 401 -> DeciderFault.Kind.WRONG_KEY;
+          case 401, 403 -> DeciderFault.Kind.WRONG_KEY;
           case 409 -> DeciderFault.Kind.CONFLICT;
           case 408, 429 -> DeciderFault.Kind.RATE_LIMITED;
           default -> status >= 500 ? DeciderFault.Kind.LOST : DeciderFault.Kind.REFUSED;
@@ -171,7 +171,9 @@ public final class HttpConnection implements DeciderConnection {
     String seconds = String.join(",", response.headers().getOrDefault("Retry-After", List.of()));
     return new DeciderFault(
         kind,
-        (status == 401 ? "the agent's bearer key (PERMIT_DECIDE_KEY) was not accepted: " : "")
+        (kind == DeciderFault.Kind.WRONG_KEY
+                ? "the agent's bearer key (PERMIT_DECIDE_KEY) was not accepted: "
+                : "")
             + "the decider at "
             + base
             + " answered "
