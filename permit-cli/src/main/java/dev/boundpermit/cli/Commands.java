@@ -78,6 +78,7 @@ final class Commands {
     all.put(
         "decision-ref",
         () -> group("Checks references to decisions.", new DecisionRefCommand(terminal)));
+    all.put("studio", () -> new StudioCommand(terminal));
     all.put("decider", () -> decider(terminal));
     all.put(
         "conformance",

@@ -5,6 +5,7 @@ import dev.boundpermit.core.internal.text.DatabaseUrls;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Decider;
 import java.nio.file.Path;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -31,13 +32,23 @@ final class DeciderDatabase {
   }
 
   <T> T with(Decider.Builder settings, Use<T> use) throws Exception {
+    return open(settings, (decider, file) -> use.of(decider), (decider, pool) -> use.of(decider));
+  }
+
+  /** A use that also needs the place in which the decider is kept. */
+  interface UseIn<P, T> {
+    T of(Decider decider, P place) throws Exception;
+  }
+
+  <T> T open(Decider.Builder settings, UseIn<Path, T> inSqlite, UseIn<DataSource, T> inPostgres)
+      throws Exception {
     String place = given == null ? System.getenv().getOrDefault("PERMIT_DB", "") : given;
     if (!isGiven()) {
       throw new FormatException("--db is missing; it takes " + KINDS);
     } else if (DatabaseUrls.isPostgres(place)) {
       try (HikariDataSource pool = ConnectionPools.postgres("--db", place);
           Decider decider = settings.postgres(pool)) {
-        return use.of(decider);
+        return inPostgres.of(decider, pool);
       }
     }
     String file = DatabaseUrls.sqliteFile(place).map(Path::toString).orElse(place);
@@ -47,7 +58,7 @@ final class DeciderDatabase {
       throw new FormatException("--db takes " + KINDS);
     }
     try (Decider decider = settings.sqlite(Path.of(file))) {
-      return use.of(decider);
+      return inSqlite.of(decider, Path.of(file));
     }
   }
 

@@ -1,28 +1,53 @@
 package dev.boundpermit.cli;
 
-import java.io.IOException;
+import dev.boundpermit.core.internal.text.FormatException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "demo",
     description =
         "Runs a whole payment on loopback: a policy, permits, a payments API and both logs.")
 final class DemoCommand extends Subcommand {
+  @Option(
+      names = "--studio",
+      description =
+          "Serve the Studio of a made-up company instead, with agents at work and a month of history.")
+  private boolean studio;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "The Studio's port. Default: any that is free.")
+  private @Nullable Integer port;
+
   DemoCommand(Terminal terminal) {
     super(terminal);
   }
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() throws Exception {
+    if (port != null && (!studio || port < 0 || port > 65535)) {
+      throw new FormatException("--port is from 0 to 65535, and only for --studio");
+    }
     Path folder = Files.createTempDirectory("permit-demo");
-    DemoScenario scenario = new DemoScenario(folder);
-    try (DemoApi api = scenario.api()) {
-      return report(api.url(), scenario.run(api));
+    CountDownLatch ended = new CountDownLatch(1);
+    try {
+      if (studio) {
+        new StudioDemo(this, port == null ? 0 : port).run(folder, ended);
+        return Exit.OK;
+      }
+      DemoScenario scenario = new DemoScenario(folder);
+      try (DemoApi api = scenario.api()) {
+        return report(api.url(), scenario.run(api));
+      }
     } finally {
       try (Stream<Path> files = Files.list(folder)) {
         for (Path file : files.toList()) {
@@ -30,6 +55,7 @@ final class DemoCommand extends Subcommand {
         }
       }
       Files.delete(folder);
+      ended.countDown();
     }
   }
 

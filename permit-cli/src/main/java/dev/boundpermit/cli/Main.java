@@ -9,6 +9,7 @@ import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.issuer.StatusRegistryException;
+import dev.boundpermit.server.studio.store.StoreException;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -126,6 +127,7 @@ public final class Main {
         || e instanceof IOException
         || e instanceof UncheckedIOException
         || e instanceof AgentException
+        || e instanceof StoreException
         || e instanceof StatusRegistryException) {
       terminal.warn(Objects.toString(e.getMessage(), e.toString()));
     } else {

@@ -53,6 +53,13 @@ public final class Approvals {
         .toList();
   }
 
+  /** Returns how many approvals are pending, but counts no further than {@code most}. */
+  public int countPending(int most) {
+    return store
+        .read(transaction -> new ProposalTable(transaction).pending(0, Long.MAX_VALUE, most))
+        .size();
+  }
+
   /** Returns any approval, in whatever state, for an approver to read. */
   public Approval get(long id) {
     return new Approval(store.read(transaction -> reader(transaction).get(id)));

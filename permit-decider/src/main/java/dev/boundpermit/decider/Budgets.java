@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.boundpermit.core.internal.json.Fields;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.internal.engine.BudgetReader;
+import dev.boundpermit.decider.internal.engine.BudgetState;
 import dev.boundpermit.decider.internal.store.DeciderStore;
+import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Shows how much of each cap and limit is used. A budget for one caller or one value is listed
@@ -21,6 +24,23 @@ public final class Budgets {
    * @param next what to pass to get the next page, if there is one
    */
   public record Page(List<Budget> budgets, Optional<String> next) {}
+
+  /**
+   * A budget, and a part of it.
+   *
+   * @param amount in the budget's dimension
+   */
+  public record Share(Budget budget, BigDecimal amount) {}
+
+  /**
+   * Up to 100 budgets, each with the part of its money that is held for actions which wait for
+   * their report. Only the latest 2,000 such actions count.
+   *
+   * @param next what to pass to get the next page, if there is one
+   */
+  public record HeldPage(List<Share> held, Optional<String> next) {}
+
+  private static final int SHORT_PAGE = 100;
 
   private final DeciderStore store;
 
@@ -36,7 +56,11 @@ public final class Budgets {
   /** Returns a later page, given the {@link Page#next} of the page before. */
   public Page all(String next) {
     String after = counter(next);
-    return page(store.read(transaction -> new BudgetReader(transaction).after(after, null)));
+    return page(
+        store.read(
+            transaction ->
+                new BudgetReader(transaction)
+                    .after(after, null, limit -> true, BudgetReader.MOST_IN_A_PAGE)));
   }
 
   /** Returns the first page of a caller's own budgets, which are those of the limits per caller. */
@@ -51,7 +75,46 @@ public final class Budgets {
         store.read(
             transaction ->
                 new BudgetReader(transaction)
-                    .after(after, caller.identity.current(transaction).name())));
+                    .after(
+                        after,
+                        caller.identity.current(transaction).name(),
+                        limit -> true,
+                        BudgetReader.MOST_IN_A_PAGE)));
+  }
+
+  /**
+   * Returns a page of budgets with what is held of each.
+   *
+   * @param byValue whether to include the limits that count by a parameter's value, of which there
+   *     may be very many
+   * @param next empty for the first page
+   */
+  public HeldPage withHeld(boolean byValue, String next) {
+    String after = counter(next);
+    return store.read(
+        transaction -> {
+          BudgetReader reader = new BudgetReader(transaction);
+          BudgetReader.Page page =
+              reader.after(after, null, limit -> byValue || limit.per().isEmpty(), SHORT_PAGE);
+          Function<BudgetState, BigDecimal> held = reader.held();
+          return new HeldPage(
+              page.budgets().stream().map(budget -> share(budget, held.apply(budget))).toList(),
+              page(page).next());
+        });
+  }
+
+  /** Returns how much of each budget a proposal's action would take, if it were permitted now. */
+  public List<Share> takenBy(Approval proposal) {
+    return store
+        .read(transaction -> new BudgetReader(transaction).takenBy(transaction.row(proposal.id())))
+        .entrySet()
+        .stream()
+        .map(taken -> share(taken.getKey(), taken.getValue()))
+        .toList();
+  }
+
+  private static Share share(BudgetState budget, BigDecimal amount) {
+    return new Share(new Budget(new Fields(budget.json())), amount);
   }
 
   private static String counter(String next) {

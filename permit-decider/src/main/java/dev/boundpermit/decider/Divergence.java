@@ -29,6 +29,11 @@ public final class Divergence {
     return new ActionRequest(RequestedAction.recorded(row));
   }
 
+  /** Returns the name of the caller who asked. */
+  public String caller() {
+    return row.caller();
+  }
+
   /** Returns when it was decided. */
   public Instant at() {
     return row.createdAt();

@@ -10,10 +10,15 @@ import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.RowFilter;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.LedgerPage;
 import dev.boundpermit.decider.internal.store.LedgerReader;
 import dev.boundpermit.decider.internal.store.SelectedRows;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.StreamSupport;
 
 /**
@@ -66,6 +71,45 @@ public final class Ledger {
   public long exportCsv(Path file, LedgerSelection selection) throws IOException {
     return LedgerExport.write(
         CsvRows.HEADER, new SelectedRows(store, selection.filter).csvLines(), file);
+  }
+
+  /** Returns how many rows there are. */
+  public long size() {
+    return store.read(DeciderTransaction::head).count();
+  }
+
+  /** Returns one row. */
+  public Optional<LedgerEntry> entry(long id) {
+    return store.read(
+        transaction -> {
+          LedgerRow row = transaction.find(id).orElse(null);
+          return row == null ? Optional.empty() : Optional.of(new LedgerEntry(transaction, row));
+        });
+  }
+
+  /**
+   * Returns the next few rows after a row, or from the start after 0. It is empty only at the end.
+   * To follow the ledger, also check that the row which you read last still has its hash, since a
+   * database that is restored loses rows.
+   */
+  public List<LedgerEntry> entriesAfter(long id) {
+    List<LedgerRow> rows =
+        store
+            .read(
+                transaction ->
+                    LedgerPage.after(transaction, id, EnumSet.allOf(LedgerRow.Kind.class)))
+            .map(LedgerPage::rows)
+            .orElse(List.of());
+    // The rows are parsed here, so that the database is not held for that.
+    rows.forEach(LedgerRow::fields);
+    return store.read(
+        transaction -> {
+          List<LedgerEntry> entries = new ArrayList<>();
+          for (LedgerRow row : rows) {
+            entries.add(new LedgerEntry(transaction, row));
+          }
+          return entries;
+        });
   }
 
   /**

@@ -4,6 +4,7 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.decider.internal.policy.PolicyChanges;
 import dev.boundpermit.decider.internal.policy.PolicyReader;
+import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -54,6 +55,24 @@ public final class PolicySet {
    */
   public String snapshot() {
     return rules.snapshot();
+  }
+
+  /** Returns the action types that have a policy, sorted. */
+  public List<String> actionTypes() {
+    return rules.all().stream().map(Rule::type).toList();
+  }
+
+  /**
+   * Says in plain sentences what the policy of an action type demands, with its effects. It is
+   * empty if there is no such policy. The wording may change.
+   */
+  public List<String> inWords(String actionType) {
+    return List.copyOf(rules.inWords(actionType));
+  }
+
+  /** Tells whether two admins must ask for a ratification while these policies are in force. */
+  public boolean needsSecondAdmin() {
+    return rules.needsSecondAdmin();
   }
 
   /** Says in plain sentences how this differs from an earlier version. The wording may change. */

@@ -12,6 +12,7 @@ import dev.boundpermit.decider.internal.ledger.PrincipalSettings;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
@@ -112,6 +113,14 @@ public final class Principal {
    */
   public Caller caller() {
     return new Caller(CallerIdentity.of(data, credential));
+  }
+
+  /**
+   * Returns a text by which {@link Principals#resume} finds it again, as for a session. It is no
+   * secret and proves nothing, so keep it where nobody can change it.
+   */
+  public String reference() {
+    return name() + ' ' + credential.added() + ' ' + Objects.toString(credential.keyHash(), "");
   }
 
   /** Returns it as an approver or an admin. Each call checks it again, as for {@link #caller}. */

@@ -1,11 +1,14 @@
 package dev.boundpermit.decider;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.internal.engine.ArgumentChecks;
 import dev.boundpermit.decider.internal.engine.BearerKey;
 import dev.boundpermit.decider.internal.engine.PrincipalOperation;
 import dev.boundpermit.decider.internal.engine.PrincipalShortfalls;
+import dev.boundpermit.decider.internal.ledger.Credential;
 import dev.boundpermit.decider.internal.ledger.PrincipalRecord;
 import dev.boundpermit.decider.internal.policy.PrincipalNames;
 import dev.boundpermit.decider.internal.store.AccessCheck;
@@ -16,8 +19,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +65,19 @@ public final class Principals {
   /** Replaces a principal's role, groups and presenter's keys. Its bearer keys keep working. */
   public void change(String name, Principal.Settings settings, Actor by) {
     change(checkedName(name), by, operation -> operation.change(settings.data));
+  }
+
+  /**
+   * Replaces only the groups of a principal that you have read, so that a role which has changed
+   * since then is not put back.
+   *
+   * @throws DeciderException if it has been removed since
+   */
+  public void changeGroups(Principal principal, Collection<String> groups, Actor by) {
+    SortedSet<String> checked =
+        Principal.Settings.of(principal.role()).inGroups(groups).data.groups();
+    Credential read = requireNonNull(principal.actor().identity.credential());
+    change(principal.name(), by, operation -> operation.changeGroups(read, checked));
   }
 
   /**
@@ -124,6 +142,26 @@ public final class Principals {
           return principal == null
               ? Optional.empty()
               : Optional.of(read(transaction, principal, null));
+        });
+  }
+
+  /**
+   * Returns the principal that a {@linkplain Principal#reference reference} is to. It is empty once
+   * that principal has been removed, even if its name was added again, or once the key by which it
+   * was found has stopped working.
+   */
+  public Optional<Principal> resume(String reference) {
+    String[] parts = reference.split(" ", -1);
+    return store.read(
+        transaction -> {
+          PrincipalRecord principal = transaction.principals().find(parts[0]).orElse(null);
+          return parts.length == 3
+                  && principal != null
+                  && parts[1].equals(Long.toString(principal.added()))
+                  && (parts[2].isEmpty()
+                      || new AccessCheck(transaction).hasKey(principal, parts[2]))
+              ? Optional.of(read(transaction, principal, parts[2].isEmpty() ? null : parts[2]))
+              : Optional.empty();
         });
   }
 

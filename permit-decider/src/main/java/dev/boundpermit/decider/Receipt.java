@@ -56,6 +56,11 @@ public final class Receipt {
     }
   }
 
+  /** Returns the number of its row in the ledger. */
+  public long id() {
+    return row.seq();
+  }
+
   /** Returns the version that came into force. */
   public String version() {
     return row.string("policy_version");

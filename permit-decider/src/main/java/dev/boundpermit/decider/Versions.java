@@ -4,13 +4,17 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.decider.internal.engine.Rehearsal;
+import dev.boundpermit.decider.internal.engine.Trial;
+import dev.boundpermit.decider.internal.ledger.CallerText;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.LedgerReader;
 import dev.boundpermit.decider.internal.store.PolicyVersionTable;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * Reads the current and earlier versions of the policies, tries out new ones, and ratifies them. To
@@ -60,11 +64,49 @@ public final class Versions {
   @CanIgnoreReturnValue
   public long rehearse(
       PolicySet draft, Consumer<Divergence> otherwise, Consumer<Decision> notReplayed) {
+    return rehearse(draft, otherwise, notReplayed, row -> {});
+  }
+
+  /**
+   * Rehearses as {@link #rehearse(PolicySet, Consumer, Consumer)} does, and passes the number of
+   * each row that it reaches to {@code progress}. To stop it, throw from there.
+   */
+  @CanIgnoreReturnValue
+  public long rehearse(
+      PolicySet draft,
+      Consumer<Divergence> otherwise,
+      Consumer<Decision> notReplayed,
+      LongConsumer progress) {
     return new Rehearsal(
             draft.rules,
             (row, would) -> otherwise.accept(new Divergence(row, would)),
             answer -> notReplayed.accept(new Decision(answer)))
-        .run(new LedgerReader(store));
+        .run(new LedgerReader(store), progress);
+  }
+
+  /**
+   * Shows how other policies would decide a request now, with what is spent today. It takes for
+   * granted that the request would name the right recipient, key and tool, and it changes nothing.
+   */
+  public Explanation tryOut(PolicySet draft, Caller caller, ActionRequest request) {
+    return new Explanation(
+        store.read(
+            transaction ->
+                new Trial(transaction, draft.rules).ofNew(caller.identity.name(), request.data)));
+  }
+
+  /**
+   * Shows how some policies decide a past request in its own circumstances. A budget that the
+   * decision did not record counts as unused, whereas a rehearsal counts them all. It is empty for
+   * a request of which only the start was kept.
+   */
+  public Optional<Explanation> replay(PastDecision decision, PolicySet policies) {
+    return CallerText.canReplay(decision.row)
+        ? Optional.of(
+            new Explanation(
+                store.read(
+                    transaction -> new Trial(transaction, policies.rules).ofPast(decision.row))))
+        : Optional.empty();
   }
 
   /**

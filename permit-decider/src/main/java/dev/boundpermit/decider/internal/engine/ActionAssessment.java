@@ -6,17 +6,20 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import dev.boundpermit.decider.internal.policy.ApprovalRule;
 import dev.boundpermit.decider.internal.policy.Cap;
+import dev.boundpermit.decider.internal.policy.Ceiling;
 import dev.boundpermit.decider.internal.policy.Effect;
 import dev.boundpermit.decider.internal.policy.Limit;
 import dev.boundpermit.decider.internal.policy.Money;
 import dev.boundpermit.decider.internal.policy.ParamEffect;
 import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The part of a decision that depends only on the rules and the request. Matching patterns takes
@@ -87,6 +90,33 @@ public record ActionAssessment(
     return opaque
         ? Rule.CONFIRM
         : rules.declared(effects).stream().mapToInt(Effect::minTier).max().orElse(Rule.OBSERVE);
+  }
+
+  /** Returns the ceiling of each cap and limit that this action can be counted against. */
+  List<Ceiling> ceilings(String caller) {
+    if (rule.isEmpty() || outOfBounds.isPresent()) {
+      return List.of();
+    }
+    Optional<String> currency = cost.map(Money::currency);
+    return Stream.concat(
+            caps().stream()
+                .filter(cap -> !cap.isMoney() || currency.equals(Optional.of(Money.EURO)))
+                .map(Ceiling::of),
+            limits.stream()
+                .flatMap(
+                    limit ->
+                        (limit.isMoney() ? currency : Optional.of(Limit.CALLS))
+                                .flatMap(
+                                    in ->
+                                        Ceiling.of(
+                                            limit, limit.values(caller, request.params()), in))
+                                .stream()))
+        .toList();
+  }
+
+  /** Returns how much of a ceiling this action takes. */
+  BigDecimal takes(Ceiling ceiling) {
+    return ceiling.isMoney() ? cost.orElseThrow().amount() : BigDecimal.ONE;
   }
 
   /** Returns the policy's own caps, and then each effect's. */

@@ -1,5 +1,8 @@
 package dev.boundpermit.decider.internal.engine;
 
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import dev.boundpermit.decider.internal.ledger.ReservedAmount;
 import dev.boundpermit.decider.internal.ledger.RollingCounter;
 import dev.boundpermit.decider.internal.policy.Ceiling;
 import dev.boundpermit.decider.internal.policy.Limit;
@@ -7,16 +10,21 @@ import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.internal.policy.Window;
 import dev.boundpermit.decider.internal.store.CounterTable;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.IntentTable;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * counters' names.
  */
 public record BudgetReader(DeciderTransaction transaction) {
-  private static final int MOST_IN_A_PAGE = 1000;
+  public static final int MOST_IN_A_PAGE = 1000;
+  private static final int MOST_INTENTS_READ = 2000;
 
   /**
    * One page.
@@ -39,8 +48,10 @@ public record BudgetReader(DeciderTransaction transaction) {
    * caller}, are listed only while something counts against them.
    *
    * @param caller null for all budgets, or else the caller whose own are wanted
+   * @param wanted says which limits are listed
    */
-  public Page after(String after, @Nullable String caller) throws SQLException {
+  public Page after(String after, @Nullable String caller, Predicate<Limit> wanted, int most)
+      throws SQLException {
     Rules rules = transaction.rules();
     CounterTable counters = new CounterTable(transaction);
     NavigableMap<String, @Nullable Ceiling> ceilings = new TreeMap<>();
@@ -51,7 +62,9 @@ public record BudgetReader(DeciderTransaction transaction) {
     }
     List<String> values = caller == null ? List.of() : List.of(caller);
     for (Limit limit : caller == null ? rules.limits() : limitsOf(caller)) {
-      if (limit.perNames().size() == values.size()) {
+      if (!wanted.test(limit)) {
+        continue;
+      } else if (limit.perNames().size() == values.size()) {
         for (String dimension : limit.most().keySet()) {
           Ceiling ceiling = Ceiling.of(limit, values, dimension).orElseThrow();
           ceilings.put(ceiling.counter(), ceiling);
@@ -60,23 +73,60 @@ public record BudgetReader(DeciderTransaction transaction) {
       } else {
         for (String name :
             counters.names(
-                Ceiling.prefix(limit, values), period(limit.window()), after, MOST_IN_A_PAGE + 1)) {
+                Ceiling.prefix(limit, values), period(limit.window()), after, most + 1)) {
           // A currency that the limit no longer lists still takes its place in the page.
           ceilings.put(name, Ceiling.ofCounter(limit, name).orElse(null));
         }
       }
     }
-    List<String> names =
-        ceilings.tailMap(after, false).keySet().stream().limit(MOST_IN_A_PAGE + 1).toList();
+    List<String> names = ceilings.tailMap(after, false).keySet().stream().limit(most + 1).toList();
     List<BudgetState> budgets = new ArrayList<>();
-    for (String name : names.subList(0, Math.min(names.size(), MOST_IN_A_PAGE))) {
+    for (String name : names.subList(0, Math.min(names.size(), most))) {
       Ceiling ceiling = ceilings.get(name);
       BudgetState budget = ceiling == null ? null : state(ceiling, counters);
       if (budget != null && (budget.consumed().signum() > 0 || evenIfUnused.contains(name))) {
         budgets.add(budget);
       }
     }
-    return new Page(budgets, names.size() > MOST_IN_A_PAGE ? names.get(MOST_IN_A_PAGE - 1) : null);
+    return new Page(budgets, names.size() > most ? names.get(most - 1) : null);
+  }
+
+  /** Returns each budget that a past request would count against now, and how much it takes. */
+  public Map<BudgetState, BigDecimal> takenBy(LedgerRow decision) throws SQLException {
+    ActionAssessment action =
+        ActionAssessment.of(transaction.rules(), RequestedAction.recorded(decision));
+    CounterTable counters = new CounterTable(transaction);
+    Map<BudgetState, BigDecimal> taken = new LinkedHashMap<>();
+    for (Ceiling ceiling : action.ceilings(decision.caller())) {
+      taken.put(state(ceiling, counters), action.takes(ceiling));
+    }
+    return taken;
+  }
+
+  /**
+   * Returns how much of each budget's money is reserved by the latest actions that wait for their
+   * report.
+   */
+  public Function<BudgetState, BigDecimal> held() throws SQLException {
+    Map<String, List<ReservedAmount>> byCounter =
+        new IntentTable(transaction)
+            .latestPending(MOST_INTENTS_READ).stream()
+                .flatMap(intent -> ReservedAmount.of(intent, "held").stream())
+                .filter(ReservedAmount::isMoney)
+                .collect(Collectors.groupingBy(ReservedAmount::name));
+    return budget ->
+        byCounter.getOrDefault(budget.ceiling().counter(), List.of()).stream()
+            .filter(amount -> countsNow(amount, budget.ceiling().window()))
+            .map(ReservedAmount::amount)
+            .reduce(BigDecimal.ZERO, BigDecimal::add)
+            .min(budget.consumed());
+  }
+
+  private boolean countsNow(ReservedAmount amount, Window window) {
+    ReservedAmount.Rolling rolling = amount.rolling();
+    return rolling == null
+        ? amount.period().equals(period(window))
+        : rolling.at().plus(rolling.span()).isAfter(transaction.now());
   }
 
   /** Returns the limits that count for each caller, under the policies that this one may use. */

@@ -5,6 +5,7 @@ import static dev.boundpermit.core.internal.text.Text.quote;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.decider.Role;
 import dev.boundpermit.decider.internal.ledger.ActorIdentity;
+import dev.boundpermit.decider.internal.ledger.Credential;
 import dev.boundpermit.decider.internal.ledger.EnumCodes;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.PrincipalDirectory;
@@ -23,6 +24,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /** Adds, changes or removes one principal, or rotates its key. */
@@ -57,6 +59,14 @@ public record PrincipalOperation(DeciderTransaction transaction, String name, Ac
         null,
         "give " + name + ' ' + settings.inWords());
     recount(before, settings.role());
+  }
+
+  public void changeGroups(Credential read, SortedSet<String> groups) throws SQLException {
+    PrincipalSettings now =
+        new AccessCheck(transaction).principal(name, read, Role.values()).settings();
+    if (!now.groups().equals(groups)) {
+      change(new PrincipalSettings(now.role(), groups, now.thumbprints()));
+    }
   }
 
   /** Adds a key. The others last for the overlap, unless they would expire sooner. */

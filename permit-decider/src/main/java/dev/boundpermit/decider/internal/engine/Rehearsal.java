@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * Decides the ledger's requests again under other rules, in memory. Grants and reports are taken as
@@ -64,12 +65,13 @@ public final class Rehearsal {
   }
 
   /** Returns how many decisions were replayed. */
-  public long run(LedgerReader pages) {
+  public long run(LedgerReader pages, LongConsumer progress) {
     pages
         .rows(LedgerRow.Kind.RESERVATION_RELEASED)
         .forEach(row -> toRelease.put(row.number("parent_id"), List.of()));
     try {
       for (LedgerRow row : pages.rows(null)) {
+        progress.accept(row.seq());
         follow(row);
       }
     } catch (SQLException e) {

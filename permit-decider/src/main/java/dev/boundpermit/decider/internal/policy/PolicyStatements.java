@@ -282,7 +282,10 @@ final class PolicyStatements {
 
   private static String key(VerificationKey key) {
     return "the key "
-        + key.keyId().map(id -> quoted(id) + ' ').orElse("")
+        + key.keyId()
+            .filter(id -> !id.equals(key.thumbprint()))
+            .map(id -> quoted(id) + ' ')
+            .orElse("")
         + "with the thumbprint "
         + key.thumbprint();
   }

@@ -49,6 +49,7 @@ public final class DeciderStore {
   private final Probe writable = new Probe("the database", PROBE_DEADLINE, this::probeWrite);
   private volatile boolean isUpgraded;
   private volatile Rules rules = Rules.NONE;
+  private volatile Rules earlierRules = Rules.NONE;
 
   private DeciderStore(
       DatabaseBackend database,
@@ -109,6 +110,16 @@ public final class DeciderStore {
     if (!known.version().equals(version)) {
       known = new PolicyVersionTable(transaction).load(version);
       rules = known;
+    }
+    return known;
+  }
+
+  /** Returns the rules of an earlier version. Rows are read in order, so one is cached. */
+  Rules earlier(DeciderTransaction transaction, String version) throws SQLException {
+    Rules known = earlierRules;
+    if (!known.version().equals(version)) {
+      known = new PolicyVersionTable(transaction).load(version);
+      earlierRules = known;
     }
     return known;
   }

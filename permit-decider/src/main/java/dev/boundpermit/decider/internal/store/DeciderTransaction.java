@@ -217,6 +217,14 @@ public final class DeciderTransaction {
     return version == null ? Rules.NONE : store.inForce(this, version);
   }
 
+  /** Returns the rules of any version that has decided something. */
+  public Rules rulesOf(String decidedUnder) throws SQLException {
+    if (decidedUnder.equals(Rules.NONE.version())) {
+      return Rules.NONE;
+    }
+    return decidedUnder.equals(version) ? rules() : store.earlier(this, decidedUnder);
+  }
+
   public ChainHead head() {
     return head;
   }

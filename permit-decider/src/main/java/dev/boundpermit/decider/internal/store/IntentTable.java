@@ -8,6 +8,7 @@ import dev.boundpermit.decider.internal.ledger.IntentRows;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.ReservedAmount;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * can be checked.
  */
 public record IntentTable(DeciderTransaction transaction) {
+  private static final int LARGEST_INTENT_READ = 32 * 1024;
 
   public void open(LedgerRow intent, @Nullable String permit) throws SQLException {
     transaction.change(
@@ -63,6 +65,28 @@ public record IntentTable(DeciderTransaction transaction) {
 
   public void confirmed(long seq) throws SQLException {
     transaction.change("DELETE FROM boundpermit_unconfirmed WHERE seq = ?", seq);
+  }
+
+  /**
+   * Returns the rows of the latest pending intents, as far as they are small enough to read at
+   * once.
+   */
+  public List<LedgerRow> latestPending(int most) throws SQLException {
+    return transaction
+        .sql()
+        .query(
+            "SELECT seq, line FROM boundpermit_ledger WHERE seq IN (SELECT seq FROM boundpermit_intent WHERE deadline > ? ORDER BY deadline DESC LIMIT ?) AND bytes < ? ORDER BY seq DESC",
+            rows -> {
+              List<LedgerRow> intents = new ArrayList<>();
+              for (long bytes = 0; bytes < LedgerRow.MAX_BYTES && rows.next(); ) {
+                intents.add(new LedgerRow(rows.getLong(1), rows.getString(2)));
+                bytes += intents.get(intents.size() - 1).line().length();
+              }
+              return intents;
+            },
+            transaction.latest().toEpochMilli(),
+            most,
+            LARGEST_INTENT_READ);
   }
 
   public long countPending() throws SQLException {

@@ -1,0 +1,245 @@
+package dev.boundpermit.server.studio.edit;
+
+import dev.boundpermit.core.internal.text.FormatException;
+import java.io.StringReader;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.nodes.CollectionNode;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+
+/**
+ * The text of a valid policy file. Each change replaces only the characters of one setting or one
+ * rule, and moves the comments inside a replaced setting to just before it. Immutable.
+ */
+public record PolicyText(String text) {
+  private static final String POLICIES = "policies";
+
+  /** Sets one setting of a rule, or takes it out if the value is null. */
+  PolicyText withSetting(String type, String setting, @Nullable Object value) {
+    return put(rule(rules(), type), setting, value);
+  }
+
+  /** Does the same for a setting of the top level. */
+  PolicyText withSetting(String setting, @Nullable Object value) {
+    return put(root(), setting, value);
+  }
+
+  PolicyText withRule(Map<String, Object> rule) {
+    SequenceNode rules = rules();
+    if (rules.getValue().isEmpty()) {
+      return put(root(), POLICIES, List.of(rule));
+    }
+    Node last = rules.getValue().get(rules.getValue().size() - 1);
+    if (isFlow(rules)) {
+      int end = end(withoutAliases(last));
+      return replaced(end, end, ", " + YamlOutput.inline(rule));
+    }
+    int at = hasAlias(last) ? beforeSpace(index(rules.getEndMark())) : endOfLine(end(last));
+    int column = rules.getStartMark().getColumn();
+    return replaced(
+        at, at, "\n\n" + " ".repeat(column) + "- " + indented(YamlOutput.block(rule), column + 2));
+  }
+
+  public PolicyText withoutRule(String type) {
+    SequenceNode rules = rules();
+    MappingNode rule = rule(rules, type);
+    int place = rules.getValue().indexOf(rule);
+    if (isFlow(rules)) {
+      return withoutFlowEntry(rules.getValue(), rules.getValue(), place);
+    }
+    int dash = text.lastIndexOf('-', index(rule.getStartMark()) - 1);
+    PolicyText without =
+        replaced(Math.max(0, text.lastIndexOf('\n', dash)), endOfLine(end(rule)), "");
+    if (rules.getValue().size() > 1) {
+      return without;
+    }
+    int colon = text.indexOf(':', end(member(root(), POLICIES).orElseThrow().getKeyNode())) + 1;
+    return without.replaced(colon, colon, " []");
+  }
+
+  private PolicyText put(MappingNode owner, String name, @Nullable Object value) {
+    List<NodeTuple> members = owner.getValue();
+    NodeTuple member = member(owner, name).orElse(null);
+    int column =
+        Objects.requireNonNullElse(member, members.get(0)).getKeyNode().getStartMark().getColumn();
+    String lineBreak = '\n' + " ".repeat(column);
+    String spelled = "";
+    if (value != null) {
+      spelled =
+          isFlow(owner)
+              ? name + ": " + YamlOutput.inline(value)
+              : indented(YamlOutput.block(Map.of(name, value)), column);
+    }
+    if (member == null) {
+      int end = end(withoutAliases(members.get(members.size() - 1).getValueNode()));
+      int at = isFlow(owner) ? end : endOfLine(end);
+      return value == null ? this : replaced(at, at, (isFlow(owner) ? ", " : lineBreak) + spelled);
+    } else if (value == null && isFlow(owner)) {
+      return withoutFlowEntry(
+          members.stream().map(NodeTuple::getKeyNode).toList(),
+          members.stream().map(NodeTuple::getValueNode).toList(),
+          members.indexOf(member));
+    }
+    int start = index(member.getKeyNode().getStartMark());
+    int end = end(withoutAliases(member.getValueNode()));
+    String kept = comments(start, end, lineBreak) + spelled;
+    int lineStart = text.lastIndexOf('\n', start);
+    boolean leavesEmptyLine =
+        kept.isEmpty()
+            && (text.substring(lineStart + 1, start) + text.substring(end, endOfLine(end)))
+                .isBlank();
+    return leavesEmptyLine
+        ? replaced(Math.max(0, lineStart), endOfLine(end), "")
+        : replaced(start, end, kept);
+  }
+
+  /** Takes an entry out of braces or brackets, with one of the commas beside it. */
+  private PolicyText withoutFlowEntry(List<Node> starts, List<Node> ends, int place) {
+    int start =
+        place > 0 ? end(withoutAliases(ends.get(place - 1))) : index(starts.get(0).getStartMark());
+    int end =
+        place == 0 && starts.size() > 1
+            ? index(withoutAliases(starts.get(1)).getStartMark())
+            : end(ends.get(place));
+    String comments =
+        comments(start, end, "\n" + " ".repeat(starts.get(0).getStartMark().getColumn()));
+    return replaced(start, end, comments.isEmpty() ? "" : ' ' + comments);
+  }
+
+  private String comments(int start, int end, String lineBreak) {
+    StringBuilder comments = new StringBuilder();
+    Deque<int[]> scalars = new ArrayDeque<>();
+    int first = text.codePointCount(0, start);
+    int last = text.codePointCount(0, end);
+    for (Event event : parser().parse(new StringReader(text))) {
+      if (event.is(Event.ID.Scalar)
+          && event.getEndMark().getIndex() > first
+          && event.getStartMark().getIndex() < last) {
+        scalars.add(new int[] {index(event.getStartMark()), index(event.getEndMark())});
+      }
+    }
+    // Between the scalars there is only punctuation, so a number sign there starts a comment.
+    for (int at = text.indexOf('#', start); at >= 0 && at < end; at = text.indexOf('#', at + 1)) {
+      int sign = at;
+      if (scalars.stream().noneMatch(scalar -> scalar[0] <= sign && sign < scalar[1])) {
+        at = endOfLine(sign);
+        comments.append(text, sign, at).append(lineBreak);
+      }
+    }
+    return comments.toString();
+  }
+
+  private static Yaml parser() {
+    LoaderOptions options = new LoaderOptions();
+    options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+    return new Yaml(new SafeConstructor(options));
+  }
+
+  private MappingNode root() {
+    return (MappingNode) parser().compose(new StringReader(text));
+  }
+
+  private SequenceNode rules() {
+    if (member(root(), POLICIES).map(NodeTuple::getValueNode).orElse(null)
+            instanceof SequenceNode rules
+        && rules.getAnchor() == null) {
+      return rules;
+    }
+    throw needsYaml();
+  }
+
+  private static MappingNode rule(SequenceNode rules, String type) {
+    for (Node entry : rules.getValue()) {
+      if (entry instanceof MappingNode rule
+          && member(rule, "action_type").map(NodeTuple::getValueNode).orElse(null)
+              instanceof ScalarNode name
+          && name.getValue().equals(type)) {
+        return withoutAliases(rule);
+      }
+    }
+    throw needsYaml();
+  }
+
+  private static Optional<NodeTuple> member(MappingNode owner, String name) {
+    return owner.getValue().stream()
+        .filter(
+            member -> member.getKeyNode() instanceof ScalarNode key && key.getValue().equals(name))
+        .findFirst();
+  }
+
+  /** An alias has the place of its anchor, and a change to either would change both. */
+  private static <T extends Node> T withoutAliases(T node) {
+    if (hasAlias(node)) {
+      throw needsYaml();
+    }
+    return node;
+  }
+
+  private static boolean hasAlias(Node node) {
+    return node.getAnchor() != null || children(node).stream().anyMatch(PolicyText::hasAlias);
+  }
+
+  private static FormatException needsYaml() {
+    return new FormatException(
+        "this part of the file uses YAML's anchors or merges, so change it in the editor");
+  }
+
+  private static List<Node> children(Node node) {
+    if (node instanceof MappingNode mapping) {
+      return mapping.getValue().stream()
+          .flatMap(member -> Stream.of(member.getKeyNode(), member.getValueNode()))
+          .toList();
+    }
+    return node instanceof SequenceNode sequence ? sequence.getValue() : List.of();
+  }
+
+  private static boolean isFlow(Node node) {
+    return node instanceof CollectionNode<?> collection
+        && collection.getFlowStyle() == DumperOptions.FlowStyle.FLOW;
+  }
+
+  /** The parser ends a block only where the next one starts, which is after that one's comments. */
+  private int end(Node node) {
+    List<Node> children = children(node);
+    return isFlow(node) || children.isEmpty()
+        ? beforeSpace(index(node.getEndMark()))
+        : end(children.get(children.size() - 1));
+  }
+
+  private int beforeSpace(int index) {
+    return text.substring(0, index).stripTrailing().length();
+  }
+
+  private int endOfLine(int index) {
+    int end = text.indexOf('\n', index);
+    return end < 0 ? text.length() : end;
+  }
+
+  private int index(Mark mark) {
+    return text.offsetByCodePoints(0, mark.getIndex());
+  }
+
+  private static String indented(String lines, int column) {
+    return lines.replace("\n", '\n' + " ".repeat(column));
+  }
+
+  private PolicyText replaced(int start, int end, String with) {
+    return new PolicyText(text.substring(0, start) + with + text.substring(end));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.boundpermit.server.studio.signin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.jws.Base64Url;
+import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.Principal;
+import dev.boundpermit.server.studio.store.StudioDatabase;
+import dev.boundpermit.server.studio.web.Route;
+import dev.boundpermit.server.studio.web.Session;
+import dev.boundpermit.server.studio.web.Site;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sessions, which outlast a restart. Each request finds its principal in the ledger again, so a
+ * removal, a new role or a replaced key holds at once.
+ */
+public final class Sessions {
+  private static final Duration LIFETIME = Duration.ofHours(12);
+  private static final String COOKIE = "session";
+  private static final int SECRET_BYTES = 32;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private record Stored(String principal, long expiresAt, String mac) {}
+
+  private final Decider decider;
+  private final StudioDatabase database;
+  private final Site site;
+  private final Clock clock;
+  private final SecretKeySpec secret;
+
+  /**
+   * @param key the key with which the Studio signs rows. The sessions' secret comes from it, so
+   *     that someone who can only write to the database cannot make up a session, and have rows
+   *     signed.
+   */
+  public Sessions(
+      Decider decider, StudioDatabase database, @Nullable Signer key, Site site, Clock clock) {
+    this.decider = decider;
+    this.database = database;
+    this.site = site;
+    this.clock = clock;
+    byte[] purpose =
+        ("boundpermit-studio-sessions/1 " + Digests.ofTuple(database.salt())).getBytes(UTF_8);
+    secret =
+        new SecretKeySpec(Digests.sha256(key == null ? purpose : key.sign(purpose)), "HmacSHA256");
+  }
+
+  static String randomText() {
+    byte[] bytes = new byte[SECRET_BYTES];
+    RANDOM.nextBytes(bytes);
+    return Base64Url.encode(bytes);
+  }
+
+  static boolean areEqual(String one, String other) {
+    return MessageDigest.isEqual(one.getBytes(UTF_8), other.getBytes(UTF_8));
+  }
+
+  String mac(String... parts) {
+    try {
+      Mac mac = Mac.getInstance(secret.getAlgorithm());
+      mac.init(secret);
+      return Base64Url.encode(mac.doFinal(Digests.ofTuple(parts).getBytes(UTF_8)));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("every JDK has HMAC with SHA-256", e);
+    }
+  }
+
+  /** Returns the cookie of a new session. */
+  String begin(Principal person) {
+    String token = randomText();
+    long expiry = clock.instant().plus(LIFETIME).toEpochMilli();
+    database.write(
+        sql ->
+            sql.update(
+                    "DELETE FROM boundpermit_studio_session WHERE expires_at <= ?", clock.millis())
+                + sql.update(
+                    "INSERT INTO boundpermit_studio_session VALUES (?, ?, ?, ?)",
+                    Digests.ofTuple(token),
+                    person.reference(),
+                    expiry,
+                    mac(COOKIE, token, person.reference(), Long.toString(expiry))));
+    return site.cookie(COOKIE, token, LIFETIME);
+  }
+
+  public Optional<Session> find(Map<String, String> cookies) {
+    String token = cookies.get(site.cookieName(COOKIE));
+    if (token == null) {
+      return Optional.empty();
+    }
+    return database
+        .read(
+            sql ->
+                sql.first(
+                    "SELECT principal, expires_at, mac FROM boundpermit_studio_session WHERE id = ? AND expires_at > ?",
+                    row -> new Stored(row.getString(1), row.getLong(2), row.getString(3)),
+                    Digests.ofTuple(token),
+                    clock.millis()))
+        .filter(
+            stored ->
+                areEqual(
+                    stored.mac(),
+                    mac(COOKIE, token, stored.principal(), Long.toString(stored.expiresAt()))))
+        .flatMap(stored -> decider.principals().resume(stored.principal()))
+        .filter(person -> Route.PEOPLE.contains(person.role()))
+        .map(person -> new Session(person, mac("form", token)));
+  }
+
+  /** Ends a session, and returns the cookie that makes the browser forget it. */
+  String end(Map<String, String> cookies) {
+    String id = Digests.ofTuple(cookies.getOrDefault(site.cookieName(COOKIE), ""));
+    database.write(sql -> sql.update("DELETE FROM boundpermit_studio_session WHERE id = ?", id));
+    return site.cookie(COOKIE, "", Duration.ZERO);
+  }
+}

@@ -1,0 +1,10 @@
+package dev.boundpermit.server.studio.web;
+
+import dev.boundpermit.decider.Principal;
+
+/**
+ * A person who is signed in.
+ *
+ * @param formToken what each of their forms must carry, which no other site can know
+ */
+public record Session(Principal principal, String formToken) {}
