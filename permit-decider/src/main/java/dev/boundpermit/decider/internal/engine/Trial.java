@@ -44,7 +44,8 @@ public record Trial(DeciderTransaction transaction, Rules rules) {
             null,
             null,
             rule.map(Rule::tool).map(PinnedTool::digest).orElse(null),
-            0);
+            0,
+            false);
     DecisionContext context =
         new DecisionContext(
             caller,
