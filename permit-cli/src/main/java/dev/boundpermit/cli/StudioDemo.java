@@ -5,6 +5,7 @@ import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.server.studio.StudioServer;
 import dev.boundpermit.server.studio.StudioSettings;
+import dev.boundpermit.server.studio.store.Drafts;
 import dev.boundpermit.server.studio.store.StudioDatabase;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -34,6 +35,8 @@ record StudioDemo(Subcommand command, int port) {
                     Clock.systemUTC()),
                 company.decider(),
                 store)) {
+      new Drafts(store, Clock.systemUTC())
+          .saveSource(company.decider().versions().current().version(), company.policies());
       String url = server.start(terminal::warn);
       company.start(terminal::warn);
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, ended)));

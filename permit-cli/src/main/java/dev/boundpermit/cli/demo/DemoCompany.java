@@ -48,6 +48,7 @@ public final class DemoCompany implements AutoCloseable {
   private final List<Person> people = new ArrayList<>();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("demo"));
+  private final String policies;
   private final DemoBank bank;
   private final Decider decider;
   private final DemoAgents agents;
@@ -56,7 +57,6 @@ public final class DemoCompany implements AutoCloseable {
     InstantSource time = () -> Objects.requireNonNullElseGet(past.get(), Instant::now);
     Clock clock = time.withZone(ZoneOffset.UTC);
     bank = new DemoBank(ISSUER, key.verificationKey(), clock);
-    String policies;
     try (InputStream in = requireNonNull(DemoCompany.class.getResourceAsStream("policies.yaml"))) {
       policies =
           new String(in.readAllBytes(), UTF_8)
@@ -125,6 +125,11 @@ public final class DemoCompany implements AutoCloseable {
 
   public Decider decider() {
     return decider;
+  }
+
+  /** Returns the file of the rules in force, with its comments. */
+  public String policies() {
+    return policies;
   }
 
   public SigningKey key() {

@@ -100,6 +100,7 @@ public record ApprovalPages(Decider decider, History history) {
                 .limit(PARAMETERS_IN_A_LINE)
                 .map(line -> Text.shorten(line.name() + ": " + line.value()))
                 .toList(),
+        "wasPermitted", isOpen && !history.index().permittedLike(asked, 1).isEmpty(),
         "hasMoreParameters", lines.size() > PARAMETERS_IN_A_LINE,
         "needs", approval.state() != Approval.State.PENDING ? "" : needs(approval),
         "whyNotYou", approval.state() == Approval.State.PENDING ? whyNotYou(approval, visit) : "");
@@ -109,12 +110,20 @@ public record ApprovalPages(Decider decider, History history) {
     return approval.needs().isEmpty()
         ? "1 approver"
         : approval.needs().stream()
+            .filter(need -> approval.needs().stream().noneMatch(other -> includes(other, need)))
             .map(
                 need ->
                     Shown.count(need.count(), "approver")
                         + need.from().map(group -> " from " + group).orElse("")
                         + (need.granted() == 0 ? "" : " (it has " + need.granted() + ')'))
             .collect(Collectors.joining(", and "));
+  }
+
+  /** One grant counts toward every need that it fits, so to name both would overstate them. */
+  private static boolean includes(Approval.Need need, Approval.Need other) {
+    return !need.equals(other)
+        && need.count() >= other.count()
+        && (other.from().isEmpty() || other.from().equals(need.from()));
   }
 
   /** Only a hint. The decider makes the check that counts. */
@@ -162,7 +171,7 @@ public record ApprovalPages(Decider decider, History history) {
                     ? "The Studio is still reading the ledger, so it cannot tell yet whether this action was permitted before."
                     : "",
             "reason", approval.reason().inWords(),
-            "detail", approval.detail(),
+            "detail", Shown.sentence(approval.detail()),
             "recipient", asked.audience().orElse(""),
             "rationale", approval.rationale(),
             "parameters", Parameters.of(approval.request().params()),

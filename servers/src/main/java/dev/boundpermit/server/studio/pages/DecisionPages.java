@@ -110,7 +110,7 @@ public record DecisionPages(Decider decider, History history, List<VerificationK
         "reason",
         answer.reason().inWords(),
         "detail",
-        answer.detail(),
+        Shown.sentence(answer.detail()),
         "proposal",
         answer.approvalId().isPresent() ? answer.approvalId().getAsLong() : null,
         "isWhole",
@@ -171,6 +171,7 @@ public record DecisionPages(Decider decider, History history, List<VerificationK
         .stream()
         .flatMap(explained -> explained.steps().stream())
         .map(Explanation.Step::seen)
+        .map(Shown::sentence)
         .toList();
   }
 

@@ -81,7 +81,7 @@ public record PrincipalPages(Decider decider) {
         "requests",
         requests(decider),
         "shortfalls",
-        decider.principals().shortfalls(),
+        decider.principals().shortfalls().stream().map(Shown::sentence).toList(),
         "fields",
         fields,
         "principals",

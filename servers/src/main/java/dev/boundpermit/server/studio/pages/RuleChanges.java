@@ -12,9 +12,19 @@ import java.util.stream.Stream;
  * @param sentences the decider's own account, which also covers effects and counters
  */
 record RuleChanges(boolean hasAny, List<String> sentences, List<ChangedRule> rules) {
-  record ChangedRule(String type, Shown.Badge change, List<Line> before, List<Line> after) {}
-
-  record Line(String text, boolean differs) {}
+  /**
+   * @param before the sentences that only the old rule has
+   * @param after those that only the new one has
+   * @param same those that both have
+   */
+  record ChangedRule(
+      String type,
+      Shown.Badge change,
+      List<String> before,
+      List<String> after,
+      List<String> same,
+      boolean isNew,
+      boolean isRemoved) {}
 
   static RuleChanges between(PolicySet old, PolicySet now) {
     List<ChangedRule> rules = new ArrayList<>();
@@ -32,14 +42,23 @@ record RuleChanges(boolean hasAny, List<String> sentences, List<ChangedRule> rul
                 : after.isEmpty()
                     ? new Shown.Badge("Removed", "bad")
                     : new Shown.Badge("Changed", "wary");
-        rules.add(new ChangedRule(type, change, lines(before, after), lines(after, before)));
+        List<String> added = without(after, before);
+        rules.add(
+            new ChangedRule(
+                type,
+                change,
+                without(before, after),
+                added,
+                without(after, added),
+                before.isEmpty(),
+                after.isEmpty()));
       }
     }
     return new RuleChanges(!old.equals(now), now.changesFrom(old), rules);
   }
 
-  private static List<Line> lines(List<String> own, List<String> other) {
-    Set<String> shared = Set.copyOf(other);
-    return own.stream().map(sentence -> new Line(sentence, !shared.contains(sentence))).toList();
+  private static List<String> without(List<String> own, List<String> other) {
+    Set<String> others = Set.copyOf(other);
+    return own.stream().filter(sentence -> !others.contains(sentence)).toList();
   }
 }

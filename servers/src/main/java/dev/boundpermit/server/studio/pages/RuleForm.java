@@ -40,17 +40,17 @@ record RuleForm(Map<String, String> values, Map<String, String> errors, String g
                 "The name under which agents ask, such as payments.refund."),
             Field.select(
                     "tier",
-                    "Oversight",
+                    "Tier",
                     values,
                     Field.choices(
                         "3",
-                        "Tier 3: a person approves each one",
+                        "3: a person approves",
                         "2",
-                        "Tier 2: automatic, within budgets",
+                        "2: within budgets",
                         "1",
-                        "Tier 1: automatic",
+                        "1: automatic",
                         "0",
-                        "Tier 0: only recorded"))
+                        "0: only recorded"))
                 .errors(errors),
             text(
                 "callers",

@@ -9,6 +9,7 @@ import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.Explanation;
 import dev.boundpermit.server.studio.store.IndexedDecision;
+import dev.boundpermit.server.studio.web.Problem;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -52,11 +53,16 @@ final class Shown {
       usual = 0;
     }
     int places = Math.max(Math.max(0, usual), value.stripTrailingZeros().scale());
-    return String.format(Locale.ENGLISH, "%,." + places + "f\u00a0%s", value, dimension);
+    return String.format(Locale.ENGLISH, "%,." + places + "f %s", value, dimension);
   }
 
   static String amount(@Nullable Amount cost) {
     return cost == null ? "" : amount(cost.value(), cost.currency());
+  }
+
+  /** Returns a clause of the decider's as a sentence, or nothing for nothing. */
+  static String sentence(String clause) {
+    return clause.isEmpty() ? "" : Problem.sentence(clause);
   }
 
   static String count(long number, String noun) {
@@ -119,7 +125,8 @@ final class Shown {
     return members(
         "verdict", verdict(explained.kind()),
         "reason", explained.reason().inWords(),
-        "detail", explained.detail(),
-        "steps", explained.steps().stream().map(Explanation.Step::seen).toList());
+        "detail", sentence(explained.detail()),
+        "steps",
+            explained.steps().stream().map(Explanation.Step::seen).map(Shown::sentence).toList());
   }
 }
