@@ -41,6 +41,8 @@ final class AnchorSpeed {
               5,
               40)
           .atMost(1.05, "decide and report, 16 callers: with every row anchored, over with none");
+      Ratio.byTurns(() -> pairs(anchored, 2000), () -> anchored.anchors().sign(ORIGIN), 2, 14)
+          .atMost(0.05, "anchoring the rows of 2,000 decisions and reports, over making them");
     }
   }
 
