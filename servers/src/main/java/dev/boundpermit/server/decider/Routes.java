@@ -163,12 +163,12 @@ final class Routes {
             new Route("GET", "/v1/budgets", AGENTS_AND_AUDITORS, this::budgets),
             new Route("POST", "/v1/intents/{id}/release", ADMIN, this::release),
             new Route("POST", "/v1/killswitch", ADMIN, this::killSwitch),
+            new Route("GET", "/.well-known/jwks.json", ANYONE, call -> keys),
             new Route("GET", "/v1/anchor", ANYONE, proofs::anchor),
             new Route("GET", "/v1/anchor/consistency", AGENTS_AND_AUDITORS, proofs::consistency),
             new Route("GET", "/v1/rows/{id}/proof", AGENTS_AND_AUDITORS, proofs::proof),
             new Route("GET", "/v1/rows/{id}/evidence", AGENTS_AND_AUDITORS, proofs::evidence),
             new Route("GET", "/v1/rows/{id}/page", AGENTS_AND_AUDITORS, proofs::page),
-            new Route("GET", "/.well-known/jwks.json", ANYONE, call -> keys),
             new Route("GET", "/v1/status/{id}", ANYONE, this::statusList));
   }
 
