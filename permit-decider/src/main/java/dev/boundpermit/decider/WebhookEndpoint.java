@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An address to which {@link Webhooks} sends events, and the secrets that sign them. No message and
@@ -59,6 +60,7 @@ public final class WebhookEndpoint {
     private Set<WebhookEvent> events = EnumSet.allOf(WebhookEvent.class);
     private Duration timeout = EndpointSettings.DEFAULT_TIMEOUT;
     private boolean allowsHttp;
+    private @Nullable URI studio;
 
     private Builder(String name, URI url) {
       this.name = requireNonNull(name, "name");
@@ -96,10 +98,17 @@ public final class WebhookEndpoint {
       return this;
     }
 
+    /** Sets where people reach the Studio, so that each event has the {@code url} of its page. */
+    @CanIgnoreReturnValue
+    public Builder studio(URI url) {
+      studio = requireNonNull(url, "url");
+      return this;
+    }
+
     /** Returns the endpoint, or throws {@link IllegalArgumentException} with what is wrong. */
     public WebhookEndpoint build() {
       return new WebhookEndpoint(
-          new EndpointSettings(name, url, secrets, events, timeout, allowsHttp));
+          new EndpointSettings(name, url, secrets, events, timeout, allowsHttp, studio));
     }
   }
 }

@@ -44,6 +44,7 @@ public final class Benchmarks {
           new Part("decider", false, DeciderSpeed::overHttp),
           new Part("ledger", false, DeciderSpeed::onALongLedger),
           new Part("anchors", false, AnchorSpeed::run, "-Xmx64m"),
+          new Part("studio", false, StudioSpeed::run),
           new Part("limits", false, LimitsSpeed::run),
           new Part("mcp", false, McpSpeed::run),
           new Part("routes", false, RoutingSpeed::run),

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The contents of a {@code WebhookEndpoint}. Any part of the URL may be a secret. */
 public record EndpointSettings(
@@ -18,7 +19,8 @@ public record EndpointSettings(
     List<SigningSecret> secrets,
     Set<WebhookEvent> events,
     Duration timeout,
-    boolean allowsHttp) {
+    boolean allowsHttp,
+    @Nullable URI studio) {
   public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
 
   /** It has no underscore, so a secret that is given in its place is refused. */
@@ -50,6 +52,9 @@ public record EndpointSettings(
     require(
         !secrets.isEmpty() && secrets.size() <= MOST_SECRETS,
         "an endpoint needs from 1 to " + MOST_SECRETS + " secrets");
+    require(
+        studio == null || studio.toString().matches("https?://[^/?#@]{1,255}/?"),
+        "the Studio's URL is a scheme, a host and perhaps a port, such as https://studio.example");
     require(!events.isEmpty(), "the list of events is empty; leave it out to send them all");
     require(
         timeout.compareTo(SHORTEST_TIMEOUT) >= 0 && timeout.compareTo(LONGEST_TIMEOUT) <= 0,

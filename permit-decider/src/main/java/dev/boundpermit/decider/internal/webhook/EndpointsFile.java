@@ -62,7 +62,8 @@ public final class EndpointsFile {
   }
 
   private static EndpointSettings endpoint(Setting entry) {
-    entry.allowOnly("name", "url", "secrets", "events", "timeout_seconds", "allow_http");
+    entry.allowOnly(
+        "name", "url", "secrets", "events", "timeout_seconds", "allow_http", "studio_url");
     String name = entry.required("name").word();
     URI url = entry.required("url").uri();
     List<SigningSecret> secrets =
@@ -75,7 +76,9 @@ public final class EndpointsFile {
             .map(Setting::seconds)
             .orElse(EndpointSettings.DEFAULT_TIMEOUT);
     boolean allowsHttp = entry.member("allow_http").map(Setting::flag).orElse(false);
-    return entry.blame(() -> new EndpointSettings(name, url, secrets, events, timeout, allowsHttp));
+    URI studio = entry.member("studio_url").map(Setting::uri).orElse(null);
+    return entry.blame(
+        () -> new EndpointSettings(name, url, secrets, events, timeout, allowsHttp, studio));
   }
 
   private static SigningSecret secret(Setting element) {

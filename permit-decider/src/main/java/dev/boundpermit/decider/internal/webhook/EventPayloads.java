@@ -16,6 +16,7 @@ import dev.boundpermit.decider.internal.ledger.SecondAdminRule;
 import dev.boundpermit.decider.internal.policy.Amounts;
 import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.store.DeciderStore;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,9 +36,11 @@ final class EventPayloads {
   private static final int MOST_MEMBER_BYTES = 12_000;
 
   private final DeciderStore store;
+  private final @Nullable URI studio;
   private final DecidingRules rules;
 
-  EventPayloads(DeciderStore store) {
+  EventPayloads(DeciderStore store, @Nullable URI studio) {
+    this.studio = studio;
     this.store = store;
     rules = new DecidingRules(store);
   }
@@ -45,6 +48,7 @@ final class EventPayloads {
   byte[] of(LedgerRow row) {
     WebhookEvent type = EventRows.typeOf(row).orElseThrow();
     Map<String, @Nullable Object> data = JsonValues.members("ledger_row", row.seq());
+    data.put("url", studio == null ? null : studio.resolve(page(type, row)).toString());
     data.putAll(data(type, row));
     return JsonWriter.compact(
             JsonValues.members(
@@ -52,6 +56,25 @@ final class EventPayloads {
                 "timestamp", row.string("created_at"),
                 "data", bounded(data)))
         .getBytes(US_ASCII);
+  }
+
+  /** Returns the path of the Studio's page on which to act on an event. */
+  private static String page(WebhookEvent type, LedgerRow row) {
+    return switch (type) {
+      case APPROVAL_PROPOSED -> "/approvals/" + row.seq();
+      case APPROVAL_GRANTED,
+          APPROVAL_DENIED,
+          APPROVAL_CANCELLED,
+          APPROVAL_EXPIRED,
+          APPROVAL_RECOUNTED ->
+          "/approvals/" + row.number("parent_id");
+      case BUDGET_EXHAUSTED -> "/decisions/" + row.seq();
+      case POLICY_RATIFIED -> "/versions/" + row.seq();
+      case KILL_SWITCH_SET -> "/kill-switch";
+      case CHANGE_REQUESTED -> row.has("name") ? "/principals" : "/drafts";
+      case PRINCIPAL_ADDED, PRINCIPAL_CHANGED, PRINCIPAL_ROTATED, PRINCIPAL_REMOVED ->
+          "/principals";
+    };
   }
 
   private Map<String, @Nullable Object> data(WebhookEvent type, LedgerRow row) {

@@ -37,7 +37,7 @@ final class EventSender {
     this.store = store;
     this.endpoint = endpoint;
     this.warnings = warnings;
-    payloads = new EventPayloads(store);
+    payloads = new EventPayloads(store, endpoint.studio());
     client = new EndpointClient(endpoint);
   }
 

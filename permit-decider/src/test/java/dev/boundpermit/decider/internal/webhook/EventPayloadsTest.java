@@ -55,6 +55,8 @@ class EventPayloadsTest {
     assertThat(sent.type()).isEqualTo("approval.proposed");
     assertThat(sent.json().instant("timestamp")).isEqualTo(team.base.now);
     assertThat(sent.data().count("approval_id")).isEqualTo(proposed.id());
+    assertThat(sent.data().string("url"))
+        .isEqualTo("https://studio.example/approvals/" + proposed.id());
     assertThat(sent.data().members())
         .containsAllEntriesOf(
             JsonText.object(

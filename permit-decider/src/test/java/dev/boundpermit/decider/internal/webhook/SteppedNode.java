@@ -8,6 +8,7 @@ import dev.boundpermit.decider.DeciderFixture;
 import dev.boundpermit.decider.WebhookEvent;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.WebhookTable;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -34,7 +35,8 @@ final class SteppedNode {
                 .toList(),
             EnumSet.allOf(WebhookEvent.class),
             EndpointSettings.DEFAULT_TIMEOUT,
-            false);
+            false,
+            URI.create("https://studio.example"));
     store.write(transaction -> new WebhookTable(transaction, ENDPOINT).register());
     collector = new EventCollector(store, endpoint, warnings::add);
     sender = new EventSender(store, endpoint, warnings::add);
