@@ -224,7 +224,7 @@ class CloserTest {
         () -> {
           caller.start();
           while (caller.getState() == Thread.State.RUNNABLE) {
-            Thread.yield();
+            Thread.onSpinWait();
           }
         });
     try (PermitVerifier verifier = verifier(request())) {

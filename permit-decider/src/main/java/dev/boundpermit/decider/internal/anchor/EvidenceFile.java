@@ -39,6 +39,8 @@ public record EvidenceFile(
   private static final int MOST_ROWS = 1000;
 
   /**
+   * One row, with its proof.
+   *
    * @param line the row, exactly as an export has it
    * @param path null if the row is newer than the anchor
    */

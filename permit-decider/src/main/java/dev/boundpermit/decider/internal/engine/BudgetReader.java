@@ -64,7 +64,8 @@ public record BudgetReader(DeciderTransaction transaction) {
     for (Limit limit : caller == null ? rules.limits() : limitsOf(caller)) {
       if (!wanted.test(limit)) {
         continue;
-      } else if (limit.perNames().size() == values.size()) {
+      }
+      if (limit.perNames().size() == values.size()) {
         for (String dimension : limit.most().keySet()) {
           Ceiling ceiling = Ceiling.of(limit, values, dimension).orElseThrow();
           ceilings.put(ceiling.counter(), ceiling);

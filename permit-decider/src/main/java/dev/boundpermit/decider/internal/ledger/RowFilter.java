@@ -25,6 +25,8 @@ public record RowFilter(
   }
 
   /**
+   * Tells whether a row is of the caller and the type that are selected.
+   *
    * @param decision what the row is about, or null if it is about no decision
    */
   public boolean admits(@Nullable LedgerRow decision) {

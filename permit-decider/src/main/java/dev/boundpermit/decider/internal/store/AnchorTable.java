@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The origin under which the ledger is anchored, and its latest anchor. */
 public record AnchorTable(DeciderTransaction transaction) {
   /**
+   * The origin that is in use.
+   *
    * @param number 0 if nothing is stored yet
    * @param origin empty until it is fixed
    * @param stopped why no anchor may be signed, or empty if one may

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * The ledger's Merkle tree. Its leaves are the ledger's own hashes, and a table holds every fourth
@@ -140,26 +141,27 @@ public final class TreeTable implements MerkleTree.Subtrees<SQLException> {
   }
 
   private Map<Long, TreeHash> read(int level, long first) throws SQLException {
-    Map<Long, TreeHash> tile = new HashMap<>();
+    if (level > 0 && transaction.formatVersion() < Migrations.WITH_ANCHORS) {
+      return Map.of();
+    }
     Sql sql = transaction.sql();
     try {
-      if (level == 0) {
-        sql.list(
-            "SELECT seq - 1, hash FROM boundpermit_ledger WHERE seq > ? AND seq <= ?",
-            row -> tile.put(row.getLong(1), TreeHash.leaf(row.getString(2))) == null,
-            first,
-            first + TILE_WIDTH);
-      } else if (transaction.formatVersion() >= Migrations.WITH_ANCHORS) {
-        sql.list(
-            "SELECT place, hash FROM boundpermit_tree WHERE level = ? AND place >= ? AND place < ?",
-            row -> tile.put(row.getLong(1), TreeHash.fromBase64(row.getString(2))) == null,
-            level,
-            first,
-            first + TILE_WIDTH);
-      }
+      List<Map.Entry<Long, TreeHash>> hashes =
+          level == 0
+              ? sql.list(
+                  "SELECT seq - 1, hash FROM boundpermit_ledger WHERE seq > ? AND seq <= ?",
+                  row -> Map.entry(row.getLong(1), TreeHash.leaf(row.getString(2))),
+                  first,
+                  first + TILE_WIDTH)
+              : sql.list(
+                  "SELECT place, hash FROM boundpermit_tree WHERE level = ? AND place >= ? AND place < ?",
+                  row -> Map.entry(row.getLong(1), TreeHash.fromBase64(row.getString(2))),
+                  level,
+                  first,
+                  first + TILE_WIDTH);
+      return hashes.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     } catch (FormatException e) {
       throw DeciderFailure.conflict("a stored hash of the ledger is damaged: " + e.getMessage());
     }
-    return tile;
   }
 }
