@@ -174,7 +174,7 @@ class ApiCallsTest extends AgentFixture {
 
     clock.advance(Duration.ofHours(25));
     losesCall = once("report");
-    var restarted = agent(impatient());
+    var unusedRestarted = agent(impatient());
     until(() -> reports().contains("failure"));
   }
 
@@ -195,7 +195,7 @@ class ApiCallsTest extends AgentFixture {
     losesAnswer = call -> false;
 
     clock.advance(Duration.ofSeconds(61));
-    var restarted = agent();
+    var unusedRestarted = agent();
     until(() -> !reports().isEmpty());
     assertThat(api.payments).hasValue(0);
     assertThat(spent()).isZero();
@@ -236,7 +236,7 @@ class ApiCallsTest extends AgentFixture {
     losesAnswer = call -> false;
     clock.advance(Duration.ofMinutes(minutes));
 
-    var restarted = agent();
+    var unusedRestarted = agent();
     until(() -> reports().equals(List.of(report)));
     assertThat(api.payments).hasValue(payments);
     assertThat(spent()).isEqualTo(5 * payments);

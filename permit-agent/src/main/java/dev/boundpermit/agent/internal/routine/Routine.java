@@ -45,6 +45,8 @@ public final class Routine {
   }
 
   /**
+   * Takes one call through the routine.
+   *
    * @param tool null for a call to an API
    */
   public CallResult run(CallRequest request, @Nullable Callable<Ending> tool, Listener listener) {

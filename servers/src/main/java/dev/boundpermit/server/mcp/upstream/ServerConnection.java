@@ -1,7 +1,7 @@
 package dev.boundpermit.server.mcp.upstream;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonWriter;
@@ -49,7 +49,6 @@ public final class ServerConnection implements AutoCloseable {
   private static final int MOST_OVERDUE = 256;
   private static final String PROGRESS_TOKEN = "progressToken";
   private static final Pattern OWN_TOKEN = Pattern.compile("([0-9]{1,18}):(.+)");
-  private static final Predicate<Message> NOWHERE = message -> false;
 
   private final Listener listener;
   private final Consumer<String> warnings;
@@ -96,7 +95,7 @@ public final class ServerConnection implements AutoCloseable {
   /** Sends a request of the gateway's own, and waits for its answer, which may be an error. */
   public Message ask(String method, Map<String, @Nullable Object> params, Duration timeout)
       throws NoAnswerException {
-    Exchange exchange = send(Message.request(0, method, params), Map.of(), NOWHERE);
+    Exchange exchange = send(Message.request(0, method, params), Map.of(), message -> false);
     try {
       return exchange.await(timeout);
     } finally {
@@ -262,7 +261,7 @@ public final class ServerConnection implements AutoCloseable {
       if (cancelled != null && cancelled.request.isStateless()) {
         fail(cancelled.id, NoAnswerException.inDoubt("the server cancelled the request"));
       } else {
-        listener.received(message, about == null ? NOWHERE : about.relay);
+        listener.received(message, about == null ? other -> false : about.relay);
       }
     }
   }
