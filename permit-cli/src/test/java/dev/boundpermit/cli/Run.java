@@ -3,6 +3,7 @@ package dev.boundpermit.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import java.io.ByteArrayInputStream;
@@ -40,6 +41,7 @@ record Run(int exit, String out, String err) {
   }
 
   /** Returns the output of a run that must have gone well. */
+  @CanIgnoreReturnValue
   String result() {
     assertThat(err).isEmpty();
     assertThat(exit).as(out).isZero();
