@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,11 +52,14 @@ class OpenApiTest {
                       .map(route -> Set.of(Text.lowerAscii(route.method())) + route.path())
                       .toList());
       Object decision = at(api, "components", "schemas", "Decision", "properties");
-      assertThat(StrictJson.asObject(decision))
-          .containsOnlyKeys(
+      Set<String> answered =
+          new HashSet<>(
               members(
                   DecisionBody.of(
                       decider.decide(Caller.named("a"), ActionRequest.builder("a").build()))));
+      // An answer has this member only when it is true.
+      answered.add("withheld");
+      assertThat(StrictJson.asObject(decision)).containsOnlyKeys(answered);
       assertThat(at(decision, "reason", "enum"))
           .isEqualTo(Arrays.stream(Reason.values()).map(Reason::code).toList());
       assertThat(at(decision, "decision", "enum"))
