@@ -104,7 +104,10 @@ final class AdminCommands {
                 "The kill switch is on. Approvals denied: "
                     + denied
                     + ". What was permitted after the backup is forgotten, so check your recipients'"
-                    + " records before you turn the switch off.");
+                    + " records before you turn the switch off."
+                    + (decider.anchors().stopped().isPresent()
+                        ? " Anchors are stopped too; see permit decider anchor --help."
+                        : ""));
           });
     }
   }

@@ -2,6 +2,7 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.key.Signer;
+import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Anchors;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.proof.Anchor;
@@ -36,7 +37,8 @@ final class AnchorCommand extends Subcommand {
   @Option(
       names = "--after",
       paramLabel = "FILE",
-      description = "After a loss of rows: go on from this anchor, the last that was published.")
+      description =
+          "After a loss of rows: go on from the newest anchor that someone else has kept.")
   private @Nullable Path after;
 
   @Option(
@@ -60,7 +62,7 @@ final class AnchorCommand extends Subcommand {
     Anchor anchor =
         database.with(
             isSigned ? Decider.builder().key(signer) : Decider.builder(),
-            decider -> sign(decider.anchors().signedBy(signer)));
+            decider -> sign(decider.anchors().signedBy(signer), signer.verificationKey()));
     if (json) {
       terminal.json(
           members(
@@ -75,7 +77,11 @@ final class AnchorCommand extends Subcommand {
     return Exit.OK;
   }
 
-  private Anchor sign(Anchors anchors) throws IOException {
+  private Anchor sign(Anchors anchors, VerificationKey own) throws IOException {
+    if (anchors.latest().filter(latest -> !latest.isSignedBy(own)).isPresent()) {
+      terminal.warn(
+          "another key signed the last anchor; whoever checks this one needs this key's public half");
+    }
     if (after != null) {
       return anchors.resume(Anchor.load(after));
     } else if (newOrigin != null) {

@@ -1,6 +1,5 @@
 package dev.boundpermit.cli;
 
-
 import dev.boundpermit.core.internal.io.DurableFiles;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.Assurance;
@@ -96,7 +95,10 @@ final class EvidenceCommands {
         save(out, evidence, EVIDENCE_START);
       }
       if (report.state() == Assurance.ABSENT) {
-        terminal.warn("absent: no anchor covers all its rows yet; permit decider anchor signs one");
+        terminal.warn(
+            given == null
+                ? "absent: no anchor covers all its rows yet; permit decider anchor signs one"
+                : "absent: some of its rows are newer than that anchor");
         return Exit.COULD_NOT_CHECK;
       }
       return Exit.OK;

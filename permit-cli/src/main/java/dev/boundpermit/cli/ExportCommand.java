@@ -70,6 +70,9 @@ final class ExportCommand extends Subcommand {
                     ? decider.ledger().exportCsv(out, selection(decider.zone()))
                     : decider.ledger().export(out, selection(decider.zone())));
     boolean isSelection = Stream.of(since, until, caller, type).anyMatch(Objects::nonNull);
+    if (rows == 0) {
+      terminal.warn("no row fits; a name or a type must be spelled exactly as the ledger has it");
+    }
     if (!csv && Text.lowerAscii(out.toString()).endsWith(".csv")) {
       terminal.warn("the file has JSON Lines; for CSV, add --csv");
     }

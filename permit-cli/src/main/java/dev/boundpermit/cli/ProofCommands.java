@@ -22,7 +22,7 @@ final class ProofCommands {
   @Command(
       name = "verify",
       description = {
-        "Checks a row's proof, a consistency proof, a decision's evidence or one of onedoor's receipts.",
+        "Checks an anchor, a row's proof, a consistency proof, a decision's evidence or one of onedoor's receipts.",
         "It exits with 0 for verified, 3 for self_consistent or absent, and 1 for failed."
       })
   static final class Verify extends Subcommand {

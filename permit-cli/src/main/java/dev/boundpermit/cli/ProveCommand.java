@@ -68,7 +68,16 @@ final class ProveCommand extends Subcommand {
     }
     if (proof.isEmpty()) {
       return absent(
-          "row " + row + " is newer than the anchor, which has " + anchor.size() + " rows");
+          "row "
+              + row
+              + " is newer than the anchor, which has "
+              + anchor.size()
+              + " rows"
+              + decider
+                  .anchors()
+                  .stopped()
+                  .map(why -> "; anchors are stopped, because " + why)
+                  .orElse(""));
     } else if (json) {
       terminal.json(members("proof", proof.get()));
     } else {

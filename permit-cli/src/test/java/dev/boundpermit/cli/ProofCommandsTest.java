@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ProofCommandsTest {
   private static final String MARKUP = "<script>alert(1)</script>\u202E\"'&";
+  private static final String NAME = "Jos\u00e9 \ud842\udfb7\u7530 \ud83d\ude42";
   private static final String ORIGIN = "issuer.example/ledger";
 
   @TempDir Path folder;
@@ -53,7 +54,7 @@ class ProofCommandsTest {
     try (Decider decider = settings.clock(at("2026-03-10T12:00:00Z")).sqlite(db)) {
       ActionRequest request =
           ActionRequest.builder("pay")
-              .params(Map.of("amount", 40, MARKUP, "webshop"))
+              .params(Map.of("amount", 40, MARKUP, "webshop", "to", NAME))
               .rationale("=cmd" + MARKUP)
               .build();
       Caller agent = Caller.named("agent-7");
@@ -91,6 +92,8 @@ class ProofCommandsTest {
 
     assertState("verified", 0, Run.of("proof", "verify", proof, "--key", pub, "--json"));
     assertState("verified", 0, Run.of("proof", "verify", proof, "--anchor", anchor, "--json"));
+    assertState("verified", 0, Run.of("proof", "verify", anchor, "--key", pub, "--json"));
+    assertState("failed", 1, Run.of("proof", "verify", anchor, "--key", stranger, "--json"));
     assertState("self_consistent", 3, Run.of("proof", "verify", proof, "--json"));
     assertState("failed", 1, Run.of("proof", "verify", proof, "--key", stranger, "--json"));
     assertState("failed", 1, Run.of("proof", "verify", proof, "--root", "00", "--json"));
@@ -120,7 +123,10 @@ class ProofCommandsTest {
       Run.of("decider", "evidence", 2, "--db", db, "--out", evidence).result();
     }
     Run.of("proof", "verify", evidence, "--key", pub, "--page", again).result();
-    assertThat(again).hasSameBinaryContentAs(page).content(UTF_8).contains("40 EUR", "agent-7");
+    assertThat(again)
+        .hasSameBinaryContentAs(page)
+        .content(UTF_8)
+        .contains("40 EUR", "agent-7", NAME);
     Run.of("decider", "page", 2, "--db", db, "--out", key).complains("did not write it");
   }
 
@@ -152,6 +158,12 @@ class ProofCommandsTest {
         .contains("A check has failed")
         .doesNotContain("casino", "webshop", "agent-7", "EUR", "Verified");
     assertThat(Run.of("decider", "evidence", 2, "--db", db).exit()).isOne();
+    if (damage.endsWith("= 2") || damage.endsWith("= 3")) {
+      Path csv = folder.resolve("ledger.csv");
+      assertThat(Run.of("decider", "export", "--db", db, "--out", csv, "--csv").err())
+          .contains("broken at row");
+      assertThat(csv).doesNotExist();
+    }
   }
 
   @ParameterizedTest
@@ -192,6 +204,7 @@ class ProofCommandsTest {
         .content(UTF_8)
         .contains(
             ",permitted,passed,",
+            NAME,
             ",40,EUR,",
             ",\"'=cmd",
             "\"{\"\"caller\"\":\"\"agent-7\"\"}\"\r\n");

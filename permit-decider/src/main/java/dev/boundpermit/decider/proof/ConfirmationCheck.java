@@ -62,7 +62,10 @@ record ConfirmationCheck(Findings found, Result ofRows, DecisionRows rows) {
 
   private void unconfirmed(@Nullable String keyInFile, List<VerificationKey> brought) {
     if (keyInFile != null || !brought.isEmpty()) {
-      found.fail(NAME, "There is a recipient's key, and no confirmation to check with it.");
+      found.fail(
+          NAME,
+          (keyInFile == null ? "You brought" : "The evidence has")
+              + " a recipient's key, but the evidence has no confirmation.");
     } else if (rows.isPermitted()) {
       found.add(
           NAME,

@@ -24,7 +24,7 @@ record EvidenceChecks(Brought brought, Findings found, EvidenceFile file) {
     TreeChecks tree = new TreeChecks(brought, found);
     Result anchor =
         file.anchor() == null ? tree.noAnchor(signed) : tree.anchor(file.anchor(), signed);
-    for (int i = 0; i < signed.size(); i++) {
+    for (int i = 0; i < signed.size() && anchor != Result.FAILED; i++) {
       row(signed.get(i), file.rows().get(i).path(), anchor);
     }
     if (found.hasFailed()) {
@@ -67,7 +67,7 @@ record EvidenceChecks(Brought brought, Findings found, EvidenceFile file) {
             + seq
             + ", "
             + noun(signed.row())
-            + (isCovered ? ", is under the anchor. " : ", is under no anchor yet. ")
+            + (isCovered ? ", is under the evidence's anchor. " : ", is under no anchor yet. ")
             + signed.whoSigned(brought.keys()));
   }
 

@@ -14,6 +14,8 @@ public final class ProofReport {
     ROW,
     /** The proof that a newer anchor covers the rows of an older one. */
     CONSISTENCY,
+    /** An anchor by itself. */
+    ANCHOR,
     /** The evidence of one decision. */
     EVIDENCE,
     /** One of onedoor's receipts. */

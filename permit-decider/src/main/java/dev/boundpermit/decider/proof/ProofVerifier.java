@@ -12,6 +12,7 @@ import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.internal.anchor.EvidenceFile;
 import dev.boundpermit.decider.internal.tlog.ConsistencyProof;
 import dev.boundpermit.decider.internal.tlog.InclusionProof;
+import dev.boundpermit.decider.internal.tlog.SignedRoot;
 import dev.boundpermit.decider.internal.tlog.TreeHash;
 import java.time.DateTimeException;
 import java.util.List;
@@ -80,8 +81,8 @@ public final class ProofVerifier {
   }
 
   /**
-   * Checks a row's proof, a consistency proof, evidence or one of onedoor's receipts, as it was
-   * saved. Whatever cannot be read has failed.
+   * Checks an anchor, a row's proof, a consistency proof, evidence or one of onedoor's receipts, as
+   * it was saved. Whatever cannot be read has failed.
    */
   public ProofReport verify(byte[] saved) {
     Findings found = new Findings();
@@ -100,7 +101,12 @@ public final class ProofVerifier {
         case CONSISTENCY -> new TreeChecks(brought, found).growth(ConsistencyProof.parse(text));
         case EVIDENCE -> new EvidenceChecks(brought, found, EvidenceFile.parse(json)).run();
         case ONEDOOR_RECEIPT -> OnedoorReceipts.check(json, brought.root(), found);
-        case UNREADABLE -> throw new FormatException("it is no proof, evidence or receipt");
+        case ANCHOR -> {
+          var unused = new TreeChecks(brought, found).anchor(SignedRoot.parse(text), List.of());
+        }
+        case UNREADABLE ->
+            throw new FormatException(
+                "it is no anchor, proof or evidence file, and not one of onedoor's receipts");
       }
     } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
       found.fail("format", "It cannot be checked: " + e.getMessage() + '.');
@@ -118,6 +124,8 @@ public final class ProofVerifier {
       return ProofReport.Kind.ROW;
     } else if (text.startsWith(ConsistencyProof.START)) {
       return ProofReport.Kind.CONSISTENCY;
+    } else if (text.contains("\n\u2014 ")) {
+      return ProofReport.Kind.ANCHOR;
     } else if (json.has("format")) {
       return ProofReport.Kind.EVIDENCE;
     }

@@ -94,7 +94,12 @@ record StoryWriter(DecisionRows rows, @Nullable Rules rules, @Nullable Confirmat
   private static Fact parameter(Map.Entry<String, @Nullable Object> member) {
     return new Fact(
         member.getKey(),
-        member.getValue() instanceof String text && !text.isBlank()
+        // A backslash is shown as JSON has it, so that no text can pass for a spelled-out
+        // character.
+        member.getValue() instanceof String text
+                && !text.isBlank()
+                && text.indexOf('\\') < 0
+                && !text.startsWith("\"")
             ? text
             : JsonWriter.compact(member.getValue()));
   }

@@ -17,6 +17,9 @@ record TreeChecks(Brought brought, Findings found) {
   void row(InclusionProof proof) {
     SignedRow row = proof.row() == null ? null : SignedRow.check(proof.row(), found).orElse(null);
     Result anchor = anchor(proof.anchor(), row == null ? List.of() : List.of(row));
+    if (found.hasFailed()) {
+      return;
+    }
     String hash = row == null ? brought.rowHash() : row.hash();
     long seq = proof.index() + 1;
     if (hash == null) {
@@ -31,7 +34,7 @@ record TreeChecks(Brought brought, Findings found) {
           anchor,
           "Row "
               + seq
-              + " is under the anchor."
+              + " is under the proof's anchor."
               + (row == null ? "" : ' ' + row.whoSigned(brought.keys())));
       found.rowHash = hash;
       found.row = proof.row();
@@ -65,9 +68,9 @@ record TreeChecks(Brought brought, Findings found) {
           Result.VERIFIED,
           "The new anchor, of "
               + describe(anchor.origin(), anchor.size())
-              + ", covers the "
+              + ", begins with the same "
               + old.size()
-              + " of your anchor unchanged. "
+              + " hashes as your anchor. That the database still has those rows is not shown. "
               + (brought.keys().isEmpty()
                   ? "With no key, who signed it is not checked."
                   : "Both are signed by a trusted key."));
@@ -145,7 +148,7 @@ record TreeChecks(Brought brought, Findings found) {
                 + describe(anchor.origin(), anchor.size())
                 + ", and yours is of "
                 + describe(kept.origin(), kept.size())
-                + ". Ask for a proof under your anchor.");
+                + ". Ask for a proof under your anchor, or check a consistency proof between the two and then bring the other.");
     return Result.FAILED;
   }
 
@@ -156,7 +159,10 @@ record TreeChecks(Brought brought, Findings found) {
       found.fail(ANCHOR, subject + " was altered, or its signature is forged.");
       return false;
     } else if (!keys.isEmpty() && keys.stream().noneMatch(anchor::isSignedBy)) {
-      found.fail(ANCHOR, subject + " is not signed by any key that you brought.");
+      found.fail(
+          ANCHOR,
+          subject
+              + " is not signed by any key that you brought. Either the decider has another key now, or it is forged.");
       return false;
     }
     return true;

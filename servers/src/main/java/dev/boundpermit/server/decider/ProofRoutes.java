@@ -22,11 +22,13 @@ record ProofRoutes(Decider decider, List<VerificationKey> published) {
 
   /** Anyone may ask, so it never signs: that would let a stranger make the decider write. */
   RouteResponse anchor(Call call) {
+    requireNotStopped();
     return new RouteResponse(TEXT, required(decider.anchors().latest()).text());
   }
 
   RouteResponse consistency(Call call) {
     var unusedHolder = call.holderNow();
+    requireNotStopped();
     long since =
         RequestBodies.id(
             "since",
@@ -44,7 +46,19 @@ record ProofRoutes(Decider decider, List<VerificationKey> published) {
             .proofs()
             .row(row, required(decider.anchors().current()))
             .orElseThrow(
-                () -> new Problem(404, "absent: row " + row + " is newer than the latest anchor")));
+                () -> {
+                  requireNotStopped();
+                  return new Problem(
+                      404, "absent: row " + row + " is newer than the latest anchor");
+                }));
+  }
+
+  /** The stored anchor of a database that has lost rows is not the latest that was signed. */
+  private void requireNotStopped() {
+    if (decider.anchors().stopped().isPresent()) {
+      throw new Problem(
+          409, "anchors are stopped after a loss of rows, until an admin lets them go on");
+    }
   }
 
   RouteResponse evidence(Call call) {

@@ -32,7 +32,7 @@ public final class Templates {
             .emptyStringIsFalse(true)
             .strictSections(true)
             .nullValue("")
-            .withEscaper(text -> Escapers.HTML.escape(Text.printable(text)))
+            .withEscaper(text -> Escapers.HTML.escape(Text.readable(text)))
             .withLoader(name -> new StringReader(resource(name + ".html")));
   }
 

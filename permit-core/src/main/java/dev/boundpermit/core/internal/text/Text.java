@@ -12,6 +12,12 @@ import java.util.Locale;
 public final class Text {
   private static final int MAX_QUOTED = 200;
 
+  private static final int TAGS_AND_SELECTORS = 0xe0000;
+  private static final int EMOJI_SELECTOR = 0xfe0f;
+
+  /** Hangul's fillers, the grapheme joiner and the blank of Braille. */
+  private static final String BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u034f\u2800";
+
   private Text() {}
 
   /** Decodes UTF-8, refusing what {@code new String} would silently replace. */
@@ -87,6 +93,41 @@ public final class Text {
       }
     }
     return out.toString();
+  }
+
+  /**
+   * Does what {@link #printable} does for a page or a sheet, which can show emoji and the rarer
+   * letters as they are. It also spells out the letters and marks that show nothing.
+   */
+  public static String readable(String text) {
+    if (text.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+      return text;
+    }
+    StringBuilder out = new StringBuilder(text.length());
+    text.codePoints()
+        .forEach(
+            c -> {
+              if (isInvisible(c)) {
+                Character.toString(c)
+                    .chars()
+                    .forEach(
+                        unit -> out.append("\\u").append(HexFormat.of().toHexDigits((char) unit)));
+              } else {
+                out.append(
+                    Character.isBmpCodePoint(c)
+                        ? printable(Character.toString(c))
+                        : Character.toString(c));
+              }
+            });
+    return out.toString();
+  }
+
+  private static boolean isInvisible(int c) {
+    return Character.getType(c) == Character.FORMAT
+        || Character.getType(c) == Character.PRIVATE_USE
+        || c >= TAGS_AND_SELECTORS
+        || (c >= 0xfe00 && c < EMOJI_SELECTOR)
+        || BLANK_LETTERS.indexOf(c) >= 0;
   }
 
   private static char lower(char c) {

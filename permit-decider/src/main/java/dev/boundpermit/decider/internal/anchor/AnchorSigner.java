@@ -223,6 +223,6 @@ public final class AnchorSigner {
     return DeciderFailure.conflict(
         "anchors are stopped, because "
             + cause
-            + ", and a new one could contradict one that others keep; run permit decider anchor with --after and the last anchor that was published, or else with --new-origin");
+            + ", and a new one could contradict one that others keep; run permit decider anchor with --after and the newest anchor that someone else has kept, or else with --new-origin");
   }
 }

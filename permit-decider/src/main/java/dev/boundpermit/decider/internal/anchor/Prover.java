@@ -89,7 +89,7 @@ public record Prover(DeciderTransaction transaction, SignedRoot anchor) {
       throw DeciderFailure.conflict(
           "the ledger does not have the "
               + anchor.size()
-              + " rows of that anchor: it was cut or rewritten, or the anchor is another ledger's");
+              + " rows of the anchor: it was cut or rewritten, or the anchor is another ledger's");
     }
     return tree;
   }

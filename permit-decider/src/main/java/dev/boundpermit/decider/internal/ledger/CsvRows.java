@@ -4,6 +4,8 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.Decision;
 import dev.boundpermit.decider.internal.policy.Money;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,13 +30,15 @@ public final class CsvRows {
    */
   private static final int LONGEST_TEXT = 16_000;
 
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|.)");
+
   private CsvRows() {}
 
   /**
    * Returns a line, without its last line feed.
    *
    * @param decision what the row is about, or null if it is about no decision
-   * @param cost null unless the row is a decision with a known cost
+   * @param cost null unless the row is a decision with a known cost, or its release
    */
   public static String line(
       LedgerRow row, @Nullable LedgerRow decision, @Nullable Money cost, RowFilter filter) {
@@ -47,13 +51,15 @@ public final class CsvRows {
                 decision == null ? "" : decision.string("action_type"),
                 row.is(LedgerRow.Kind.EXEC_INTENT)
                     ? Decision.Kind.PERMITTED.code()
-                    : text(row, "outcome", "answer", "decision", "event"),
+                    : row.is(LedgerRow.Kind.RESERVATION_RELEASED)
+                        ? "released"
+                        : text(row, "outcome", "answer", "decision", "event"),
                 text(row, "reason_code"),
                 text(row, "detail", "name"),
                 text(row, "by"),
                 cost == null ? "" : cost.amount().toPlainString(),
                 cost == null ? "" : cost.currency(),
-                text(row, "params_json"),
+                withLettersShown(text(row, "params_json")),
                 text(row, "rationale"),
                 text(row, "comment", "error"),
                 text(row, "request_id"),
@@ -70,8 +76,20 @@ public final class CsvRows {
     return Stream.of(firstOf).flatMap(name -> row.optional(name).stream()).findFirst().orElse("");
   }
 
+  /** The ledger's JSON is ASCII, in which a search for a name with an accent would find nothing. */
+  private static String withLettersShown(String json) {
+    return ESCAPE
+        .matcher(json)
+        .replaceAll(
+            escape ->
+                Matcher.quoteReplacement(
+                    escape.group(1) == null || escape.group(1).compareTo("0080") < 0
+                        ? escape.group()
+                        : String.valueOf((char) HexFormat.fromHexDigits(escape.group(1)))));
+  }
+
   static String cell(String value) {
-    String shown = Text.printable(value);
+    String shown = Text.readable(value);
     String kept =
         shown.length() > LONGEST_TEXT ? shown.substring(0, LONGEST_TEXT) + "... (cut)" : shown;
     String text = FORMULA.matcher(kept).replaceAll("$1'");

@@ -1,5 +1,7 @@
 package dev.boundpermit.decider.internal.store;
 
+import dev.boundpermit.core.internal.chain.ChainHead;
+import dev.boundpermit.core.internal.chain.ChainLink;
 import dev.boundpermit.core.internal.chain.LedgerRows;
 import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
@@ -23,6 +25,7 @@ public final class SelectedRows {
   private final DeciderStore store;
   private final RowFilter filter;
   private final long last;
+  private ChainHead head = ChainHead.EMPTY;
   private Rules lastRules = Rules.NONE;
 
   public SelectedRows(DeciderStore store, RowFilter filter) {
@@ -44,11 +47,21 @@ public final class SelectedRows {
   }
 
   public Stream<String> csvLines() {
-    return lines((row, decision) -> CsvRows.line(row, decision, cost(row), filter));
+    return lines(
+        (row, decision) ->
+            CsvRows.line(
+                row,
+                decision,
+                cost(
+                    row.is(LedgerRow.Kind.RESERVATION_RELEASED) && decision != null
+                        ? decision
+                        : row),
+                filter));
   }
 
   private Stream<String> lines(BiFunction<LedgerRow, @Nullable LedgerRow, String> spelling) {
     return StreamSupport.stream(new LedgerReader(store, last).rows(null).spliterator(), false)
+        .map(this::linked)
         .filter(filter::admitsTimeOf)
         .mapMulti(
             (row, lines) -> {
@@ -57,6 +70,22 @@ public final class SelectedRows {
                 lines.accept(spelling.apply(row, decision));
               }
             });
+  }
+
+  /** Nobody can check a selection later, so a row that was changed or removed must show now. */
+  private LedgerRow linked(LedgerRow row) {
+    ChainLink link = ChainLink.readHashOnly(row.line());
+    String fault = link.faultAfter(head);
+    if (fault != null) {
+      String message =
+          "the ledger is broken at row "
+              + (head.count() + 1)
+              + ", so only a whole export is made of it: "
+              + fault;
+      throw store.publicFailure(DeciderFailure.conflict(message));
+    }
+    head = link.head();
+    return row;
   }
 
   private @Nullable LedgerRow decisionOf(LedgerRow row) {

@@ -15,6 +15,7 @@ class CsvRowsTest {
           """
           webshop          | webshop
           =1+1             | "'=1+1"
+          a\udb40\udc41\u3164 | "a\\udb40\\udc41\\u3164"
           -2               | "'-2"
           `  @SUM(A1)`     | "'  @SUM(A1)"
           "+1              | "'""+1"
