@@ -236,7 +236,7 @@ class ApiCallsTest extends AgentFixture {
     losesAnswer = call -> false;
     clock.advance(Duration.ofMinutes(minutes));
 
-    var unusedRestarted = agent();
+    Agent restarted = agent();
     until(() -> reports().equals(List.of(report)));
     assertThat(api.payments).hasValue(payments);
     assertThat(spent()).isEqualTo(5 * payments);
