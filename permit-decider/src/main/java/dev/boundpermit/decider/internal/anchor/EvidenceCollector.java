@@ -49,7 +49,7 @@ public record EvidenceCollector(DeciderTransaction transaction) {
       List<LedgerRow> rows = rowsOf(decision);
       String version = decision.string("policy_version");
       boolean hasVersion = !version.equals(Rules.NONE.version());
-      Rules rules = hasVersion ? rulesOf(version) : Rules.NONE;
+      Rules rules = transaction.rulesOf(version);
       String recipientKey = recipientKey(decision, rows, rules);
       boolean withPolicies = hasVersion && disclosure == Disclosure.ALL_POLICIES;
       if (withPolicies) {
@@ -132,12 +132,6 @@ public record EvidenceCollector(DeciderTransaction transaction) {
     return rows;
   }
 
-  private Rules rulesOf(String version) throws SQLException {
-    return version.equals(transaction.version())
-        ? transaction.rules()
-        : new PolicyVersionTable(transaction).load(version);
-  }
-
   /** The decider checks a report against the keys in force then, which may be newer. */
   private @Nullable String recipientKey(
       LedgerRow decision, List<LedgerRow> rows, Rules decidedUnder) throws SQLException {
@@ -157,7 +151,7 @@ public record EvidenceCollector(DeciderTransaction transaction) {
     Optional<String> key = listed.apply(decidedUnder);
     if (key.isEmpty()) {
       LedgerRow ratification = new PolicyVersionTable(transaction).ratificationBefore(report.seq());
-      key = listed.apply(rulesOf(ratification.string("policy_version")));
+      key = listed.apply(transaction.rulesOf(ratification.string("policy_version")));
     }
     return key.orElse(null);
   }

@@ -10,7 +10,6 @@ import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
-import dev.boundpermit.decider.internal.store.PolicyVersionTable;
 import dev.boundpermit.issuer.Confirmation;
 import dev.boundpermit.issuer.ConfirmationException;
 import dev.boundpermit.issuer.ConfirmationVerifier;
@@ -51,10 +50,9 @@ record ReportedConfirmationCheck(DeciderTransaction transaction) {
                 .map(PermitSettings::confirmedBy)
                 .orElse(List.of());
     List<VerificationKey> today = listed.apply(transaction.rules());
-    String version = intent.string("policy_version");
-    return !today.isEmpty() || version.equals(transaction.version())
-        ? today
-        : listed.apply(new PolicyVersionTable(transaction).load(version));
+    return today.isEmpty()
+        ? listed.apply(transaction.rulesOf(intent.string("policy_version")))
+        : today;
   }
 
   private static Confirmation confirmed(

@@ -7,6 +7,7 @@ import dev.boundpermit.core.internal.signing.CheckedSigner;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.SigningException;
 import dev.boundpermit.decider.DeciderException;
+import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.PrincipalDirectory;
 import dev.boundpermit.decider.internal.ledger.SignerNames;
 import dev.boundpermit.decider.internal.policy.Rules;
@@ -41,6 +42,7 @@ public final class DeciderStore {
   private final Clock clock;
   final ClockReadings readings = new ClockReadings();
   final PrincipalCache principals = new PrincipalCache();
+  final RulesCache rules = new RulesCache();
   private final AtomicLong writes = new AtomicLong();
   private final LedgerLossGuard lossGuard = new LedgerLossGuard();
   private final DatabaseBackend database;
@@ -48,8 +50,6 @@ public final class DeciderStore {
   private final Function<DeciderFailure, RuntimeException> toPublic;
   private final Probe writable = new Probe("the database", PROBE_DEADLINE, this::probeWrite);
   private volatile boolean isUpgraded;
-  private volatile Rules rules = Rules.NONE;
-  private volatile Rules earlierRules = Rules.NONE;
 
   private DeciderStore(
       DatabaseBackend database,
@@ -98,30 +98,13 @@ public final class DeciderStore {
 
   /** Returns the rules that were in force at this node's last call. */
   public Rules lastRules() {
-    return rules;
+    return rules.lastInForce();
   }
 
-  /**
-   * Returns the rules of the version in force. They are cached until another version comes into
-   * force.
-   */
-  Rules inForce(DeciderTransaction transaction, String version) throws SQLException {
-    Rules known = rules;
-    if (!known.version().equals(version)) {
-      known = new PolicyVersionTable(transaction).load(version);
-      rules = known;
-    }
-    return known;
-  }
-
-  /** Returns the rules of an earlier version. Rows are read in order, so one is cached. */
-  Rules earlier(DeciderTransaction transaction, String version) throws SQLException {
-    Rules known = earlierRules;
-    if (!known.version().equals(version)) {
-      known = new PolicyVersionTable(transaction).load(version);
-      earlierRules = known;
-    }
-    return known;
+  /** Returns the rules that made a decision. It uses the database only if they are not cached. */
+  public Rules rulesOf(LedgerRow decision) {
+    String version = decision.string("policy_version");
+    return rules.cached(version).orElseGet(() -> read(transaction -> transaction.rulesOf(version)));
   }
 
   /** Returns the principals as this node last saw them, without using the database. */

@@ -214,15 +214,12 @@ public final class DeciderTransaction {
   }
 
   public Rules rules() throws SQLException {
-    return version == null ? Rules.NONE : store.inForce(this, version);
+    return version == null ? Rules.NONE : store.rules.inForce(this, version);
   }
 
   /** Returns the rules of any version that has decided something. */
   public Rules rulesOf(String decidedUnder) throws SQLException {
-    if (decidedUnder.equals(Rules.NONE.version())) {
-      return Rules.NONE;
-    }
-    return decidedUnder.equals(version) ? rules() : store.earlier(this, decidedUnder);
+    return decidedUnder.equals(version) ? rules() : store.rules.earlier(this, decidedUnder);
   }
 
   public ChainHead head() {

@@ -12,7 +12,6 @@ import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.RowFilter;
 import dev.boundpermit.decider.internal.policy.Money;
 import dev.boundpermit.decider.internal.policy.Rule;
-import dev.boundpermit.decider.internal.policy.Rules;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -26,7 +25,6 @@ public final class SelectedRows {
   private final RowFilter filter;
   private final long last;
   private ChainHead head = ChainHead.EMPTY;
-  private Rules lastRules = Rules.NONE;
 
   public SelectedRows(DeciderStore store, RowFilter filter) {
     this.store = store;
@@ -99,11 +97,8 @@ public final class SelectedRows {
     if (!row.isDecision() || !CallerText.canReplay(row)) {
       return null;
     }
-    String version = row.string("policy_version");
-    if (!version.equals(lastRules.version())) {
-      lastRules = store.read(transaction -> new PolicyVersionTable(transaction).load(version));
-    }
-    return lastRules
+    return store
+        .rulesOf(row)
         .rule(row.string("action_type"))
         .flatMap(Rule::anyCost)
         .flatMap(where -> where.of(JsonText.object(row.string("params_json"))))

@@ -31,15 +31,13 @@ final class BudgetNotices {
 
   private final DeciderStore store;
   private final String endpoint;
-  private final DecidingRules rules;
   private final Map<String, Optional<BudgetNoticeTable.Notice>> known = new HashMap<>();
   private final Set<String> changed = new HashSet<>();
   private @Nullable Instant lastDenial;
 
-  BudgetNotices(DeciderStore store, String endpoint, DecidingRules rules) {
+  BudgetNotices(DeciderStore store, String endpoint) {
     this.store = store;
     this.endpoint = endpoint;
-    this.rules = rules;
   }
 
   /** Tells whether a denial by a budget is news, and if so notes that it is told. */
@@ -117,7 +115,7 @@ final class BudgetNotices {
   /** Returns nothing for a cap, whose counter has the cap's own name. */
   private Optional<Ceiling> ceilingOfLimit(LedgerRow denial, Fields budget) {
     Fields per = budget.has("per") ? budget.object("per") : new Fields(Map.of());
-    return rules.of(denial).limits().stream()
+    return store.rulesOf(denial).limits().stream()
         .filter(limit -> limit.fullName().equals(budget.string("name")))
         .filter(limit -> per.members().keySet().equals(Set.copyOf(limit.perNames())))
         .findFirst()

@@ -24,13 +24,11 @@ final class EventCollector {
   private final DeciderStore store;
   private final EndpointSettings endpoint;
   private final Consumer<String> warnings;
-  private final DecidingRules rules;
 
   EventCollector(DeciderStore store, EndpointSettings endpoint, Consumer<String> warnings) {
     this.store = store;
     this.endpoint = endpoint;
     this.warnings = warnings;
-    rules = new DecidingRules(store);
   }
 
   /** Searches one page, and tells whether more rows were waiting behind it. */
@@ -57,7 +55,7 @@ final class EventCollector {
 
   /** Stores the events of a page, or of its start if it has many. Returns how far it got. */
   private ChainHead search(long cursor, LedgerPage page) {
-    BudgetNotices notices = new BudgetNotices(store, endpoint.name(), rules);
+    BudgetNotices notices = new BudgetNotices(store, endpoint.name());
     List<LedgerRow> events = new ArrayList<>();
     ChainHead end = page.end();
     for (LedgerRow row : page.rows()) {

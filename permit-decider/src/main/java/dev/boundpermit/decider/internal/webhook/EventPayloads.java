@@ -37,12 +37,10 @@ final class EventPayloads {
 
   private final DeciderStore store;
   private final @Nullable URI studio;
-  private final DecidingRules rules;
 
   EventPayloads(DeciderStore store, @Nullable URI studio) {
     this.studio = studio;
     this.store = store;
-    rules = new DecidingRules(store);
   }
 
   byte[] of(LedgerRow row) {
@@ -106,8 +104,8 @@ final class EventPayloads {
     data.putAll(request(row));
     data.put(
         "cost",
-        rules
-            .of(row)
+        store
+            .rulesOf(row)
             .rule(row.string("action_type"))
             .flatMap(Rule::anyCost)
             .flatMap(where -> where.of(params))
