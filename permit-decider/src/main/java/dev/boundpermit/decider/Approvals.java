@@ -48,7 +48,12 @@ public final class Approvals {
 
   /** Returns the next page, given the last id of the page before. An empty page marks the end. */
   public List<Approval> pendingBefore(long id) {
-    return store.read(transaction -> reader(transaction).pendingBefore(id)).stream()
+    return pendingBefore(id, Integer.MAX_VALUE);
+  }
+
+  /** Does the same, but the page also ends after {@code most} approvals. */
+  public List<Approval> pendingBefore(long id, int most) {
+    return store.read(transaction -> reader(transaction).pendingBefore(id, most)).stream()
         .map(Approval::new)
         .toList();
   }

@@ -11,7 +11,7 @@ import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows how much of each cap and limit is used. A budget for one caller or one value is listed
@@ -34,11 +34,13 @@ public final class Budgets {
 
   /**
    * Up to 100 budgets, each with the part of its money that is held for actions which wait for
-   * their report. Only the latest 2,000 such actions count.
+   * their report.
    *
    * @param next what to pass to get the next page, if there is one
+   * @param countsAllHeld false if more may be held, because the waiting actions are too many or too
+   *     large to read at once
    */
-  public record HeldPage(List<Share> held, Optional<String> next) {}
+  public record HeldPage(List<Share> held, Optional<String> next, boolean countsAllHeld) {}
 
   private static final int SHORT_PAGE = 100;
 
@@ -90,16 +92,27 @@ public final class Budgets {
    * @param next empty for the first page
    */
   public HeldPage withHeld(boolean byValue, String next) {
-    String after = counter(next);
+    return withHeld(counter(next), null, byValue);
+  }
+
+  /** Does the same for the first page of a caller's own budgets, without those by value. */
+  public HeldPage withHeld(Caller caller) {
+    return withHeld("", caller.identity.name(), false);
+  }
+
+  private HeldPage withHeld(String after, @Nullable String caller, boolean byValue) {
     return store.read(
         transaction -> {
           BudgetReader reader = new BudgetReader(transaction);
           BudgetReader.Page page =
-              reader.after(after, null, limit -> byValue || limit.per().isEmpty(), SHORT_PAGE);
-          Function<BudgetState, BigDecimal> held = reader.held();
+              reader.after(after, caller, limit -> byValue || limit.per().isEmpty(), SHORT_PAGE);
+          BudgetReader.Held held = reader.held();
           return new HeldPage(
-              page.budgets().stream().map(budget -> share(budget, held.apply(budget))).toList(),
-              page(page).next());
+              page.budgets().stream()
+                  .map(budget -> share(budget, held.ofBudget().apply(budget)))
+                  .toList(),
+              page(page).next(),
+              held.isComplete());
         });
   }
 

@@ -6,12 +6,14 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.decider.internal.engine.Rehearsal;
 import dev.boundpermit.decider.internal.engine.Trial;
 import dev.boundpermit.decider.internal.ledger.CallerText;
+import dev.boundpermit.decider.internal.policy.Rules;
 import dev.boundpermit.decider.internal.store.DeciderFailure;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.LedgerReader;
 import dev.boundpermit.decider.internal.store.PolicyVersionTable;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -151,9 +153,10 @@ public final class Versions {
     return by.write(
         store,
         transaction -> {
-          if (!replaces.equals(transaction.version())) {
+          String inForce = Objects.requireNonNullElse(transaction.version(), Rules.NONE.version());
+          if (!replaces.equals(inForce)) {
             throw DeciderFailure.conflict(
-                "the version in force is " + transaction.version() + ", not " + quote(replaces));
+                "the version in force is " + inForce + ", not " + quote(replaces));
           }
           return new Receipt(
               new PolicyVersionTable(transaction).ratify(policies.rules, by.identity));

@@ -19,11 +19,11 @@ public record ApprovalReader(DeciderTransaction transaction, @Nullable String is
   private static final int BYTES_IN_A_PAGE = 4 * 1024 * 1024;
 
   /** Returns one page of the pending approvals with a lower id, the newest first. */
-  public List<ApprovalDetails> pendingBefore(long id) throws SQLException {
+  public List<ApprovalDetails> pendingBefore(long id, int most) throws SQLException {
     ProposalTable proposals = new ProposalTable(transaction);
     List<ApprovalDetails> page = new ArrayList<>();
     long bytes = 0;
-    for (long seq : proposals.pending(0, id, MOST_IN_A_PAGE)) {
+    for (long seq : proposals.pending(0, id, Math.min(Math.max(0, most), MOST_IN_A_PAGE))) {
       Optional<Proposal> proposal = proposals.find(seq);
       if (proposal.isPresent() && proposal.get().state() == Approval.State.PENDING) {
         ApprovalDetails approval = withEarlier(proposal.get());

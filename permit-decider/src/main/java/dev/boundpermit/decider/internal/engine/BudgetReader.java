@@ -11,6 +11,7 @@ import dev.boundpermit.decider.internal.policy.Window;
 import dev.boundpermit.decider.internal.store.CounterTable;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
 import dev.boundpermit.decider.internal.store.IntentTable;
+import dev.boundpermit.decider.internal.store.ZoneSetting;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -105,22 +106,27 @@ public record BudgetReader(DeciderTransaction transaction) {
   }
 
   /**
-   * Returns how much of each budget's money is reserved by the latest actions that wait for their
-   * report.
+   * The money that actions hold while they wait for their report.
+   *
+   * @param isComplete false if some were left out, because there are too many or they are too large
    */
-  public Function<BudgetState, BigDecimal> held() throws SQLException {
+  public record Held(Function<BudgetState, BigDecimal> ofBudget, boolean isComplete) {}
+
+  public Held held() throws SQLException {
+    IntentTable table = new IntentTable(transaction);
+    List<LedgerRow> intents = table.latestPending(MOST_INTENTS_READ);
     Map<String, List<ReservedAmount>> byCounter =
-        new IntentTable(transaction)
-            .latestPending(MOST_INTENTS_READ).stream()
-                .flatMap(intent -> ReservedAmount.of(intent, "held").stream())
-                .filter(ReservedAmount::isMoney)
-                .collect(Collectors.groupingBy(ReservedAmount::name));
-    return budget ->
-        byCounter.getOrDefault(budget.ceiling().counter(), List.of()).stream()
-            .filter(amount -> countsNow(amount, budget.ceiling().window()))
-            .map(ReservedAmount::amount)
-            .reduce(BigDecimal.ZERO, BigDecimal::add)
-            .min(budget.consumed());
+        ZoneSetting.reservedNow(transaction, intents).stream()
+            .filter(ReservedAmount::isMoney)
+            .collect(Collectors.groupingBy(ReservedAmount::name));
+    return new Held(
+        budget ->
+            byCounter.getOrDefault(budget.ceiling().counter(), List.of()).stream()
+                .filter(amount -> countsNow(amount, budget.ceiling().window()))
+                .map(ReservedAmount::amount)
+                .reduce(BigDecimal.ZERO, BigDecimal::add)
+                .min(budget.consumed()),
+        intents.size() >= table.countPending());
   }
 
   private boolean countsNow(ReservedAmount amount, Window window) {

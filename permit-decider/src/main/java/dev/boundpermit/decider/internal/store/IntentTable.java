@@ -123,7 +123,7 @@ public record IntentTable(DeciderTransaction transaction) {
    * status-checked.
    */
   public void release(LedgerRow intent, ActorIdentity by, String detail) throws SQLException {
-    List<ReservedAmount> reserved = ZoneSetting.reservedNow(transaction, intent);
+    List<ReservedAmount> reserved = ZoneSetting.reservedNow(transaction, List.of(intent));
     Map<String, @Nullable Object> members = by.with(about(intent, detail));
     members.put(
         "released",

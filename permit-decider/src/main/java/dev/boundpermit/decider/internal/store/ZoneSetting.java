@@ -28,14 +28,22 @@ public final class ZoneSetting {
   }
 
   /**
-   * Returns what an intent reserved, under the days and months to which later changes of zone have
-   * moved it.
+   * Returns what some intents reserved, under the days and months to which later changes of zone
+   * have moved it.
    */
-  static List<ReservedAmount> reservedNow(DeciderTransaction transaction, LedgerRow intent)
-      throws SQLException {
+  public static List<ReservedAmount> reservedNow(
+      DeciderTransaction transaction, List<LedgerRow> intents) throws SQLException {
+    List<LedgerRow> changes =
+        transaction.rowsAfter(
+            intents.stream().mapToLong(LedgerRow::seq).min().orElse(Long.MAX_VALUE),
+            LedgerRow.Kind.ZONE);
+    return intents.stream().flatMap(intent -> moved(intent, changes).stream()).toList();
+  }
+
+  private static List<ReservedAmount> moved(LedgerRow intent, List<LedgerRow> changes) {
     List<ReservedAmount> reserved = ReservedAmount.of(intent, "held");
-    for (LedgerRow row : transaction.rowsAfter(intent.seq(), LedgerRow.Kind.ZONE)) {
-      if (!row.isFirstFormat()) {
+    for (LedgerRow row : changes) {
+      if (row.seq() > intent.seq() && !row.isFirstFormat()) {
         reserved = ZoneChange.recorded(row, ZoneId.of(row.string("replaces"))).moved(reserved);
       }
     }
