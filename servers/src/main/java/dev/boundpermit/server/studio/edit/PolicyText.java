@@ -1,5 +1,15 @@
 package dev.boundpermit.server.studio.edit;
 
+import static dev.boundpermit.server.studio.edit.YamlNodes.children;
+import static dev.boundpermit.server.studio.edit.YamlNodes.hasAlias;
+import static dev.boundpermit.server.studio.edit.YamlNodes.isFlow;
+import static dev.boundpermit.server.studio.edit.YamlNodes.member;
+import static dev.boundpermit.server.studio.edit.YamlNodes.needsYaml;
+import static dev.boundpermit.server.studio.edit.YamlNodes.nodeOf;
+import static dev.boundpermit.server.studio.edit.YamlNodes.parser;
+import static dev.boundpermit.server.studio.edit.YamlNodes.valuesOf;
+import static dev.boundpermit.server.studio.edit.YamlNodes.withoutAliases;
+
 import dev.boundpermit.core.internal.text.FormatException;
 import java.io.StringReader;
 import java.util.ArrayDeque;
@@ -7,16 +17,12 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.events.Event;
-import org.yaml.snakeyaml.nodes.CollectionNode;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -25,23 +31,64 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /**
  * The text of a valid policy file. Each change replaces only the characters of one setting or one
- * rule, and moves the comments inside a replaced setting to just before it. Immutable.
+ * rule, and moves the comments inside a replaced setting to just before it. A change after which
+ * the text says anything else than was meant is refused. Immutable.
  */
 public record PolicyText(String text) {
   private static final String POLICIES = "policies";
+  private static final Pattern LAST_COMMA = Pattern.compile("(?:\\s++|#.*+)*+,");
 
   /** Sets one setting of a rule, or takes it out if the value is null. */
   PolicyText withSetting(String type, String setting, @Nullable Object value) {
-    return put(rule(rules(), type), setting, value);
+    MappingNode root = root();
+    return withSetting(root, rule(rules(root), type), setting, value);
   }
 
   /** Does the same for a setting of the top level. */
   PolicyText withSetting(String setting, @Nullable Object value) {
-    return put(root(), setting, value);
+    MappingNode root = root();
+    return withSetting(root, root, setting, value);
+  }
+
+  private PolicyText withSetting(
+      MappingNode root, MappingNode owner, String setting, @Nullable Object value) {
+    PolicyText changed = put(owner, setting, value);
+    member(owner, setting).ifPresent(owner.getValue()::remove);
+    if (value != null) {
+      owner.getValue().add(new NodeTuple(nodeOf(setting), nodeOf(value)));
+    }
+    return changed.saying(root);
   }
 
   PolicyText withRule(Map<String, Object> rule) {
-    SequenceNode rules = rules();
+    MappingNode root = root();
+    PolicyText changed = appended(rules(root), rule);
+    rules(root).getValue().add(nodeOf(rule));
+    return changed.saying(root);
+  }
+
+  public PolicyText withoutRule(String type) {
+    MappingNode root = root();
+    MappingNode rule = rule(rules(root), type);
+    PolicyText changed = removed(rules(root), rule);
+    rules(root).getValue().remove(rule);
+    return changed.saying(root);
+  }
+
+  /** Returns this text if it parses to these values. */
+  private PolicyText saying(Node meant) {
+    String refusal = "this part of the file is laid out unusually, so change it in the editor";
+    try {
+      if (valuesOf(root()).equals(valuesOf(meant))) {
+        return this;
+      }
+    } catch (YAMLException e) {
+      throw new FormatException(refusal, e);
+    }
+    throw new FormatException(refusal);
+  }
+
+  private PolicyText appended(SequenceNode rules, Map<String, Object> rule) {
     if (rules.getValue().isEmpty()) {
       return put(root(), POLICIES, List.of(rule));
     }
@@ -56,9 +103,7 @@ public record PolicyText(String text) {
         at, at, "\n\n" + " ".repeat(column) + "- " + indented(YamlOutput.block(rule), column + 2));
   }
 
-  public PolicyText withoutRule(String type) {
-    SequenceNode rules = rules();
-    MappingNode rule = rule(rules, type);
+  private PolicyText removed(SequenceNode rules, MappingNode rule) {
     int place = rules.getValue().indexOf(rule);
     if (isFlow(rules)) {
       return withoutFlowEntry(rules.getValue(), rules.getValue(), place);
@@ -74,6 +119,9 @@ public record PolicyText(String text) {
   }
 
   private PolicyText put(MappingNode owner, String name, @Nullable Object value) {
+    if (member(owner, "<<").isPresent()) {
+      throw needsYaml();
+    }
     List<NodeTuple> members = owner.getValue();
     NodeTuple member = member(owner, name).orElse(null);
     int column =
@@ -117,6 +165,8 @@ public record PolicyText(String text) {
         place == 0 && starts.size() > 1
             ? index(withoutAliases(starts.get(1)).getStartMark())
             : end(ends.get(place));
+    Matcher comma = LAST_COMMA.matcher(text).region(end, text.length());
+    end = starts.size() == 1 && comma.lookingAt() ? comma.end() : end;
     String comments =
         comments(start, end, "\n" + " ".repeat(starts.get(0).getStartMark().getColumn()));
     return replaced(start, end, comments.isEmpty() ? "" : ' ' + comments);
@@ -145,18 +195,12 @@ public record PolicyText(String text) {
     return comments.toString();
   }
 
-  private static Yaml parser() {
-    LoaderOptions options = new LoaderOptions();
-    options.setMaxAliasesForCollections(Integer.MAX_VALUE);
-    return new Yaml(new SafeConstructor(options));
-  }
-
   private MappingNode root() {
     return (MappingNode) parser().compose(new StringReader(text));
   }
 
-  private SequenceNode rules() {
-    if (member(root(), POLICIES).map(NodeTuple::getValueNode).orElse(null)
+  private static SequenceNode rules(MappingNode root) {
+    if (member(root, POLICIES).map(NodeTuple::getValueNode).orElse(null)
             instanceof SequenceNode rules
         && rules.getAnchor() == null) {
       return rules;
@@ -174,44 +218,6 @@ public record PolicyText(String text) {
       }
     }
     throw needsYaml();
-  }
-
-  private static Optional<NodeTuple> member(MappingNode owner, String name) {
-    return owner.getValue().stream()
-        .filter(
-            member -> member.getKeyNode() instanceof ScalarNode key && key.getValue().equals(name))
-        .findFirst();
-  }
-
-  /** An alias has the place of its anchor, and a change to either would change both. */
-  private static <T extends Node> T withoutAliases(T node) {
-    if (hasAlias(node)) {
-      throw needsYaml();
-    }
-    return node;
-  }
-
-  private static boolean hasAlias(Node node) {
-    return node.getAnchor() != null || children(node).stream().anyMatch(PolicyText::hasAlias);
-  }
-
-  private static FormatException needsYaml() {
-    return new FormatException(
-        "this part of the file uses YAML's anchors or merges, so change it in the editor");
-  }
-
-  private static List<Node> children(Node node) {
-    if (node instanceof MappingNode mapping) {
-      return mapping.getValue().stream()
-          .flatMap(member -> Stream.of(member.getKeyNode(), member.getValueNode()))
-          .toList();
-    }
-    return node instanceof SequenceNode sequence ? sequence.getValue() : List.of();
-  }
-
-  private static boolean isFlow(Node node) {
-    return node instanceof CollectionNode<?> collection
-        && collection.getFlowStyle() == DumperOptions.FlowStyle.FLOW;
   }
 
   /** The parser ends a block only where the next one starts, which is after that one's comments. */

@@ -4,10 +4,12 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.decider.PolicyCheck;
 import dev.boundpermit.decider.PolicySet;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,10 +21,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param errors by setting, or under the empty name if they are of none. The text may be saved only
  *     if there are none.
+ * @param conflicts the settings whose error says that someone else has changed them
  */
-public record RuleEdit(String yaml, Map<String, String> errors) {
+public record RuleEdit(String yaml, Map<String, String> errors, Set<String> conflicts) {
   private static final Pattern PLACE =
       Pattern.compile("line \\d+, policies\\[\\d+]\\.(\\w+)\\S*?: (.*)");
+
+  public RuleEdit(String yaml, Map<String, String> errors) {
+    this(yaml, errors, Set.of());
+  }
 
   /** Adds a rule to a valid file. */
   public static RuleEdit add(String yaml, Map<String, String> typed) {
@@ -45,36 +52,36 @@ public record RuleEdit(String yaml, Map<String, String> errors) {
    * Changes a rule of a valid file.
    *
    * @param shown the rule as the form first showed it
-   * @param overwrites whether to replace a setting that someone else has changed since
+   * @param overwrites the settings to replace even if someone else has changed them since
    */
   public static RuleEdit change(
       String yaml,
       String type,
       Map<String, Object> shown,
       Map<String, String> typed,
-      boolean overwrites) {
+      Set<String> overwrites) {
     PolicySet policies = PolicySet.parse(yaml);
     Map<String, Object> current = PolicyData.of(policies).rule(type);
     RuleSettings before = new RuleSettings(RuleFields.of(shown));
     RuleSettings after = new RuleSettings(typed);
     Map<String, String> errors = new LinkedHashMap<>();
     Map<String, @Nullable Object> changes = new LinkedHashMap<>();
+    Set<String> conflicts = new HashSet<>();
     forEachSetting(
         errors,
         setting -> {
           if (Objects.equals(before.value(setting), after.value(setting))) {
             return;
-          } else if (!overwrites && !Objects.equals(shown.get(setting), current.get(setting))) {
+          } else if (!overwrites.contains(setting)
+              && !Objects.equals(shown.get(setting), current.get(setting))) {
+            conflicts.add(setting);
             throw new FormatException(
                 "someone else has changed this meanwhile, to "
                     + YamlOutput.inline(current.getOrDefault(setting, "nothing"))
                     + ". Save again to replace that with yours");
           }
-          PolicyText same =
-              new PolicyText(yaml)
-                  .withSetting(
-                      type, setting, new RuleSettings(RuleFields.of(current)).value(setting));
-          if (!PolicyCheck.of(same.text()).policies().equals(Optional.of(policies))) {
+          if (!RuleSettings.PLAIN.contains(setting)
+              && !formShowsExactly(yaml, policies, type, setting)) {
             throw new FormatException(
                 "this setting has a value that the form cannot show exactly, so change it in the editor");
           }
@@ -89,7 +96,17 @@ public record RuleEdit(String yaml, Map<String, String> errors) {
         changes.keySet().stream().sorted(Comparator.comparing("action_type"::equals)).toList()) {
       text = text.withSetting(type, setting, changes.get(setting));
     }
-    return errors.isEmpty() ? checked(text, errors) : new RuleEdit(yaml, errors);
+    return errors.isEmpty() ? checked(text, errors) : new RuleEdit(yaml, errors, conflicts);
+  }
+
+  /** Tells whether writing a setting back from its own fields gives the same policies. */
+  private static boolean formShowsExactly(
+      String yaml, PolicySet policies, String type, String setting) {
+    Object value =
+        new RuleSettings(RuleFields.of(PolicyData.of(policies).rule(type))).value(setting);
+    return PolicyCheck.of(new PolicyText(yaml).withSetting(type, setting, value).text())
+        .policies()
+        .equals(Optional.of(policies));
   }
 
   private static void forEachSetting(Map<String, String> errors, Consumer<String> work) {

@@ -51,6 +51,9 @@ public final class RuleFields {
     for (int i = 0; i < approvals.size(); i++) {
       approval(PolicyData.object(approvals.get(i)), "approval." + i + '.', fields);
     }
+    // A browser drops the line breaks of a field of one line, which would look like a change.
+    fields.replaceAll(
+        (name, text) -> name.equals("confirmed_by") ? text : text.replaceAll("[\r\n\0]", " "));
     return fields;
   }
 

@@ -70,7 +70,7 @@ public record RuleSettings(Map<String, String> fields) {
         .filter(name -> !name.endsWith(".need") && !field(name).isEmpty())
         .map(ROW::matcher)
         .filter(row -> row.matches() && row.group(1).equals(setting))
-        .mapToInt(row -> Integer.parseInt(row.group(2)) + 1)
+        .mapToInt(row -> Math.min(MOST_ROWS, Integer.parseInt(row.group(2)) + 1))
         .max()
         .orElse(0);
   }

@@ -3,6 +3,7 @@ package dev.boundpermit.server.studio.pages;
 import static dev.boundpermit.core.internal.json.JsonValues.members;
 
 import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.PolicyCheck;
 import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.server.studio.store.Draft;
@@ -17,11 +18,16 @@ import org.jspecify.annotations.Nullable;
 /** What the pages of a draft all need. */
 public record DraftLookup(Decider decider, Drafts drafts) {
   Draft latest(Visit visit) {
-    return drafts
-        .latest(visit.id())
-        .orElseThrow(
-            () ->
-                new Problem(404, "There is no such draft. It may have been ratified or deleted."));
+    return drafts.latest(visit.id()).orElseThrow(DraftLookup::gone);
+  }
+
+  /** Does the same for a form whose typed text must not be lost with the draft. */
+  Draft latestForTyped(Visit visit) {
+    return drafts.latest(visit.id()).orElseThrow(() -> gone().keepingForm());
+  }
+
+  private static Problem gone() {
+    return new Problem(404, "There is no such draft. It may have been ratified or deleted.");
   }
 
   /** Returns a draft's policies, for a page that cannot work with a file that is refused. */
@@ -39,6 +45,18 @@ public record DraftLookup(Decider decider, Drafts drafts) {
   PolicySet version(String digest) {
     PolicySet none = PolicySet.parse("policies: []");
     return digest.equals(none.version()) ? none : decider.versions().get(digest);
+  }
+
+  /** Returns a draft's base, or the version in force if a restore of the database has lost that. */
+  PolicySet base(Draft draft) {
+    try {
+      return version(draft.base());
+    } catch (DeciderException e) {
+      if (e.kind() != DeciderException.Kind.NOT_FOUND) {
+        throw e;
+      }
+      return decider.versions().current();
+    }
   }
 
   /** Returns a page with a draft's heading and its tabs. */

@@ -18,6 +18,9 @@ import dev.boundpermit.server.studio.web.Visit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A draft's rules in prose, and the form that adds, changes and removes one. */
@@ -69,14 +72,15 @@ public record DraftRulePages(Drafts drafts, DraftLookup lookup, RulePages inForc
     }
     Map<String, String> values =
         type.isEmpty() ? RuleFields.ofNewRule(visit.value("action_type")) : RuleFields.of(rule);
-    return form(draft, type, draft.revision(), 0, new RuleForm(values, Map.of(), ""));
+    return form(draft, type, draft.revision(), "", new RuleForm(values, Map.of(), ""));
   }
 
   /**
    * @param shown the revision whose values the form first had
-   * @param seen the revision whose changes the person has been told of
+   * @param seen the changes by others that the person has been told of, each as a setting and a
+   *     revision
    */
-  private static Reply.Page form(Draft draft, String type, long shown, long seen, RuleForm form) {
+  private static Reply.Page form(Draft draft, String type, long shown, String seen, RuleForm form) {
     return DraftLookup.page(
         draft,
         "/rules",
@@ -94,7 +98,7 @@ public record DraftRulePages(Drafts drafts, DraftLookup lookup, RulePages inForc
   }
 
   private Reply save(Visit visit) {
-    Draft draft = lookup.latest(visit);
+    Draft draft = lookup.latestForTyped(visit);
     String type = visit.typed("rule");
     long shown = visit.number("shown", 0);
     if (!visit.value("more").isEmpty()) {
@@ -102,7 +106,7 @@ public record DraftRulePages(Drafts drafts, DraftLookup lookup, RulePages inForc
           draft,
           type,
           shown,
-          visit.number("seen", 0),
+          visit.value("seen"),
           new RuleForm(visit.values(), Map.of(), visit.value("more")));
     }
     RuleEdit edit;
@@ -121,7 +125,11 @@ public record DraftRulePages(Drafts drafts, DraftLookup lookup, RulePages inForc
         errors.isEmpty()
             ? "Someone saved the draft at the same moment. Save it again."
             : errors.getOrDefault("", "The fields below say why.");
-    return form(draft, type, shown, draft.revision(), new RuleForm(visit.values(), errors, ""))
+    String seen =
+        Stream.concat(seen(draft, visit).stream(), edit.conflicts().stream())
+            .map(setting -> setting + '@' + draft.revision())
+            .collect(Collectors.joining(" "));
+    return form(draft, type, shown, seen, new RuleForm(visit.values(), errors, ""))
         .withProblem(422, NOT_SAVED + ' ' + cause);
   }
 
@@ -143,7 +151,16 @@ public record DraftRulePages(Drafts drafts, DraftLookup lookup, RulePages inForc
         type,
         PolicyData.of(DraftLookup.valid(opened)).rule(type),
         visit.values(),
-        visit.number("seen", 0) == draft.revision());
+        seen(draft, visit));
+  }
+
+  /** Returns the settings whose value in this revision the person has been told of. */
+  private static Set<String> seen(Draft draft, Visit visit) {
+    String suffix = "@" + draft.revision();
+    return Stream.of(visit.value("seen").split(" ", -1))
+        .filter(entry -> entry.endsWith(suffix))
+        .map(entry -> entry.substring(0, entry.length() - suffix.length()))
+        .collect(Collectors.toSet());
   }
 
   private Reply remove(Visit visit) {

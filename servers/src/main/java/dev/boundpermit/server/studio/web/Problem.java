@@ -9,10 +9,25 @@ public final class Problem extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final int status;
+  private final boolean keepsForm;
 
   public Problem(int status, String message) {
+    this(status, message, false);
+  }
+
+  private Problem(int status, String message, boolean keepsForm) {
     super(message, null, false, false);
     this.status = status;
+    this.keepsForm = keepsForm;
+  }
+
+  /** Returns the same problem, on a page that also shows what was typed. */
+  public Problem keepingForm() {
+    return new Problem(status, String.valueOf(getMessage()), true);
+  }
+
+  boolean keepsForm() {
+    return keepsForm;
   }
 
   public int status() {
