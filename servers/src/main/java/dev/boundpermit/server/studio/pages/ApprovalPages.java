@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 public record ApprovalPages(Decider decider, History history) {
   private static final int PAGE = 50;
   private static final int RECENT = 8;
+
+  /** An agent chooses how large its proposals are, so few are read to find the recent ones. */
+  private static final int MOST_LOOKED_UP = 2 * RECENT;
+
   private static final int PARAMETERS_IN_A_LINE = 4;
 
   public List<Route> routes() {
@@ -39,23 +43,20 @@ public record ApprovalPages(Decider decider, History history) {
 
   private Reply inbox(Visit visit) {
     var unusedLag = history.refresh();
-    List<Approval> pending =
-        decider.approvals().pendingBefore(visit.number("before", Long.MAX_VALUE));
-    List<Approval> shown = pending.stream().limit(PAGE).toList();
+    long before = visit.number("before", Long.MAX_VALUE);
+    List<Approval> shown = decider.approvals().pendingBefore(before, PAGE);
     // The decider ends a page early if its proposals are large.
     boolean hasMore =
         !shown.isEmpty()
-            && (pending.size() > PAGE
-                || !decider.approvals().pendingBefore(shown.get(shown.size() - 1).id()).isEmpty());
+            && !decider.approvals().pendingBefore(shown.get(shown.size() - 1).id(), 1).isEmpty();
     List<Map<String, @Nullable Object>> ended =
         history
             .index()
             .latest(
-                Map.of(DecisionIndex.Column.VERDICT, Decision.Kind.PROPOSED.name()),
-                Long.MAX_VALUE,
-                PAGE)
+                Map.of(DecisionIndex.Column.VERDICT, Decision.Kind.PROPOSED.name()), before, PAGE)
             .stream()
             .filter(proposed -> shown.stream().noneMatch(open -> open.id() == proposed.id()))
+            .limit(MOST_LOOKED_UP)
             .map(proposed -> Map.entry(proposed.id(), decider.approvals().get(proposed.id())))
             .filter(
                 found ->
@@ -202,7 +203,7 @@ public record ApprovalPages(Decider decider, History history) {
     return members(
         "by", Shown.who(answer.by(), answer.byKind()),
         "at", Shown.time(answer.at()),
-        "comment", answer.comment().orElse(""),
+        "comment", answer.comment().orElse("").lines().toList(),
         "state",
             answer.granted()
                 ? new Shown.Badge(

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * at a time, and takes no lock. Thread-safe.
  */
 public final class Backtests implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
   private static final int MOST_AT_ONCE = 2;
   private static final int CHANGES_KEPT = 200;
 
@@ -97,11 +98,14 @@ public final class Backtests implements AutoCloseable {
                 .rehearse(policies, this::count, unused -> notReplayed++, this::reach),
             "");
       } catch (RuntimeException | OutOfMemoryError e) {
+        if (isWanted()) {
+          LOG.log(System.Logger.Level.ERROR, "a backtest failed", e);
+        }
         save(
             0,
             e instanceof OutOfMemoryError
                 ? "The Studio ran out of memory."
-                : "The ledger could not be read.");
+                : "The Studio's log says why.");
       } finally {
         running.remove(draft, this);
       }

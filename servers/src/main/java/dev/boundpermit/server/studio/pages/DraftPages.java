@@ -105,7 +105,7 @@ public record DraftPages(Decider decider, Drafts drafts, DraftLookup lookup, Bac
       yaml =
           upload == null
               ? textOf(lookup.version(visit.values().getOrDefault("from", inForce)))
-              : SavedFiles.text(BufferUtil.toArray(upload)).replace("\r\n", "\n");
+              : SavedFiles.text(BufferUtil.toArray(upload)).replaceAll("\r\n?", "\n");
       requireStorable(yaml);
     } catch (FormatException e) {
       errors.put("file", "The file cannot be read: " + e.getMessage() + '.');
@@ -181,10 +181,12 @@ public record DraftPages(Decider decider, Drafts drafts, DraftLookup lookup, Bac
     String yaml = visit.typed("yaml");
     String me = visit.person().name();
     Draft draft = drafts.latest(visit.id()).orElse(null);
+    long read = visit.number("revision", 0);
     try {
       requireStorable(yaml);
     } catch (FormatException e) {
-      return editor(lookup.latest(visit), yaml, null)
+      return editor(
+              drafts.revision(visit.id(), read).orElseGet(() -> lookup.latest(visit)), yaml, null)
           .withProblem(422, "The text is not saved, because " + e.getMessage() + '.');
     }
     if (draft == null) {
@@ -193,7 +195,6 @@ public record DraftPages(Decider decider, Drafts drafts, DraftLookup lookup, Bac
           "/drafts/" + drafts.create("Text of draft " + visit.id(), inForce, yaml, me),
           Notice.RESCUED);
     }
-    long read = visit.number("revision", 0);
     if (yaml.equals(draft.yaml())
         || (read == draft.revision() && drafts.save(draft, draft.base(), yaml, me))) {
       return Reply.redirect("/drafts/" + draft.id(), Notice.SAVED);

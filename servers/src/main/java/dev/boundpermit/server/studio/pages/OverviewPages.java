@@ -3,6 +3,7 @@ package dev.boundpermit.server.studio.pages;
 import static dev.boundpermit.core.internal.json.JsonValues.members;
 
 import dev.boundpermit.decider.Budgets;
+import dev.boundpermit.decider.Caller;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.server.studio.store.DayTotal;
@@ -18,9 +19,12 @@ import java.time.Clock;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.Currency;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -30,7 +34,12 @@ import org.jspecify.annotations.Nullable;
 /** Budgets, charts and the kill switch. */
 public record OverviewPages(Decider decider, History history, Clock clock) {
   private static final int DAYS = 30;
-  private static final int MOST_CURRENCIES = 3;
+  private static final int MOST_CHARTED_CURRENCIES = 3;
+  private static final int MOST_LISTED_CURRENCIES = 12;
+  private static final Set<String> ISO_CURRENCIES =
+      Currency.getAvailableCurrencies().stream()
+          .map(Currency::getCurrencyCode)
+          .collect(Collectors.toUnmodifiableSet());
   private static final int MOST_COUNTED = 100;
 
   public List<Route> routes() {
@@ -58,7 +67,7 @@ public record OverviewPages(Decider decider, History history, Clock clock) {
         all.stream()
             .collect(Collectors.groupingBy(DayTotal::caller, TreeMap::new, Collectors.toList()));
     List<DayTotal> ofToday = totals.stream().filter(day -> day.day().equals(today)).toList();
-    Budgets.HeldPage budgets = decider.budgets().withHeld(false, "");
+    Budgets.HeldPage budgets = budgetsOf(agent);
     int unreported =
         Stream.of(IndexedDecision.Outcome.UNREPORTED, IndexedDecision.Outcome.UNKNOWN)
             .mapToInt(
@@ -88,12 +97,11 @@ public record OverviewPages(Decider decider, History history, Clock clock) {
         "today",
         totals(ofToday),
         "groups",
-        byOwner(
-            budgets.held().stream()
-                .filter(
-                    held ->
-                        agent.isEmpty()
-                            || held.budget().per().getOrDefault("caller", agent).equals(agent))),
+        byOwner(budgets.held()),
+        "hasMoreBudgets",
+        budgets.next().isPresent(),
+        "countsAllHeld",
+        budgets.countsAllHeld(),
         "hasHistory",
         !totals.isEmpty(),
         "charts",
@@ -112,6 +120,22 @@ public record OverviewPages(Decider decider, History history, Clock clock) {
             .toList());
   }
 
+  /** Returns the shared budgets with those of one agent, or of all agents if the name is empty. */
+  private Budgets.HeldPage budgetsOf(String agent) {
+    Budgets.HeldPage all = decider.budgets().withHeld(false, "");
+    if (agent.isEmpty()) {
+      return all;
+    }
+    Budgets.HeldPage own = decider.budgets().withHeld(Caller.named(agent));
+    return new Budgets.HeldPage(
+        Stream.concat(
+                all.held().stream().filter(held -> held.budget().per().isEmpty()),
+                own.held().stream())
+            .toList(),
+        all.next(),
+        own.countsAllHeld());
+  }
+
   private static String upTo(int count) {
     return count < MOST_COUNTED ? Integer.toString(count) : (MOST_COUNTED - 1) + "+";
   }
@@ -121,34 +145,44 @@ public record OverviewPages(Decider decider, History history, Clock clock) {
         "permitted", whole(days, DayTotal::permitted),
         "proposed", whole(days, DayTotal::proposed),
         "denied", whole(days, DayTotal::denied),
-        "spent",
-            currencies(days)
+        "spent", spent(days));
+  }
+
+  private static List<String> spent(List<DayTotal> days) {
+    List<Map.Entry<String, List<DayTotal>>> all = byCurrency(days);
+    int others = all.size() - MOST_LISTED_CURRENCIES;
+    return Stream.concat(
+            all.stream()
+                .limit(MOST_LISTED_CURRENCIES)
                 .map(
-                    currency ->
+                    one ->
                         Shown.amount(
-                            Chart.sum(in(currency, days).stream().map(DayTotal::spent)), currency))
-                .toList());
+                            Chart.sum(one.getValue().stream().map(DayTotal::spent)), one.getKey())),
+            Stream.ofNullable(
+                others <= 0
+                    ? null
+                    : others + (others == 1 ? " other currency" : " other currencies")))
+        .toList();
   }
 
   private static String whole(List<DayTotal> days, ToLongFunction<DayTotal> count) {
     return String.format(Locale.ENGLISH, "%,d", days.stream().mapToLong(count).sum());
   }
 
-  /** The one with the most actions comes first. */
-  private static Stream<String> currencies(List<DayTotal> days) {
+  /** Those with the most actions come first, but an agent's made-up codes come after real ones. */
+  private static List<Map.Entry<String, List<DayTotal>>> byCurrency(List<DayTotal> days) {
     return days.stream()
         .filter(day -> !day.currency().isEmpty())
-        .collect(
-            Collectors.groupingBy(
-                DayTotal::currency, TreeMap::new, Collectors.summingLong(DayTotal::permitted)))
+        .collect(Collectors.groupingBy(DayTotal::currency, TreeMap::new, Collectors.toList()))
         .entrySet()
         .stream()
-        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-        .map(Map.Entry::getKey);
-  }
-
-  private static List<DayTotal> in(String currency, List<DayTotal> days) {
-    return days.stream().filter(day -> day.currency().equals(currency)).toList();
+        .sorted(
+            Comparator.comparing(
+                    (Map.Entry<String, List<DayTotal>> one) ->
+                        !ISO_CURRENCIES.contains(one.getKey()))
+                .thenComparingLong(
+                    one -> -one.getValue().stream().mapToLong(DayTotal::permitted).sum()))
+        .toList();
   }
 
   private static List<Chart> charts(List<LocalDate> dates, List<DayTotal> totals) {
@@ -164,21 +198,21 @@ public record OverviewPages(Decider decider, History history, Clock clock) {
             count -> String.format(Locale.ENGLISH, "%,.0f", count));
     return Stream.concat(
             Stream.of(decisions),
-            currencies(totals)
-                .limit(MOST_CURRENCIES)
+            byCurrency(totals).stream()
+                .limit(MOST_CHARTED_CURRENCIES)
                 .map(
-                    currency ->
+                    one ->
                         Chart.of(
-                            "Spending in " + currency,
+                            "Spending in " + one.getKey(),
                             dates,
-                            in(currency, totals),
+                            one.getValue(),
                             List.of(new Chart.Series("spent", "used", DayTotal::spent)),
-                            amount -> Shown.amount(amount, currency))))
+                            amount -> Shown.amount(amount, one.getKey()))))
         .toList();
   }
 
-  private static List<Map<String, @Nullable Object>> byOwner(Stream<Budgets.Share> budgets) {
-    return budgets
+  private static List<Map<String, @Nullable Object>> byOwner(List<Budgets.Share> budgets) {
+    return budgets.stream()
         .collect(
             Collectors.groupingBy(
                 held -> held.budget().per().getOrDefault("caller", ""),
@@ -197,7 +231,9 @@ public record OverviewPages(Decider decider, History history, Clock clock) {
         "All budgets",
         "budgets",
         "groups",
-        byOwner(page.held().stream()),
+        byOwner(page.held()),
+        "countsAllHeld",
+        page.countsAllHeld(),
         "next",
         page.next().orElse(null));
   }

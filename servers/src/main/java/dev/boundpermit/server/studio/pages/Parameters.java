@@ -17,19 +17,32 @@ final class Parameters {
 
   private static final int MOST_LINES = 300;
 
+  /** A name is repeated on the line of each value under it. */
+  private static final int LONGEST_NAME = 200;
+
   private Parameters() {}
 
+  /** A parameter that would take too much room is one line of JSON, so that it buries no other. */
   static List<Line> of(Map<String, @Nullable Object> params) {
+    if (params.size() > MOST_LINES) {
+      return List.of(line("All, as JSON", JsonWriter.compact(params)));
+    }
     List<Line> lines = new ArrayList<>();
-    params.forEach((name, value) -> add(word(name), value, lines));
-    return lines.size() <= MOST_LINES
-        ? lines
-        : List.of(line("All, as JSON", JsonWriter.compact(params)));
+    params.forEach(
+        (name, value) -> {
+          List<Line> own = new ArrayList<>();
+          add(word(name), value, own);
+          boolean fits = own.size() == 1 || lines.size() + own.size() <= MOST_LINES;
+          lines.addAll(fits ? own : List.of(line(word(name), JsonWriter.compact(value))));
+        });
+    return lines;
   }
 
   private static void add(String name, @Nullable Object value, List<Line> lines) {
     if (lines.size() > MOST_LINES) {
       return;
+    } else if (name.length() > LONGEST_NAME) {
+      lines.add(line(name, JsonWriter.compact(value)));
     } else if (value instanceof Map<?, ?> members && !members.isEmpty()) {
       members.forEach(
           (inner, member) -> add(name + " \u203a " + word(String.valueOf(inner)), member, lines));

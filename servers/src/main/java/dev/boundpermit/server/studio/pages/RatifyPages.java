@@ -66,7 +66,7 @@ public record RatifyPages(Decider decider, Drafts drafts, DraftLookup lookup) {
         "behind",
         draft.base().equals(inForce.version()) || policies.equals(inForce)
             ? null
-            : members("sentences", inForce.changesFrom(lookup.version(draft.base()))),
+            : members("sentences", inForce.changesFrom(lookup.base(draft))),
         "changes",
         RuleChanges.between(inForce, policies),
         "hasWarnings",
@@ -148,7 +148,7 @@ public record RatifyPages(Decider decider, Drafts drafts, DraftLookup lookup) {
     PolicySet inForce = decider.versions().current();
     String cause;
     try {
-      DraftMerge merge = new DraftMerge(draft.yaml(), lookup.version(draft.base()), inForce);
+      DraftMerge merge = new DraftMerge(draft.yaml(), lookup.base(draft), inForce);
       List<String> refusals = PolicyCheck.of(merge.yaml()).refusals();
       if (refusals.isEmpty()
           && drafts.save(draft, inForce.version(), merge.yaml(), visit.person().name())) {

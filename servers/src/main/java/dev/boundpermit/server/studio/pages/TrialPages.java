@@ -36,7 +36,7 @@ public record TrialPages(Decider decider, DraftLookup lookup, Backtests backtest
   }
 
   private Reply trial(Visit visit, boolean isSent) {
-    Draft draft = lookup.latest(visit);
+    Draft draft = lookup.latestForTyped(visit);
     PolicySet policies = PolicyCheck.of(draft.yaml()).policies().orElse(null);
     if (policies == null && !isSent) {
       return DraftLookup.page(draft, "/try", "refused");

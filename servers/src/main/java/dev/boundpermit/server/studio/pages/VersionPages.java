@@ -5,6 +5,7 @@ import static dev.boundpermit.core.internal.json.JsonValues.members;
 import dev.boundpermit.core.key.VerificationKey;
 import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.LedgerReport;
 import dev.boundpermit.decider.LedgerVerifier;
 import dev.boundpermit.decider.Receipt;
@@ -13,10 +14,13 @@ import dev.boundpermit.server.studio.web.Problem;
 import dev.boundpermit.server.studio.web.Reply;
 import dev.boundpermit.server.studio.web.Route;
 import dev.boundpermit.server.studio.web.Visit;
+import java.sql.SQLDataException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,9 +113,21 @@ public record VersionPages(Decider decider, List<VerificationKey> keys) {
 
   private Reply verify(Visit visit) {
     Receipt receipt = receipt(visit);
-    LedgerReport report =
-        LedgerVerifier.of(keys).verify(receipt, decider.versions().get(receipt.version()));
-    Assurance state = report.assurance();
+    Assurance state;
+    String fault;
+    try {
+      LedgerReport report =
+          LedgerVerifier.of(keys).verify(receipt, decider.versions().get(receipt.version()));
+      state = report.assurance();
+      fault = report.fault().orElse("");
+    } catch (DeciderException e) {
+      if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+          .noneMatch(SQLDataException.class::isInstance)) {
+        throw e;
+      }
+      state = Assurance.FAILED;
+      fault = "the stored snapshot does not have its digest";
+    }
     return Reply.page(
         "versions",
         "Verify receipt " + receipt.id(),
@@ -130,7 +146,7 @@ public record VersionPages(Decider decider, List<VerificationKey> keys) {
               "The receipt and the snapshot agree, but the key that signed it is not one that the Studio was started with. A forger could have used such a key.";
           case ABSENT ->
               "The receipt and the snapshot agree, but the ledger was not signed then, so anyone could have made both.";
-          case FAILED -> "Do not trust this version: " + report.fault().orElse("") + '.';
+          case FAILED -> "Do not trust this version: " + fault + '.';
         });
   }
 }

@@ -11,6 +11,7 @@ import dev.boundpermit.server.studio.web.Problem;
 import dev.boundpermit.server.studio.web.Route;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Finds the principal that a provider's claims name. It never adds one, so a person is the same
@@ -54,7 +55,7 @@ record ClaimedPrincipal(Decider decider, OpenIdSettings settings) {
           403,
           "You are in more groups than your provider will send. Ask its admin to send only those that the policies name.");
     }
-    Object value = claims.getOrDefault(claim, List.of());
+    Object value = Objects.requireNonNullElse(claims.get(claim), List.of());
     return (value instanceof List<?> list ? list : List.of(value))
         .stream()
             .map(String::valueOf)

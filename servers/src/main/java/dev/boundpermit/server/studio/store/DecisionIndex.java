@@ -45,12 +45,12 @@ public record DecisionIndex(StudioDatabase database) {
 
   /** Returns the latest decisions with these values, whose ids are below {@code before}. */
   public List<IndexedDecision> latest(Map<Column, String> wanted, long before, int most) {
-    return database.read(sql -> select(sql, wanted, 0, before, most));
+    return latest(wanted, null, null, before, most);
   }
 
   /**
-   * Does the same for the decisions from one time and before another. It takes the ledger's order
-   * for the order of time.
+   * Does the same for the decisions from one time and before another. It searches the rows from the
+   * earliest to the latest of them.
    */
   public List<IndexedDecision> latest(
       Map<Column, String> wanted,
@@ -58,28 +58,41 @@ public record DecisionIndex(StudioDatabase database) {
       @Nullable Instant until,
       long before,
       int most) {
-    return database.read(
-        sql ->
-            select(
-                sql,
-                wanted,
-                since == null ? 0 : firstFrom(sql, since),
-                until == null ? before : Math.min(before, firstFrom(sql, until)),
-                most));
+    return database.read(sql -> select(sql, wanted, since, until, before, most));
   }
 
-  private static long firstFrom(Sql sql, Instant time) throws SQLException {
+  private static Optional<Long> nearest(Sql sql, String condition, Instant time)
+      throws SQLException {
     return sql.first(
-            "SELECT id FROM boundpermit_studio_decision WHERE decided_at >= ? ORDER BY decided_at, id LIMIT 1",
-            row -> row.getLong(1),
-            time.toEpochMilli())
-        .orElse(Long.MAX_VALUE);
+        "SELECT id FROM boundpermit_studio_decision WHERE " + condition + " LIMIT 1",
+        row -> row.getLong(1),
+        time.toEpochMilli());
   }
 
   private static List<IndexedDecision> select(
-      Sql sql, Map<Column, String> wanted, long from, long before, int most) throws SQLException {
-    StringBuilder query = new StringBuilder(SELECT + "WHERE id >= ? AND id < ?");
-    List<Object> values = new ArrayList<>(List.of(from, before));
+      Sql sql,
+      Map<Column, String> wanted,
+      @Nullable Instant since,
+      @Nullable Instant until,
+      long before,
+      int most)
+      throws SQLException {
+    StringBuilder query = new StringBuilder(SELECT + "WHERE id >= ? AND id <= ?");
+    long first =
+        since == null
+            ? 0
+            : nearest(sql, "decided_at >= ? ORDER BY decided_at, id", since).orElse(Long.MAX_VALUE);
+    long last =
+        until == null
+            ? Long.MAX_VALUE
+            : nearest(sql, "decided_at < ? ORDER BY decided_at DESC, id DESC", until).orElse(0L);
+    List<Object> values = new ArrayList<>(List.of(first, Math.min(last, before - 1)));
+    if (since != null || until != null) {
+      // A clock may have been wrong for a row between them. The sum keeps the search on the ids.
+      query.append(" AND decided_at + 0 BETWEEN ? AND ?");
+      values.add(since == null ? Long.MIN_VALUE : since.toEpochMilli());
+      values.add(until == null ? Long.MAX_VALUE : until.toEpochMilli() - 1);
+    }
     new TreeMap<>(wanted)
         .forEach(
             (column, value) -> {

@@ -59,8 +59,11 @@ public final class IndexFollower implements AutoCloseable {
   public long catchUp() {
     long end = decider.ledger().size();
     long behind = end - database.read(IndexFollower::position).row();
-    while (behind != 0 && behind <= MOST_ROWS_AWAITED && step()) {
-      behind = Math.max(0, end - database.read(IndexFollower::position).row());
+    // One step is taken even with no new rows, since a restored ledger may have as many as before.
+    boolean goesOn = behind <= MOST_ROWS_AWAITED;
+    while (goesOn && step()) {
+      behind = end - database.read(IndexFollower::position).row();
+      goesOn = behind > 0 && behind <= MOST_ROWS_AWAITED;
     }
     return Math.max(0, behind);
   }

@@ -37,6 +37,10 @@ public final class Dispatcher extends Handler.Abstract {
   private static final Pattern NUMBER = Pattern.compile("(?<=/)[0-9]{1,18}(?=/|$)");
   private static final String TOKEN = "form_token";
   private static final String HTML = "text/html; charset=utf-8";
+
+  /** A form is shown again at several times its size, and anyone can send one. */
+  private static final int MOST_ANONYMOUS_BYTES = 256 * 1024;
+
   private static final Map<String, String> ON_EVERY_REPLY =
       Map.of(
           "Content-Security-Policy",
@@ -105,7 +109,9 @@ public final class Dispatcher extends Handler.Abstract {
       try {
         return written(routed());
       } catch (Problem e) {
-        return written(failure(e.status(), String.valueOf(e.getMessage())));
+        String message = String.valueOf(e.getMessage());
+        return written(
+            isPost && e.keepsForm() ? unsent(e.status(), message) : failure(e.status(), message));
       } catch (FormatException e) {
         return written(failure(400, Problem.sentence(e.getMessage())));
       } catch (DeciderException e) {
@@ -141,16 +147,22 @@ public final class Dispatcher extends Handler.Abstract {
       Matcher id = NUMBER.matcher(path);
       Route route =
           routes.get(request.getMethod().replace("HEAD", "GET") + ' ' + id.replaceFirst("{id}"));
-      form =
-          isPost && route != null
-              ? FormBody.read(request)
-              : new FormBody(
-                  FormBody.pairs(Objects.toString(request.getHttpURI().getQuery(), "")), null);
+      // A small form is read first, so that it is kept even if the database then fails.
+      boolean isSmall = Request.getContentBytesRead(request) <= MOST_ANONYMOUS_BYTES;
+      if (route != null && isSmall) {
+        form = readForm();
+      }
       if (route == null || route.roles() != null) {
         session = sessions.apply(cookies).orElse(null);
       }
       if (route == null) {
         throw new Problem(404, "There is no such page.");
+      } else if (!isSmall && session == null) {
+        throw new Problem(
+            401,
+            "You are not signed in, so nothing was done. Sign in in another tab, and then go back in this one.");
+      } else if (!isSmall) {
+        form = readForm();
       }
       RequestLogEntry.of(request).route(route.path());
       Reply refusal = route.roles() == null ? null : refusal(route.roles());
@@ -166,6 +178,13 @@ public final class Dispatcher extends Handler.Abstract {
                       cookies,
                       site.client(request),
                       session));
+    }
+
+    private FormBody readForm() throws IOException {
+      return isPost
+          ? FormBody.read(request)
+          : new FormBody(
+              FormBody.pairs(Objects.toString(request.getHttpURI().getQuery(), "")), null);
     }
 
     private @Nullable Reply refusal(Set<Role> roles) {
@@ -196,7 +215,7 @@ public final class Dispatcher extends Handler.Abstract {
     }
 
     private Reply failure(int status, String message) {
-      boolean keepsForm = isPost && session != null && status >= 500;
+      boolean keepsForm = isPost && form.values().containsKey(TOKEN) && status >= 500;
       return keepsForm
           ? unsent(status, message)
           : Reply.page("", status == 404 ? "Not found" : "That did not work", "problem")
@@ -212,7 +231,15 @@ public final class Dispatcher extends Handler.Abstract {
               .map(name -> Field.of("textarea", name, name, form.values()))
               .toList();
       return Reply.page(
-              "", "Not sent", "unsent", "path", request.getHttpURI().getPath(), "fields", fields)
+              "",
+              "Not sent",
+              "unsent",
+              "path",
+              request.getHttpURI().getPath(),
+              "fields",
+              fields,
+              "hadFile",
+              form.upload() != null)
           .withProblem(status, message);
     }
 
