@@ -110,4 +110,5 @@ showTimes();
 document.querySelectorAll("form[data-check]").forEach(checkWhileTyping);
 document.querySelectorAll("form[data-guarded]").forEach(warnBeforeLeaving);
 document.addEventListener("click", goToLine);
-document.querySelector("[aria-invalid], [data-error]")?.focus();
+// Any earlier, and a fragment in the form's address would take the focus away again.
+addEventListener("pageshow", () => document.querySelector("[aria-invalid], [data-error]")?.focus());

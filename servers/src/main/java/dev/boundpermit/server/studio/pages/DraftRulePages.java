@@ -1,6 +1,7 @@
 package dev.boundpermit.server.studio.pages;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.decider.PolicyCheck;
 import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.server.studio.edit.PolicyData;
@@ -70,8 +71,9 @@ public record DraftRulePages(Drafts drafts, DraftLookup lookup, RulePages inForc
     if (!type.isEmpty() && rule.isEmpty()) {
       throw new Problem(404, "This draft has no such rule.");
     }
-    Map<String, String> values =
-        type.isEmpty() ? RuleFields.ofNewRule(visit.value("action_type")) : RuleFields.of(rule);
+    // An agent chose this name, and a field would obey its direction marks.
+    String asked = Text.printable(visit.value("action_type"));
+    Map<String, String> values = type.isEmpty() ? RuleFields.ofNewRule(asked) : RuleFields.of(rule);
     return form(draft, type, draft.revision(), "", new RuleForm(values, Map.of(), ""));
   }
 

@@ -215,7 +215,9 @@ public final class Dispatcher extends Handler.Abstract {
     }
 
     private Reply failure(int status, String message) {
-      boolean keepsForm = isPost && form.values().containsKey(TOKEN) && status >= 500;
+      // What a form is about, such as a draft, may have gone while someone filled it in.
+      boolean keepsForm =
+          isPost && form.values().containsKey(TOKEN) && (status >= 500 || status == 404);
       return keepsForm
           ? unsent(status, message)
           : Reply.page("", status == 404 ? "Not found" : "That did not work", "problem")

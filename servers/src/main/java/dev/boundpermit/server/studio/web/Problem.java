@@ -50,7 +50,7 @@ public final class Problem extends RuntimeException {
     // A name keeps its case, and the usual first words are not names.
     String start =
         text.matches(
-                "(?s)(a|an|the|this|that|there|it|its|no|nothing|approval|version|whoever|only) .*")
+                "(?s)(a|an|anyone|the|this|that|there|it|its|no|nothing|approval|version|whoever|only) .*")
             ? Character.toUpperCase(text.charAt(0)) + text.substring(1)
             : text;
     return start.endsWith(".") ? start : start + '.';
