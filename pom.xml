@@ -39,6 +39,7 @@
     <module>examples/plain-java</module>
     <module>examples/spring-payments</module>
     <module>dev/system-tests</module>
+    <module>dev/studio-tests</module>
     <module>docs</module>
     <module>dev/benchmarks</module>
   </modules>
