@@ -1,6 +1,5 @@
 package dev.boundpermit.agent.internal.journal;
 
-
 import dev.boundpermit.core.internal.text.FormatException;
 import java.sql.SQLException;
 import java.time.Clock;
