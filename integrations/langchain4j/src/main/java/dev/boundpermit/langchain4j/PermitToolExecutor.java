@@ -92,7 +92,7 @@ record PermitToolExecutor(
         request.toBuilder().name(description.name()).arguments(call.arguments()).build();
     Answer answer = new Answer();
     Outcome outcome = gate.run(call, () -> attempt(action, decided, answer));
-    if (outcome.kind() != Outcome.Kind.UNKNOWN) {
+    if (!ToolGate.gotNoAnswer(outcome)) {
       if (answer.result != null) {
         return answer.result;
       } else if (answer.thrown != null) {

@@ -188,7 +188,7 @@ class PermitToolsTest {
     orders.failure = new UncheckedIOException(new SocketTimeoutException());
     for (int i = 0; i < 2; i++) {
       assertThat(ask(REFUND.formatted(40))).startsWith("error: It is not known whether");
-      assertThat(ask("status")).isEqualTo("error: java.net.SocketTimeoutException");
+      assertThat(ask("status")).startsWith("error: The read failed");
     }
     assertThat(orders.done).containsExactly("A 40", "status", "status");
     assertThat(desk.spent()).isEqualByComparingTo("40");

@@ -86,6 +86,7 @@ final class PermitToolCallback implements ToolCallback {
     } else if (outcome.kind() == Outcome.Kind.DONE) {
       return outcome.message();
     } else if (outcome.kind() == Outcome.Kind.FAILED
+        && !ToolGate.gotNoAnswer(outcome)
         && outcome.exception().orElse(null) instanceof RuntimeException own) {
       // The application's own handling decides whether the model may read it.
       throw own;

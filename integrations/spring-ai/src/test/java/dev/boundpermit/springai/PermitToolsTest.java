@@ -129,7 +129,7 @@ class PermitToolsTest {
     orders.failure = new UncheckedIOException(new SocketTimeoutException());
     for (int i = 0; i < 2; i++) {
       assertThat(ask(REFUND.formatted(40))).startsWith("read: It is not known whether");
-      assertThat(ask("status")).isEqualTo("read: java.net.SocketTimeoutException");
+      assertThat(ask("status")).startsWith("read: The read failed");
     }
     assertThat(orders.done).containsExactly("A 40", "status", "status");
     assertThat(desk.spent()).isEqualByComparingTo("40");

@@ -8,6 +8,7 @@ import dev.boundpermit.agent.AgentPolicies;
 import dev.boundpermit.agent.Outcome;
 import dev.boundpermit.agent.Tool;
 import dev.boundpermit.agent.ToolCall;
+import dev.boundpermit.agent.internal.journal.Ending;
 import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
@@ -154,6 +155,13 @@ public final class ToolGate {
    */
   public Outcome run(Call call, Tool tool) {
     return agent.run(call.action().readOnly(isReadOnly(call.type())).build(), tool);
+  }
+
+  /**
+   * Tells whether the tool timed out or lost its connection, which the model is told in our words.
+   */
+  public static boolean gotNoAnswer(Outcome outcome) {
+    return outcome.kind() == Outcome.Kind.UNKNOWN || outcome.reason().equals(Ending.READ_FAILED);
   }
 
   /** This is read for each call, and in any doubt is false, since it lets an action run twice. */
