@@ -2,7 +2,10 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.VerificationKey;
+import dev.boundpermit.decider.Assurance;
 import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.LedgerVerifier;
+import dev.boundpermit.decider.Receipt;
 import dev.boundpermit.decider.Role;
 import dev.boundpermit.server.management.HealthCheck;
 import dev.boundpermit.server.studio.StudioServer;
@@ -31,7 +34,7 @@ final class StudioCommand extends Subcommand {
       names = "--key",
       paramLabel = "KEY",
       description =
-          "The private key that signs its rows of the ledger. Without one, it can only read a signed ledger."
+          "The private key that signs its rows of the ledger. A signed ledger needs one for any change."
               + PrivateKeys.FORMS)
   private @Nullable String key;
 
@@ -115,6 +118,16 @@ final class StudioCommand extends Subcommand {
       terminal.warn(
           "nobody can sign in yet: run permit decider principal add NAME --role admin"
               + database.spelled());
+    }
+    List<Receipt> receipts = decider.versions().receipts();
+    if (settings.key() != null
+        && !receipts.isEmpty()
+        && LedgerVerifier.of(settings.trusted())
+                .verify(receipts.get(receipts.size() - 1), decider.versions().current())
+                .assurance()
+            == Assurance.SELF_CONSISTENT) {
+      terminal.warn(
+          "--key did not sign the policies in force. If it is meant to be the Studio's own key, give the decider's as --trust-key, and give auditors this one's public half");
     }
     try (StudioDatabase own = store.get();
         StudioServer server = new StudioServer(process.settings(), settings, decider, own)) {

@@ -69,6 +69,14 @@ record EvidenceChecks(Brought brought, Findings found, EvidenceFile file) {
             + noun(signed.row())
             + (isCovered ? ", is under the evidence's anchor. " : ", is under no anchor yet. ")
             + signed.whoSigned(brought.keys()));
+    if (!isTrusted && signed.signer() != null) {
+      found.add(
+          "signer",
+          Result.SELF_CONSISTENT,
+          "Row "
+              + seq
+              + " is signed by a key that is not a trusted one, which a forger could have used.");
+    }
   }
 
   private String noun(LedgerRow row) {

@@ -44,6 +44,22 @@ public record PolicyText(String text) {
     return withSetting(root, rule(rules(root), type), setting, value);
   }
 
+  /** Returns what is at a path of names and positions inside a rule, or null. */
+  @Nullable Node at(String type, List<Object> path) {
+    Node node = rule(rules(root()), type);
+    for (Object step : path) {
+      if (node instanceof MappingNode owner && step instanceof String name) {
+        node = member(owner, name).map(NodeTuple::getValueNode).orElse(null);
+      } else {
+        node =
+            node instanceof SequenceNode list && step instanceof Integer place
+                ? list.getValue().get(place)
+                : null;
+      }
+    }
+    return node;
+  }
+
   /** Does the same for a setting of the top level. */
   PolicyText withSetting(String setting, @Nullable Object value) {
     MappingNode root = root();
@@ -88,7 +104,7 @@ public record PolicyText(String text) {
     throw new FormatException(refusal);
   }
 
-  private PolicyText appended(SequenceNode rules, Map<String, Object> rule) {
+  PolicyText appended(SequenceNode rules, Map<String, Object> rule) {
     if (rules.getValue().isEmpty()) {
       return put(root(), POLICIES, List.of(rule));
     }
@@ -100,10 +116,15 @@ public record PolicyText(String text) {
     int at = hasAlias(last) ? beforeSpace(index(rules.getEndMark())) : endOfLine(end(last));
     int column = rules.getStartMark().getColumn();
     return replaced(
-        at, at, "\n\n" + " ".repeat(column) + "- " + indented(YamlOutput.block(rule), column + 2));
+        at,
+        at,
+        (rule.containsKey("action_type") ? "\n\n" : "\n")
+            + " ".repeat(column)
+            + "- "
+            + indented(YamlOutput.block(rule), column + 2));
   }
 
-  private PolicyText removed(SequenceNode rules, MappingNode rule) {
+  PolicyText removed(SequenceNode rules, MappingNode rule) {
     int place = rules.getValue().indexOf(rule);
     if (isFlow(rules)) {
       return withoutFlowEntry(rules.getValue(), rules.getValue(), place);
@@ -118,7 +139,7 @@ public record PolicyText(String text) {
     return without.replaced(colon, colon, " []");
   }
 
-  private PolicyText put(MappingNode owner, String name, @Nullable Object value) {
+  PolicyText put(MappingNode owner, String name, @Nullable Object value) {
     if (member(owner, "<<").isPresent()) {
       throw needsYaml();
     }
@@ -131,7 +152,7 @@ public record PolicyText(String text) {
     if (value != null) {
       spelled =
           isFlow(owner)
-              ? name + ": " + YamlOutput.inline(value)
+              ? YamlOutput.inline(name) + ": " + YamlOutput.inline(value)
               : indented(YamlOutput.block(Map.of(name, value)), column);
     }
     if (member == null) {

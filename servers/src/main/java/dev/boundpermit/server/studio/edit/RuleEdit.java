@@ -27,13 +27,16 @@ public record RuleEdit(String yaml, Map<String, String> errors, Set<String> conf
   private static final Pattern PLACE =
       Pattern.compile("line \\d+, policies\\[\\d+]\\.(\\w+)\\S*?: (.*)");
 
+  private static final Pattern AMBIGUOUS =
+      Pattern.compile("(?<![0-9.])[1-9][0-9]{0,2}\\.[0-9]{3}(?![0-9])");
+
   public RuleEdit(String yaml, Map<String, String> errors) {
     this(yaml, errors, Set.of());
   }
 
   /** Adds a rule to a valid file. */
   public static RuleEdit add(String yaml, Map<String, String> typed) {
-    Map<String, String> errors = new LinkedHashMap<>();
+    Map<String, String> errors = ambiguousAmounts(Map.of(), typed);
     Map<String, Object> rule = new LinkedHashMap<>();
     forEachSetting(
         errors,
@@ -64,7 +67,7 @@ public record RuleEdit(String yaml, Map<String, String> errors, Set<String> conf
     Map<String, Object> current = PolicyData.of(policies).rule(type);
     RuleSettings before = new RuleSettings(RuleFields.of(shown));
     RuleSettings after = new RuleSettings(typed);
-    Map<String, String> errors = new LinkedHashMap<>();
+    Map<String, String> errors = ambiguousAmounts(before.fields(), typed);
     Map<String, @Nullable Object> changes = new LinkedHashMap<>();
     Set<String> conflicts = new HashSet<>();
     forEachSetting(
@@ -94,7 +97,9 @@ public record RuleEdit(String yaml, Map<String, String> errors, Set<String> conf
     // The rule is found by its name, so that changes last.
     for (String setting :
         changes.keySet().stream().sorted(Comparator.comparing("action_type"::equals)).toList()) {
-      text = text.withSetting(type, setting, changes.get(setting));
+      text =
+          new SmallestChange(type)
+              .apply(text, setting, before.value(setting), changes.get(setting));
     }
     return errors.isEmpty() ? checked(text, errors) : new RuleEdit(yaml, errors, conflicts);
   }
@@ -107,6 +112,29 @@ public record RuleEdit(String yaml, Map<String, String> errors, Set<String> conf
     return PolicyCheck.of(new PolicyText(yaml).withSetting(type, setting, value).text())
         .policies()
         .equals(Optional.of(policies));
+  }
+
+  /** Much of the world writes eight thousand as 8.000, which the loader reads as eight. */
+  private static Map<String, String> ambiguousAmounts(
+      Map<String, String> shown, Map<String, String> typed) {
+    Map<String, String> errors = new LinkedHashMap<>();
+    typed.forEach(
+        (name, text) -> {
+          Matcher amount = AMBIGUOUS.matcher(text);
+          if (name.matches(".*\\.(amount|above|min|max|eur_day|eur_month)")
+              && !text.equals(shown.get(name))
+              && amount.find()) {
+            errors.put(
+                name,
+                amount.group()
+                    + " can be read in two ways. Write "
+                    + amount.group().replace(".", "")
+                    + ", or "
+                    + amount.group()
+                    + "0 for the fraction.");
+          }
+        });
+    return errors;
   }
 
   private static void forEachSetting(Map<String, String> errors, Consumer<String> work) {

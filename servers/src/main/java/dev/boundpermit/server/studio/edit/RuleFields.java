@@ -16,8 +16,12 @@ public final class RuleFields {
   private RuleFields() {}
 
   /** Returns the fields of a rule that permits nothing until a person has approved. */
-  public static Map<String, String> ofNewRule(String actionType) {
-    return Map.of("action_type", actionType, "tier", "3");
+  public static Map<String, String> ofNewRule(String actionType, List<String> parameters) {
+    Map<String, String> fields = new HashMap<>(Map.of("action_type", actionType, "tier", "3"));
+    for (int i = 0; i < parameters.size(); i++) {
+      fields.put("bounds." + i + ".name", parameters.get(i));
+    }
+    return fields;
   }
 
   public static Map<String, String> of(Map<String, Object> rule) {

@@ -191,7 +191,7 @@ public record RuleSettings(Map<String, String> fields) {
       if (!amount.matches() || amounts.put(amount.group(2), amount.group(1)) != null) {
         throw new FormatException(
             quote(field(name))
-                + " is not one amount for each currency, such as 10000.50 USD, 1500000 JPY; write no separator of thousands");
+                + " is not one amount for each currency, such as 10000.50 USD, 1500000 JPY; write each code in capitals, and no separator of thousands");
       }
     }
     return amounts;

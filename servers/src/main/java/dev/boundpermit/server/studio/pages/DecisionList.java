@@ -113,6 +113,10 @@ public record DecisionList(Decider decider, History history) {
         .forEach(outcome -> outcomes.put(outcome.name(), Shown.outcome(outcome)));
     Map<String, String> types = Field.choices("", "Any");
     decider.versions().current().actionTypes().forEach(type -> types.put(type, type));
+    history
+        .index()
+        .undeclared(PAGE)
+        .forEach(asked -> types.put(asked.actionType(), asked.actionType()));
     Map<String, String> agents = Field.choices("", "Any");
     LocalDate today = LocalDate.now(decider.zone());
     Stream.concat(

@@ -129,6 +129,13 @@ public record DecisionPages(Decider decider, History history, List<VerificationK
         report.story().isPresent()
             ? List.of()
             : report.checks().stream().map(ProofCheck::detail).toList(),
+        "strangers",
+        report.checks().stream()
+            .filter(check -> check.name().equals("signer"))
+            .map(ProofCheck::detail)
+            .toList(),
+        "isAwaited",
+        outcome == IndexedDecision.Outcome.AWAITED,
         "story",
         report.story().stream()
             .flatMap(story -> story.steps().stream())

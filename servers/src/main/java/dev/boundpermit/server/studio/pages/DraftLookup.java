@@ -27,7 +27,9 @@ public record DraftLookup(Decider decider, Drafts drafts) {
   }
 
   private static Problem gone() {
-    return new Problem(404, "There is no such draft. It may have been ratified or deleted.");
+    return new Problem(
+        404,
+        "There is no such draft. It has been deleted, or ratified, and then Versions has its receipt.");
   }
 
   /** Returns a draft's policies, for a page that cannot work with a file that is refused. */

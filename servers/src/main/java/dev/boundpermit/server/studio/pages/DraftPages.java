@@ -108,7 +108,9 @@ public record DraftPages(Decider decider, Drafts drafts, DraftLookup lookup, Bac
               : SavedFiles.text(BufferUtil.toArray(upload)).replaceAll("\r\n?", "\n");
       requireStorable(yaml);
     } catch (FormatException e) {
-      errors.put("file", "The file cannot be read: " + e.getMessage() + '.');
+      errors.put(
+          "file",
+          "The file cannot be read: " + e.getMessage() + ". It must be saved as UTF-8 text.");
     }
     if (!errors.isEmpty()) {
       if (upload != null) {
@@ -129,8 +131,7 @@ public record DraftPages(Decider decider, Drafts drafts, DraftLookup lookup, Bac
 
   private static void requireStorable(String yaml) {
     if (yaml.indexOf('\0') >= 0) {
-      throw new FormatException(
-          "it has a NUL character, as a file in UTF-16 does; save it as UTF-8");
+      throw new FormatException("it has a NUL character, as a file in UTF-16 does");
     } else if (yaml.getBytes(UTF_8).length > MOST_YAML_BYTES) {
       throw new FormatException("it is larger than " + MOST_YAML_BYTES + " bytes");
     }

@@ -73,7 +73,10 @@ public record DraftRulePages(Drafts drafts, DraftLookup lookup, RulePages inForc
     }
     // An agent chose this name, and a field would obey its direction marks.
     String asked = Text.printable(visit.value("action_type"));
-    Map<String, String> values = type.isEmpty() ? RuleFields.ofNewRule(asked) : RuleFields.of(rule);
+    Map<String, String> values =
+        type.isEmpty()
+            ? RuleFields.ofNewRule(asked, inForce.lastParameters(visit.value("action_type")))
+            : RuleFields.of(rule);
     return form(draft, type, draft.revision(), "", new RuleForm(values, Map.of(), ""));
   }
 

@@ -86,6 +86,8 @@ public record OverviewPages(Decider decider, History history, Clock clock) {
         "overview",
         "lag",
         lag,
+        "requests",
+        PrincipalPages.requests(decider),
         "agent",
         agent,
         "zone",

@@ -21,14 +21,21 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The agents and people, and their keys. A new key is shown once, and never stored. */
 public record PrincipalPages(Decider decider) {
+  private static final Pattern REQUEST =
+      Pattern.compile(
+          "(add|give|remove|rotate the key of) ([^ ,]+)(?:(?: with)? the role (\\w+) and (?:no group|the groups? (.*))|, with .*)?");
   private static final String UNCHANGED = "Nothing is changed.";
   private static final Map<String, String> ROLES =
       Field.choices(
@@ -60,10 +67,32 @@ public record PrincipalPages(Decider decider) {
                     "by",
                     request.by(),
                     "description",
-                    request.description(),
+                    request.description().replaceFirst("(?<=version [0-9a-f]{12})[0-9a-f]+", ""),
+                    "link",
+                    formOf(request.description()),
                     "expires",
                     Shown.time(request.expiresAt())))
         .toList();
+  }
+
+  /** Returns the page on which a second admin can do the same, filled in as far as can be. */
+  private static String formOf(String description) {
+    Matcher asked = REQUEST.matcher(description);
+    if (!asked.matches()) {
+      return "/drafts";
+    }
+    Map<String, String> values = new HashMap<>(Map.of("name", asked.group(2)));
+    if (asked.group(3) != null) {
+      values.putAll(
+          Map.of(
+              "action",
+              "change",
+              "role",
+              asked.group(3).toUpperCase(Locale.ROOT),
+              "groups",
+              Objects.toString(asked.group(4), " ")));
+    }
+    return Visit.link(asked.group(1).equals("add") ? "/principals" : "/principal", values);
   }
 
   private Reply.Page list(Visit visit, Map<String, String> errors) {
@@ -134,6 +163,8 @@ public record PrincipalPages(Decider decider) {
         "principal",
         "name",
         principal.name(),
+        "requests",
+        requests(decider),
         "read",
         settingsText(principal),
         "fields",

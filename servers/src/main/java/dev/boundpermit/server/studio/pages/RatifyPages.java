@@ -79,6 +79,8 @@ public record RatifyPages(Decider decider, Drafts drafts, DraftLookup lookup) {
                 result -> result.failure().isEmpty() && result.version().equals(policies.version()))
             .map(result -> result.shown(policies))
             .orElse(null),
+        "dropsSecondAdmin",
+        inForce.needsSecondAdmin() && !policies.needsSecondAdmin(),
         "needsSecondAdmin",
         inForce.needsSecondAdmin(),
         "askedBy",

@@ -56,7 +56,7 @@ record RuleForm(Map<String, String> values, Map<String, String> errors, String g
                 "callers",
                 "Who may ask",
                 "Agents or groups, with commas. Leave it empty for anyone."),
-            text("effects", "Effects", "Names that the file declares, with commas."),
+            text("effects", "Effects", "With commas. Their own limits are in the editor."),
             tick("dry_run", "Dry run: decide, but permit nothing")),
         section(
             "Undoing it",
@@ -67,7 +67,7 @@ record RuleForm(Map<String, String> values, Map<String, String> errors, String g
             tick("read_only", "Or: it changes nothing")),
         rows(
             "Parameters",
-            "Write a nested one as /amount/value. To remove one, empty its fields.",
+            "A request with any other is denied. Write a nested one as /amount/value. To remove one, empty its fields.",
             "bounds",
             "parameter",
             this::parameter,

@@ -3,6 +3,8 @@ package dev.boundpermit.server.studio.pages;
 import static dev.boundpermit.core.internal.json.JsonValues.members;
 
 import dev.boundpermit.decider.Decider;
+import dev.boundpermit.decider.LedgerEntry;
+import dev.boundpermit.decider.PastDecision;
 import dev.boundpermit.decider.PolicySet;
 import dev.boundpermit.server.studio.edit.PolicyData;
 import dev.boundpermit.server.studio.store.DecisionIndex;
@@ -83,6 +85,26 @@ public record RulePages(Decider decider, History history) {
         Boolean.TRUE.equals(rule.get("dry_run")),
         "sentences",
         policies.inWords(type));
+  }
+
+  /** Returns the names of the parameters with which an action type was last asked for. */
+  List<String> lastParameters(String type) {
+    return history
+        .index()
+        .latest(Map.of(DecisionIndex.Column.ACTION_TYPE, type), Long.MAX_VALUE, 1)
+        .stream()
+        .flatMap(
+            last ->
+                decider
+                    .ledger()
+                    .entry(last.id())
+                    .flatMap(LedgerEntry::decision)
+                    .flatMap(PastDecision::request)
+                    .stream())
+        .flatMap(request -> request.params().keySet().stream())
+        .filter(name -> name.matches("[\\w.-]{1,100}"))
+        .limit(MOST_UNDECLARED)
+        .toList();
   }
 
   private Shown.@Nullable Moment lastAsked(String type) {

@@ -73,7 +73,7 @@ final class Shown {
     return switch (kind) {
       case PERMITTED -> new Badge("Permitted", "good");
       case DENIED -> new Badge("Denied", "bad");
-      case PROPOSED -> new Badge("Needs approval", "wary");
+      case PROPOSED -> new Badge("Proposed", "wary");
       case DRY_RUN -> new Badge("Dry run", "plain");
       case EXECUTED, FAILED, PENDING, UNKNOWN -> new Badge("Only recorded", "plain");
     };

@@ -100,7 +100,11 @@ public final class SignInRoutes {
               visit, "Too many wrong keys came from your address. Wait a minute, and try again.")
           .withProblem(429, "You are not signed in.");
     }
-    Principal person = decider.principals().authenticate(visit.value("key")).orElse(null);
+    Principal person =
+        decider
+            .principals()
+            .authenticate(visit.typed("key").replaceAll("[\\s\\p{Z}\\p{Cf}]", ""))
+            .orElse(null);
     if (person == null) {
       return form(visit, "This is not the key of any principal, or it has been replaced.")
           .withProblem(401, "You are not signed in.");

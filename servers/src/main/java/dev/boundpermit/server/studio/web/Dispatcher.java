@@ -198,12 +198,7 @@ public final class Dispatcher extends Handler.Abstract {
       RequestLogEntry.of(request).caller(person.name());
       if (!roles.contains(person.role())) {
         throw new Problem(
-            403,
-            "You are signed in as "
-                + person.name()
-                + ", whose role "
-                + person.role().code()
-                + " does not allow this.");
+            403, "You are signed in as " + person.name() + ", and your role does not allow this.");
       }
       boolean hasToken =
           MessageDigest.isEqual(

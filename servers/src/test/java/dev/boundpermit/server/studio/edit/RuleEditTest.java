@@ -83,6 +83,49 @@ class RuleEditTest {
     }
   }
 
+  @Test
+  void aCommentStaysBesideWhatItIsAbout() {
+    String yaml =
+        ONE
+            + """
+                  bounds:
+                    required: [payee, amount]
+                    numeric:
+                      amount: {max: 20000}  # the board
+                  cost: {at: amount, currency: EUR}
+                  limits:
+                    - name: day  # per bot
+                      window: day
+                      amount: {EUR: 5000}
+                  approval:
+                    - when: {cost_above: {EUR: 200}}
+                    - {when: {cost_above: {EUR: 900}}, count: 2}  # quorum
+              """;
+    Map<String, String> typed =
+        Map.of(
+            "bounds.0.max",
+            "30000",
+            "limits.0.amount",
+            "6000 EUR",
+            "approval.0.above",
+            "",
+            "approval.0.count",
+            "",
+            "approval.0.expires",
+            "");
+
+    assertThat(send(yaml, "pay", typed).yaml())
+        .isEqualTo(
+            yaml.replace("20000", "'30000'")
+                .replace("5000", "'6000'")
+                .replace("      - when: {cost_above: {EUR: 200}}\n", ""));
+    assertThat(
+            send(yaml, "pay", Map.of("limits.0.amount", "8.000 EUR"))
+                .errors()
+                .get("limits.0.amount"))
+        .contains("Write 8000");
+  }
+
   @Property(seed = "19", tries = 120)
   void eachChangeAltersOnlyItsSettingAndKeepsEveryComment(
       @ForAll SampleFile file,
