@@ -1,7 +1,5 @@
 package dev.boundpermit.server.mcp;
 
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.SynchronousQueue;
 import static dev.boundpermit.server.mcp.wire.RpcException.INTERNAL_ERROR;
 
 import dev.boundpermit.core.internal.io.DaemonThreads;
@@ -15,6 +13,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;

@@ -1,8 +1,8 @@
 package dev.boundpermit.server.mcp;
 
-import static java.util.Objects.requireNonNullElse;
 import static dev.boundpermit.core.internal.text.Text.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.core.internal.text.Text;

@@ -1,10 +1,10 @@
 package dev.boundpermit.server.mcp;
 
-import static java.util.Objects.requireNonNullElse;
 import static dev.boundpermit.server.mcp.wire.RpcException.HEADER_MISMATCH;
 import static dev.boundpermit.server.mcp.wire.RpcException.INTERNAL_ERROR;
 import static dev.boundpermit.server.mcp.wire.RpcException.INVALID_PARAMS;
 import static dev.boundpermit.server.mcp.wire.RpcException.INVALID_REQUEST;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.server.body.UnreadBody;

@@ -1,8 +1,8 @@
 package dev.boundpermit.server.mcp;
 
+import dev.boundpermit.agent.Agent;
 import dev.boundpermit.agent.AgentException;
 import dev.boundpermit.agent.AgentPolicies;
-import dev.boundpermit.agent.Agent;
 import dev.boundpermit.server.mcp.wire.RpcException;
 import java.time.Duration;
 import java.util.HashMap;

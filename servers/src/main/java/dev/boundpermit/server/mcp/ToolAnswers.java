@@ -3,11 +3,11 @@ package dev.boundpermit.server.mcp;
 import static dev.boundpermit.core.internal.json.JsonValues.members;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.boundpermit.agent.Outcome;
 import dev.boundpermit.agent.ToolResult;
 import dev.boundpermit.server.mcp.wire.Json;
 import dev.boundpermit.server.mcp.wire.Message;
 import dev.boundpermit.server.mcp.wire.RpcException;
-import dev.boundpermit.agent.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -111,8 +111,8 @@ public record RuleSettings(Map<String, String> fields) {
   }
 
   private Map<String, Object> bounds() {
-    Map<String, List<String>> needs =
-        Map.of("required", new ArrayList<>(), "optional", new ArrayList<>());
+    List<String> required = new ArrayList<>();
+    List<String> optional = new ArrayList<>();
     Map<String, Object> numeric = new LinkedHashMap<>();
     Map<String, Object> choices = new LinkedHashMap<>();
     Set<String> names = new HashSet<>();
@@ -129,19 +129,21 @@ public record RuleSettings(Map<String, String> fields) {
         if (!names.add(name)) {
           throw new FormatException("the parameter " + quote(name) + " is there twice");
         }
-        needs
-            .getOrDefault(
-                field(row + "need"), isChecked ? new ArrayList<>() : needs.get("optional"))
-            .add(name);
+        String need = field(row + "need");
+        if (need.equals("required")) {
+          required.add(name);
+        } else if (need.equals("optional") || !isChecked) {
+          optional.add(name);
+        }
         numeric.putAll(present(name, range));
         choices.putAll(present(name, values));
       }
     }
     return present(
         "required",
-        needs.getOrDefault("required", List.of()),
+        required,
         "optional",
-        needs.getOrDefault("optional", List.of()),
+        optional,
         "numeric",
         numeric,
         "enum",

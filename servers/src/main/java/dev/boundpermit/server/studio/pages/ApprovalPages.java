@@ -121,10 +121,10 @@ public record ApprovalPages(Decider decider, History history) {
   }
 
   /** One grant counts toward every need that it fits, so to name both would overstate them. */
-  private static boolean includes(Approval.Need need, Approval.Need other) {
-    return !need.equals(other)
-        && need.count() >= other.count()
-        && (other.from().isEmpty() || other.from().equals(need.from()));
+  private static boolean includes(Approval.Need larger, Approval.Need smaller) {
+    return !larger.equals(smaller)
+        && larger.count() >= smaller.count()
+        && (smaller.from().isEmpty() || smaller.from().equals(larger.from()));
   }
 
   /** Only a hint. The decider makes the check that counts. */

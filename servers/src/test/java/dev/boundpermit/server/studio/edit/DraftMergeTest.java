@@ -16,9 +16,9 @@ class DraftMergeTest {
   @Property(seed = "19")
   void anUntouchedDraftBecomesTheVersionInForce(
       @ForAll SampleFile base, @ForAll SampleFile inForce) {
-    DraftMerge merge = new DraftMerge(base.yaml, base.policies, inForce.policies);
+    DraftMerge merge = new DraftMerge(base.yaml, base.policies(), inForce.policies());
 
-    assertThat(PolicySet.parse(merge.yaml())).isEqualTo(inForce.policies);
+    assertThat(PolicySet.parse(merge.yaml())).isEqualTo(inForce.policies());
     assertThat(merge.isWhole()).isTrue();
   }
 
@@ -27,7 +27,7 @@ class DraftMergeTest {
     String own = FILE.yaml.replace("max: 90", "max: 50");
 
     DraftMerge merge =
-        new DraftMerge(own, FILE.policies, PolicySet.parse(FILE.yaml.replace("sales", "ops")));
+        new DraftMerge(own, FILE.policies(), PolicySet.parse(FILE.yaml.replace("sales", "ops")));
 
     assertThat(PolicySet.parse(merge.yaml()))
         .isEqualTo(PolicySet.parse(own.replace("sales", "ops")));
@@ -43,7 +43,7 @@ class DraftMergeTest {
 
     DraftMerge merge =
         new DraftMerge(
-            own, FILE.policies, PolicySet.parse(FILE.yaml.replace(change.get(0), change.get(1))));
+            own, FILE.policies(), PolicySet.parse(FILE.yaml.replace(change.get(0), change.get(1))));
 
     assertThat(SampleFile.dataOf(merge.yaml()).rule("pay"))
         .isEqualTo(SampleFile.dataOf(own).rule("pay"));

@@ -75,7 +75,7 @@ class RuleEditTest {
   @ParameterizedTest
   @EnumSource
   void anUnchangedFormChangesNothing(SampleFile file) {
-    for (String type : file.policies.actionTypes()) {
+    for (String type : file.policies().actionTypes()) {
       RuleEdit edit = send(file.yaml, type, Map.of());
 
       assertThat(edit.errors()).isEmpty();
@@ -131,7 +131,7 @@ class RuleEditTest {
       @ForAll SampleFile file,
       @ForAll @IntRange(max = 9) int which,
       @ForAll @Size(min = 1, max = 3) List<@From("changes") Change> changes) {
-    String type = file.policies.actionTypes().get(which % file.policies.actionTypes().size());
+    String type = file.policies().actionTypes().get(which % file.policies().actionTypes().size());
     String yaml = file.yaml;
     for (Change change : changes.stream().distinct().toList()) {
       RuleEdit edit = send(yaml, type, change.typed());
@@ -169,7 +169,7 @@ class RuleEditTest {
     PolicyData found = dataOf(edit.yaml());
     assertThat(RuleFields.of(found.rules().remove("new")))
         .containsEntry("bounds.0.enum", text.strip());
-    assertThat(found).isEqualTo(PolicyData.of(file.policies));
+    assertThat(found).isEqualTo(PolicyData.of(file.policies()));
     assertThat(commentsOf(edit.yaml())).isEqualTo(commentsOf(file.yaml));
     assertThat(PolicySet.parse(PolicyData.yamlOf(PolicySet.parse(edit.yaml()))))
         .isEqualTo(PolicySet.parse(edit.yaml()));
@@ -178,10 +178,10 @@ class RuleEditTest {
   @ParameterizedTest
   @EnumSource
   void theYamlOfAVersionHasThatVersion(SampleFile file) {
-    String yaml = PolicyData.yamlOf(file.policies);
+    String yaml = PolicyData.yamlOf(file.policies());
 
     assertThat(yaml).startsWith("policies:\n  - action_type:");
-    assertThat(PolicySet.parse(yaml)).isEqualTo(file.policies);
+    assertThat(PolicySet.parse(yaml)).isEqualTo(file.policies());
   }
 
   @ParameterizedTest
@@ -189,16 +189,16 @@ class RuleEditTest {
   void rulesAreRemovedOneByOneAndAddedAgain(SampleFile file) {
     for (List<String> order : List.of(List.of("pay", "look"), List.of("look", "pay"))) {
       PolicyText text = new PolicyText(file.yaml);
-      PolicyData expected = PolicyData.of(file.policies);
+      PolicyData expected = PolicyData.of(file.policies());
       for (String type : order) {
         text = text.withoutRule(type);
         expected.rules().remove(type);
         assertThat(dataOf(text.text())).isEqualTo(expected);
       }
       for (String type : order) {
-        text = text.withRule(PolicyData.of(file.policies).rule(type));
+        text = text.withRule(PolicyData.of(file.policies()).rule(type));
       }
-      assertThat(PolicySet.parse(text.text())).isEqualTo(file.policies);
+      assertThat(PolicySet.parse(text.text())).isEqualTo(file.policies());
     }
   }
 

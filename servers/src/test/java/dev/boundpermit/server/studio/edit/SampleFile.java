@@ -66,11 +66,13 @@ enum SampleFile {
   EVERY_SETTING(everySetting());
 
   final String yaml;
-  final PolicySet policies;
 
   SampleFile(String yaml) {
     this.yaml = yaml;
-    policies = PolicySet.parse(yaml);
+  }
+
+  PolicySet policies() {
+    return PolicySet.parse(yaml);
   }
 
   /** Gives each line a comment. */
