@@ -164,7 +164,9 @@ abstract class JobsContract {
         .choose("outcome", "SUCCEEDED")
         .press("Filter");
     auditor.counts("tbody tr", 1).follow("payments.transfer");
-    auditor.shows("900.00 EUR", "Carried out", "mill-of-" + agent).counts(".story > li", 2);
+    auditor.shows("900.00 EUR", "Carried out", "mill-of-" + agent);
+    auditor.showsIn(
+        ".story", "An agent asked", "The decider permitted it", "The agent reported success");
     auditor.choose("under", strict).press("Decide it again").showsIn("#replay", "Needs approval");
 
     Polling.until("an anchor covers it", () -> auditor.reload().text("main").contains("Verified"));

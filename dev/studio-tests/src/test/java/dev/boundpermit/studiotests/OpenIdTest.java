@@ -94,6 +94,7 @@ class OpenIdTest {
     return Stream.of(
         arguments("iss", "https://other.example", "ID token is not valid"),
         arguments("aud", List.of("other"), "ID token is not valid"),
+        arguments("aud", List.of(Provider.CLIENT, "other"), "issued to another client"),
         arguments("azp", "other", "issued to another client"),
         arguments("nonce", "other", "ID token is not valid"),
         arguments("exp", 1_000_000_000L, "ID token is not valid"),

@@ -2,6 +2,7 @@ package dev.boundpermit.studiotests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.nimbusds.oauth2.sdk.TokenRequest;
 import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.server.studio.signin.OpenIdSettings;
 import java.io.IOException;
@@ -40,7 +41,13 @@ final class Provider implements AutoCloseable {
 
   /** Puts these claims into the next ID token, over those that it would have. */
   void willClaim(Map<String, Object> claims) {
-    server.enqueueCallback(new DefaultOAuth2TokenCallback(REALM, "subject", "JWT", null, claims));
+    server.enqueueCallback(
+        new DefaultOAuth2TokenCallback(REALM) {
+          @Override
+          public Map<String, Object> addClaims(TokenRequest request) {
+            return claims;
+          }
+        });
   }
 
   /** Starts a sign-in, and returns the path and query that the provider sends the browser to. */
