@@ -24,7 +24,7 @@ abstract class Subcommand implements Callable<Integer> {
   }
 
   /** Returns a JSON object with these names and values, in this order. */
-  static Map<String, @Nullable Object> members(Object... namesAndValues) {
+  static Map<String, @Nullable Object> members(@Nullable Object... namesAndValues) {
     return JsonValues.members(namesAndValues);
   }
 

@@ -62,13 +62,14 @@ class OperatorCommandsTest {
   @Test
   void aCloseIsShownAsOneAndTheStoreIsMarkedUnprotectedAndProtected() {
     Instant later = Instant.now().plusSeconds(5);
-    store.reserveToClose(
-        Reservation.builder("bank", "closed")
-            .forClose()
-            .issuedAt(later, Duration.ZERO)
-            .reservedAt(later)
-            .expiresAt(later)
-            .build());
+    var unused =
+        store.reserveToClose(
+            Reservation.builder("bank", "closed")
+                .forClose()
+                .issuedAt(later, Duration.ZERO)
+                .reservedAt(later)
+                .expiresAt(later)
+                .build());
     assertThat(store("list").result().lines().filter(line -> line.contains("(a close")))
         .singleElement()
         .asString()

@@ -210,9 +210,7 @@ public final class Dispatcher extends Handler.Abstract {
     }
 
     private Reply failure(int status, String message) {
-      // What a form is about, such as a draft, may have gone while someone filled it in.
-      boolean keepsForm =
-          isPost && form.values().containsKey(TOKEN) && (status >= 500 || status == 404);
+      boolean keepsForm = isPost && form.values().containsKey(TOKEN) && status >= 500;
       return keepsForm
           ? unsent(status, message)
           : Reply.page("", status == 404 ? "Not found" : "That did not work", "problem")
