@@ -122,7 +122,7 @@ class DraftsTest extends BrowserFixture {
     admin.follow("Change them in a draft").fill("name", "Vouchers").press("Start it");
     admin.open(admin.path() + "/rules").follow("Add a rule for vouchers.issue");
 
-    admin.fill("bounds.0.name", "order").press("Save the rule").lacks("declared by no rule");
+    admin.press("Save the rule").lacks("declared by no rule");
     admin.unfold("Remove orders.read").press("Remove it from the draft").lacks("orders.read");
     assertThat(shop.ask(read).kind()).isEqualTo(Decision.Kind.PERMITTED);
     admin.follow("Review and ratify").press("Put this version in force");
@@ -141,7 +141,7 @@ class DraftsTest extends BrowserFixture {
     auditor.marks("params", "This cannot be used");
     auditor.fill("params", auditor.value("params") + '}').press("Try it");
 
-    auditor.showsIn("#results", "Needs approval", "Permitted");
+    auditor.showsIn("#results", "Proposed", "Permitted");
     PageChecks.check(auditor);
     assertThat(studio.state()).isEqualTo(before);
   }

@@ -97,7 +97,7 @@ class EveryPageTest extends BrowserFixture {
             shop.decider.principals().authenticate(shop.keyOf("controller")).orElseThrow().actor(),
             hostile("comment") + LONG);
     String type = hostile("type") + "W".repeat(100);
-    long undeclared = shop.ask(ActionRequest.builder(type)).id();
+    long undeclared = shop.ask(ActionRequest.builder(type).params(Map.of(hostile("name"), 1))).id();
     long wrongKind = refund("EUR", hostile("kind"), "https://payments.example");
     long wrongCurrency = refund(hostile("currency"), "full", "https://payments.example");
     long wrongAudience = refund("EUR", "full", hostile("audience"));

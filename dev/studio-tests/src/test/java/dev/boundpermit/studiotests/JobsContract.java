@@ -121,7 +121,7 @@ abstract class JobsContract {
     String budget = "#now section:has(h3:has-text('" + agent + "'))";
     Tab admin = tab("lead").follow("Overview").follow(agent);
     admin.showsIn(budget, "800.00 EUR spent", "250.00 EUR held", "48,950.00 EUR free");
-    admin.showsIn(".chart:has-text('Spending in EUR')", "EUR a day");
+    admin.showsIn(".chart:has-text('Spending in EUR')", "EUR on the highest day");
     admin.showsIn("tr:has-text('" + agent + "')", "1,050.00 EUR");
 
     admin.follow("Unreported actions").follow("payments.transfer , decision " + lost);
@@ -157,7 +157,7 @@ abstract class JobsContract {
     auditor.follow("Older").counts("tbody tr", 2).lacks("Older");
     auditor
         .follow("orders.read")
-        .showsIn("section:has-text('Why it went so')", "Denied", "\"order\" is missing");
+        .showsIn("section:has-text('Why it was decided so')", "Denied", "\"order\" is missing");
     auditor
         .follow("Decisions")
         .choose("caller", agent)
@@ -167,7 +167,7 @@ abstract class JobsContract {
     auditor.shows("900.00 EUR", "Carried out", "mill-of-" + agent);
     auditor.showsIn(
         ".story", "An agent asked", "The decider permitted it", "The agent reported success");
-    auditor.choose("under", strict).press("Decide it again").showsIn("#replay", "Needs approval");
+    auditor.choose("under", strict).press("Decide it again").showsIn("#replay", "Proposed");
 
     Polling.until("an anchor covers it", () -> auditor.reload().text("main").contains("Verified"));
     Path evidence = auditor.download("Download the evidence", deployment.folder);
@@ -189,10 +189,10 @@ abstract class JobsContract {
 
     admin.follow("Try a request").choose("caller", agent).choose("action_type", Shop.TRANSFER);
     admin.fill("params", "{\"payee\": \"mill\", \"amount\": \"1800.00\"}").press("Try it");
-    admin.showsIn("section:has-text('Under this draft')", "Needs approval");
+    admin.showsIn("section:has-text('Under this draft')", "Proposed");
     admin.showsIn("section:has-text('Under the version in force')", "Permitted");
     admin.follow("Backtest").press("Run a backtest");
-    admin.showsIn("tr:has(#change-" + paid + ')', "Permitted", "Needs approval");
+    admin.showsIn("tr:has(#change-" + paid + ')', "Permitted", "Proposed");
 
     admin.follow("Review and ratify").shows(Shop.versionOf(wanted), before, "would change");
     admin.showsIn("del", "2000").showsIn("ins", "1700");

@@ -80,7 +80,7 @@ class RacesTest extends BrowserFixture {
     assertThat(slow.value("callers")).isEqualTo("support, sales");
 
     fast.follow("Review and ratify").press("Put this version in force");
-    slow.press("Save the rule").alerts("ratified or deleted");
+    slow.press("Save the rule").alerts("There is no such draft.");
     assertThat(slow.value("callers")).isEqualTo("support, sales");
   }
 

@@ -134,7 +134,7 @@ class RouteAccessTest {
         assertThat(reply.field("Location")).doesNotStartWith("/sign-in?next");
       } else {
         assertThat(reply.status()).as("%s", person).isEqualTo(403);
-        assertThat(reply.body()).contains("whose role " + person.getKey() + " does not allow");
+        assertThat(reply.body()).contains("does not allow this");
         assertThat(studio.state()).isEqualTo(before);
       }
     }
