@@ -23,7 +23,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -116,7 +115,7 @@ final class LocalDecider implements AutoCloseable {
   @Override
   public void close() {
     // Jetty would give the gateways' idle connections a second to close.
-    CompletableFuture.runAsync(this::stop, work -> DaemonThreads.start("test-stop", work));
+    DaemonThreads.start("test-stop", this::stop);
     decider.close();
   }
 }
