@@ -123,7 +123,7 @@ class GatewayHttpClientsTest extends ScriptedGateway {
             "400 -32020");
     for (Map.Entry<String, String> refusal : refusals.entrySet()) {
       Reply reply = post(refusal.getKey(), MODERN_CALL);
-      String[] expected = refusal.getValue().split(" ");
+      String[] expected = refusal.getValue().split(" ", -1);
       assertThat(reply.status()).as(refusal.getKey()).hasToString(expected[0]);
       assertThat(reply.body()).contains(expected[1]);
     }
@@ -141,7 +141,7 @@ class GatewayHttpClientsTest extends ScriptedGateway {
   void statelessClientsMayShareAnIdAndCancelByLeaving() throws Exception {
     listen(server.command, 1, LONG);
     RawHttpConnection leaves = send("POST", MODERN, MODERN_CALL);
-    var neverAnswered = server.next();
+    var unusedCall = server.next();
     RawHttpConnection stays = send("POST", MODERN, MODERN_CALL.replace("'eu'", "'us'"));
     Message second = server.next();
 

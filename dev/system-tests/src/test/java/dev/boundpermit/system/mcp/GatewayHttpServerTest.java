@@ -11,6 +11,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.server.mcp.upstream.McpServer;
 import dev.boundpermit.server.mcp.wire.Message;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.Map;
@@ -28,7 +29,7 @@ class GatewayHttpServerTest extends ScriptedGateway {
 
   @BeforeEach
   void startUpstream() throws IOException {
-    upstream = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    upstream = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     upstream.createContext("/", requests::add);
     upstream.start();
     URI url = URI.create("http://127.0.0.1:" + upstream.getAddress().getPort() + "/mcp");

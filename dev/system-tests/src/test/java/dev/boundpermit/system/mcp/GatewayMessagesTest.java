@@ -52,7 +52,7 @@ class GatewayMessagesTest extends ScriptedGateway {
     for (Map.Entry<String, String> refusal : refusals.entrySet()) {
       client.sendRaw(refusal.getKey());
       Message answer = client.next();
-      String[] expected = refusal.getValue().split(" ");
+      String[] expected = refusal.getValue().split(" ", -1);
       assertThat(answer.id() + " " + answer.errorCode())
           .as(refusal.getKey())
           .isEqualTo(expected[0] + ' ' + expected[1]);
