@@ -17,10 +17,12 @@ import dev.boundpermit.fixtures.TcpForwarder;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A running decider whose PostgreSQL fails over to a real replica. */
 @NeedsServers
+@Tag("once")
 class DeciderFailoverTest extends StoreLossFixture {
   private PostgresServer primary;
   private TcpForwarder name;

@@ -46,12 +46,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a recipient and an agent do while their signer fails. */
+@Tag("once")
 class FailingSignerTest {
   private static final Response PAID = Response.json(201, "{\"id\":\"t-1\"}");
   private static final String FIELD = "AADP-Confirmation";

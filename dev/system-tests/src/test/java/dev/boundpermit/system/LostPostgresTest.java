@@ -12,8 +12,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("once")
 class LostPostgresTest extends ServerLossTests<PostgresServer> {
   private static final Path SCRIPTS =
       Path.of("../../permit-verifier/src/main/resources/dev/boundpermit/verifier/store");

@@ -29,6 +29,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What befalls the files of a SQLite store. */
 @DisabledOnOs(OS.WINDOWS)
+@Tag("once")
 class LostSqliteTest extends StoreLossFixture {
   private Path file;
 

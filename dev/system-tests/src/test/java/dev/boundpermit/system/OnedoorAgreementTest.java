@@ -242,7 +242,7 @@ class OnedoorAgreementTest {
   /** Ids, times and wording are each side's own, so only whether they are there is compared. */
   private static Map<String, Object> comparable(Map<String, Object> reply) {
     Map<String, Object> members =
-        without(reply, "bound_permit", "revoked", "policy_change_while_engaged");
+        without(reply, "bound_permit", "withheld", "revoked", "policy_change_while_engaged");
     for (String name :
         List.of(
             "detail", "request_id", "audit_id", "approval_id", "intent_audit_id", "undo_until")) {

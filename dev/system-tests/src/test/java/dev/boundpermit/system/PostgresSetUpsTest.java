@@ -24,12 +24,14 @@ import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The store and the decider, on a user's own pool, in the ways in which PostgreSQL is run. */
 @NeedsServers
+@Tag("once")
 class PostgresSetUpsTest extends StoreLossFixture {
   private PostgresServer server;
 

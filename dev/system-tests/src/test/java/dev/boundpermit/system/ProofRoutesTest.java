@@ -22,11 +22,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two running nodes on PostgreSQL, of which only one was given the origin. */
 @NeedsServers
+@Tag("once")
 class ProofRoutesTest {
   private static final String PAY = "{\"action_type\":\"pay\",\"params\":{}}";
 

@@ -41,6 +41,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -48,6 +49,7 @@ import org.junit.jupiter.api.Test;
  * punctuation and letter case at first, and reads digits as numbers.
  */
 @NeedsServers
+@Tag("once")
 class RefundsOnPostgresTest {
   private static final Actor OPERATOR = Actor.named("operator");
   private static final String POLICIES =

@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
 
+@Tag("once")
 class ProofPropertiesTest {
   private static final List<Long> PAYMENTS = new ArrayList<>();
   private static final List<Anchor> ANCHORS = new ArrayList<>();

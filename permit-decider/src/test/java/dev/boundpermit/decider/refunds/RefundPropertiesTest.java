@@ -16,6 +16,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
 import net.jqwik.api.RandomDistribution;
+import net.jqwik.api.Tag;
 import net.jqwik.api.statistics.Statistics;
 import net.jqwik.api.statistics.StatisticsReport;
 
@@ -25,6 +26,7 @@ import net.jqwik.api.statistics.StatisticsReport;
  */
 @PropertyDefaults(edgeCases = EdgeCasesMode.NONE)
 @StatisticsReport(onFailureOnly = true)
+@Tag("once")
 class RefundPropertiesTest {
   private static final Set<Reached> ALL_BUT_A_PURGE =
       EnumSet.complementOf(EnumSet.of(Reached.COUNTERS_PURGED));

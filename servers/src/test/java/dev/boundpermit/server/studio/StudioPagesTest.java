@@ -21,12 +21,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The pages on unusual data. The jobs that people do in them are tested in a browser. */
+@Tag("once")
 class StudioPagesTest {
   @TempDir Path folder;
   private StudioFixture studio;
