@@ -27,6 +27,7 @@ public final class Benchmarks {
 
   private static final List<Part> PARTS =
       List.of(
+          new Part("proxy", true, ProxySpeed::run),
           new Part("request", true, RequestSpeed::onBouncyCastle, BOUNCY_CASTLE),
           new Part("corretto", true, RequestSpeed::onCorretto),
           new Part("sqlite", true, SqliteSpeed::run, BOUNCY_CASTLE),

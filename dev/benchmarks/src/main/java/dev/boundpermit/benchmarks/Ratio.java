@@ -35,6 +35,10 @@ record Ratio(double median, double least, double most) {
     return of(rounds);
   }
 
+  Ratio times(double factor) {
+    return new Ratio(median * factor, least * factor, most * factor);
+  }
+
   static Ratio highest(Ratio... ratios) {
     return Collections.max(List.of(ratios), Comparator.comparingDouble(Ratio::median));
   }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.PermitIssuer;
 import dev.boundpermit.issuer.RequestSigner;
@@ -148,7 +149,25 @@ final class Traffic {
     return new Sent(fields, body);
   }
 
-  /** The memo fills the body up. */
+  /** Returns the same orders as HTTP requests of this agent, with permits that are valid now. */
+  static List<String> payments(Agent agent, int first, int count) {
+    return IntStream.range(first, first + count)
+        .parallel()
+        .mapToObj(Traffic::order)
+        .map(
+            json ->
+                agent
+                    .order(agent.grant("pay", json).omitLargerThan(KIB))
+                    .body(json.getBytes(UTF_8))
+                    .text())
+        .toList();
+  }
+
+  static String order(int number) {
+    return order(number, KIB, 8);
+  }
+
+  /** The note fills the body up. */
   private static String order(int number, int bodyBytes, int count) {
     String lines =
         IntStream.range(0, count)
@@ -158,7 +177,7 @@ final class Traffic {
                         .formatted(number, line, line, line + 1))
             .collect(Collectors.joining(","));
     String start =
-        "{\"payee\":\"shop-%d\",\"amount_eur\":\"%d.00\",\"currency\":\"EUR\",\"lines\":[%s],\"memo\":\""
+        "{\"payee\":\"shop-%d\",\"amount_eur\":\"%d.00\",\"currency\":\"EUR\",\"lines\":[%s],\"note\":\""
             .formatted(number, 1 + number % 999, lines);
     return start + "m".repeat(bodyBytes - start.length() - 2) + "\"}";
   }
