@@ -145,16 +145,17 @@ final class Completer {
 
   private boolean complete(Completion whole) {
     Completion stored = ConfirmedResponses.toStore(whole, maxBytes);
-    return calls.call(store -> isOwnRecord(store) && store.complete(reservation.key(), stored));
+    return calls.mayPurge(reservation)
+        ? calls.call(store -> isOwnRecord(store) && store.complete(reservation.key(), stored))
+        : calls.complete(reservation.key(), stored);
   }
 
   /** A slow read's record is purged while it is open, and a later permit may then have its id. */
   private boolean isOwnRecord(ConsumeStore store) {
-    return !calls.mayPurge(reservation)
-        || store
-            .find(reservation.key())
-            .filter(found -> found.reservation().attempt().equals(reservation.attempt()))
-            .isPresent();
+    return store
+        .find(reservation.key())
+        .filter(found -> found.reservation().attempt().equals(reservation.attempt()))
+        .isPresent();
   }
 
   private void requireUnconcluded() {

@@ -3,9 +3,11 @@ package dev.boundpermit.verifier;
 import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.core.internal.io.Probe;
 import dev.boundpermit.core.internal.io.Uninterruptibles;
+import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
+import dev.boundpermit.verifier.store.QueuedConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Clock;
@@ -25,7 +27,7 @@ import java.util.function.Function;
 /**
  * Calls the store on the verifier's own threads. That way a store that hangs cannot hold a request
  * past the deadline, and no call joins a transaction that the caller's thread has open. Idle
- * threads end by themselves.
+ * threads end by themselves. A {@link QueuedConsumeStore} does most calls on its own threads.
  */
 final class TimedStoreCalls {
   private static final int THREADS = 64;
@@ -67,10 +69,28 @@ final class TimedStoreCalls {
    * ConsumeStoreException}.
    */
   <T> T call(Function<ConsumeStore, T> work) {
+    return call(work, dueNanos());
+  }
+
+  /** Completes a record, as {@link #call} would. */
+  boolean complete(String key, Completion completion) {
+    long due = dueNanos();
+    try {
+      Optional<Boolean> done =
+          store instanceof QueuedConsumeStore queued
+              ? await(queued.queueComplete(key, completion), due)
+              : Optional.empty();
+      return done.orElseGet(() -> call(alone -> alone.complete(key, completion), due));
+    } catch (RuntimeException e) {
+      throw failure(e);
+    }
+  }
+
+  private <T> T call(Function<ConsumeStore, T> work, long due) {
     try {
       return isInMemory()
           ? work.apply(store)
-          : await(CompletableFuture.supplyAsync(() -> work.apply(store), threads));
+          : await(CompletableFuture.supplyAsync(() -> work.apply(store), threads), due);
     } catch (RuntimeException e) {
       throw failure(e);
     }
@@ -105,12 +125,40 @@ final class TimedStoreCalls {
     if (isInMemory()) {
       return reserveNow(reservation);
     }
+    long due = dueNanos();
+    Optional<ReserveResult> result =
+        store instanceof QueuedConsumeStore queued && !reservation.isClose()
+            ? awaitReservation(queued.queueReserve(reservation), due, onUncertain)
+            : Optional.empty();
+    return result.orElseGet(() -> reserveOnOwnThread(reservation, due, onUncertain));
+  }
+
+  private Optional<ReserveResult> awaitReservation(
+      CompletableFuture<Optional<ReserveResult>> answer, long due, Runnable onUncertain) {
+    try {
+      return await(answer, due);
+    } catch (ConsumeStoreException e) {
+      if (!answer.cancel(false)) {
+        var unused =
+            answer.whenComplete(
+                (late, failure) -> {
+                  if (failure != null || late.orElse(null) instanceof ReserveResult.Granted) {
+                    onUncertain.run();
+                  }
+                });
+      }
+      throw e;
+    }
+  }
+
+  private ReserveResult reserveOnOwnThread(
+      Reservation reservation, long due, Runnable onUncertain) {
     CompletableFuture<ReserveResult> answer = new CompletableFuture<>();
     FutureTask<Boolean> task =
         new FutureTask<>(() -> attempt(reservation, answer, onUncertain), true);
     threads.execute(task);
     try {
-      return await(answer);
+      return await(answer, due);
     } catch (ConsumeStoreException e) {
       if (answer.cancel(false)) {
         task.cancel(true);
@@ -139,14 +187,18 @@ final class TimedStoreCalls {
     return reservation.isClose() ? store.reserveToClose(reservation) : store.reserve(reservation);
   }
 
+  private long dueNanos() {
+    return System.nanoTime() + deadline.toNanos();
+  }
+
   private boolean isInMemory() {
     return store instanceof MemoryConsumeStore;
   }
 
   /** An interrupt does not end the wait: a thread that is being stopped must store what it did. */
-  private <T> T await(CompletableFuture<T> answer) {
+  private <T> T await(CompletableFuture<T> answer, long due) {
     try {
-      return Uninterruptibles.uninterruptibly(answer, deadline);
+      return Uninterruptibles.uninterruptibly(answer, Duration.ofNanos(due - System.nanoTime()));
     } catch (TimeoutException e) {
       throw new ConsumeStoreException(
           "the store did not answer within " + deadline.toMillis() + " ms", e);

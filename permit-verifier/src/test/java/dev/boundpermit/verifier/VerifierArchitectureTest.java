@@ -39,6 +39,7 @@ class VerifierArchitectureTest {
   private static final Set<String> STORE_CONTRACT =
       Set.of(
           "ConsumeStore",
+          "QueuedConsumeStore",
           "ConsumeStoreException",
           "Reservation",
           "ReserveResult",

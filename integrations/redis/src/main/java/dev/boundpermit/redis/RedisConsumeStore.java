@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.verifier.internal.store.DurableStore;
 import dev.boundpermit.verifier.internal.store.DurableStoreSettings;
 import dev.boundpermit.verifier.store.Completion;
-import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.QueuedConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
@@ -14,13 +14,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * A durable store in one Redis or Valkey server. It purges itself, a few records with each
  * reservation. Until it is closed, it also looks for lost records and drops expired responses every
  * few seconds in the background.
  */
-public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
+public final class RedisConsumeStore implements QueuedConsumeStore, AutoCloseable {
   private static final int PURGED_PER_CALL = 500;
 
   private final StoreScript script;
@@ -48,9 +49,17 @@ public final class RedisConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public boolean complete(String key, Completion completion) {
-    return !script
-        .run("complete", key, RecordFormat.write(completion), completion.isSettled())
-        .isEmpty();
+    return durable.complete(key, completion);
+  }
+
+  @Override
+  public CompletableFuture<Optional<ReserveResult>> queueReserve(Reservation reservation) {
+    return durable.queueReserve(reservation);
+  }
+
+  @Override
+  public CompletableFuture<Optional<Boolean>> queueComplete(String key, Completion completion) {
+    return durable.queueComplete(key, completion);
   }
 
   @Override

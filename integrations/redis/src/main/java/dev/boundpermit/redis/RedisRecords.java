@@ -2,18 +2,24 @@ package dev.boundpermit.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.boundpermit.verifier.internal.store.Batch;
 import dev.boundpermit.verifier.internal.store.DurableRecords;
 import dev.boundpermit.verifier.internal.store.DurableStore;
+import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 
-/** The script's operations that reserve, keep the marks of a loss, and drop bodies. */
+/** The script's operations that reserve, complete, keep the marks of a loss, and drop bodies. */
 final class RedisRecords implements DurableRecords {
   private static final String EMPTIED = "Redis had lost its data";
 
@@ -31,20 +37,10 @@ final class RedisRecords implements DurableRecords {
   @Override
   public Optional<ReserveResult> reserve(
       Reservation reservation, long keepUntil, Conditions conditions) {
-    List<String> reply =
-        script.run(
-            "reserve",
-            reservation.key(),
-            RecordFormat.write(reservation),
-            reservation.expiresAt().getEpochSecond(),
-            keepUntil,
-            reservation.reservedAt().getEpochSecond(),
-            conditions.createdBy(),
-            conditions.lostBy(),
-            conditions.last().key(),
-            conditions.last().expiresAt(),
-            reservation.readOnly(),
-            conditions.unprotectedBy());
+    List<Object> arguments =
+        new ArrayList<>(List.of("reserve", reservation.reservedAt().getEpochSecond()));
+    arguments.addAll(argumentsOf(reservation, keepUntil, conditions));
+    List<String> reply = script.run(arguments.toArray());
     if (reply.size() < 2) {
       return reply.stream()
           .findFirst()
@@ -61,6 +57,89 @@ final class RedisRecords implements DurableRecords {
             .completion()
             .<ReserveResult>map(done -> new ReserveResult.Completed(fingerprint, done))
             .orElse(new ReserveResult.Open(fingerprint)));
+  }
+
+  @Override
+  public boolean complete(String key, Completion completion) {
+    return script
+        .run("complete", key, RecordFormat.write(completion), completion.isSettled())
+        .contains("done");
+  }
+
+  /** While the server works on one batch, the next is on its way. */
+  @Override
+  public int batchesAtOnce() {
+    return 2;
+  }
+
+  @Override
+  public void send(Supplier<Batch> waiting) {
+    script.connect();
+    Batch batch = waiting.get();
+    if (batch.size() > 1) {
+      sendTogether(batch);
+      return;
+    }
+    for (Batch.Reserve call : batch.reserves()) {
+      call.result = reserve(call.reservation, call.keepUntil, call.conditions).orElse(null);
+    }
+    for (Batch.Complete call : batch.completes()) {
+      call.result = complete(call.key, call.completion);
+    }
+  }
+
+  private void sendTogether(Batch batch) {
+    long earliest =
+        batch.reserves().stream()
+            .mapToLong(call -> call.reservation.reservedAt().getEpochSecond())
+            .min()
+            .orElse(0);
+    List<Object> arguments = new ArrayList<>(List.of("batch", earliest, batch.reserves().size()));
+    for (Batch.Reserve call : batch.reserves()) {
+      arguments.addAll(argumentsOf(call.reservation, call.keepUntil, call.conditions));
+    }
+    for (Batch.Complete call : batch.completes()) {
+      Collections.addAll(
+          arguments, call.key, new String(call.encoded, US_ASCII), call.completion.isSettled());
+    }
+    Iterator<String> reply;
+    try {
+      reply = script.run(arguments.toArray()).iterator();
+    } catch (ConsumeStoreException e) {
+      // A full server refuses only a script's first write, and would still take each completion.
+      if (Objects.toString(e.getMessage()).contains("OOM command not allowed")) {
+        return;
+      }
+      throw e;
+    }
+    if (reply.hasNext()) {
+      batch
+          .reserves()
+          .forEach(
+              call ->
+                  call.result =
+                      reply.next().equals("granted") ? new ReserveResult.Granted() : null);
+      batch.completes().forEach(call -> call.result = reply.next().equals("done"));
+    }
+  }
+
+  private static List<Object> argumentsOf(
+      Reservation reservation, long keepUntil, Conditions conditions) {
+    return List.of(
+        reservation.key(),
+        RecordFormat.write(reservation),
+        reservation.expiresAt().getEpochSecond(),
+        keepUntil,
+        reservation.readOnly(),
+        conditions.createdBy()
+            + " "
+            + conditions.lostBy()
+            + " "
+            + conditions.unprotectedBy()
+            + " "
+            + conditions.last().expiresAt()
+            + " "
+            + conditions.last().key());
   }
 
   @Override

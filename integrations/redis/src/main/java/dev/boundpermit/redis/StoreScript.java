@@ -43,6 +43,11 @@ final class StoreScript {
         });
   }
 
+  /** Returns once there is a connection, which may have to be made first. */
+  void connect() {
+    var unused = link.call(redis -> true);
+  }
+
   /** Checks the server's settings again, since they can be changed while it runs. */
   void requireDurable() {
     link.requireDurable();

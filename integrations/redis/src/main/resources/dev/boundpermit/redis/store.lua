@@ -43,7 +43,7 @@ elseif operation == 'open' and version == '1' then
   redis.call('HSET', meta, 'format_version', '2', 'history', former_primary(), 'bodies_cursor', '0',
     'unprotected_through', ARGV[4])
   return {}
-elseif not version and (operation == 'reserve' or operation == 'marks') then
+elseif not version and (operation == 'reserve' or operation == 'batch' or operation == 'marks') then
   return {}
 elseif not version and operation ~= 'lost' then
   return redis.error_reply('the store is not there: the server has lost its data, or never had it')
@@ -90,12 +90,102 @@ local function record(id)
   return {redis.call('HGET', reservations, id) or '', redis.call('HGET', completions, id) or ''}
 end
 
-local function finish(is_settled, keep_until)
-  if is_settled == 'true' then
-    redis.call('ZADD', settled, keep_until, key)
-    redis.call('ZREM', unsettled, key)
+local function append(list, first, second)
+  list[#list + 1] = first
+  list[#list + 1] = second
+end
+
+-- Runs a command with a list of further arguments, unless that is empty.
+local function call_with(command, name, list)
+  return #list > 0 and redis.call(command, name, unpack(list)) or {}
+end
+
+-- Returns the first of each group of arguments, which is a record's key.
+local function ids_of(first, last, step)
+  local ids = {}
+  for i = first, last, step do
+    ids[#ids + 1] = ARGV[i]
   end
-  return {'done'}
+  return ids
+end
+
+local function may_grant(conditions)
+  local created_by, lost_by, unprotected_by, last_expiry, last = string.match(conditions, '(%S+) (%S+) (%S+) (%S+) (%S*)')
+  return not (created_at and tonumber(created_at) > tonumber(created_by))
+    and not (lost_at and tonumber(lost_at) > tonumber(lost_by))
+    and not (unprotected and tonumber(unprotected) > tonumber(unprotected_by))
+    and has(last, last_expiry)
+end
+
+-- Reserves the records in these arguments, six for each. Adds a word for each to the reply: purged,
+-- exists, granted, or an empty one if a condition does not hold.
+local function reserve(first, last, reply)
+  local stored = call_with('HMGET', reservations, ids_of(first, last, 6))
+  local taken, holds, promoted = {}, {}, nil
+  local new_records, new_times, new_settled, new_unsettled = {}, {}, {}, {}
+  for n = 1, #stored do
+    local id, reservation, expiry, keep_until, read_only, conditions = unpack(ARGV, first + 6 * n - 6, first + 6 * n - 1)
+    local word = ''
+    if tonumber(expiry) <= purged_through then
+      word = 'purged'
+    elseif stored[n] or taken[id] then
+      word = 'exists'
+    elseif holds[conditions] or may_grant(conditions) then
+      holds[conditions] = true
+      if promoted == nil then
+        promoted = is_promoted(former_primary())
+      end
+      word = promoted and '' or 'granted'
+    end
+    if word == 'granted' then
+      taken[id] = true
+      append(new_records, id, reservation)
+      append(new_times, id, expiry .. ' ' .. keep_until)
+      if read_only == 'true' then
+        -- It needs no operator whatever its outcome, so it can be purged from the start.
+        append(new_settled, keep_until, id)
+      else
+        append(new_unsettled, '0', id)
+      end
+    end
+    reply[#reply + 1] = word
+  end
+  if #new_records > 0 then
+    tag_replicas()
+  end
+  call_with('HSET', reservations, new_records)
+  call_with('HSET', times, new_times)
+  call_with('ZADD', settled, new_settled)
+  call_with('ZADD', unsettled, new_unsettled)
+  return reply
+end
+
+-- Completes the records in these arguments, three for each. Adds done or an empty word for each.
+local function complete(first, last, reply)
+  write_even_if_full()
+  local ids = ids_of(first, last, 3)
+  local all_times, stored = call_with('HMGET', times, ids), call_with('HMGET', completions, ids)
+  local taken, results, new_bodies, new_settled, settled_ids = {}, {}, {}, {}, {}
+  for n = 1, #ids do
+    local id, completion, is_settled = unpack(ARGV, first + 3 * n - 3, first + 3 * n - 1)
+    local expiry, keep_until = string.match(all_times[n] or '', '(%S+) (%S+)')
+    local is_open = keep_until and not stored[n] and not taken[id]
+    if is_open then
+      taken[id] = true
+      append(results, id, completion)
+      append(new_bodies, expiry, id)
+      if is_settled == 'true' then
+        append(new_settled, keep_until, id)
+        settled_ids[#settled_ids + 1] = id
+      end
+    end
+    reply[#reply + 1] = is_open and 'done' or ''
+  end
+  call_with('HSET', completions, results)
+  call_with('ZADD', bodies, new_bodies)
+  call_with('ZADD', settled, new_settled)
+  call_with('ZREM', unsettled, settled_ids)
+  return reply
 end
 
 -- Lists the bodies of some results that version 1 stored, and tells whether more remain.
@@ -119,29 +209,18 @@ local function list_migrated_bodies()
 end
 
 if operation == 'reserve' then
-  local reservation, expiry, keep_until, now, created_by, lost_by, last, last_expiry, read_only, unprotected_by =
-    unpack(ARGV, 3)
-  purge(now, '8')
-  if tonumber(expiry) <= purged_through then
-    return {'purged'}
-  elseif redis.call('HEXISTS', reservations, key) == 1 then
-    return record(key)
-  elseif (created_at and tonumber(created_at) > tonumber(created_by))
-      or (lost_at and tonumber(lost_at) > tonumber(lost_by))
-      or (unprotected and tonumber(unprotected) > tonumber(unprotected_by))
-      or not has(last, last_expiry) or is_promoted(former_primary()) then
-    return {}
+  -- Takes the time and one reservation. A record that exists is the answer.
+  purge(ARGV[2], '8')
+  local word = reserve(3, 8, {})[1]
+  return word == 'exists' and record(ARGV[3]) or word == '' and {} or {word}
+elseif operation == 'batch' then
+  -- Takes the time, a count, that many reservations, and then completions. The reservations come
+  -- first, so that a full server refuses them.
+  local last_reserved = 3 + 6 * ARGV[3]
+  if last_reserved > 3 then
+    purge(ARGV[2], tostring(8 * ARGV[3]))
   end
-  tag_replicas()
-  redis.call('HSET', reservations, key, reservation)
-  redis.call('HSET', times, key, expiry .. ' ' .. keep_until)
-  if read_only == 'true' then
-    -- It needs no operator whatever its outcome, so it can be purged from the start.
-    redis.call('ZADD', settled, keep_until, key)
-  else
-    redis.call('ZADD', unsettled, '0', key)
-  end
-  return {'granted'}
+  return complete(last_reserved + 1, #ARGV, reserve(4, last_reserved, {}))
 elseif operation == 'probe' then
   -- It is the script's first write, so a full server refuses it as it refuses a reservation.
   redis.call('HSET', meta, 'probe', '')
@@ -168,19 +247,18 @@ elseif operation == 'unprotected' then
   end
   return {ARGV[3] or unprotected or ''}
 elseif operation == 'complete' then
-  write_even_if_full()
-  local expiry, keep_until = times_of(key)
-  if keep_until and redis.call('HSETNX', completions, key, ARGV[3]) == 1 then
-    redis.call('ZADD', bodies, expiry, key)
-    return finish(ARGV[4], keep_until)
-  end
+  return complete(2, 4, {})
 elseif operation == 'resolve' then
   write_even_if_full()
   if redis.call('ZSCORE', unsettled, key) then
     local _, keep_until = times_of(key)
     redis.call('ZREM', bodies, key)
     redis.call('HSET', completions, key, ARGV[3])
-    return finish(ARGV[4], math.max(tonumber(keep_until), tonumber(ARGV[5])))
+    if ARGV[4] == 'true' then
+      redis.call('ZADD', settled, math.max(tonumber(keep_until), tonumber(ARGV[5])), key)
+      redis.call('ZREM', unsettled, key)
+    end
+    return {'done'}
   end
 elseif operation == 'bodies' then
   -- Answers whether to ask again, and then the key, the hash and the text of each result.

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.QueuedConsumeStore;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.ReserveResult.Granted;
@@ -12,7 +13,13 @@ import dev.boundpermit.verifier.store.ReserveResult.MaybeLost;
 import dev.boundpermit.verifier.store.StoredReservation;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -88,6 +95,81 @@ public abstract class DurableStoreContract extends ConsumeStoreContract {
     assertThat(store.find(read.key()).flatMap(StoredReservation::completion))
         .as("purged, or kept without its body")
         .isIn(Optional.empty(), Optional.of(PAID.withoutBody()));
+  }
+
+  /** A store that queues its calls gets them all before it has answered the first. */
+  @Test
+  void callsThatArriveTogetherEachGetTheirOwnAnswer() {
+    ConsumeStore store = newStore();
+    Instant now = Instant.now();
+    Completion paid = Completion.effected("t-1", Response.json(201, "{}"));
+    Function<String, Reservation.Builder> claim =
+        id ->
+            Reservation.builder("bank", id)
+                .fingerprint("1".repeat(64))
+                .subject("\"\\{a,b}\0 NULL \u00e9")
+                .reservedAt(now)
+                .expiresAt(now.plusSeconds(60));
+    Instant longAgo = now.minus(Duration.ofDays(3650));
+    Reservation old = claim.apply("old").reservedAt(longAgo).expiresAt(longAgo).build();
+    assertThat(store.reserve(old)).isInstanceOf(ReserveResult.Granted.class);
+    assertThat(store.complete(old.key(), paid)).isTrue();
+    assertThat(store.purge(now)).isEqualTo(1);
+    store.markRestored();
+    int rounds = 10;
+    for (int i = 0; i < rounds; i++) {
+      assertThat(store.reserve(claim.apply("open" + i).build()))
+          .isInstanceOf(ReserveResult.Granted.class);
+    }
+
+    List<Supplier<Object>> answers = new ArrayList<>();
+    for (int i = 0; i < rounds; i++) {
+      Reservation fresh = claim.apply("new" + i).readOnly(i % 2 == 0).build();
+      String open = claim.apply("open" + i).build().key();
+      answers.add(start(store, fresh));
+      answers.add(start(store, fresh));
+      answers.add(start(store, claim.apply("purged" + i).expiresAt(longAgo).build()));
+      answers.add(start(store, claim.apply("lost" + i).issuedAt(now, Duration.ZERO).build()));
+      answers.add(start(store, open, paid));
+      answers.add(start(store, open, paid));
+      answers.add(start(store, claim.apply("absent").build().key(), paid));
+    }
+
+    Iterator<Object> answer = answers.stream().map(Supplier::get).toList().iterator();
+    for (int i = 0; i < rounds; i++) {
+      assertThat(List.of(answer.next(), answer.next()))
+          .containsExactlyInAnyOrder(
+              new ReserveResult.Granted(), new ReserveResult.Open("1".repeat(64)));
+      assertThat(answer.next()).isInstanceOf(ReserveResult.Purged.class);
+      assertThat(answer.next()).isInstanceOf(ReserveResult.MaybeLost.class);
+      assertThat(List.of(answer.next(), answer.next())).containsExactlyInAnyOrder(true, false);
+      assertThat(answer.next()).isEqualTo(false);
+      Reservation fresh = claim.apply("new" + i).build();
+      Reservation stored = store.find(fresh.key()).orElseThrow().reservation();
+      assertThat(stored.subject()).isEqualTo(fresh.subject());
+      assertThat(stored.readOnly()).isEqualTo(i % 2 == 0);
+      assertThat(store.find(claim.apply("open" + i).build().key()).orElseThrow().completion())
+          .contains(paid);
+      assertThat(store.find(claim.apply("purged" + i).build().key())).isEmpty();
+      assertThat(store.find(claim.apply("lost" + i).build().key())).isEmpty();
+    }
+    assertThat(store.unsettled("", 100)).hasSize(rounds / 2);
+  }
+
+  private static Supplier<Object> start(ConsumeStore store, Reservation reservation) {
+    CompletableFuture<Optional<ReserveResult>> answer =
+        store instanceof QueuedConsumeStore queued
+            ? queued.queueReserve(reservation)
+            : CompletableFuture.completedFuture(Optional.empty());
+    return () -> answer.join().orElseGet(() -> store.reserve(reservation));
+  }
+
+  private static Supplier<Object> start(ConsumeStore store, String key, Completion result) {
+    CompletableFuture<Optional<Boolean>> answer =
+        store instanceof QueuedConsumeStore queued
+            ? queued.queueComplete(key, result)
+            : CompletableFuture.completedFuture(Optional.empty());
+    return () -> answer.join().orElseGet(() -> store.complete(key, result));
   }
 
   @Test

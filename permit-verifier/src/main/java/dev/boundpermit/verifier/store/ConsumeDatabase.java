@@ -15,9 +15,6 @@ interface ConsumeDatabase extends DurableRecords {
   /** Tells whether opening the store created it. */
   boolean wasCreated();
 
-  /** Does what {@link ConsumeStore#complete} says. */
-  boolean complete(String key, Completion completion);
-
   /** Does what {@link ConsumeStore#resolve} says, and keeps the record at least this long. */
   default boolean resolve(String key, Completion completion, long keepUntil) {
     return run(table -> table.resolve(key, completion, keepUntil));

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 
 /**
@@ -21,7 +22,7 @@ import javax.sql.DataSource;
  * <p>The driver is yours to add: {@code org.xerial:sqlite-jdbc}, {@code org.postgresql:postgresql},
  * {@code com.mysql:mysql-connector-j} or {@code org.mariadb.jdbc:mariadb-java-client}.
  */
-public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
+public final class JdbcConsumeStore implements QueuedConsumeStore, AutoCloseable {
   /** Few enough that no request waits long behind them. */
   private static final int PURGED_PER_TRANSACTION = 25;
 
@@ -60,7 +61,17 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
 
   @Override
   public boolean complete(String key, Completion completion) {
-    return database.complete(key, completion);
+    return durable.complete(key, completion);
+  }
+
+  @Override
+  public CompletableFuture<Optional<ReserveResult>> queueReserve(Reservation reservation) {
+    return durable.queueReserve(reservation);
+  }
+
+  @Override
+  public CompletableFuture<Optional<Boolean>> queueComplete(String key, Completion completion) {
+    return durable.queueComplete(key, completion);
   }
 
   @Override
@@ -131,7 +142,6 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
   /** Collects a store's settings. A wrong one is an {@code IllegalArgumentException}. */
   public static final class Builder {
     private final DurableStoreSettings settings = new DurableStoreSettings();
-    private Duration timeout = Duration.ofSeconds(5);
 
     private boolean createTables = true;
 
@@ -158,7 +168,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
           || timeout.compareTo(Duration.ofHours(1)) > 0) {
         throw new IllegalArgumentException("the timeout must be from a millisecond to an hour");
       }
-      this.timeout = timeout;
+      settings.timeout = timeout;
       return this;
     }
 
@@ -213,7 +223,7 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      */
     public JdbcConsumeStore postgres(DataSource source) {
       return new JdbcConsumeStore(
-          new PostgresConsumeDatabase(source, timeout, opening()), settings);
+          new PostgresConsumeDatabase(source, settings.timeout, opening()), settings);
     }
 
     /**
@@ -224,7 +234,8 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      *     server's settings could let a permit be used twice
      */
     public JdbcConsumeStore mysql(DataSource source) {
-      return new JdbcConsumeStore(new MySqlConsumeDatabase(source, timeout, opening()), settings);
+      return new JdbcConsumeStore(
+          new MySqlConsumeDatabase(source, settings.timeout, opening()), settings);
     }
 
     /**
@@ -234,7 +245,8 @@ public final class JdbcConsumeStore implements ConsumeStore, AutoCloseable {
      * @throws ConsumeStoreException if it cannot be opened, or a later release wrote it
      */
     public JdbcConsumeStore sqlite(Path file) {
-      return new JdbcConsumeStore(new SqliteConsumeDatabase(file, timeout, opening()), settings);
+      return new JdbcConsumeStore(
+          new SqliteConsumeDatabase(file, settings.timeout, opening()), settings);
     }
 
     private SchemaSetup opening() {

@@ -92,7 +92,8 @@ final class MySqlConsumeDatabase implements ConsumeDatabase {
   @Override
   public Optional<ReserveResult> reserve(
       Reservation reservation, long keepUntil, Conditions conditions) {
-    purges.beforeReserving(this, reservation.reservedAt());
+    purges.count(reservation.reservedAt());
+    purges.runIfDue(this);
     return transaction(sql -> reserve(sql, reservation, keepUntil, conditions));
   }
 

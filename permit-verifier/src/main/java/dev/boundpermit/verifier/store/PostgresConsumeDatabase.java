@@ -3,6 +3,7 @@ package dev.boundpermit.verifier.store;
 import dev.boundpermit.core.internal.sql.PostgresConnections;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.internal.store.Batch;
 import dev.boundpermit.verifier.store.ReservationTable.Dropped;
 import java.sql.Array;
 import java.sql.Connection;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /** The store in PostgreSQL. Each call sends its whole transaction at once, in one round trip. */
@@ -27,11 +30,23 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   private static final String BEGIN =
       """
       BEGIN ISOLATION LEVEL READ COMMITTED;
-      %s SELECT set_config('lock_timeout', '1s', true), %s;
+      %s SELECT set_config('lock_timeout', '%s', true), %s;
       """;
 
   private static final String BEGIN_ANYWHERE =
-      BEGIN.formatted("", PostgresConnections.COMMIT_SYNCHRONOUSLY);
+      BEGIN.formatted("", "1s", PostgresConnections.COMMIT_SYNCHRONOUSLY);
+
+  /**
+   * Other calls wait behind a batch, so one that meets a lock soon leaves its calls to go alone. A
+   * plan that scans the table is cheapest while that is small, and would be kept as it grows.
+   * Forbidding it raises a plan's cost so far that the server would compile the plan.
+   */
+  private static final String BEGIN_BATCH =
+      BEGIN.formatted(
+          "",
+          "50ms",
+          "set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true), "
+              + PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
   /**
    * A standby would answer a read with stale records, so this includes a write, which a standby
@@ -40,6 +55,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   private static final String BEGIN_ON_PRIMARY =
       BEGIN.formatted(
           "WITH nothing AS (DELETE FROM boundpermit_reservation WHERE FALSE)",
+          "1s",
           PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
   /**
@@ -81,6 +97,16 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
 
   private static final String DIVISION_BY_ZERO = "22012";
   private static final String UNDEFINED_TABLE = "42P01";
+
+  /**
+   * The classes of error with which one call can make the server roll a batch back: bad data, a
+   * constraint, a deadlock, a limit of size, or a lock that was not free in time.
+   */
+  private static final Pattern MAY_BE_OF_ONE_CALL = Pattern.compile("(22|23|54)...|40P01|55P03");
+
+  /** More than one, so that a connection that hangs does not stop every payment. */
+  private static final int BATCHES_AT_ONCE = 3;
+
   private static final int RESERVES_PER_PURGE = 64;
   private static final int PURGED_AT_ONCE = 256;
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
@@ -114,7 +140,6 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   @Override
   public Optional<ReserveResult> reserve(
       Reservation reservation, long keepUntil, Conditions conditions) {
-    purges.beforeReserving(this, reservation.reservedAt());
     return run(
         BEGIN_ANYWHERE,
         table -> {
@@ -128,6 +153,41 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
   @Override
   public boolean complete(String key, Completion completion) {
     return run(BEGIN_ANYWHERE, table -> table.complete(key, completion));
+  }
+
+  @Override
+  public int batchesAtOnce() {
+    return BATCHES_AT_ONCE;
+  }
+
+  @Override
+  public void send(Supplier<Batch> batch) {
+    purges.runIfDue(this);
+    try {
+      var unused = run(BEGIN_BATCH, table -> send(table, batch.get()));
+    } catch (ConsumeStoreException e) {
+      if (!(e.getCause() instanceof SQLException cause
+          && MAY_BE_OF_ONE_CALL.matcher(Objects.toString(cause.getSQLState())).matches())) {
+        throw e;
+      }
+      batch.get().leaveUnanswered();
+    }
+    batch.get().reserves().forEach(call -> purges.count(call.reservation.reservedAt()));
+  }
+
+  /** For one call, its own statements are cheaper, and they also answer a repeat. */
+  private static boolean send(ReservationTable table, Batch batch) throws SQLException {
+    if (batch.size() > 1) {
+      PostgresBatch.send(table.sql(), batch);
+      return true;
+    }
+    for (Batch.Reserve call : batch.reserves()) {
+      call.result = reserve(table, call.reservation, call.keepUntil, call.conditions).orElse(null);
+    }
+    for (Batch.Complete call : batch.completes()) {
+      call.result = table.complete(call.key, call.completion);
+    }
+    return true;
   }
 
   @Override
@@ -247,11 +307,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
               ReservationTable.version(row);
               if (expiresAt <= row.getLong("purged_through")) {
                 if (inserted) {
-                  table
-                      .sql()
-                      .update(
-                          "DELETE FROM boundpermit_reservation WHERE id_hash = ? AND completion IS NULL",
-                          reservation.key());
+                  PostgresBatch.takeBack(table.sql(), reservation.key());
                 }
                 return Optional.of(new ReserveResult.Purged());
               } else if (row.getString("fingerprint") == null) {

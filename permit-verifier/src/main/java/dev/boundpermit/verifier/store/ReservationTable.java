@@ -42,7 +42,7 @@ record ReservationTable(Sql sql, boolean textIsBinary) {
    * version. An operator can read and resolve the records of an earlier version, which has the
    * columns needed for that.
    */
-  private static final String KNOWN_VERSION =
+  static final String KNOWN_VERSION =
       "(SELECT format_version FROM boundpermit_store) <= " + VERSION;
 
   /** Whether the {@link LastGrant} is there or was purged. It takes the expiry and the key. */
@@ -68,6 +68,8 @@ record ReservationTable(Sql sql, boolean textIsBinary) {
           .formatted(
               KNOWN_VERSION, ConsumeDatabase.BODIES_AT_ONCE, ConsumeDatabase.BODY_BYTES_AT_ONCE);
 
+  static final String IS_OPEN = "state IN ('open', 'read-only') AND completion IS NULL";
+
   /** A completed record, with the result that it is to have once its body is dropped. */
   record Dropped(String key, String state, String completionHex) {}
 
@@ -77,7 +79,8 @@ record ReservationTable(Sql sql, boolean textIsBinary) {
   static final String COMPLETE_OPEN =
       """
       UPDATE boundpermit_reservation SET state = CASE state WHEN 'open' THEN ? ELSE state END, completion = ?%s
-      WHERE id_hash = ? AND state IN ('open', 'read-only') AND completion IS NULL""";
+      WHERE id_hash = ? AND\s"""
+          + IS_OPEN;
 
   static final String COMPLETE = COMPLETE_OPEN.formatted("") + " AND " + KNOWN_VERSION;
 

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.SqliteFile;
 import dev.boundpermit.core.internal.text.Text;
+import dev.boundpermit.verifier.internal.store.Batch;
 import dev.boundpermit.verifier.store.ReservationTable.Dropped;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,12 +13,16 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** The store in SQLite, where one writer at a time makes any transaction atomic. */
 final class SqliteConsumeDatabase implements ConsumeDatabase {
@@ -84,16 +89,53 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
       Reservation reservation, long keepUntil, Conditions conditions) {
     // A reservation whose caller has stopped waiting would use its permit up for nothing.
     Optional<ReserveResult> result =
-        file.transactionUnlessInterrupted(sql -> reserve(sql, reservation, keepUntil, conditions));
-    Optional<LastGrant> latest = LastGrant.of(reservation);
-    if (result.orElse(null) instanceof ReserveResult.Granted && latest.isPresent()) {
-      try {
-        lastGrant.write(latest.get());
-      } catch (IOException e) {
-        // The permit is reserved anyway, and it is safe for that file to lag behind the store.
-      }
+        file.transactionUnlessInterrupted(
+            sql -> reserve(sql, reservation, keepUntil, conditions, new HashSet<>()));
+    if (result.orElse(null) instanceof ReserveResult.Granted) {
+      LastGrant.of(reservation).ifPresent(this::remember);
     }
     return result;
+  }
+
+  @Override
+  public int batchesAtOnce() {
+    return 1;
+  }
+
+  @Override
+  public void send(Supplier<Batch> batch) {
+    AtomicBoolean isInACall = new AtomicBoolean();
+    try {
+      var unused =
+          file.ungroupedTransaction(
+              sql -> {
+                isInACall.set(true);
+                Set<List<Object>> plain = new HashSet<>();
+                for (Batch.Reserve call : batch.get().reserves()) {
+                  call.result =
+                      reserve(sql, call.reservation, call.keepUntil, call.conditions, plain)
+                          .orElse(null);
+                }
+                for (Batch.Complete call : batch.get().completes()) {
+                  call.result = complete(sql, call.key, call.completion.outcome(), call.encoded);
+                }
+                return isInACall.getAndSet(false);
+              });
+    } catch (ConsumeStoreException e) {
+      if (!isInACall.get()) {
+        throw e;
+      }
+      batch.get().leaveUnanswered();
+    }
+    batch.get().lastGrant().ifPresent(this::remember);
+  }
+
+  private void remember(LastGrant latest) {
+    try {
+      lastGrant.write(latest);
+    } catch (IOException e) {
+      // The permit is reserved anyway, and it is safe for that file to lag behind the store.
+    }
   }
 
   @Override
@@ -145,15 +187,16 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
   @Override
   public boolean complete(String key, Completion completion) {
     byte[] encoded = completion.encode();
-    return file.transaction(
-        sql -> {
-          boolean done =
-              sql.update(ReservationTable.COMPLETE, completion.outcome().code(), encoded, key) == 1;
-          if (!done) {
-            purgedThrough(sql);
-          }
-          return done;
-        });
+    return file.transaction(sql -> complete(sql, key, completion.outcome(), encoded));
+  }
+
+  private static boolean complete(Sql sql, String key, Outcome outcome, byte[] encoded)
+      throws SQLException {
+    boolean done = sql.update(ReservationTable.COMPLETE, outcome.code(), encoded, key) == 1;
+    if (!done) {
+      purgedThrough(sql);
+    }
+    return done;
   }
 
   @Override
@@ -181,14 +224,26 @@ final class SqliteConsumeDatabase implements ConsumeDatabase {
     file.close();
   }
 
+  /**
+   * @param plain the values for which {@link #IS_PLAIN} has held in this transaction, since its
+   *     last purge
+   */
   private static Optional<ReserveResult> reserve(
-      Sql sql, Reservation reservation, long keepUntil, Conditions conditions) throws SQLException {
+      Sql sql,
+      Reservation reservation,
+      long keepUntil,
+      Conditions conditions,
+      Set<List<Object>> plain)
+      throws SQLException {
     List<Object> needs = ReservationTable.conditions(reservation, conditions);
-    long now = reservation.reservedAt().getEpochSecond();
+    List<Object> values = new ArrayList<>(needs);
+    values.add(reservation.reservedAt().getEpochSecond());
     boolean mayGrant =
-        sql.query(
-            IS_PLAIN, ResultSet::next, Stream.concat(needs.stream(), Stream.of(now)).toArray());
-    if (!mayGrant) {
+        plain.contains(values) || sql.query(IS_PLAIN, ResultSet::next, values.toArray());
+    if (mayGrant) {
+      plain.add(values);
+    } else {
+      plain.clear();
       purge(sql, reservation.reservedAt(), PURGED_PER_RESERVE);
       if (reservation.expiresAt().getEpochSecond() <= purgedThrough(sql)) {
         return Optional.of(new ReserveResult.Purged());

@@ -190,6 +190,26 @@ class SqliteStoreTest {
   }
 
   @Test
+  void aDamagedRecordFailsNoOtherCallOfItsBatch() throws SQLException {
+    try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file);
+        Connection other = connect();
+        Statement statement = other.createStatement()) {
+      TestReservations.settle(store, "damaged");
+      statement.execute("UPDATE boundpermit_reservation SET completion = x'00'");
+      statement.execute("BEGIN IMMEDIATE");
+      var before = store.queueReserve(TestReservations.of("a"));
+      var damaged = store.queueReserve(TestReservations.of("damaged"));
+      statement.execute("COMMIT");
+
+      assertThat(before.join()).isEmpty();
+      assertThat(damaged.join()).isEmpty();
+      assertThat(store.reserve(TestReservations.of("a"))).isEqualTo(TestReservations.GRANTED);
+      assertThatThrownBy(() -> store.reserve(TestReservations.of("damaged")))
+          .hasMessageContaining("damaged");
+    }
+  }
+
+  @Test
   void wrongSettingsAreRefused() {
     JdbcConsumeStore.Builder builder = JdbcConsumeStore.builder().timeout(Duration.ofHours(1));
     assertThatIllegalArgumentException().isThrownBy(() -> builder.timeout(Duration.ZERO));

@@ -6,6 +6,7 @@ import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
@@ -120,6 +121,15 @@ public final class SqliteFile {
     }
   }
 
+  /** Does what {@link #transaction} does, on this thread, for a caller that groups its own work. */
+  public <T> T ungroupedTransaction(SqlOperation<T> work) {
+    try {
+      return locked(WRITE, true, work);
+    } catch (SQLException e) {
+      throw named(file, e, failure);
+    }
+  }
+
   /** Runs work that only reads. It neither waits for another process's writes nor holds them up. */
   public <T> T read(SqlOperation<T> work) {
     try {
@@ -209,7 +219,12 @@ public final class SqliteFile {
       throw new SQLException("it is closed");
     }
     // SQLite would go on writing to a deleted file, which no other process and no restart can see.
-    BasicFileAttributes found = Files.exists(file) ? attributesOf(file) : null;
+    BasicFileAttributes found;
+    try {
+      found = attributesOf(file);
+    } catch (NoSuchFileException removed) {
+      found = null;
+    }
     if (found == null || !Objects.equals(identity, found.fileKey())) {
       throw new IOException("the file was removed or replaced while it was open");
     }

@@ -1,9 +1,11 @@
 package dev.boundpermit.verifier.internal.store;
 
+import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The operations that {@link DurableStore} needs from a database. Times are Unix seconds. */
 public interface DurableRecords {
@@ -62,6 +64,22 @@ public interface DurableRecords {
    * @return empty if there is no record, and a condition does not hold or the history has changed
    */
   Optional<ReserveResult> reserve(Reservation reservation, long keepUntil, Conditions conditions);
+
+  /** Does what {@code ConsumeStore.complete} says. */
+  boolean complete(String key, Completion completion);
+
+  /** Returns how many batches may be under way at once; 0 if every call must be made alone. */
+  default int batchesAtOnce() {
+    return 0;
+  }
+
+  /**
+   * Makes the calls of a batch, and returns when they are durable. If it throws, they all fail. It
+   * must never wait long for one record, since every other call would wait too.
+   *
+   * @param batch is asked as late as possible, because until then a caller can withdraw its call
+   */
+  default void send(Supplier<Batch> batch) {}
 
   /** Makes a durable write that needs as much room as a reservation, and that leaves nothing. */
   void probeWrite();

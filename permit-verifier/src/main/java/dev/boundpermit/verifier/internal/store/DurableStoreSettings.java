@@ -10,6 +10,7 @@ import java.time.Duration;
  */
 public final class DurableStoreSettings {
   private Duration retention = Duration.ofDays(1);
+  public Duration timeout = Duration.ofSeconds(5);
   public Clock clock = Clock.systemUTC();
   public boolean assumeFirstStart;
   public boolean forOperator;
@@ -27,7 +28,7 @@ public final class DurableStoreSettings {
    */
   public DurableStore open(DurableRecords records, boolean wasCreated) {
     DurableStore store =
-        new DurableStore(records, retention, clock, assumeFirstStart && wasCreated);
+        new DurableStore(records, retention, timeout, clock, assumeFirstStart && wasCreated);
     if (!forOperator) {
       store.startMaintenance();
     }

@@ -12,6 +12,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /**
  * Keeps a store that has lost records from granting their permits again. A store keeps two times,
@@ -59,6 +60,12 @@ public final class LossGuard {
         "the store changed during each attempt to reserve; does its name lead to two servers?");
   }
 
+  /** Sends a batch, whose reservations carry {@link #conditionsOf their conditions}. */
+  void send(Supplier<Batch> batch) {
+    records.send(batch);
+    batch.get().lastGrant().ifPresent(last::set);
+  }
+
   /**
    * Marks a loss that shows now, so that the wait after it does not begin with the next request.
    */
@@ -84,7 +91,7 @@ public final class LossGuard {
         marks.createdAt(), Math.max(now, marks.lostAt()), marks.newLoss(), "", marks.history());
   }
 
-  private Conditions conditionsOf(Reservation reservation) {
+  Conditions conditionsOf(Reservation reservation) {
     // A close may be of any age, so its age is no sign of a test's clock.
     if (!reservation.isClose()
         && (reservation.issuedAt().isEmpty() || Maintenance.isSimulated(reservation, clock))) {
