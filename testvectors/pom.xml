@@ -108,9 +108,11 @@
               <targetClasses>
                 <param>${mutation.classes}</param>
               </targetClasses>
-              <!-- Its tests need a server, and are in another module. -->
+              <!-- Their tests need a server, and are in other modules. -->
               <excludedClasses>
-                <param>dev.boundpermit.verifier.store.PostgresConsumeDatabase</param>
+                <param>dev.boundpermit.verifier.http.*</param>
+                <param>dev.boundpermit.verifier.store.MySql*</param>
+                <param>dev.boundpermit.verifier.store.Postgres*</param>
               </excludedClasses>
               <targetTests>
                 <param>dev.boundpermit.*Test</param>

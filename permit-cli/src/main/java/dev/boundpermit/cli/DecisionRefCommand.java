@@ -1,7 +1,7 @@
 package dev.boundpermit.cli;
 
 import dev.boundpermit.core.decision.DecisionCheck;
-import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.json.JsonSyntax;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
@@ -71,7 +71,7 @@ final class DecisionRefCommand extends Subcommand {
   /** As in onedoor, a file that is not JSON at all is a wrong call, and no malformed reference. */
   private static String jsonText(byte[] saved) {
     String text = SavedFiles.text(saved);
-    StrictJson.requireSyntax(text);
+    JsonSyntax.require(text);
     return text;
   }
 }

@@ -76,6 +76,7 @@ public enum Fuzzed {
   JSON {
     @Override
     void feed(byte[] input) {
+      var unused = JsonAgreement.require(input, JsonLimits.DEFAULT);
       Map<String, Object> parsed = StrictJson.object(input, JsonLimits.DEFAULT);
       // Through an action, which must refuse each number that RFC 8785 would round.
       String canonical = Action.of(parsed).toJson();

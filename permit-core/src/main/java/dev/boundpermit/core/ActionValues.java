@@ -33,7 +33,9 @@ final class ActionValues {
   }
 
   private static @Nullable Object respelledValue(@Nullable Object value) {
-    if (value instanceof Map<?, ?> members) {
+    if (JsonValues.isKnownToBeSimple(value, 0)) {
+      return value;
+    } else if (value instanceof Map<?, ?> members) {
       return respelled(members);
     } else if (value instanceof List<?> elements) {
       return elements.stream().map(ActionValues::respelledValue).toList();
@@ -49,7 +51,9 @@ final class ActionValues {
     if (value instanceof BigDecimal decimal) {
       JsonValues.requireExact(decimal);
       return true;
-    } else if (value instanceof String || value instanceof BigInteger) {
+    } else if (value instanceof String
+        || value instanceof BigInteger
+        || JsonValues.isKnownToBeSimple(value, depth)) {
       return false;
     }
     boolean hasDecimal = false;

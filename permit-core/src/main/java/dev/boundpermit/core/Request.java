@@ -7,11 +7,9 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * An HTTP request as it arrived: nothing decoded, normalized or rebuilt. Immutable.
@@ -23,16 +21,22 @@ public final class Request {
   private final String scheme;
   private final String authority;
   private final String target;
-  private final Map<String, List<String>> headers = new TreeMap<>(Text::compareIgnoringAsciiCase);
+  private final HeaderLines headers;
   private final byte[] body;
 
-  private Request(Builder builder) {
-    method = builder.method;
-    scheme = builder.scheme;
-    authority = builder.authority;
-    target = builder.target;
-    builder.headers.forEach((name, lines) -> headers.put(name, List.copyOf(lines)));
-    body = builder.body;
+  private Request(
+      String method,
+      String scheme,
+      String authority,
+      String target,
+      HeaderLines headers,
+      byte[] body) {
+    this.method = method;
+    this.scheme = scheme;
+    this.authority = authority;
+    this.target = target;
+    this.headers = headers;
+    this.body = body;
   }
 
   /**
@@ -81,17 +85,22 @@ public final class Request {
 
   /** Returns the names of the header fields, in lower case. */
   public Set<String> headerNames() {
-    return Collections.unmodifiableSet(headers.keySet());
+    return Collections.unmodifiableSet(headers);
   }
 
   /** Returns the value of each line with this name, in any letter case, in the order received. */
   public List<String> headers(String name) {
-    return headers.getOrDefault(name, List.of());
+    return headers.of(name);
   }
 
   /** Returns a copy of the body, still compressed if it was sent so. */
   public byte[] body() {
     return body.clone();
+  }
+
+  /** Returns this request with a copy of another body. */
+  public Request withBody(byte[] other) {
+    return new Request(method, scheme, authority, target, headers, other.clone());
   }
 
   /** Returns the body's length in bytes. */
@@ -110,7 +119,7 @@ public final class Request {
     private final String method;
     private final String authority;
     private final String target;
-    private final Map<String, List<String>> headers = new LinkedHashMap<>();
+    private final List<HeaderLines.Field> headers = new ArrayList<>();
     private String scheme = "https";
     private byte[] body = new byte[0];
 
@@ -134,9 +143,7 @@ public final class Request {
      */
     @CanIgnoreReturnValue
     public Builder header(String name, String value) {
-      headers
-          .computeIfAbsent(Text.lowerAscii(name), unused -> new ArrayList<>(1))
-          .add(Text.trimSpaces(value));
+      headers.add(new HeaderLines.Field(Text.lowerAscii(name), List.of(Text.trimSpaces(value))));
       return this;
     }
 
@@ -156,7 +163,7 @@ public final class Request {
 
     /** Returns the request. */
     public Request build() {
-      return new Request(this);
+      return new Request(method, scheme, authority, target, new HeaderLines(headers), body);
     }
   }
 }

@@ -10,14 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An HTTP response, to be sent or to be stored for a repeat. Immutable. */
 public final class Response {
-  private static final Pattern FIELD_VALUE = Pattern.compile("[\\t\\x20-\\x7E\\x80-\\xFF]*");
-
   private final int status;
   private final Map<String, List<String>> headers;
   private final byte[] body;
@@ -51,7 +48,7 @@ public final class Response {
    * @throws IllegalArgumentException if HTTP cannot carry it, as with a line break in the value
    */
   public Response withHeader(String name, String value) {
-    if (!Syntax.isHttpToken(name) || !FIELD_VALUE.matcher(value).matches()) {
+    if (!Syntax.isHttpToken(name) || !Syntax.isFieldValue(value)) {
       throw new IllegalArgumentException(
           "the header " + quote(name) + " has a character that HTTP does not allow");
     }

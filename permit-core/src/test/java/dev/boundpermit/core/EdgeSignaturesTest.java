@@ -13,6 +13,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,6 +97,18 @@ class EdgeSignaturesTest {
   }
 
   /** A check that is kept for the next caller must not keep the last one's message. */
+  /** A key's first signatures are always BouncyCastle's. Corretto takes no message past 1 MiB. */
+  @Test
+  void aKeyThatSignsOftenStillMakesTheSameBytes() {
+    SigningKey busy = SigningKey.generate();
+    for (int i = 0; i < 100; i++) {
+      byte[] message = new byte[i == 90 ? 2 << 20 : i % 10 * 100];
+      new Random(i).nextBytes(message);
+
+      assertThat(busy.sign(message)).isEqualTo(busy.withKeyId("unused so far").sign(message));
+    }
+  }
+
   @Test
   void noMessageIsCarriedOverToTheNextCheck() {
     byte[] ofBoth = signer.sign(new byte[2]);

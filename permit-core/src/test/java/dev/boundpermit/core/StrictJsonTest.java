@@ -9,10 +9,12 @@ import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StrictJsonTest {
@@ -61,7 +63,7 @@ class StrictJsonTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "x"})
-  void aCharacterMayStraddleTheParsersBuffers(String shift) {
+  void aLongTextBeyondAsciiIsReadWhole(String shift) {
     String text = shift + "😀".repeat(10_000);
 
     assertThat(read("{\"t\":\"" + text + "\"}")).containsEntry("t", text);
@@ -74,6 +76,40 @@ class StrictJsonTest {
 
     assertThatThrownBy(() -> StrictJson.object(json, JsonLimits.DEFAULT))
         .hasMessage("the text is not valid UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {"a" 1}            | line 1, column 6: not valid JSON: expected a colon after the name
+          {"é":1,~~ 'b':2}   | line 3, column 2: not valid JSON: expected a name in double quotes
+          {"é":secret}       | line 1, column 6: not valid JSON: a word that is not in quotes
+          {"a":[1 2]}        | line 1, column 9: not valid JSON: expected a comma or the ] that ends the array
+          {"a":"b            | line 1, column 8: not valid JSON: it ends too early
+          {"a":1,~"a":2}     | line 2, column 1: the name "a" is given twice
+          {} {}              | line 1, column 4: there is text after the JSON object
+          """)
+  void aFaultIsNamedWithItsPlaceHoweverLinesEnd(String json, String message) {
+    for (String ending : List.of("\n", "\r\n", "\r")) {
+      assertThatThrownBy(() -> read(json.replace("~", ending))).hasMessage(message);
+    }
+  }
+
+  @Test
+  void halfACharacterInAStringIsRefusedAndNotReplaced() {
+    assertThatThrownBy(() -> StrictJson.object("{\"a\":\"\ud83d\"}", JsonLimits.DEFAULT))
+        .hasMessageContaining("lone surrogate");
+  }
+
+  @Test
+  void theCompactWriterSpellsEveryCharacterAsJacksonDoes() {
+    StringBuilder text = new StringBuilder();
+    IntStream.rangeClosed(0, 0xFFFF).forEach(c -> text.append((char) c));
+
+    assertThat(JsonWriter.compact(text.toString())).isEqualTo(JsonWriter.pretty(text.toString()));
   }
 
   @Test

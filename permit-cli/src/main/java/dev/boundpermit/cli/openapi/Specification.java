@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.core.internal.json.JsonSyntax;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.SavedFiles;
 import dev.boundpermit.verifier.internal.action.LooseSegments;
@@ -61,8 +61,8 @@ record Specification(JsonNode root) {
           .build()
           .readTree(text);
     } catch (JsonProcessingException e) {
-      FormatException fault = new FormatException(StrictJson.complaint(e), e);
-      throw e.getLocation() == null ? fault : fault.at(StrictJson.place(e.getLocation()));
+      FormatException fault = new FormatException(JsonSyntax.complaint(e), e);
+      throw e.getLocation() == null ? fault : fault.at(JsonSyntax.place(e.getLocation()));
     } catch (NumberFormatException e) {
       throw new FormatException("a number's exponent is out of range", e);
     }

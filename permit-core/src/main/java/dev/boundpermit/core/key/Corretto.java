@@ -32,7 +32,7 @@ final class Corretto {
     }
   }
 
-  /** Loads the native library at the first check, so that a program that only signs never does. */
+  /** Loads the native library when it is first needed, which takes longer than a short command. */
   private static final class Once {
     static final Found FOUND = find();
 
@@ -56,9 +56,14 @@ final class Corretto {
     return Once.FOUND.description();
   }
 
+  /** Returns the provider, or null if it is not to be used. */
+  static @Nullable Provider provider() {
+    return Once.FOUND.provider();
+  }
+
   /** False means only that it did not confirm the signature: it may be absent, or have failed. */
   boolean confirms(byte[] bytes, int offset, int length, byte[] signature) {
-    Provider provider = Once.FOUND.provider();
+    Provider provider = provider();
     try {
       return provider != null && check(provider, bytes, offset, length, signature);
     } catch (GeneralSecurityException | RuntimeException suchAsPastOneMebibyte) {
@@ -114,7 +119,8 @@ final class Corretto {
     Corretto corretto = new Corretto(signer.verificationKey().encoded());
     byte[] message = {1, 2};
     byte[] signature = signer.sign(message);
-    return corretto.check(provider, message, 0, 2, signature)
+    return Arrays.equals(signature, signer.corretto.signWith(provider, message))
+        && corretto.check(provider, message, 0, 2, signature)
         && !corretto.check(provider, message, 0, 1, signature);
   }
 }

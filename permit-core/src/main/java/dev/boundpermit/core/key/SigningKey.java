@@ -10,10 +10,12 @@ import org.bouncycastle.math.ec.rfc8032.Ed25519;
 public final class SigningKey implements Signer {
   private final byte[] seed;
   private final VerificationKey verificationKey;
+  final CorrettoSigning corretto;
 
   private SigningKey(byte[] seed, VerificationKey verificationKey) {
     this.seed = seed;
     this.verificationKey = verificationKey;
+    corretto = new CorrettoSigning(seed, this::signWithBouncyCastle);
   }
 
   /** Makes a new random key, whose {@code kid} is its thumbprint. */
@@ -60,6 +62,10 @@ public final class SigningKey implements Signer {
   /** Returns the 64-byte signature of a message. */
   @Override
   public byte[] sign(byte[] message) {
+    return corretto.sign(message);
+  }
+
+  private byte[] signWithBouncyCastle(byte[] message) {
     byte[] signature = new byte[Ed25519.SIGNATURE_SIZE];
     Ed25519.sign(seed, 0, verificationKey.encoded(), 0, message, 0, message.length, signature, 0);
     return signature;

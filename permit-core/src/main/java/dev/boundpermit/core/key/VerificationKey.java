@@ -54,9 +54,9 @@ public final class VerificationKey {
   }
 
   /**
-   * Says, in words for an operator, what checks signatures in this JVM: Amazon Corretto Crypto
-   * Provider if it is on the class path and healthy, and otherwise BouncyCastle, with the reason.
-   * The system property {@code boundpermit.corretto=false} turns the former off.
+   * Says, in words for an operator, what makes and checks signatures in this JVM: Amazon Corretto
+   * Crypto Provider if it is on the class path and healthy, and otherwise BouncyCastle, with the
+   * reason. The system property {@code boundpermit.corretto=false} turns the former off.
    */
   public static String provider() {
     return Corretto.description();

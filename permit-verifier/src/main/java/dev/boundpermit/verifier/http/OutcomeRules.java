@@ -4,16 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.http.Digests;
+import dev.boundpermit.core.internal.sf.Syntax;
 import dev.boundpermit.verifier.Permit;
 import dev.boundpermit.verifier.store.Outcome;
 import dev.boundpermit.verifier.trust.ActionType;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 
 /**
  * What an application's response says was done, and what of it a repeat gets.
@@ -44,7 +46,13 @@ record OutcomeRules(
 
   private static final int MAX_ACTION_ID = 256;
 
+  private static final Pattern NOT_IN_A_FIELD = Pattern.compile("[^\\t\\x20-\\x7E\\x80-\\xFF]");
+
   OutcomeRules {
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    names.add("Content-Type");
+    names.addAll(repeatedFields);
+    repeatedFields = names;
     for (int status : nothingDone) {
       if (effected.contains(status)) {
         throw new IllegalStateException(
@@ -92,12 +100,12 @@ record OutcomeRules(
   /** The action has run, so nothing odd in its response may keep it from being stored. */
   Response toStore(int status, Map<String, List<String>> written, byte[] body) {
     Response response = Response.of(status >= 200 && status <= 599 ? status : 500, body);
-    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    names.add("Content-Type");
-    names.addAll(repeatedFields);
-    for (String name : names) {
+    for (String name : repeatedFields) {
       for (String line : written.getOrDefault(name, List.of())) {
-        response = response.withHeader(name, line.replaceAll("[^\\t\\x20-\\x7E\\x80-\\xFF]", " "));
+        response =
+            response.withHeader(
+                name,
+                Syntax.isFieldValue(line) ? line : NOT_IN_A_FIELD.matcher(line).replaceAll(" "));
       }
     }
     return response;
@@ -105,9 +113,8 @@ record OutcomeRules(
 
   /** Two outcomes that disagree make one that is none of the three. */
   private static String field(Map<String, List<String>> fields, String name) {
-    return fields.getOrDefault(name, List.of()).stream()
-        .filter(line -> !line.isEmpty())
-        .distinct()
-        .collect(Collectors.joining(", "));
+    Set<String> lines = new LinkedHashSet<>(fields.getOrDefault(name, List.of()));
+    lines.remove("");
+    return String.join(", ", lines);
   }
 }

@@ -23,12 +23,12 @@ record PublicOrigin(@Nullable URI url, String prefix) {
 
   /** Returns the request that the caller signed, given the head that this server received. */
   Request request(Request head, byte[] body) {
+    if (url == null) {
+      return head.withBody(body);
+    }
     Request.Builder request =
-        Request.builder(
-                head.method(),
-                url == null ? head.authority() : url.getRawAuthority(),
-                prefix + head.target())
-            .scheme(url == null ? head.scheme() : url.getScheme())
+        Request.builder(head.method(), url.getRawAuthority(), prefix + head.target())
+            .scheme(url.getScheme())
             .body(body);
     for (String name : head.headerNames()) {
       head.headers(name).forEach(line -> request.header(name, line));

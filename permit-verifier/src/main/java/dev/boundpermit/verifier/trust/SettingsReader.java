@@ -9,8 +9,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonNumbers;
+import dev.boundpermit.core.internal.json.JsonSyntax;
 import dev.boundpermit.core.internal.json.Setting;
-import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.YamlSlips;
@@ -146,7 +146,7 @@ final class SettingsReader {
   private FormatException syntaxFault(JsonProcessingException e) {
     String hint =
         parser.currentToken() == null ? " (a YAML file's name ends in .yaml or .yml)" : "";
-    return new FormatException(StrictJson.complaint(e) + hint)
-        .at(StrictJson.place(parser.currentLocation()));
+    return new FormatException(JsonSyntax.complaint(e) + hint)
+        .at(JsonSyntax.place(parser.currentLocation()));
   }
 }

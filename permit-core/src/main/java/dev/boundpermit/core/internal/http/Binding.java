@@ -34,7 +34,7 @@ public final class Binding {
           .map(name -> Member.Item.of(new BareItem.Str(name)))
           .toList();
 
-  private static final String LABEL = "sig1";
+  static final String LABEL = "sig1";
 
   private Binding() {}
 

@@ -8,12 +8,11 @@ import dev.boundpermit.core.internal.sf.FieldSerializer;
 import dev.boundpermit.core.internal.sf.Member;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** The text that a request's signature is made over, RFC 9421 section 2.5. */
 public final class SignatureBase {
@@ -25,8 +24,13 @@ public final class SignatureBase {
     EMPTY
   }
 
-  private static final List<String> USUAL_IDENTIFIERS =
-      Binding.COVERED.stream().map(FieldSerializer::member).toList();
+  private static final String LAST_LINE = "\n\"@signature-params\": ";
+
+  /** What stands before each of the usual values, with the end of the line before it. */
+  private static final List<String> USUAL_STARTS =
+      IntStream.range(0, Binding.COVERED.size())
+          .mapToObj(i -> start(i, FieldSerializer.member(Binding.COVERED.get(i))))
+          .toList();
 
   private SignatureBase() {}
 
@@ -37,34 +41,47 @@ public final class SignatureBase {
 
   /** Builds the base as it is signed. */
   public static byte[] bytes(Request request, Member.InnerList input, AbsentQuery absentQuery) {
+    return bytes(request, input.items(), FieldSerializer.member(input), absentQuery);
+  }
+
+  /**
+   * Does the same for a member that has been written already.
+   *
+   * @param inputText what {@link FieldSerializer#member} makes of that member
+   */
+  public static byte[] bytes(
+      Request request, List<Member.Item> covered, String inputText, AbsentQuery absentQuery) {
     Components components = new Components(request, absentQuery == AbsentQuery.EMPTY ? "" : "?");
-    Set<String> seen = new HashSet<>();
-    List<String> parts = new ArrayList<>(4 * input.items().size() + 2);
-    boolean usual = input.items().equals(Binding.COVERED);
-    for (int i = 0; i < input.items().size(); i++) {
-      Member.Item item = input.items().get(i);
-      String identifier = usual ? USUAL_IDENTIFIERS.get(i) : FieldSerializer.member(item);
+    Set<String> seen = covered.equals(Binding.COVERED) ? null : new HashSet<>();
+    String[] parts = new String[2 * covered.size() + 2];
+    for (int i = 0; i < covered.size(); i++) {
+      Member.Item item = covered.get(i);
       try {
         if (!(item.value() instanceof BareItem.Str name)) {
           throw new FormatException("its name is not a string");
         }
-        if (!usual
-            && !seen.add(item.parameters().size() < 2 ? identifier : withSortedParameters(item))) {
+        if (seen != null && !seen.add(withSortedParameters(item))) {
           throw new FormatException("it is covered twice");
         }
         String value = components.value(name.value(), item.parameters());
         requireOneAsciiLine(value);
-        Collections.addAll(parts, identifier, ": ", value, "\n");
+        parts[2 * i] = seen == null ? USUAL_STARTS.get(i) : start(i, FieldSerializer.member(item));
+        parts[2 * i + 1] = value;
       } catch (FormatException e) {
-        throw e.at("the component " + Text.shorten(identifier));
+        throw e.at("the component " + Text.shorten(FieldSerializer.member(item)));
       }
     }
-    Collections.addAll(parts, "\"@signature-params\": ", FieldSerializer.member(input));
+    parts[parts.length - 2] = covered.isEmpty() ? LAST_LINE.substring(1) : LAST_LINE;
+    parts[parts.length - 1] = inputText;
     return joined(parts);
   }
 
+  private static String start(int line, String identifier) {
+    return (line == 0 ? "" : "\n") + identifier + ": ";
+  }
+
   @SuppressWarnings("deprecation") // It drops each character's high byte, and ASCII has none.
-  private static byte[] joined(List<String> parts) {
+  private static byte[] joined(String[] parts) {
     int length = 0;
     for (String part : parts) {
       length += part.length();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.Text;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ public final class CanonicalJson {
   public static byte[] utf8(@Nullable Object value) {
     CanonicalJson writer = new CanonicalJson();
     writer.value(value);
-    return Arrays.copyOf(writer.out, writer.length);
+    return writer.bytes();
   }
 
   /** Writes an object as if it lacked some of its own members. */
@@ -43,7 +44,11 @@ public final class CanonicalJson {
     List<String> kept = new ArrayList<>(Arrays.asList(JsonObject.names(members)));
     names.forEach(kept::remove);
     writer.object(members, kept.toArray(new String[0]));
-    return Arrays.copyOf(writer.out, writer.length);
+    return writer.bytes();
+  }
+
+  private byte[] bytes() {
+    return length == out.length ? out : Arrays.copyOf(out, length);
   }
 
   private void value(@Nullable Object value) {
@@ -56,6 +61,10 @@ public final class CanonicalJson {
       put(Long.toString(integer.longValue()));
     } else if (value == null || value instanceof Boolean || value instanceof BigInteger) {
       put(String.valueOf(value));
+    } else if (value instanceof LazyObject lazy && lazy.index.has(lazy.token, JsonIndex.SIMPLE)) {
+      simple(lazy.index, lazy.token);
+    } else if (value instanceof LazyArray lazy && lazy.index.has(lazy.token, JsonIndex.SIMPLE)) {
+      simple(lazy.index, lazy.token);
     } else if (value instanceof JsonObject || value instanceof Map) {
       Map<String, @Nullable Object> members = requireNonNull(StrictJson.asObject(value));
       object(members, JsonObject.names(members));
@@ -91,6 +100,47 @@ public final class CanonicalJson {
     put(']');
   }
 
+  /** Copies a {@linkplain JsonIndex#SIMPLE simple} value from its text, and builds nothing. */
+  private void simple(JsonIndex index, int token) {
+    if (index.firstByte(token) == '{') {
+      int[] names = sortedNames(index, token);
+      put('{');
+      for (int i = 0; i < names.length; i++) {
+        if (i > 0) {
+          put(',');
+        }
+        simple(index, names[i]);
+        put(':');
+        simple(index, names[i] + 1);
+      }
+      put('}');
+    } else if (index.firstByte(token) == '[') {
+      put('[');
+      for (int element = token + 1; element < index.end(token); element = index.after(element)) {
+        if (element > token + 1) {
+          put(',');
+        }
+        simple(index, element);
+      }
+      put(']');
+    } else {
+      put(index.text, index.start(token), index.end(token) - index.start(token));
+    }
+  }
+
+  /** The names are few, so an insertion sort will do. */
+  private static int[] sortedNames(JsonIndex index, int object) {
+    int[] names = new int[index.children(object) / 2];
+    for (int count = 0, name = object + 1; count < names.length; name = index.after(name + 1)) {
+      int place = count++;
+      for (; place > 0 && index.sortsBefore(name, names[place - 1]); place--) {
+        names[place] = names[place - 1];
+      }
+      names[place] = name;
+    }
+    return names;
+  }
+
   private void string(String text) {
     put('"');
     if (!putIfPlain(text)) {
@@ -116,10 +166,14 @@ public final class CanonicalJson {
   private void put(String text) {
     if (!putIfPlain(text)) {
       byte[] bytes = text.getBytes(UTF_8);
-      makeRoom(bytes.length);
-      System.arraycopy(bytes, 0, out, length, bytes.length);
-      length += bytes.length;
+      put(bytes, 0, bytes.length);
     }
+  }
+
+  private void put(byte[] bytes, int offset, int count) {
+    makeRoom(count);
+    System.arraycopy(bytes, offset, out, length, count);
+    length += count;
   }
 
   private void put(char ascii) {
@@ -139,18 +193,13 @@ public final class CanonicalJson {
       char c = text.charAt(i);
       if (c < ' ' || c == '"' || c == '\\') {
         escaped.append(escape(c));
-      } else if (Character.isSurrogate(c) && !isPaired(text, i)) {
+      } else if (Text.isLoneSurrogate(text, i)) {
         throw new FormatException(quote(text) + " has a lone surrogate");
       } else {
         escaped.append(c);
       }
     }
     return escaped.toString();
-  }
-
-  private static boolean isPaired(String text, int index) {
-    int start = Character.isHighSurrogate(text.charAt(index)) ? index : index - 1;
-    return start >= 0 && Character.isSupplementaryCodePoint(text.codePointAt(start));
   }
 
   private static String escape(char c) {

@@ -55,8 +55,13 @@ public final class JsonObject extends AbstractMap<String, @Nullable Object> {
 
   @Override
   public Set<Entry<String, @Nullable Object>> entrySet() {
+    return entriesOf(this);
+  }
+
+  /** Copies the entries of a map that has a {@code forEach} of its own. */
+  static Set<Entry<String, @Nullable Object>> entriesOf(Map<String, @Nullable Object> members) {
     Map<String, @Nullable Object> copy = new LinkedHashMap<>();
-    forEach(copy::put);
+    members.forEach(copy::put);
     return Collections.unmodifiableMap(copy).entrySet();
   }
 
@@ -66,6 +71,8 @@ public final class JsonObject extends AbstractMap<String, @Nullable Object> {
       String[] names = new String[small.size()];
       Arrays.setAll(names, i -> small.name(2 * i));
       return names;
+    } else if (members instanceof LazyObject lazy) {
+      return lazy.names();
     }
     return members.keySet().toArray(new String[0]);
   }

@@ -36,6 +36,17 @@ public final class JsonValues {
     return depth;
   }
 
+  /**
+   * Tells whether the reader has already seen that a container at this depth has no twin names, no
+   * decimal, and nothing too deep. False proves nothing.
+   */
+  public static boolean isKnownToBeSimple(@Nullable Object value, int depth) {
+    return depth + JsonScanner.SIMPLE_DEPTH <= JsonLimits.HIGHEST.depth()
+        && ((value instanceof LazyObject object && object.index.has(object.token, JsonIndex.SIMPLE))
+            || (value instanceof LazyArray array
+                && array.index.has(array.token, JsonIndex.SIMPLE)));
+  }
+
   /** Refuses a decimal that canonical JSON would round, since two amounts would share a digest. */
   public static void requireExact(BigDecimal decimal) {
     String canonical = JsonNumbers.canonical(decimal.doubleValue());
@@ -84,6 +95,8 @@ public final class JsonValues {
   private static Map<String, @Nullable Object> frozen(Map<?, ?> members, int depth) {
     if (members instanceof JsonObject already) {
       return already;
+    } else if (members instanceof LazyObject already) {
+      return already;
     }
     JsonObject.Builder copy = new JsonObject.Builder();
     members.forEach(
@@ -101,7 +114,8 @@ public final class JsonValues {
         || value instanceof String
         || value instanceof Boolean
         || value instanceof BigInteger
-        || value instanceof BigDecimal) {
+        || value instanceof BigDecimal
+        || value instanceof LazyArray) {
       return value;
     } else if (value instanceof Long || value instanceof Integer) {
       return BigInteger.valueOf(((Number) value).longValue());

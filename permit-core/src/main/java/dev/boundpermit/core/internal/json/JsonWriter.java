@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.core.util.Separators;
 import dev.boundpermit.core.internal.text.Text;
 import java.io.IOException;
@@ -17,17 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes JSON in the order given, in printable ASCII, so that it is safe on any terminal. */
 public final class JsonWriter {
-  private static final JsonFactory FACTORY =
-      JsonFactory.builder().recyclerPool(JsonRecyclerPools.sharedConcurrentDequePool()).build();
+  private static final JsonFactory FACTORY = new JsonFactory();
 
   private JsonWriter() {}
 
   public static String compact(@Nullable Object value) {
-    return write(value, false);
+    StringBuilder out = new StringBuilder(256);
+    append(value, out);
+    return out.toString();
   }
 
   public static String pretty(@Nullable Object value) {
-    return write(value, true);
+    return indented(value);
   }
 
   /** Shows an untrusted value in a message: one line, of bounded length. */
@@ -50,19 +50,62 @@ public final class JsonWriter {
     return out == null ? json : out.toString();
   }
 
-  private static String write(@Nullable Object value, boolean pretty) {
+  /**
+   * Each request writes several small texts, and setting Jackson up for one costs more than this.
+   */
+  private static void append(@Nullable Object value, StringBuilder out) {
+    if (value instanceof String text) {
+      append(text, out);
+    } else if (value == null || value instanceof Number || value instanceof Boolean) {
+      out.append(
+          value instanceof Double real && !Double.isFinite(real) ? "\"" + real + '"' : value);
+    } else if (value instanceof Map<?, ?> members) {
+      int first = out.append('{').length();
+      members.forEach(
+          (name, member) -> {
+            append((String) name, out.append(out.length() == first ? "" : ","));
+            append(member, out.append(':'));
+          });
+      out.append('}');
+    } else if (value instanceof List<?> elements) {
+      int first = out.append('[').length();
+      elements.forEach(element -> append(element, out.append(out.length() == first ? "" : ",")));
+      out.append(']');
+    } else {
+      throw new IllegalArgumentException("not a JSON value: " + value.getClass().getName());
+    }
+  }
+
+  private static void append(String text, StringBuilder out) {
+    out.append('"');
+    int written = 0;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+        int known = "\"\\\b\f\n\r\t".indexOf(c);
+        out.append(text, written, i)
+            .append('\\')
+            .append(
+                known < 0
+                    ? 'u' + HexFormat.of().withUpperCase().toHexDigits(c)
+                    : "\"\\bfnrt".substring(known, known + 1));
+        written = i + 1;
+      }
+    }
+    out.append(written == 0 ? text : text.substring(written)).append('"');
+  }
+
+  private static String indented(@Nullable Object value) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = FACTORY.createGenerator(text)) {
       out.setHighestNonEscapedChar(0x7F);
-      if (pretty) {
-        DefaultIndenter lines = new DefaultIndenter("  ", "\n");
-        out.setPrettyPrinter(
-            new DefaultPrettyPrinter(
-                    Separators.createDefaultInstance()
-                        .withObjectFieldValueSpacing(Separators.Spacing.AFTER))
-                .withObjectIndenter(lines)
-                .withArrayIndenter(lines));
-      }
+      DefaultIndenter lines = new DefaultIndenter("  ", "\n");
+      out.setPrettyPrinter(
+          new DefaultPrettyPrinter(
+                  Separators.createDefaultInstance()
+                      .withObjectFieldValueSpacing(Separators.Spacing.AFTER))
+              .withObjectIndenter(lines)
+              .withArrayIndenter(lines));
       write(value, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,5 +1,6 @@
 package dev.boundpermit.core.internal.jws;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.internal.http.Digests;
@@ -17,42 +18,58 @@ import org.jspecify.annotations.Nullable;
 public final class CompactJws {
   private final byte[] ascii;
   private final int signedLength;
-  private final Map<String, @Nullable Object> header;
+  private final Header header;
   private final Map<String, @Nullable Object> claims;
   private final byte[] signature;
+
+  /** A token's header, with its spelling in base64url. */
+  public record Header(String encoded, Map<String, @Nullable Object> members) {}
 
   /** Refuses a header, before the rest is read. */
   public interface HeaderCheck<E extends Exception> {
     void require(Map<String, @Nullable Object> header) throws E;
   }
 
-  private <E extends Exception> CompactJws(String text, JsonLimits limits, HeaderCheck<E> check)
-      throws E {
+  private <E extends Exception> CompactJws(
+      String text, JsonLimits limits, HeaderCheck<E> check, @Nullable Header passed) throws E {
     int headerLength = text.indexOf('.');
     signedLength = text.indexOf('.', headerLength + 1);
     if (signedLength < 0 || text.indexOf('.', signedLength + 1) >= 0) {
       throw new FormatException("a token has three parts, with a dot between them");
     }
-    // Any other character becomes a question mark, which is not base64url; a pair becomes just one.
-    ascii = text.getBytes(US_ASCII);
+    // No character beyond ASCII becomes a byte of base64url. A surrogate pair becomes just one
+    // byte.
+    ascii = text.getBytes(ISO_8859_1);
     if (ascii.length != text.length()) {
       throw new FormatException("the token is not base64url");
     }
-    Function<byte[], Map<String, @Nullable Object>> json = part -> StrictJson.object(part, limits);
-    header = part("header", ascii, 0, headerLength, json);
-    check.require(header);
+    Function<byte[], Map<String, @Nullable Object>> json =
+        part -> StrictJson.lazyObject(part, limits);
+    if (passed != null
+        && passed.encoded().length() == headerLength
+        && text.startsWith(passed.encoded())) {
+      header = passed;
+    } else {
+      header =
+          new Header(text.substring(0, headerLength), part("header", ascii, 0, headerLength, json));
+      check.require(header.members());
+    }
     // The payload is the most costly to parse, so it comes last.
     signature = part("signature", ascii, signedLength + 1, ascii.length, Function.identity());
     claims = part("payload", ascii, headerLength + 1, signedLength, json);
   }
 
   public static CompactJws parse(String text, JsonLimits limits) {
-    return new CompactJws(text, limits, header -> {});
+    return new CompactJws(text, limits, header -> {}, null);
   }
 
+  /**
+   * @param passed an earlier token's header that passed the same check under the same limits. It is
+   *     not read again if this token has it too
+   */
   public static <E extends Exception> CompactJws parse(
-      String text, JsonLimits limits, HeaderCheck<E> check) throws E {
-    return new CompactJws(text, limits, check);
+      String text, JsonLimits limits, HeaderCheck<E> check, @Nullable Header passed) throws E {
+    return new CompactJws(text, limits, check, passed);
   }
 
   public static String sign(
@@ -61,7 +78,7 @@ public final class CompactJws {
         Base64Url.encode(CanonicalJson.utf8(Map.of("alg", "EdDSA", "typ", type, "kid", keyId)))
             + '.'
             + Base64Url.encode(CanonicalJson.utf8(claims));
-    return input + '.' + Base64Url.encode(key.sign(input.getBytes(US_ASCII)));
+    return input + '.' + Base64Url.encode(key.sign(input.getBytes(ISO_8859_1)));
   }
 
   private static <T> T part(
@@ -83,6 +100,10 @@ public final class CompactJws {
   }
 
   public Map<String, @Nullable Object> header() {
+    return header.members();
+  }
+
+  public Header spelledHeader() {
     return header;
   }
 

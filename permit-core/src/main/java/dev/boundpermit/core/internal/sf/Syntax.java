@@ -6,7 +6,18 @@ public final class Syntax {
 
   /** Tells whether text is an HTTP token, as methods and field names are. */
   public static boolean isHttpToken(String text) {
-    return !text.isEmpty() && text.chars().allMatch(Syntax::isTchar);
+    return !text.isEmpty() && new Cursor(text).hasOnly(Syntax::isTchar);
+  }
+
+  /** Tells whether HTTP can carry this text as a field's value, with a byte for each character. */
+  public static boolean isFieldValue(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if ((c < ' ' && c != '\t') || c == 0x7F || c > 0xFF) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static boolean isDigit(int c) {

@@ -29,6 +29,15 @@ public final class Text {
     }
   }
 
+  /** Tells whether the character at this index is half of a pair whose other half is missing. */
+  public static boolean isLoneSurrogate(String text, int index) {
+    if (!Character.isSurrogate(text.charAt(index))) {
+      return false;
+    }
+    int start = Character.isHighSurrogate(text.charAt(index)) ? index : index - 1;
+    return start < 0 || !Character.isSupplementaryCodePoint(text.codePointAt(start));
+  }
+
   /** Lowers A to Z alone. {@code toLowerCase} would also turn the Kelvin sign into a k. */
   public static String lowerAscii(String text) {
     boolean isAscii = true;

@@ -47,8 +47,37 @@ public final class TwinNames {
 
   /** Throws a {@link FormatException} if two of these names are {@link #alike}. */
   public static void requireNone(String[] names) {
-    requireDistinct(names, TwinNames::foldLetters);
-    requireDistinct(names, TwinNames::foldWords);
+    if (mayHaveTwins(names)) {
+      requireDistinct(names, TwinNames::foldLetters);
+      requireDistinct(names, TwinNames::foldWords);
+    }
+  }
+
+  /**
+   * Adds a name's next character to a hash that starts at zero. Two names in printable ASCII that
+   * are {@link #alike} have the same hash, since it ignores all that the folds change in them.
+   */
+  public static int looseHash(int soFar, int next) {
+    return next == '_' || next == '-' ? soFar : 31 * soFar + (next | ('a' - 'A'));
+  }
+
+  private static boolean mayHaveTwins(String[] names) {
+    int[] hashes = new int[names.length];
+    for (int i = 0; i < names.length; i++) {
+      if (!isPrintableAscii(names[i])) {
+        return true;
+      }
+      for (int at = 0; at < names[i].length(); at++) {
+        hashes[i] = looseHash(hashes[i], names[i].charAt(at));
+      }
+    }
+    Arrays.sort(hashes);
+    for (int i = 1; i < hashes.length; i++) {
+      if (hashes[i] == hashes[i - 1]) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Throws a {@link FormatException} if the fold makes two of these names equal. */

@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
  */
 public final class ContentFields {
   private static final String TYPE = "Content-Type";
+  private static final String JSON = "application/json";
   private static final String FORM = "application/x-www-form-urlencoded";
   private static final Pattern JSON_SUFFIX =
       Pattern.compile("application/[a-z0-9!#$&^_.+-]+\\+json");
@@ -64,13 +65,14 @@ public final class ContentFields {
 
   /** Returns the media type of a JSON body, in lower case and without parameters. */
   public static String jsonType(Request request) {
-    return requireJsonType(utf8Type(lowered(request, TYPE, "application/json")));
+    String type = lowered(request, TYPE, JSON);
+    return type.equals(JSON) ? JSON : requireJsonType(utf8Type(type));
   }
 
   /** Returns a media type in lower case, if it is one of JSON's. */
   public static String requireJsonType(String name) {
     String type = Text.lowerAscii(name);
-    boolean isJson = type.equals("application/json") || JSON_SUFFIX.matcher(type).matches();
+    boolean isJson = type.equals(JSON) || JSON_SUFFIX.matcher(type).matches();
     // Some frameworks look for the form type anywhere in the field.
     if (!isJson || type.contains("x-www-form-urlencoded")) {
       throw new FormatException("the Content-Type " + quote(type) + " is not JSON");

@@ -104,6 +104,12 @@ public final class ListedHeaders {
 
   /** Returns a lower-case name as a CGI-style server reads it. */
   public static String hyphenated(String name) {
-    return PUNCTUATION.matcher(name).replaceAll("-");
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      if (c != '-' && (c < 'a' || c > 'z')) {
+        return PUNCTUATION.matcher(name).replaceAll("-");
+      }
+    }
+    return name;
   }
 }

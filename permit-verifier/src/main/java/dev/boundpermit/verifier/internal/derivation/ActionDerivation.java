@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonObject;
+import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.FormatException;
@@ -72,6 +73,12 @@ public final class ActionDerivation {
   }
 
   private Action derive() {
+    if (type.body() == ActionType.Body.JSON
+        && parts.parameters().isEmpty()
+        && parts.lists().isEmpty()
+        && hasJson()) {
+      return ofJsonAlone();
+    }
     parts
         .parameters()
         .forEach(
@@ -91,9 +98,18 @@ public final class ActionDerivation {
     return Action.of(members.build());
   }
 
+  /** The body is the whole action, so none of its values need be built to digest it. */
+  private Action ofJsonAlone() {
+    Map<String, @Nullable Object> body = parse(StrictJson::lazyObject);
+    for (String name : JsonObject.names(body)) {
+      MethodOverride.refuseParameter(name);
+    }
+    return Action.of(requireNonNull(StrictJson.asObject(withDecimalsOfType(body))));
+  }
+
   private void addJsonMembers() {
     if (hasJson()) {
-      parse(StrictJson::object).forEach(this::addFromBody);
+      parse(StrictJson::lazyObject).forEach(this::addFromBody);
     }
   }
 
@@ -114,7 +130,7 @@ public final class ActionDerivation {
     if (!hasJson()) {
       return;
     }
-    Object value = parse(StrictJson::value);
+    Object value = parse(StrictJson::lazyValue);
     Map<String, @Nullable Object> object = StrictJson.asObject(value);
     if (object != null) {
       // Many frameworks merge an object's members with the path's variables and the query.
@@ -207,7 +223,9 @@ public final class ActionDerivation {
   }
 
   private static @Nullable Object withDecimalStrings(@Nullable Object value) {
-    if (value instanceof Map<?, ?> members) {
+    if (JsonValues.isKnownToBeSimple(value, 0)) {
+      return value;
+    } else if (value instanceof Map<?, ?> members) {
       JsonObject.Builder copy = new JsonObject.Builder();
       members.forEach((name, member) -> copy.add((String) name, withDecimalStrings(member)));
       return copy.build();

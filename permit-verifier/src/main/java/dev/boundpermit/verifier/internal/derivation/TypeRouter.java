@@ -10,6 +10,8 @@ import dev.boundpermit.verifier.internal.action.Route;
 import dev.boundpermit.verifier.internal.action.RouteTable;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Trust;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +25,24 @@ public final class TypeRouter {
   private final Map<Route, ActionType> types = new LinkedHashMap<>();
   private final RouteTable table;
 
+  /** The answer for the method and the path of each route that has no variable. */
+  private final Map<List<String>, Match> literals = new HashMap<>();
+
   public TypeRouter(Trust trust) {
     trust.actionTypes().values().forEach(type -> types.put(Route.parse(type.route()), type));
     table = new RouteTable(types.keySet());
+    types.forEach(
+        (route, type) -> {
+          String path = type.route().substring(type.route().indexOf('/'));
+          if (route.variables().isEmpty()) {
+            try {
+              find(route.method(), path)
+                  .ifPresent(match -> literals.put(List.of(route.method(), path), match));
+            } catch (FormatException ambiguous) {
+              // Each request for it is refused in the same words.
+            }
+          }
+        });
   }
 
   /** Returns the routes that a request which is on none was perhaps meant for. */
@@ -40,9 +57,18 @@ public final class TypeRouter {
     if (CloseRequest.matches(request)) {
       throw new FormatException("a POST to this path closes a permit, and is never an action");
     }
-    List<String> path = RawPath.segments(request.path());
+    Match literal = literals.get(List.of(request.method(), request.path()));
+    return literal == null ? find(request.method(), request.path()) : Optional.of(literal);
+  }
+
+  private Optional<Match> find(String method, String rawPath) {
+    List<String> path = RawPath.segments(rawPath);
     return table
-        .find(request.method(), path)
-        .map(route -> new Match(requireNonNull(types.get(route)), route.valuesIn(path)));
+        .find(method, path)
+        .map(
+            route ->
+                new Match(
+                    requireNonNull(types.get(route)),
+                    Collections.unmodifiableMap(route.valuesIn(path))));
   }
 }

@@ -14,9 +14,7 @@ import dev.boundpermit.verifier.internal.context.RequestContent;
 import dev.boundpermit.verifier.internal.context.RequestLimits;
 import dev.boundpermit.verifier.internal.context.StepFailure;
 
-/**
- * Step 7: the body is the one that {@code RequestContent-Digest} names, which the signature covers.
- */
+/** Step 7: the body is the one that {@code Content-Digest} names, which the signature covers. */
 public final class ContentStep {
 
   private final RequestLimits limits;
@@ -34,14 +32,19 @@ public final class ContentStep {
           "at most " + limits.bodyBytes() + " bytes",
           String.valueOf(request.bodyLength()));
     }
+    byte[] body = request.body();
+    BareItem.Bytes digest = BareItem.Bytes.of(Digests.sha256(body));
+    RequestContent content = new RequestContent(body, digest.base64());
+    String field = Binding.field(request, Binding.CONTENT_DIGEST);
+    if (field.length() <= limits.signatureFieldBytes() && field.equals(content.digestField())) {
+      return content;
+    }
     Member stated;
     try {
       stated = DictionaryField.read(request, Binding.CONTENT_DIGEST, limits).get(Digests.ALGORITHM);
     } catch (FormatException e) {
       throw StepFailure.refused(Step.CONTENT, Reason.CONTENT_MISMATCH, e);
     }
-    byte[] body = request.body();
-    BareItem.Bytes digest = BareItem.Bytes.of(Digests.sha256(body));
     if (!(stated instanceof Member.Item item && item.value().equals(digest))) {
       throw StepFailure.refused(
           Step.CONTENT,
@@ -52,6 +55,6 @@ public final class ContentStep {
               ? "no sha-256 member"
               : "sha-256=" + Text.shorten(FieldSerializer.member(stated)));
     }
-    return new RequestContent(body, digest.base64());
+    return content;
   }
 }

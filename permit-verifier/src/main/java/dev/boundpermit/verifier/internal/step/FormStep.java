@@ -35,6 +35,9 @@ public final class FormStep {
 
   private final RequestLimits limits;
 
+  /** All the permits of one key have the same header. */
+  private volatile CompactJws.@Nullable Header lastHeader;
+
   public FormStep(RequestLimits limits) {
     this.limits = limits;
   }
@@ -75,7 +78,12 @@ public final class FormStep {
           String.valueOf(text.length()));
     }
     try {
-      return CompactJws.parse(text, limits.json(), FormStep::requireHeader);
+      CompactJws.Header known = lastHeader;
+      CompactJws jws = CompactJws.parse(text, limits.json(), FormStep::requireHeader, known);
+      if (known == null || !known.encoded().equals(jws.spelledHeader().encoded())) {
+        lastHeader = jws.spelledHeader();
+      }
+      return jws;
     } catch (FormatException e) {
       throw StepFailure.refused(Step.FORM, Reason.MALFORMED, e);
     }

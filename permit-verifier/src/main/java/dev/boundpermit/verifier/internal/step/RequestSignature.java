@@ -1,10 +1,12 @@
 package dev.boundpermit.verifier.internal.step;
 
 import static dev.boundpermit.core.internal.text.Text.quote;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.core.internal.http.SignatureBase;
+import dev.boundpermit.core.internal.http.UsualSignature;
 import dev.boundpermit.core.internal.sf.BareItem;
 import dev.boundpermit.core.internal.sf.FieldSerializer;
 import dev.boundpermit.core.internal.sf.Member;
@@ -21,10 +23,31 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The one signature of a request that names the permit's key. It has not been verified. */
-record RequestSignature(Request request, Member.InnerList input, @Nullable Member value) {
+/**
+ * The one signature of a request that names the permit's key. It has not been verified.
+ *
+ * @param inputText the input as the signature base has it
+ * @param signature null if {@code Signature} has no byte sequence under the input's label
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is passed on, never compared.
+record RequestSignature(
+    Request request, Member.InnerList input, String inputText, byte @Nullable [] signature) {
   /** Picks the first signature whose {@code keyid} is the thumbprint; others may be a proxy's. */
   static RequestSignature select(Request request, String thumbprint, RequestLimits limits)
+      throws StepFailure {
+    String input = Binding.field(request, Binding.SIGNATURE_INPUT);
+    // The usual Signature is the shorter of the two fields.
+    UsualSignature usual =
+        input.length() > limits.signatureFieldBytes()
+            ? null
+            : UsualSignature.of(input, Binding.field(request, Binding.SIGNATURE), thumbprint)
+                .orElse(null);
+    return usual == null
+        ? parse(request, thumbprint, limits)
+        : new RequestSignature(request, usual.input(), usual.inputText(), usual.signature());
+  }
+
+  private static RequestSignature parse(Request request, String thumbprint, RequestLimits limits)
       throws StepFailure {
     for (String name : List.of(Binding.SIGNATURE_INPUT, Binding.SIGNATURE)) {
       if (Binding.field(request, name).isEmpty()) {
@@ -47,12 +70,18 @@ record RequestSignature(Request request, Member.InnerList input, @Nullable Membe
       Member input = labelled.getValue();
       BareItem keyId = input.parameters().get("keyid");
       if (new BareItem.Str(thumbprint).equals(keyId)) {
-        return new RequestSignature(
-            request,
+        Member.InnerList covered =
             input instanceof Member.InnerList list
                 ? list
-                : new Member.InnerList(List.of(), input.parameters()),
-            values.get(labelled.getKey()));
+                : new Member.InnerList(List.of(), input.parameters());
+        return new RequestSignature(
+            request,
+            covered,
+            FieldSerializer.member(covered),
+            values.get(labelled.getKey()) instanceof Member.Item item
+                    && item.value() instanceof BareItem.Bytes bytes
+                ? bytes.decode()
+                : null);
       }
       if (keyId != null) {
         otherKeys.add(show(keyId));
@@ -80,28 +109,34 @@ record RequestSignature(Request request, Member.InnerList input, @Nullable Membe
 
   /** Returns the signature base, or throws {@link FormatException} if there is none. */
   String base() {
-    return SignatureBase.of(request, input, SignatureBase.AbsentQuery.QUESTION_MARK);
+    return new String(base(SignatureBase.AbsentQuery.QUESTION_MARK), US_ASCII);
+  }
+
+  private byte[] base(SignatureBase.AbsentQuery form) {
+    return SignatureBase.bytes(request, input.items(), inputText, form);
   }
 
   /**
    * Returns the base that this key signed, if it did. Throws {@link FormatException} if the
    * signature or its base cannot be had.
    */
-  Optional<byte[]> baseSignedBy(VerificationKey key) {
-    if (!(value instanceof Member.Item item && item.value() instanceof BareItem.Bytes bytes)) {
+  Optional<byte[]> baseSignedBy(VerificationKey key, AbsentQueryHints hints) {
+    if (signature == null) {
       throw new FormatException(
           "Signature has no byte sequence under the label of Signature-Input");
     }
-    byte[] signature = bytes.decode();
-    Optional<byte[]> base = signed(key, signature, SignatureBase.AbsentQuery.QUESTION_MARK);
-    return base.isEmpty() && request.query().isEmpty()
-        ? signed(key, signature, SignatureBase.AbsentQuery.EMPTY)
-        : base;
+    List<SignatureBase.AbsentQuery> forms = hints.formsFor(key.thumbprint());
+    Optional<byte[]> base = signed(key, signature, forms.get(0));
+    if (base.isEmpty() && request.query().isEmpty()) {
+      base = signed(key, signature, forms.get(1));
+      base.ifPresent(unused -> hints.correct(key.thumbprint(), forms.get(1)));
+    }
+    return base;
   }
 
   private Optional<byte[]> signed(
       VerificationKey key, byte[] signature, SignatureBase.AbsentQuery form) {
-    byte[] base = SignatureBase.bytes(request, input, form);
+    byte[] base = base(form);
     return key.verifies(base, signature) ? Optional.of(base) : Optional.empty();
   }
 }

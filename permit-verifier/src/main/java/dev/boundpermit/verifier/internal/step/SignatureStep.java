@@ -33,6 +33,7 @@ public final class SignatureStep {
   private final long skew;
   private final RequestLimits limits;
   private final Lookups.Keys keys;
+  private final AbsentQueryHints hints = new AbsentQueryHints();
 
   public SignatureStep(Trust trust, RequestLimits limits, Lookups.Keys keys) {
     this.skew = trust.clockSkew().toSeconds();
@@ -64,7 +65,7 @@ public final class SignatureStep {
       requireTime(
           "created", signature, permit.lifetime().issuedAt().getEpochSecond() - skew, now + skew);
       requireTime("expires", signature, now - skew, Long.MAX_VALUE);
-      Optional<byte[]> base = signature.baseSignedBy(key);
+      Optional<byte[]> base = signature.baseSignedBy(key, hints);
       if (base.isEmpty()) {
         throw refused(
             Reason.REQUEST_SIGNATURE_INVALID,

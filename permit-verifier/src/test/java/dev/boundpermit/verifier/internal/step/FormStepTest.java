@@ -7,6 +7,9 @@ import static dev.boundpermit.verifier.testing.TestVerifiers.verdictOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.signedrequests.RequestDraft;
+import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.testing.TestVerifiers;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -70,6 +73,29 @@ class FormStepTest {
   @Test
   void theVerdictIsPermit() {
     assertThat(verdictOf(draft().claim("verdict", "deny"))).isEqualTo("refused 1 malformed");
+  }
+
+  @Test
+  void aHeaderIsCheckedWhateverHeaderCameBeforeIt() {
+    PermitVerifier verifier = TestVerifiers.of(new RequestDraft("first")).build();
+    RequestDraft longer = new RequestDraft("longer");
+    longer.tokenEdit = token -> token.replaceFirst("\\.", "AAAA.");
+    List<RequestDraft> drafts =
+        List.of(
+            new RequestDraft("first"),
+            new RequestDraft("wrong").header("alg", "HS256"),
+            new RequestDraft("again").header("alg", "HS256"),
+            longer,
+            new RequestDraft("last"));
+
+    assertThat(
+            drafts.stream().map(one -> TestVerifiers.brief(verifier.verify(one.wire().request()))))
+        .containsExactly(
+            "verified",
+            "refused 1 malformed",
+            "refused 1 malformed",
+            "refused 1 malformed",
+            "verified");
   }
 
   @Test

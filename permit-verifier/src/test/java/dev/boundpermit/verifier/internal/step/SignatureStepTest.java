@@ -7,10 +7,14 @@ import static dev.boundpermit.signedrequests.JsonTrees.array;
 import static dev.boundpermit.verifier.testing.TestVerifiers.verdictOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.boundpermit.core.internal.http.SignatureBase;
 import dev.boundpermit.signedrequests.JsonTrees;
 import dev.boundpermit.signedrequests.RequestDraft;
 import dev.boundpermit.signedrequests.TestKey;
+import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.PresenterKeys;
+import dev.boundpermit.verifier.testing.TestVerifiers;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -117,6 +121,33 @@ class SignatureStepTest {
   void itVerifiesOverTheSignatureBase() {
     assertThat(verdictOf(draft().sent(w -> w.authority = "other.example")))
         .isEqualTo("refused 8 request-signature-invalid");
+  }
+
+  @Test
+  void anAgentMayChangeBetweenTheTwoFormsOfAnAbsentQueryAtAnyTime() {
+    PermitVerifier verifier = TestVerifiers.of(draft()).build();
+    List<String> forms = List.of("", "", "?", "?", "", "?x", "");
+    for (int i = 0; i < forms.size(); i++) {
+      RequestDraft request = draft().claim("jti", "p-" + i).cover("@query", forms.get(i));
+
+      assertThat(TestVerifiers.brief(verifier.verify(request.wire().request())))
+          .isEqualTo(
+              forms.get(i).equals("?x") ? "refused 8 request-signature-invalid" : "verified");
+    }
+    RequestDraft withQuery = draft().cover("@query", "").sent(w -> w.target += "?a=1");
+    assertThat(TestVerifiers.brief(verifier.verify(withQuery.wire().request())))
+        .isEqualTo("refused 8 request-signature-invalid");
+  }
+
+  @Test
+  void theFormThatAKeyLastSignedIsTriedFirst() {
+    AbsentQueryHints hints = new AbsentQueryHints();
+    hints.correct("a", SignatureBase.AbsentQuery.EMPTY);
+
+    assertThat(hints.formsFor("a")).startsWith(SignatureBase.AbsentQuery.EMPTY);
+    assertThat(hints.formsFor("b")).startsWith(SignatureBase.AbsentQuery.QUESTION_MARK);
+    hints.correct("a", SignatureBase.AbsentQuery.QUESTION_MARK);
+    assertThat(hints.formsFor("a")).startsWith(SignatureBase.AbsentQuery.QUESTION_MARK);
   }
 
   @Test
