@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.boundpermit</groupId>
-      <artifactId>permit-servlet</artifactId>
+      <artifactId>permit-verifier</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.boundpermit</groupId>
@@ -28,11 +28,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.jetty.ee10</groupId>
-      <artifactId>jetty-ee10-servlet</artifactId>
-      <version>${jetty.version}</version>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>

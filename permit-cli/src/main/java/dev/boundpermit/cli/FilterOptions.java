@@ -2,10 +2,9 @@ package dev.boundpermit.cli;
 
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.server.log.RulingRecorder;
-import dev.boundpermit.server.proxy.Routing;
-import dev.boundpermit.servlet.PermitFilter;
-import dev.boundpermit.servlet.PermitListener;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.http.GateListener;
+import dev.boundpermit.verifier.http.PermitGate;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options of {@code serve} that are the filter's settings. */
+/** The options of {@code serve} that are the gate's settings, which the servlet filter has too. */
 final class FilterOptions {
   @Option(
       names = "--open",
@@ -70,13 +69,9 @@ final class FilterOptions {
     return reportOnly;
   }
 
-  Routing routing(PermitVerifier verifier, PermitListener meters) {
-    return new Routing(filter(verifier, meters));
-  }
-
-  private PermitFilter filter(PermitVerifier verifier, PermitListener meters) {
-    PermitFilter.Builder filter =
-        PermitFilter.builder(verifier)
+  PermitGate gate(PermitVerifier verifier, GateListener meters) {
+    PermitGate.Builder gate =
+        PermitGate.builder(verifier)
             .open(open.toArray(String[]::new))
             .protect(protect.toArray(String[]::new))
             .effectedStatuses(effected)
@@ -87,10 +82,10 @@ final class FilterOptions {
             .listener(meters)
             .reportOnly(reportOnly);
     if (publicOrigin != null) {
-      filter.publicOrigin(publicOrigin);
+      gate.publicOrigin(publicOrigin);
     }
     try {
-      return filter.build();
+      return gate.build();
     } catch (IllegalStateException e) {
       throw new FormatException(Objects.toString(e.getMessage()), e);
     }

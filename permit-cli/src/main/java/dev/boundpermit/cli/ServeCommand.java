@@ -93,7 +93,7 @@ final class ServeCommand extends Subcommand {
       ProxyServer proxy =
           new ProxyServer(
               process.settings(),
-              filter.routing(built, monitor),
+              filter.gate(built, monitor),
               service,
               trusted,
               maxBody,

@@ -18,6 +18,11 @@ record Load(double perSecond, double p99Millis) {
 
   /** Every answer must be 201. */
   static Load of(int port, List<String> requests) throws InterruptedException, ExecutionException {
+    return of(port, requests, CALLERS);
+  }
+
+  static Load of(int port, List<String> requests, int count)
+      throws InterruptedException, ExecutionException {
     long[] nanos = new long[requests.size()];
     AtomicInteger next = new AtomicInteger();
     Callable<Boolean> caller =
@@ -34,10 +39,10 @@ record Load(double perSecond, double p99Millis) {
             return true;
           }
         };
-    ExecutorService callers = Executors.newFixedThreadPool(CALLERS);
+    ExecutorService callers = Executors.newFixedThreadPool(count);
     long start = System.nanoTime();
     try {
-      for (Future<Boolean> done : callers.invokeAll(Collections.nCopies(CALLERS, caller))) {
+      for (Future<Boolean> done : callers.invokeAll(Collections.nCopies(count, caller))) {
         var unused = done.get();
       }
     } finally {

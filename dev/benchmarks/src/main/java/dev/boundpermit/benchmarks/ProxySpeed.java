@@ -16,13 +16,13 @@ final class ProxySpeed {
   static void run(Path folder) throws Exception {
     try (OpenSsl openSsl = new OpenSsl(new Traffic(1, Traffic.KIB, 8, null).requests.get(0));
         RunningProxy proxy = new RunningProxy(folder, "jdbc:sqlite:permits.db")) {
-      double first = proxy.pay(FIRST).nanos();
+      double first = proxy.pay(FIRST, Records.CALLERS).nanos();
       warmUp(proxy);
       var unused = openSsl.nanosOfAPayment(TURN);
       double[] warm = new double[ROUNDS];
       double[] floor = new double[ROUNDS];
       for (int i = 0; i < ROUNDS; i++) {
-        warm[i] = proxy.pay(TURN).nanos();
+        warm[i] = proxy.pay(TURN, Records.CALLERS).nanos();
         floor[i] = openSsl.nanosOfAPayment(TURN / 2);
       }
       Ratio.of(IntStream.range(0, ROUNDS).mapToDouble(i -> warm[i] / floor[i]).toArray())
@@ -35,6 +35,6 @@ final class ProxySpeed {
   }
 
   static void warmUp(RunningProxy proxy) throws Exception {
-    Ratio.times(MORE_WARM_UP / FIRST, () -> proxy.pay(FIRST)).run();
+    Ratio.times(MORE_WARM_UP / FIRST, () -> proxy.pay(FIRST, Records.CALLERS)).run();
   }
 }

@@ -32,6 +32,7 @@ final class RequestSpeed {
     RequestSpeed speed = new RequestSpeed("BouncyCastle", null);
     speed.floor(1.10);
     speed.allocation();
+    speed.emptyQuery();
     speed.others(folder, 2, 4);
     speed.twoThreads();
     OtherRequests.run(speed.traffic);
@@ -41,7 +42,9 @@ final class RequestSpeed {
   static void onCorretto(Path folder) throws Exception {
     RequestSpeed speed = new RequestSpeed("Corretto", AmazonCorrettoCryptoProvider.INSTANCE);
     speed.floor(1.20);
-    speed.others(folder, 4, 9);
+    speed.allocation();
+    speed.emptyQuery();
+    speed.others(folder, 4.5, 9);
     speed.twoThreads();
   }
 
@@ -58,6 +61,12 @@ final class RequestSpeed {
                 / count
                 / Traffic.KIB)
         .atMost(16, name + ": KB allocated beyond the bare checks");
+  }
+
+  private void emptyQuery() throws Exception {
+    Ratio.byTurns(
+            ours, Ratio.times(TURN, new VerifiedRequest(Traffic.withEmptyQuery())::verify), 2, 3)
+        .atMost(1.4, name + ": a request signed with an empty @query, over one with ?");
   }
 
   private void others(Path folder, double overOnedoor, double overNimbus) throws Exception {

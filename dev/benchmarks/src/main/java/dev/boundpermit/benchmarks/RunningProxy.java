@@ -37,11 +37,11 @@ final class RunningProxy implements AutoCloseable {
   }
 
   /** Mints and signs the requests first, so that this takes nothing from the proxy. */
-  Cost pay(int count) throws InterruptedException, ExecutionException {
+  Cost pay(int count, int callers) throws InterruptedException, ExecutionException {
     List<String> requests = Traffic.payments(agent, paid, count);
     paid += count;
     long before = ProcessorTime.of(process);
-    Load load = Load.of(port, requests);
+    Load load = Load.of(port, requests, callers);
     long nanos = ProcessorTime.of(process) - before;
     if (service.answered() != paid) {
       throw new IllegalStateException(service.answered() + " effects of " + paid + " payments");

@@ -45,7 +45,7 @@ final class ServerSpeed {
           };
       Ratio.byTurns(ours, () -> Callers.run(Records.CALLERS, TURN, bare), 10, 7)
           .atLeast(
-              0.9, "PostgreSQL: reserve and complete, 64 callers, over a bare insert and update");
+              1, "PostgreSQL: reserve and complete, 64 callers, over a bare insert and update");
     }
   }
 

@@ -28,6 +28,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +88,7 @@ final class Traffic {
 
   final SigningKey issuerKey = SigningKey.generate();
   final SigningKey agentKey = SigningKey.generate();
-  final RequestSigner signer = RequestSigner.of(agentKey).withClock(CLOCK);
+  final RequestSigner signer;
   final List<Sent> requests;
   final PermitIssuer issuer;
   private final @Nullable StatusRegistry registry;
@@ -99,7 +100,17 @@ final class Traffic {
 
   /** With a registry, the permits are status-checked. */
   Traffic(int count, int bodyBytes, int lines, @Nullable StatusRegistry registry) {
+    this(count, bodyBytes, lines, registry, UnaryOperator.identity());
+  }
+
+  private Traffic(
+      int count,
+      int bodyBytes,
+      int lines,
+      @Nullable StatusRegistry registry,
+      UnaryOperator<RequestSigner> signing) {
     this.registry = registry;
+    signer = signing.apply(RequestSigner.of(agentKey).withClock(CLOCK));
     PermitIssuer.Builder minter = PermitIssuer.builder().issuer(ISSUER).key(issuerKey).clock(CLOCK);
     issuer = (registry == null ? minter : minter.statusRegistry(registry)).build();
     requests =
@@ -108,6 +119,11 @@ final class Traffic {
             .mapToObj(number -> order(number, bodyBytes, lines))
             .map(json -> mintAndSign(Action.parse(json), json.getBytes(UTF_8), signer))
             .toList();
+  }
+
+  /** Returns the usual traffic, from an agent that signs an absent query as the empty text. */
+  static Traffic withEmptyQuery() {
+    return new Traffic(USUAL_COUNT, KIB, 8, null, RequestSigner::withEmptyQuery);
   }
 
   PermitVerifier verifier(ConsumeStore store) {

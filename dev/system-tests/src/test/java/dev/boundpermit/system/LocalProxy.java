@@ -5,12 +5,11 @@ import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.server.log.FinishedRequest;
 import dev.boundpermit.server.proxy.ProxyServer;
-import dev.boundpermit.server.proxy.Routing;
 import dev.boundpermit.server.proxy.TrustedProxies;
 import dev.boundpermit.server.proxy.Upstream;
 import dev.boundpermit.server.tls.TlsFiles;
-import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.verifier.PermitVerifier;
+import dev.boundpermit.verifier.http.PermitGate;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
@@ -40,15 +39,15 @@ final class LocalProxy implements AutoCloseable {
   /** Returns its port. */
   int start(int service) throws Exception {
     verifier = AGENT.verifier(MemoryConsumeStore.create()).build();
-    PermitFilter.Builder filter = PermitFilter.builder(verifier).open(OPEN).reportOnly(reportOnly);
+    PermitGate.Builder gate = PermitGate.builder(verifier).open(OPEN).reportOnly(reportOnly);
     if (publicOrigin != null) {
-      filter.publicOrigin(publicOrigin);
+      gate.publicOrigin(publicOrigin);
     }
     server =
         new ProxyServer(
             new ServerSettings(
                 new ListenAddress("127.0.0.1", 0), tls, logged::add, new SimpleMeterRegistry()),
-            new Routing(filter.build()),
+            gate.build(),
             new Upstream(
                 URI.create("http://127.0.0.1:" + service + upstreamPath), timeout, streamTimeout),
             new TrustedProxies(trusted),

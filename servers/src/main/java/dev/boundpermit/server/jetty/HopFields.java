@@ -1,7 +1,6 @@
 package dev.boundpermit.server.jetty;
 
 import dev.boundpermit.core.internal.text.Text;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import org.eclipse.jetty.http.HttpFields;
@@ -29,12 +28,16 @@ public final class HopFields {
    * the body does not remove it.
    */
   public static Set<String> namesIn(HttpFields fields) {
-    Set<String> names = new HashSet<>(OF_ONE_HOP);
-    fields.getValuesList(HttpHeader.CONNECTION).stream()
-        .flatMap(line -> Arrays.stream(line.split(",")))
-        .map(name -> Text.lowerAscii(name.strip()))
-        .filter(name -> !name.startsWith("content-"))
-        .forEach(names::add);
+    Set<String> names = OF_ONE_HOP;
+    for (String line : fields.getValuesList(HttpHeader.CONNECTION)) {
+      for (String listed : line.split(",", -1)) {
+        String name = Text.lowerAscii(listed.strip());
+        if (!name.startsWith("content-") && !names.contains(name)) {
+          names = names.size() == OF_ONE_HOP.size() ? new HashSet<>(names) : names;
+          names.add(name);
+        }
+      }
+    }
     return names;
   }
 }

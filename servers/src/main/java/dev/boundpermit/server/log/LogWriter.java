@@ -25,6 +25,9 @@ public final class LogWriter implements AutoCloseable {
 
   private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(2);
 
+  /** A busy log gathers lines for this long, since waking its thread costs more than a write. */
+  private static final long PAUSE_MILLIS = 10;
+
   private final OutputStream out;
   private final LongFunction<String> gapLine;
   private final Consumer<String> failures;
@@ -37,6 +40,9 @@ public final class LogWriter implements AutoCloseable {
   private long lostUnreported;
   private @Nullable String failure;
   private boolean closed;
+
+  /** Whether the writing thread has found no line after its pause, and so must be woken. */
+  private boolean isIdle;
 
   /** Only the writing thread uses this. A write that failed may have left a part of a line. */
   private boolean mayBeInLine;
@@ -67,7 +73,9 @@ public final class LogWriter implements AutoCloseable {
       if (waitingBytes + line.length <= BUFFER_BYTES) {
         waiting.add(line);
         waitingBytes += line.length;
-        notifyAll();
+        if (isIdle || waitingBytes > BUFFER_BYTES / 8) {
+          notifyAll();
+        }
         return;
       }
     }
@@ -87,6 +95,7 @@ public final class LogWriter implements AutoCloseable {
   /** Waits a short time for the lines that were added so far to be written. */
   public synchronized void flush() {
     long end = System.nanoTime() + FLUSH_TIMEOUT.toNanos();
+    notifyAll();
     try {
       while (!waiting.isEmpty() && end - System.nanoTime() > 0) {
         TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
@@ -121,8 +130,8 @@ public final class LogWriter implements AutoCloseable {
   }
 
   private synchronized byte @Nullable [] next() throws InterruptedException {
-    while (waiting.isEmpty() && !closed) {
-      wait();
+    for (isIdle = false; waiting.isEmpty() && !closed; isIdle = waiting.isEmpty()) {
+      wait(isIdle ? 0 : PAUSE_MILLIS);
     }
     return waiting.peek();
   }

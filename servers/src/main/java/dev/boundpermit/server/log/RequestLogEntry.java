@@ -2,7 +2,6 @@ package dev.boundpermit.server.log;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.text.Text;
-import jakarta.servlet.ServletRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -47,11 +46,6 @@ public final class RequestLogEntry {
     RequestLogEntry entry = new RequestLogEntry();
     request.setAttribute(ATTRIBUTE, entry);
     return entry;
-  }
-
-  /** Returns the entry of a request that has reached a servlet context on one of our servers. */
-  public static RequestLogEntry of(ServletRequest request) {
-    return (RequestLogEntry) Objects.requireNonNull(request.getAttribute(ATTRIBUTE), ATTRIBUTE);
   }
 
   public String id() {
@@ -138,7 +132,9 @@ public final class RequestLogEntry {
         client == null ? Request.getRemoteAddr(request) : client,
         isUnread ? null : Text.shorten(request.getMethod()),
         // A path's parameters are where some frameworks keep a session's id.
-        isUnread ? null : Text.shorten(path.replaceAll(";[^/]*", "")),
+        isUnread
+            ? null
+            : Text.shorten(path.indexOf(';') < 0 ? path : path.replaceAll(";[^/]*", "")),
         route,
         status,
         caller,

@@ -1,18 +1,18 @@
 package dev.boundpermit.server.log;
 
-import dev.boundpermit.servlet.PermitListener;
-import dev.boundpermit.servlet.Ruling;
 import dev.boundpermit.verifier.Permit;
 import dev.boundpermit.verifier.Repeat;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
-import jakarta.servlet.ServletRequest;
+import dev.boundpermit.verifier.http.CheckResult;
+import dev.boundpermit.verifier.http.GateListener;
+import dev.boundpermit.verifier.http.IncomingRequest;
 
-/** Copies the filter's ruling on a request into its log entry. */
-public final class RulingRecorder implements PermitListener {
+/** Copies the gate's ruling on a request into its log entry. */
+public final class RulingRecorder implements GateListener {
   @Override
-  public void onRuling(ServletRequest request, Ruling ruling) {
-    RequestLogEntry entry = RequestLogEntry.of(request).outcome(ruling.outcome());
+  public void onCheck(IncomingRequest request, CheckResult ruling) {
+    RequestLogEntry entry = ((LoggedRequest) request).log().outcome(ruling.outcome());
     ruling.reason().ifPresent(entry::reason);
     ruling.step().ifPresent(step -> entry.detail("step", step.number()));
     // The names in a refused permit may be anyone's claim, so they are not logged as the caller.

@@ -1,10 +1,11 @@
 package dev.boundpermit.server.management;
 
-import dev.boundpermit.servlet.PermitListener;
-import dev.boundpermit.servlet.Ruling;
 import dev.boundpermit.verifier.Conclusion;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.Verified;
+import dev.boundpermit.verifier.http.CheckResult;
+import dev.boundpermit.verifier.http.GateListener;
+import dev.boundpermit.verifier.http.IncomingRequest;
 import dev.boundpermit.verifier.store.Outcome;
 import dev.boundpermit.verifier.trust.ActionType;
 import dev.boundpermit.verifier.trust.Trust;
@@ -20,7 +21,7 @@ import java.util.function.Supplier;
  * The proxy's health checks and meters. The meters of checks and conclusions are those of the
  * Spring Boot starter, so that one alert serves both.
  */
-public final class VerifierMonitor implements PermitListener {
+public final class VerifierMonitor implements GateListener {
   private final MeterProvider<Timer> checks;
   private final MeterProvider<Counter> conclusions;
 
@@ -80,7 +81,7 @@ public final class VerifierMonitor implements PermitListener {
   }
 
   @Override
-  public void onRuling(Ruling ruling) {
+  public void onCheck(IncomingRequest request, CheckResult ruling) {
     checks
         .withTags(
             "outcome",

@@ -2,6 +2,7 @@ package dev.boundpermit.server.proxy;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.boundpermit.verifier.http.PermitGate;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -29,8 +30,8 @@ record Forwarding(
   private static final Pattern HOST =
       Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?");
 
-  static Forwarding of(Request request, TrustedProxies trusted, Routing routing) {
-    URI publicOrigin = routing.publicOrigin();
+  static Forwarding of(Request request, TrustedProxies trusted, PermitGate gate) {
+    URI publicOrigin = gate.publicOrigin().orElse(null);
     InetAddress peer =
         ((InetSocketAddress) request.getConnectionMetaData().getRemoteSocketAddress()).getAddress();
     boolean believed = trusted.contains(peer);
@@ -41,7 +42,7 @@ record Forwarding(
           hops,
           publicOrigin.getScheme(),
           publicOrigin.getRawAuthority(),
-          routing.prefix(),
+          gate.strippedPrefix(),
           believed);
     }
     // The request's own isSecure() believes a caller that writes https:// in its request line.
@@ -106,10 +107,13 @@ record Forwarding(
   }
 
   private static List<String> elements(HttpFields fields, String name) {
-    return fields.getValuesList(name).stream()
-        .flatMap(line -> List.of(line.split(",", -1)).stream())
-        .map(String::strip)
-        .toList();
+    List<String> elements = new ArrayList<>();
+    for (String line : fields.getValuesList(name)) {
+      for (String element : line.split(",", -1)) {
+        elements.add(element.strip());
+      }
+    }
+    return elements;
   }
 
   private static Optional<String> last(List<String> values) {
@@ -126,6 +130,8 @@ record Forwarding(
   }
 
   private static String text(InetAddress address) {
-    return address.getHostAddress().replaceFirst("%.*", "");
+    String text = address.getHostAddress();
+    int zone = text.indexOf('%');
+    return zone < 0 ? text : text.substring(0, zone);
   }
 }

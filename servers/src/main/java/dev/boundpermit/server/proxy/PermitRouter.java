@@ -1,14 +1,12 @@
 package dev.boundpermit.server.proxy;
 
-import dev.boundpermit.core.internal.http.Binding;
 import dev.boundpermit.server.body.WholeBodyHandler;
 import dev.boundpermit.server.log.RequestLogEntry;
-import dev.boundpermit.verifier.http.IncomingRequest;
+import dev.boundpermit.verifier.http.PermitGate;
 import dev.boundpermit.verifier.internal.http.CorsPreflight;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpURI;
 import org.eclipse.jetty.http.UriCompliance;
@@ -18,7 +16,7 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
-/** Sends a request that needs a permit to the filter, and any other straight to the service. */
+/** Sends a request that needs a permit to the gate, and any other straight to the service. */
 final class PermitRouter extends Handler.AbstractContainer {
   /** Jetty lets every odd path through to here, where it is known whether it needs a permit. */
   static final UriCompliance URIS =
@@ -26,16 +24,14 @@ final class PermitRouter extends Handler.AbstractContainer {
 
   private static final System.Logger LOG = System.getLogger("dev.boundpermit");
 
-  private static final String FORWARDING = Forwarding.class.getName();
-
-  private final Routing routing;
+  private final PermitGate gate;
   private final TrustedProxies trusted;
   private final Handler checked;
   private final Handler open;
   private final AtomicBoolean warnedOfUnlistedProxy = new AtomicBoolean();
 
-  PermitRouter(Routing routing, TrustedProxies trusted, Handler checked, Handler open) {
-    this.routing = routing;
+  PermitRouter(PermitGate gate, TrustedProxies trusted, Handler checked, Handler open) {
+    this.gate = gate;
     this.trusted = trusted;
     this.checked = checked;
     this.open = open;
@@ -45,7 +41,7 @@ final class PermitRouter extends Handler.AbstractContainer {
 
   /** Returns who sent a request that has passed the router. */
   static Forwarding forwarding(Request request) {
-    return (Forwarding) request.getAttribute(FORWARDING);
+    return ProxiedRequest.of(request).forwarding();
   }
 
   @Override
@@ -55,22 +51,20 @@ final class PermitRouter extends Handler.AbstractContainer {
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) throws Exception {
-    Forwarding forwarding = Forwarding.of(request, trusted, routing);
-    request.setAttribute(FORWARDING, forwarding);
+    Forwarding forwarding = Forwarding.of(request, trusted, gate);
+    ProxiedRequest proxied = ProxiedRequest.read(request, forwarding);
     warnOfUnlistedProxy(request, forwarding);
-    RequestLogEntry log =
-        RequestLogEntry.of(request).client(forwarding.client()).route("protected");
+    RequestLogEntry log = proxied.log().client(forwarding.client()).route("protected");
     HttpURI uri = request.getHttpURI();
     String path = Objects.toString(uri.getPath(), "");
     if (request.getMethod().equalsIgnoreCase("CONNECT")) {
       ProxyProblem.CONNECT.refuse(request, response, callback);
-    } else if (path.startsWith("/")
-        && !routing.gate().needsPermit(IncomingRequest.of(head(request), null))) {
+    } else if (path.startsWith("/") && !gate.needsPermit(proxied)) {
       log.route("open");
       return open.handle(request, response, callback);
-    } else if (!routing.reportOnly() && isAmbiguous(uri)) {
+    } else if (!gate.isReportOnly() && isAmbiguous(uri)) {
       ProxyProblem.AMBIGUOUS_PATH.refuse(request, response, callback);
-    } else if (!routing.reportOnly() && isPreflight(request)) {
+    } else if (!gate.isReportOnly() && isPreflight(proxied)) {
       ProxyProblem.PREFLIGHT.refuse(request, response, callback);
     } else {
       return checked.handle(
@@ -93,7 +87,7 @@ final class PermitRouter extends Handler.AbstractContainer {
     }
   }
 
-  /** Such a request never reaches the filter, whose ruling is logged otherwise. */
+  /** Such a request never reaches the gate, whose ruling is logged otherwise. */
   private static void logRefusedBody(Request request, RequestLogEntry log) {
     if (request.getAttribute(WholeBodyHandler.REFUSAL) instanceof String reason) {
       log.outcome("unchecked").reason(reason);
@@ -106,19 +100,9 @@ final class PermitRouter extends Handler.AbstractContainer {
   }
 
   /** An action whose own method is OPTIONS comes with a permit. */
-  private static boolean isPreflight(Request request) {
-    return request.getMethod().equals("OPTIONS")
-        && !request.getHeaders().contains(Binding.PERMIT)
-        && CorsPreflight.askedMethod(head(request)).isPresent();
-  }
-
-  private static dev.boundpermit.core.Request head(Request request) {
-    var head =
-        dev.boundpermit.core.Request.builder(
-            request.getMethod(), forwarding(request).host(), request.getHttpURI().getPathQuery());
-    for (HttpField field : request.getHeaders()) {
-      head.header(field.getName(), field.getValue());
-    }
-    return head.build();
+  private static boolean isPreflight(ProxiedRequest request) {
+    return request.head().method().equals("OPTIONS")
+        && !request.hasPermit()
+        && CorsPreflight.askedMethod(request.head()).isPresent();
   }
 }

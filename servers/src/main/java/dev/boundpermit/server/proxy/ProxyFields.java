@@ -17,6 +17,7 @@ import org.eclipse.jetty.http.HttpFields;
 final class ProxyFields {
   private static final String VERIFIED = "AADP-Verified-";
 
+  private static final String VERIFIED_IN_LOWER_CASE = Text.lowerAscii(VERIFIED);
   private static final Pattern BEFORE_REFRESH_URL = Pattern.compile("(?i)(?<=url=)");
 
   /** The proxy writes these itself, or answers them. */
@@ -40,7 +41,7 @@ final class ProxyFields {
           hop.contains(folded)
               || REPLACED.contains(folded)
               || REROUTING.contains(folded)
-              || folded.startsWith(Text.lowerAscii(VERIFIED))
+              || folded.startsWith(VERIFIED_IN_LOWER_CASE)
               || (folded.startsWith("content-") && respelled)
               || (folded.startsWith("x-forwarded") && (respelled || !forwarding.viaTrustedProxy()));
       if (!dropped) {

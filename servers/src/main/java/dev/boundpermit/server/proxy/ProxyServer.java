@@ -3,14 +3,10 @@ package dev.boundpermit.server.proxy;
 import dev.boundpermit.server.body.WholeBodyHandler;
 import dev.boundpermit.server.jetty.JettyServer;
 import dev.boundpermit.server.jetty.ServerSettings;
-import dev.boundpermit.servlet.PermitFilter;
-import jakarta.servlet.DispatcherType;
-import jakarta.servlet.http.HttpServlet;
+import dev.boundpermit.verifier.http.PermitGate;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
-import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 
@@ -19,7 +15,9 @@ public final class ProxyServer {
   /** Room for the largest permit, and for the signature fields. */
   static final int MAX_HEAD_BYTES = 64 * 1024;
 
-  static final int THREADS = 400;
+  static final int MAX_ANSWER_HEAD_BYTES = MAX_HEAD_BYTES / 2;
+
+  private static final int THREADS = 400;
 
   private final JettyServer jetty;
   private final Handler router;
@@ -30,7 +28,7 @@ public final class ProxyServer {
    */
   public ProxyServer(
       ServerSettings settings,
-      Routing routing,
+      PermitGate gate,
       Upstream upstream,
       TrustedProxies trusted,
       int maxBodyBytes,
@@ -42,19 +40,10 @@ public final class ProxyServer {
         new OpenRouteHandler(
             upstream, new OpenExchanges(jetty.server().getScheduler(), upstream.timeout()));
     Handler checked =
-        routing.reportOnly()
-            ? filtered(routing.filter(), new ReportOnlyServlet(open))
-            : new WholeBodyHandler(
-                filtered(routing.filter(), new ActionServlet(upstream)), maxBodyBytes, bodyTimeout);
-    router = new PermitRouter(routing, trusted, checked, open);
-  }
-
-  private static Handler filtered(PermitFilter filter, HttpServlet servlet) {
-    ServletContextHandler context = new ServletContextHandler();
-    context.getServletHandler().setDecodeAmbiguousURIs(true);
-    context.addFilter(filter, "/*", EnumSet.of(DispatcherType.REQUEST)).setAsyncSupported(true);
-    context.addServlet(servlet, "/*").setAsyncSupported(true);
-    return context;
+        gate.isReportOnly()
+            ? new ReportOnlyHandler(gate, open)
+            : new WholeBodyHandler(new ActionHandler(gate, upstream), maxBodyBytes, bodyTimeout);
+    router = new PermitRouter(gate, trusted, checked, open);
   }
 
   private static void configure(HttpConfiguration http, Duration silence) {

@@ -1,11 +1,15 @@
 package dev.boundpermit.server.proxy;
 
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import java.net.URI;
 import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.http.HttpURI;
+import org.eclipse.jetty.util.thread.Scheduler;
 
 /** The service behind the proxy, and how long the proxy waits for it. */
 public final class Upstream {
@@ -13,6 +17,7 @@ public final class Upstream {
   private final Duration timeout;
   private final Duration streamTimeout;
   private final UpstreamClient client;
+  private final Executor uploads = Executors.newCachedThreadPool(DaemonThreads.named("upload"));
 
   /**
    * @param timeout how long the service may take over an action, or be silent before it begins to
@@ -42,6 +47,17 @@ public final class Upstream {
     return streamTimeout;
   }
 
+  /** The client must have been started, since it has the settings for TLS. */
+  ActionExchange newExchange(Scheduler scheduler) {
+    return new ActionExchange(
+        url,
+        timeout,
+        scheduler,
+        uploads,
+        url.scheme.equals("https") ? client.getSslContextFactory() : null);
+  }
+
+  /** Starts a request that needs no permit. */
   Request request(String method, HttpURI target, UpstreamClient.Pool pool) {
     return new UpstreamRequest(client, url, target.getPath(), target.getQuery())
         .method(method)

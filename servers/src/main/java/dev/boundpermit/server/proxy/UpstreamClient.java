@@ -24,14 +24,9 @@ import org.eclipse.jetty.io.SocketChannelEndPoint;
 /** Jetty's client, set up to send a request as given and once, and to leave its answer as it is. */
 @SuppressWarnings("try") // The server stops it; nothing closes it as a resource.
 public final class UpstreamClient extends HttpClient {
-  /** Each has connections of its own, so that open routes cannot take those of actions. */
+  /** Each has connections of its own. */
   public enum Pool {
-    /**
-     * A new connection for each action. A used one may be closing at that moment, and the action's
-     * effect would then be unknown.
-     */
-    ACTIONS,
-    /** A new connection for each request that needs no permit, but is not safe to send twice. */
+    /** A new connection for each request that is not safe to send twice. */
     SINGLE_USE,
     /** Connections that are used again, for requests that can be sent again if one was closing. */
     KEEP_ALIVE
@@ -41,7 +36,7 @@ public final class UpstreamClient extends HttpClient {
   private static final Duration IDLE = Duration.ofSeconds(1);
 
   /** Never reached, so that no request waits for another's connection. */
-  private static final int MOST_CONNECTIONS = OpenExchanges.LIMIT + ProxyServer.THREADS;
+  private static final int MOST_CONNECTIONS = OpenExchanges.LIMIT + 1;
 
   public UpstreamClient(Duration connectTimeout) {
     super(transport());
@@ -55,7 +50,7 @@ public final class UpstreamClient extends HttpClient {
     setIdleTimeout(0);
     setMaxRequestsQueuedPerDestination(MOST_CONNECTIONS);
     setMaxRequestHeadersSize(2 * ProxyServer.MAX_HEAD_BYTES);
-    setMaxResponseHeadersSize(ProxyServer.MAX_HEAD_BYTES / 2);
+    setMaxResponseHeadersSize(ProxyServer.MAX_ANSWER_HEAD_BYTES);
   }
 
   @Override
@@ -68,7 +63,7 @@ public final class UpstreamClient extends HttpClient {
   }
 
   /** Returns the socket that is under a connection's TLS, if it has any. */
-  static SocketChannelEndPoint socketOf(EndPoint endPoint) {
+  private static SocketChannelEndPoint socketOf(EndPoint endPoint) {
     return (SocketChannelEndPoint)
         (endPoint instanceof EndPoint.Wrapper tls ? tls.unwrap() : endPoint);
   }

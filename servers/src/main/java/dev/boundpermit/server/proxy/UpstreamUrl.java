@@ -17,6 +17,9 @@ final class UpstreamUrl {
   final String host;
   final int port;
 
+  /** The value of {@code Host}. */
+  final String authority;
+
   /** The path that is put before each request's, with no last slash. */
   final String base;
 
@@ -35,6 +38,7 @@ final class UpstreamUrl {
     if (port < 1 || port > 65_535) {
       throw new FormatException("the port of --upstream must be from 1 to 65535");
     }
+    authority = port == usualPort ? host : host + ':' + port;
     base = parts.group(4) == null ? "" : parts.group(4).replaceFirst("/$", "");
     // A service that reads X-Forwarded-Proto puts the caller's scheme before its own address.
     start =

@@ -22,8 +22,6 @@ import org.eclipse.jetty.io.Transport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The connection to the service, when the proxy's own threads are held up at a bad moment. */
 @Timeout(60)
@@ -41,8 +39,8 @@ class UpstreamClientTest {
   }
 
   @Test
-  void aConnectionThatIsSlowToSetUpStillCarriesItsAction() throws Exception {
-    Request call = action("http").transport(new SlowSetUp());
+  void aConnectionThatIsSlowToSetUpStillCarriesItsRequest() throws Exception {
+    Request call = request().transport(new SlowSetUp());
     var answer = new CompletableResponseListener(call).send();
     try (Socket socket = accept()) {
       if (socket.getInputStream().read() >= 0) {
@@ -57,7 +55,7 @@ class UpstreamClientTest {
   /** Otherwise a later action would get it, perhaps just as the service closes it. */
   @Test
   void aConnectionThatNoRequestTookIsSoonClosed() throws Exception {
-    Request call = action("http");
+    Request call = request();
     var unused =
         upstream.client().resolveDestination(call).getConnectionPool().preCreateConnections(1);
     try (Socket socket = accept()) {
@@ -66,46 +64,21 @@ class UpstreamClientTest {
   }
 
   /** Nothing aborts the request here, as when the thread that does so has been held up. */
-  @ParameterizedTest
-  @ValueSource(strings = {"http", "https"})
-  void aRequestThatWasGivenUpBeforeItBeganSendsNoByte(String scheme) throws Exception {
-    Request call = action(scheme);
-    assertThat(progress.giveUp()).isFalse();
-    call.send(result -> {});
-    try (Socket socket = accept()) {
-      byte[] received = socket.getInputStream().readNBytes(1);
-      // A TLS handshake may have begun, and its first record is of type 22.
-      assertThat(received).isIn(new byte[0], new byte[] {22});
-    }
-  }
-
-  @Test
-  void aHandshakeThatWasGivenUpCannotFinish() throws Exception {
-    CompletableFuture<Request> begun = new CompletableFuture<>();
-    action("https").onRequestBegin(begun::complete).send(result -> {});
-    try (Socket socket = accept()) {
-      begun.get(20, SECONDS);
-      assertThat(progress.giveUp()).isFalse();
-      // It returns only once the proxy has closed the connection.
-      socket.getInputStream().readAllBytes();
-    }
-  }
-
   @Test
   void aRequestOfWhichOneByteArrivedMayHaveArrived() throws Exception {
-    action("http").send(result -> {});
+    request().send(result -> {});
     try (Socket socket = accept()) {
       assertThat(socket.getInputStream().read()).isEqualTo('P');
-      assertThat(progress.giveUp()).isTrue();
+      assertThat(progress.mayHaveArrived()).isTrue();
     }
   }
 
-  private Request action(String scheme) throws Exception {
+  private Request request() throws Exception {
     Duration timeout = Duration.ofSeconds(50);
-    URI url = URI.create(scheme + "://127.0.0.1:" + service.getLocalPort());
+    URI url = URI.create("http://127.0.0.1:" + service.getLocalPort());
     upstream = new Upstream(url, timeout, timeout);
     upstream.client().start();
-    return upstream.request("POST", HttpURI.from("/pay"), Pool.ACTIONS).onRequestBegin(progress);
+    return upstream.request("POST", HttpURI.from("/pay"), Pool.SINGLE_USE).onRequestBegin(progress);
   }
 
   private Socket accept() throws IOException {
