@@ -41,6 +41,7 @@
     <module>dev/system-tests</module>
     <module>dev/studio-tests</module>
     <module>docs</module>
+    <module>dev/benchmark-api</module>
     <module>dev/benchmarks</module>
   </modules>
 

@@ -42,6 +42,15 @@
     </dependency>
     <dependency>
       <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-servlet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>${jetty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
       <artifactId>permit-fixtures</artifactId>
     </dependency>
     <dependency>

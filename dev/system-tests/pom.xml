@@ -28,6 +28,17 @@
     </dependency>
     <dependency>
       <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-servlet</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>${jetty.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.boundpermit</groupId>
       <artifactId>permit-fixtures</artifactId>
       <scope>test</scope>
     </dependency>

@@ -22,6 +22,7 @@ import dev.boundpermit.decider.internal.store.CounterPurge;
 import dev.boundpermit.decider.internal.store.DatabaseBackend;
 import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.ExpectedReads;
 import dev.boundpermit.decider.internal.store.IntentTable;
 import dev.boundpermit.decider.internal.store.KillSwitch;
 import dev.boundpermit.decider.internal.store.LedgerLossGuard;
@@ -89,18 +90,10 @@ public final class Decider implements AutoCloseable {
    * callers pass null.
    */
   Decision decide(Caller caller, ActionRequest request, @Nullable Set<String> connectors) {
-    return new Decision(
-        store
-            .write(
-                new DecideOperation(
-                        minter,
-                        store.lastRules(),
-                        caller.identity,
-                        request.data,
-                        connectors,
-                        rateLimit)
-                    ::run)
-            .get());
+    DecideOperation operation =
+        new DecideOperation(
+            minter, store.lastRules(), caller.identity, request.data, connectors, rateLimit);
+    return new Decision(store.write(() -> operation.expectedReads(store), operation::run).get());
   }
 
   /**
@@ -130,6 +123,7 @@ public final class Decider implements AutoCloseable {
     return new Decision(
         store
             .write(
+                () -> ExpectedReads.ofReport(report.data.intent()),
                 transaction ->
                     new ReportOperation(transaction, minter.issuer())
                         .run(caller.identity, report.data, rateLimit))

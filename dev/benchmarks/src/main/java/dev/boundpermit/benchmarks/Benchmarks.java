@@ -28,6 +28,7 @@ public final class Benchmarks {
   private static final List<Part> PARTS =
       List.of(
           new Part("proxy", true, ProxySpeed::run),
+          new Part("starter", true, StarterSpeed::run),
           new Part("request", true, RequestSpeed::onBouncyCastle, BOUNCY_CASTLE),
           new Part("corretto", true, RequestSpeed::onCorretto),
           new Part("sqlite", true, SqliteSpeed::run, BOUNCY_CASTLE),
@@ -43,6 +44,8 @@ public final class Benchmarks {
           new Part("start", true, StartUp::run),
           new Part("audit", false, AuditSpeed::run, "-Xmx64m"),
           new Part("decider", false, DeciderSpeed::overHttp),
+          new Part("distant", false, DeciderSpeed::onADistantDatabase),
+          new Part("sizing", false, Sizing::run),
           new Part("ledger", false, DeciderSpeed::onALongLedger),
           new Part("anchors", false, AnchorSpeed::run, "-Xmx64m"),
           new Part("studio", false, StudioSpeed::run),

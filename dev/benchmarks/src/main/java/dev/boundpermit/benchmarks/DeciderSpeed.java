@@ -15,19 +15,26 @@ import dev.boundpermit.decider.Report;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
+import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
+import dev.boundpermit.fixtures.StoreServer;
+import dev.boundpermit.fixtures.TcpForwarder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The decision point: over HTTP beside onedoor's, and with a long ledger beside a short one. */
 final class DeciderSpeed {
   private static final int CALLERS = 16;
+  private static final int PAIRS_IN_A_TURN = 20;
+  private static final int WARM_UP_TURNS = 150;
   private static final int MILLION = 1_000_000;
   static final String POLICIES =
       """
@@ -64,10 +71,48 @@ final class DeciderSpeed {
                 all.incrementAndGet();
                 failed.addAndGet(reply.status() == 200 ? 0 : 1);
               });
-      against(theirs, folder, "unsigned as onedoor's is", "--db", "plain.db");
-      against(theirs, folder, "with every row signed", "--db", "signed.db", "--key", "key.jwk");
+      against(theirs, folder, 10, "unsigned as onedoor's is", "--db", "plain.db");
+      against(theirs, folder, 12, "with every row signed", "--db", "signed.db", "--key", "key.jwk");
       Ratio.of(failed.doubleValue() / all.doubleValue())
           .show("the share of onedoor's reports that failed");
+    }
+  }
+
+  /** One service takes turns with and without the delay, through the same relay. */
+  static void onADistantDatabase(Path folder) throws Exception {
+    Files.writeString(folder.resolve("policies.yaml"), POLICIES);
+    Files.writeString(folder.resolve("key.jwk"), SigningKey.generate().toPrivateJwk());
+    try (StoreServer server = PostgresServer.started();
+        TcpForwarder network = new TcpForwarder(server);
+        DecisionService service =
+            DecisionService.ours(
+                folder,
+                List.of(),
+                List.of("--issuer", Agent.ISSUER, "--rate-limit", Integer.MAX_VALUE),
+                List.of("--db", network.url(), "--key", "key.jwk"))) {
+      Ratio.Side pairs = pairs(service.ready(), DeciderSpeed::requireExecuted);
+      Function<Duration, Ratio.Side> delayed =
+          delay ->
+              () -> {
+                network.delay(delay);
+                pairs.run();
+              };
+      Ratio.times(WARM_UP_TURNS, pairs).run();
+      Ratio.byTurns(delayed.apply(Duration.ofMillis(1)), delayed.apply(Duration.ZERO), 3, 14)
+          .atLeast(
+              0.7,
+              "decide and report on PostgreSQL, 16 callers: 1 ms added to each round trip, over none");
+      long before = network.roundTrips();
+      int count = 10 * CALLERS * PAIRS_IN_A_TURN;
+      Ratio.of(count * 1e9 / Ratio.nanos(Ratio.times(10, delayed.apply(Duration.ofMillis(1)))))
+          .show("decisions with their reports in a second, with that delay");
+      Ratio.of((network.roundTrips() - before) / (double) count).show("round trips for each");
+    }
+  }
+
+  private static void requireExecuted(Reply reply) {
+    if (!reply.body().contains("\"executed\"")) {
+      throw new IllegalStateException("a call failed: " + reply);
     }
   }
 
@@ -112,7 +157,8 @@ final class DeciderSpeed {
         .atLeast(1, "millions of ledger rows exported and checked in a heap of 64 MB");
   }
 
-  private static void against(Ratio.Side theirs, Path folder, String how, Object... options)
+  private static void against(
+      Ratio.Side theirs, Path folder, double target, String how, Object... options)
       throws Exception {
     try (DecisionService service =
         DecisionService.ours(
@@ -123,29 +169,22 @@ final class DeciderSpeed {
             "--rate-limit",
             Integer.MAX_VALUE,
             List.of(options))) {
-      Ratio.Side ours =
-          pairs(
-              service.ready(),
-              reply -> {
-                if (!reply.body().contains("\"executed\"")) {
-                  throw new IllegalStateException("a call failed: " + reply);
-                }
-              });
-      Ratio.times(250, ours).run();
+      Ratio.Side ours = pairs(service.ready(), DeciderSpeed::requireExecuted);
+      Ratio.times(WARM_UP_TURNS, ours).run();
       Ratio.byTurns(ours, theirs, 3, 10)
           .atLeast(
-              10, "decide and report over HTTP, 16 callers, " + how + ": times onedoor's rate");
+              target, "decide and report over HTTP, 16 callers, " + how + ": times onedoor's rate");
     }
   }
 
-  /** Each caller has one connection for a turn of 20 pairs, or until a failure closes it. */
+  /** Each caller has one connection for a turn, or until a failure closes it. */
   private static Ratio.Side pairs(int port, Consumer<Reply> reported) {
     return () ->
         Callers.run(
             CALLERS,
             CALLERS,
             caller -> {
-              for (int done = 0; done < 20; ) {
+              for (int done = 0; done < PAIRS_IN_A_TURN; ) {
                 try (RawHttpConnection line = new RawHttpConnection(port)) {
                   Reply reply;
                   do {
@@ -160,7 +199,7 @@ final class DeciderSpeed {
                                     "{\"intent_audit_id\":" + intent + ",\"outcome\":\"success\"}"))
                             .read();
                     reported.accept(reply);
-                  } while (++done < 20 && reply.status() == 200);
+                  } while (++done < PAIRS_IN_A_TURN && reply.status() == 200);
                 }
               }
             });

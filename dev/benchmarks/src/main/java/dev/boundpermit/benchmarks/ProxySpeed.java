@@ -7,7 +7,6 @@ import java.util.stream.IntStream;
 /** The processor time of a whole payment through the proxy, when it is new and when it is warm. */
 final class ProxySpeed {
   static final int FIRST = 15_000;
-  static final int MORE_WARM_UP = 75_000;
   static final int TURN = 5000;
   static final int ROUNDS = 7;
 
@@ -35,6 +34,6 @@ final class ProxySpeed {
   }
 
   static void warmUp(RunningProxy proxy) throws Exception {
-    Ratio.times(MORE_WARM_UP / FIRST, () -> proxy.pay(FIRST, Records.CALLERS)).run();
+    Ratio.times(2, () -> proxy.pay(FIRST, Records.CALLERS)).run();
   }
 }

@@ -49,6 +49,10 @@ final class RunningProxy implements AutoCloseable {
     return new Cost((double) nanos / count, load);
   }
 
+  int paid() {
+    return paid;
+  }
+
   @Override
   public void close() throws IOException {
     process.close();

@@ -28,7 +28,7 @@ class ModuleArchitectureTest {
     "verifier, verifier servlet redis testkit server testvectors cli fixtures",
     "decider, decider agent server cli",
     "agent, agent server cli",
-    "servlet, servlet server cli",
+    "servlet, servlet",
     "server, server cli",
     "cli, cli"
   })

@@ -14,13 +14,12 @@ import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
 import dev.boundpermit.server.proxy.ProxyServer;
-import dev.boundpermit.server.proxy.Routing;
 import dev.boundpermit.server.proxy.TrustedProxies;
 import dev.boundpermit.server.proxy.Upstream;
-import dev.boundpermit.servlet.PermitFilter;
 import dev.boundpermit.system.BearerTokenFilter.Person;
 import dev.boundpermit.verifier.PermitVerifier;
 import dev.boundpermit.verifier.http.GateSettings;
+import dev.boundpermit.verifier.http.PermitGate;
 import dev.boundpermit.verifier.trust.ActionType;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -55,14 +54,14 @@ class ProxyContractTest extends AdapterContract {
     service.setExecutor(threads);
     service.createContext("/", this::serve);
     service.start();
-    PermitFilter.Builder filter = PermitFilter.builder(verifier).open("/people/**");
-    settings.accept(filter);
+    PermitGate.Builder gate = PermitGate.builder(verifier).open("/people/**");
+    settings.accept(gate);
     Duration timeout = Duration.ofSeconds(60);
     proxy =
         new ProxyServer(
             new ServerSettings(
                 new ListenAddress("127.0.0.1", 0), null, request -> {}, new SimpleMeterRegistry()),
-            new Routing(filter.build()),
+            gate.build(),
             new Upstream(
                 URI.create("http://127.0.0.1:" + service.getAddress().getPort()), timeout, timeout),
             new TrustedProxies(List.of()),

@@ -26,7 +26,10 @@ import org.eclipse.jetty.io.SocketChannelEndPoint;
 public final class UpstreamClient extends HttpClient {
   /** Each has connections of its own. */
   public enum Pool {
-    /** A new connection for each request that is not safe to send twice. */
+    /**
+     * A new connection for each request that is not safe to send twice. A used one may be closing
+     * at that moment, and the effect would then be unknown.
+     */
     SINGLE_USE,
     /** Connections that are used again, for requests that can be sent again if one was closing. */
     KEEP_ALIVE
@@ -36,7 +39,7 @@ public final class UpstreamClient extends HttpClient {
   private static final Duration IDLE = Duration.ofSeconds(1);
 
   /** Never reached, so that no request waits for another's connection. */
-  private static final int MOST_CONNECTIONS = OpenExchanges.LIMIT + 1;
+  private static final int MOST_CONNECTIONS = Math.max(OpenExchanges.LIMIT, 1024);
 
   public UpstreamClient(Duration connectTimeout) {
     super(transport());

@@ -33,6 +33,14 @@ public final class GroupCommit {
   /** Runs work in a transaction, and commits it durably or throws. */
   public interface Transactions {
     void commit(SqlOperation<?> work) throws SQLException;
+
+    /**
+     * Tells whether a failure outside every operation has surely rolled the transaction back, and
+     * may be the fault of just one of them. Each is then run in a transaction of its own.
+     */
+    default boolean mayBeOfOneOperation(Throwable failure) {
+      return false;
+    }
   }
 
   private static final class Job<T> {
@@ -168,6 +176,9 @@ public final class GroupCommit {
     } catch (SQLException | RuntimeException | Error e) {
       if (running[0] > 0) {
         return answer(jobs.subList(0, running[0]));
+      } else if (running[0] < 0 && ran[0] > 1 && transactions.mayBeOfOneOperation(e)) {
+        jobs.subList(0, ran[0]).forEach(job -> answer(List.of(job)));
+        return ran[0];
       }
       List<Job<?>> failed = running[0] == 0 ? jobs.subList(0, 1) : jobs;
       failed.forEach(job -> job.answer.completeExceptionally(e));

@@ -11,8 +11,11 @@ import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import dev.boundpermit.decider.internal.policy.ApprovalRule;
 import dev.boundpermit.decider.internal.policy.Rule;
 import dev.boundpermit.decider.internal.policy.Rules;
+import dev.boundpermit.decider.internal.store.ClockStep;
 import dev.boundpermit.decider.internal.store.CounterTable;
+import dev.boundpermit.decider.internal.store.DeciderStore;
 import dev.boundpermit.decider.internal.store.DeciderTransaction;
+import dev.boundpermit.decider.internal.store.ExpectedReads;
 import dev.boundpermit.decider.internal.store.IntentTable;
 import dev.boundpermit.decider.internal.store.PolicyVersionTable;
 import dev.boundpermit.decider.internal.store.ProposalTable;
@@ -68,6 +71,29 @@ public final class DecideOperation {
     presenter = minter.presenter(caller, request);
     whole = CallerText.of(request, presenter.id(), presenter.claimed());
     shortened = whole.shortened(fingerprint);
+  }
+
+  /** Finds out what {@link #run} will probably read, by deciding as if nothing were spent. */
+  public ExpectedReads expectedReads(DeciderStore store) {
+    ExpectedReads reads = ExpectedReads.ofDecision(request);
+    DecisionContext context =
+        new DecisionContext(
+            caller.name(),
+            store.lastPrincipals().groupsOfCaller(caller.name()),
+            store.probableNow(),
+            ClockStep.Last.NEVER,
+            request.approval() == 0 ? null : Approval.State.GRANTED,
+            false,
+            presenter.whyNoPermit(),
+            minter.canRevoke(),
+            true);
+    try {
+      var unused =
+          new PolicyEvaluator(expected, context, reads.notingCounters(), CheckLog.NONE).evaluate();
+    } catch (SQLException | RuntimeException underTheseRules) {
+      // The rules in force may be others, or the request a retry. The real decision will say.
+    }
+    return reads;
   }
 
   /**

@@ -50,7 +50,7 @@ public final class LedgerRow {
       Set.of(Kind.ZONE, Kind.CLOCK_STEP, Kind.PURGE, Kind.PRINCIPAL, Kind.CHANGE_REQUEST);
 
   private final long seq;
-  private final String line;
+  private volatile String line;
   private volatile @Nullable Fields fields;
 
   public LedgerRow(long seq, String line) {
@@ -70,6 +70,12 @@ public final class LedgerRow {
 
   public String line() {
     return line;
+  }
+
+  /** Gives a row that was just added its final line, before any other thread can see the row. */
+  public void signedAs(String signedLine) {
+    line = signedLine;
+    fields = null;
   }
 
   public boolean is(Kind kind) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.boundpermit.decider.internal.ledger.Counter;
 import dev.boundpermit.decider.internal.ledger.RollingCounter;
 import dev.boundpermit.decider.internal.ledger.Spending;
-import dev.boundpermit.decider.internal.policy.Amounts;
 import dev.boundpermit.decider.internal.policy.Ceiling;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
@@ -22,9 +21,9 @@ import java.util.Optional;
  * what it reads, so use it within one transaction.
  */
 public final class CounterTable implements Spending {
-  private static final String OF_CAPS =
+  static final String OF_CAPS =
       "SELECT name, period, total, " + Counter.NEVER + " FROM boundpermit_counter WHERE ";
-  private static final String OF_LIMITS =
+  static final String OF_LIMITS =
       "SELECT name, period, total, expires_at FROM boundpermit_limit_counter WHERE ";
 
   private record Range(String name, Instant after, Instant through, int most) {}
@@ -41,46 +40,35 @@ public final class CounterTable implements Spending {
   public Optional<Counter> find(String name, String period) throws SQLException {
     List<String> key = List.of(name, period);
     if (!read.containsKey(key)) {
-      read.put(
-          key,
-          transaction
-              .sql()
-              .first(
-                  (Ceiling.isOfLimit(name) ? OF_LIMITS : OF_CAPS) + "name = ? AND period = ?",
-                  CounterTable::counter,
-                  name,
-                  period));
+      Optional<Counter> found = transaction.known().counters.get(key);
+      if (found == null) {
+        found =
+            transaction
+                .sql()
+                .first(
+                    (Ceiling.isOfLimit(name) ? OF_LIMITS : OF_CAPS) + "name = ? AND period = ?",
+                    CounterTable::counter,
+                    name,
+                    period);
+      }
+      remember(key, found);
     }
     return requireNonNull(read.get(key));
   }
 
   @Override
-  public void put(Counter counter) throws SQLException {
-    String total = Amounts.text(counter.total());
+  public void put(Counter counter) {
     List<String> key = List.of(counter.name(), counter.period());
-    if (Ceiling.isOfLimit(counter.name()) && hasExpiry(key, counter.expiresAt())) {
-      // Setting the expiry, even to the same value, would make SQLite write its index again.
-      transaction.change(
-          "UPDATE boundpermit_limit_counter SET total = ? WHERE name = ? AND period = ?",
-          total,
-          counter.name(),
-          counter.period());
-    } else if (Ceiling.isOfLimit(counter.name())) {
-      transaction.change(
-          "INSERT INTO boundpermit_limit_counter VALUES (?, ?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total, expires_at = excluded.expires_at",
-          counter.name(),
-          counter.period(),
-          total,
-          counter.expiresAt());
-    } else {
-      transaction.change(
-          "INSERT INTO boundpermit_counter VALUES (?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total",
-          counter.name(),
-          counter.period(),
-          total);
-    }
-    read.put(key, Optional.of(counter));
+    transaction.deferring().putCounter(counter, hasExpiry(key, counter.expiresAt()));
+    remember(key, Optional.of(counter));
     ranges.keySet().removeIf(range -> range.name().equals(counter.name()));
+  }
+
+  private void remember(List<String> key, Optional<Counter> counter) {
+    read.put(key, counter);
+    if (transaction.hasLock()) {
+      transaction.known().counters.put(key, counter);
+    }
   }
 
   @Override
@@ -139,7 +127,7 @@ public final class CounterTable implements Spending {
         .isPresent();
   }
 
-  private static Counter counter(ResultSet row) throws SQLException {
+  static Counter counter(ResultSet row) throws SQLException {
     return new Counter(
         row.getString(1), row.getString(2), new BigDecimal(row.getString(3)), row.getLong(4));
   }

@@ -15,6 +15,9 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -46,10 +49,12 @@ public final class DeciderStore {
   private final AtomicLong writes = new AtomicLong();
   private final LedgerLossGuard lossGuard = new LedgerLossGuard();
   private final DatabaseBackend database;
+  private final GroupedWrites commits;
   private final Runnable upgrade;
   private final Function<DeciderFailure, RuntimeException> toPublic;
   private final Probe writable = new Probe("the database", PROBE_DEADLINE, this::probeWrite);
   private volatile boolean isUpgraded;
+  private volatile ZoneId lastZone = ZoneOffset.UTC;
 
   private DeciderStore(
       DatabaseBackend database,
@@ -58,6 +63,7 @@ public final class DeciderStore {
       Clock clock,
       Function<DeciderFailure, RuntimeException> toPublic) {
     this.database = database;
+    commits = new GroupedWrites(database, key);
     this.upgrade = upgrade;
     this.key = key;
     this.signer = key == null ? null : SignerNames.name(key.verificationKey());
@@ -112,10 +118,16 @@ public final class DeciderStore {
     return principals.last();
   }
 
+  /** Returns the time now, in the zone of this node's last write. */
+  public ZonedDateTime probableNow() {
+    return clock.instant().atZone(lastZone);
+  }
+
   /** Runs work that only reads. */
   public <T> T read(TransactionOperation<T> work) {
     try {
-      return database.read(sql -> work.run(new DeciderTransaction(this, sql)));
+      return database.read(
+          sql -> work.run(new DeciderTransaction(this, new SharedTransaction(sql, null, null))));
     } catch (DeciderFailure e) {
       throw toPublic.apply(e);
     }
@@ -124,11 +136,16 @@ public final class DeciderStore {
   /** Runs work with no other writer on any node, and returns once it is committed. */
   @CanIgnoreReturnValue
   public <T> T write(TransactionOperation<T> work) {
+    return write(ExpectedReads::new, work);
+  }
+
+  /** Does the same for work that can say what it will probably read. */
+  public <T> T write(Supplier<ExpectedReads> reads, TransactionOperation<T> work) {
     try {
       if (!isUpgraded) {
         upgradeIfOlder();
       }
-      return signing(() -> commit(work));
+      return signing(() -> commit(reads, work));
     } catch (DeciderFailure e) {
       throw toPublic.apply(e);
     }
@@ -172,12 +189,19 @@ public final class DeciderStore {
         });
   }
 
-  private <T> T commit(TransactionOperation<T> work) {
-    return database
-        .<Supplier<T>>write(
-            sql -> {
+  private <T> T commit(Supplier<ExpectedReads> reads, TransactionOperation<T> work) {
+    return commits
+        .<Supplier<T>>run(
+            () -> {
+              ExpectedReads expected = reads.get();
+              // If another node has written since, the guard looks for this row.
+              expected.rows.add(lossGuard.committed().count());
+              return expected;
+            },
+            shared -> {
               ChainHead known = lossGuard.committed();
-              DeciderTransaction transaction = new DeciderTransaction(this, sql);
+              DeciderTransaction transaction = new DeciderTransaction(this, shared);
+              lastZone = transaction.zone();
               boolean lost = lossGuard.hasLost(transaction, known);
               if (lost) {
                 LedgerLossGuard.stopDeciding(transaction, known);

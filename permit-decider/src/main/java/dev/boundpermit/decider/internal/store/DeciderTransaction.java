@@ -5,14 +5,12 @@ import dev.boundpermit.core.internal.chain.ChainHead;
 import dev.boundpermit.core.internal.chain.UnsealedRecord;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.text.FormatException;
-import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.DeciderException;
 import dev.boundpermit.decider.internal.ledger.EnumCodes;
 import dev.boundpermit.decider.internal.ledger.LedgerRow;
 import dev.boundpermit.decider.internal.ledger.PrincipalDirectory;
 import dev.boundpermit.decider.internal.policy.Rules;
 import java.math.BigInteger;
-import java.sql.ResultSet;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -31,31 +29,7 @@ import org.jspecify.annotations.Nullable;
  * lock, so each of its statements may see a later state.
  */
 public final class DeciderTransaction {
-  private static final String STATE =
-      """
-      SELECT format_version, zone, kill_switch, seq, hash, signed,
-        (SELECT version FROM boundpermit_version ORDER BY seq DESC LIMIT 1),
-        (SELECT min(deadline) FROM boundpermit_intent),
-        (SELECT min(expires_at) FROM boundpermit_approval),
-        CASE WHEN format_version > 1 THEN
-          (SELECT max(seq) FROM boundpermit_ledger WHERE kind = 'clock_step') END,
-        CASE WHEN format_version > 2 THEN
-          (SELECT hash FROM boundpermit_ledger WHERE kind = 'principal' ORDER BY seq DESC LIMIT 1) END
-      FROM boundpermit_decider
-      LEFT JOIN boundpermit_ledger ON seq = (SELECT max(seq) FROM boundpermit_ledger)""";
-
-  private record State(
-      int formatVersion,
-      String zone,
-      boolean killSwitch,
-      ChainHead head,
-      boolean signed,
-      @Nullable String version,
-      long firstDeadline,
-      long lastClockStep,
-      @Nullable String principalsHash) {}
-
-  private final Sql sql;
+  private final SharedTransaction shared;
   private final int formatVersion;
   private final Instant now;
   private final ZoneId zone;
@@ -77,15 +51,18 @@ public final class DeciderTransaction {
 
   private @Nullable Instant latest;
 
-  DeciderTransaction(DeciderStore store, Sql sql) throws SQLException {
+  DeciderTransaction(DeciderStore store, SharedTransaction shared) throws SQLException {
     this.store = store;
-    this.sql = sql;
+    this.shared = shared;
     ClockReadings.Latest earlier = store.readings.latest();
     // The clock is read before the database, so that the state is at least as new as this time.
     now = store.clock().instant().truncatedTo(ChronoUnit.MILLIS);
-    State state =
-        sql.first(STATE, DeciderTransaction::state)
-            .orElseThrow(() -> new SQLException("the decider's own row is missing"));
+    DeciderState state = shared.known.state;
+    // A deadline that seems to have passed may be that of an intent which has been reported since.
+    if (state == null || state.firstDeadline() <= now.toEpochMilli()) {
+      state = shared.sql().query(DeciderState.SELECT, DeciderState::read);
+      shared.known.state = state;
+    }
     lastClockStep = state.lastClockStep();
     principalsHash = state.principalsHash();
     latestReading = earlier.step() == lastClockStep ? later(earlier.at(), now) : now;
@@ -99,8 +76,18 @@ public final class DeciderTransaction {
     hasOverdue = state.firstDeadline() <= now.toEpochMilli();
   }
 
-  public Sql sql() {
-    return sql;
+  /** Returns the connection, with every write so far sent. Ask again after each write. */
+  public Sql sql() throws SQLException {
+    return shared.sql();
+  }
+
+  KnownRows known() {
+    return shared.known;
+  }
+
+  /** Tells whether what this call reads stays true until the commit, unless a call changes it. */
+  boolean hasLock() {
+    return shared.hasLock();
   }
 
   int formatVersion() {
@@ -147,26 +134,9 @@ public final class DeciderTransaction {
 
   /** Returns the random value that was made with this database. It is never exported. */
   public String salt() throws SQLException {
-    return sql.first("SELECT salt FROM boundpermit_decider", row -> row.getString(1)).orElseThrow();
-  }
-
-  private static State state(ResultSet row) throws SQLException {
-    Migrations.require(row.getInt(1));
-    String hash = row.getString(5);
-    return new State(
-        row.getInt(1),
-        row.getString(2),
-        row.getInt(3) != 0,
-        hash == null ? ChainHead.EMPTY : new ChainHead(row.getLong(4), hash),
-        row.getInt(6) != 0,
-        row.getString(7),
-        Math.min(deadline(row, 8), deadline(row, 9)),
-        row.getLong(10),
-        row.getString(11));
-  }
-
-  private static long deadline(ResultSet row, int column) throws SQLException {
-    return row.getObject(column) == null ? Long.MAX_VALUE : row.getLong(column);
+    return sql()
+        .first("SELECT salt FROM boundpermit_decider", row -> row.getString(1))
+        .orElseThrow();
   }
 
   private static Instant later(Instant one, Instant other) {
@@ -205,12 +175,13 @@ public final class DeciderTransaction {
    * index.
    */
   List<LedgerRow> rowsAfter(long seq, LedgerRow.Kind kind) throws SQLException {
-    return sql.list(
-        "SELECT seq, line FROM boundpermit_ledger WHERE kind = '"
-            + EnumCodes.code(kind)
-            + "' AND seq > ? ORDER BY seq",
-        row -> new LedgerRow(row.getLong(1), row.getString(2)),
-        seq);
+    return sql()
+        .list(
+            "SELECT seq, line FROM boundpermit_ledger WHERE kind = '"
+                + EnumCodes.code(kind)
+                + "' AND seq > ? ORDER BY seq",
+            row -> new LedgerRow(row.getLong(1), row.getString(2)),
+            seq);
   }
 
   public Rules rules() throws SQLException {
@@ -231,10 +202,14 @@ public final class DeciderTransaction {
   }
 
   public Optional<LedgerRow> find(long seq) throws SQLException {
-    return sql.first(
-        "SELECT line FROM boundpermit_ledger WHERE seq = ?",
-        row -> new LedgerRow(seq, row.getString(1)),
-        seq);
+    String line = shared.known.lines.get(seq);
+    return line != null
+        ? Optional.of(new LedgerRow(seq, line))
+        : sql()
+            .first(
+                "SELECT line FROM boundpermit_ledger WHERE seq = ?",
+                row -> new LedgerRow(seq, row.getString(1)),
+                seq);
   }
 
   public LedgerRow row(long seq) throws SQLException {
@@ -257,12 +232,11 @@ public final class DeciderTransaction {
     }
   }
 
-  /** Adds a row. Members that are null are left out. */
+  /** Adds a row. Members that are null are left out. Its line has its signature by the commit. */
   @CanIgnoreReturnValue
   public LedgerRow append(LedgerRow.Kind kind, Map<String, @Nullable Object> given)
       throws SQLException {
     requireKey();
-    Signer key = store.key();
     Map<String, @Nullable Object> members = new HashMap<>(given);
     members.put("format", LedgerRow.FORMAT);
     members.put("id", nextSeq());
@@ -280,30 +254,39 @@ public final class DeciderTransaction {
       throw new DeciderFailure(
           DeciderException.Kind.INVALID, "it cannot be recorded: " + e.getMessage(), e);
     }
-    linked = key == null ? linked : linked.signedBy(key);
     head = linked.head();
     store.readings.remember(head.hash(), now);
     lastClockStep = kind == LedgerRow.Kind.CLOCK_STEP ? head.count() : lastClockStep;
     principalsHash = kind == LedgerRow.Kind.PRINCIPAL ? head.hash() : principalsHash;
-    change(
-        "INSERT INTO boundpermit_ledger VALUES (?, ?, ?, ?, ?, ?)",
-        head.count(),
-        EnumCodes.code(kind),
-        head.hash(),
-        key == null ? 0 : 1,
-        linked.line().length(),
-        linked.line());
-    return new LedgerRow(head.count(), linked.line());
+    DeciderState state = shared.known.state;
+    shared.known.state = state == null ? null : state.after(kind, head, store.key() != null);
+    if (shared.pending.isFull()) {
+      shared.flush();
+    }
+    return deferring().addRow(linked, kind);
   }
 
   /**
-   * Runs a statement that writes, and returns how many rows it changed. Every write must use this,
-   * because {@link DeciderStore} relies on the count to know whether a failed call needs a
-   * rollback.
+   * Returns where to add a write that can wait for the commit. The caller must bring {@link #known}
+   * into step with it.
+   */
+  PendingWrites deferring() {
+    if (!shared.hasLock()) {
+      throw new IllegalStateException("a call that only reads has tried to write");
+    }
+    changes++;
+    return shared.pending;
+  }
+
+  /**
+   * Runs a statement that writes, and returns how many rows it changed. Every write must use this
+   * or {@link #deferring}, because {@link DeciderStore} relies on the count to know whether a
+   * failed call needs a rollback.
    */
   @CanIgnoreReturnValue
   public int change(String statement, Object... values) throws SQLException {
-    int rows = sql.update(statement, values);
+    int rows = sql().update(statement, values);
+    shared.known.forgetTables();
     changes += rows;
     return rows;
   }

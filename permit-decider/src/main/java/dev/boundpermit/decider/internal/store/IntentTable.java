@@ -23,12 +23,21 @@ import org.jspecify.annotations.Nullable;
 public record IntentTable(DeciderTransaction transaction) {
   private static final int LARGEST_INTENT_READ = 32 * 1024;
 
-  public void open(LedgerRow intent, @Nullable String permit) throws SQLException {
-    transaction.change(
-        "INSERT INTO boundpermit_intent VALUES (?, ?, ?)",
-        intent.seq(),
-        transaction.now().plus(IntentRows.REPORT_TIMEOUT).toEpochMilli(),
-        Objects.requireNonNullElse(permit, ""));
+  /** A row of the table. Its deadline is in milliseconds, and its permit may be empty. */
+  record Pending(long deadline, String permit) {}
+
+  public void open(LedgerRow intent, @Nullable String permit) {
+    long deadline = transaction.now().plus(IntentRows.REPORT_TIMEOUT).toEpochMilli();
+    transaction
+        .deferring()
+        .add(
+            DeferredWrite.NEW_INTENT,
+            intent.seq(),
+            deadline,
+            Objects.requireNonNullElse(permit, ""));
+    KnownRows known = transaction.known();
+    known.intents.remove(intent.seq());
+    known.state = known.state == null ? null : known.state.withDeadline(deadline);
   }
 
   /**
@@ -36,13 +45,18 @@ public record IntentTable(DeciderTransaction transaction) {
    * absent if the intent is not pending.
    */
   public Optional<String> pending(long seq) throws SQLException {
-    return transaction
-        .sql()
-        .first(
-            "SELECT permit FROM boundpermit_intent WHERE seq = ? AND deadline > ?",
-            row -> row.getString(1),
-            seq,
-            transaction.latest().toEpochMilli());
+    long latest = transaction.latest().toEpochMilli();
+    Optional<Pending> row = transaction.known().intents.get(seq);
+    if (row == null) {
+      row =
+          transaction
+              .sql()
+              .first(
+                  "SELECT deadline, permit FROM boundpermit_intent WHERE seq = ?",
+                  found -> new Pending(found.getLong(1), found.getString(2)),
+                  seq);
+    }
+    return row.filter(intent -> intent.deadline() > latest).map(Pending::permit);
   }
 
   /** Returns the permit of an intent that is overdue, or whose report left its outcome in doubt. */
@@ -158,8 +172,9 @@ public record IntentTable(DeciderTransaction transaction) {
     }
   }
 
-  private void remove(long seq) throws SQLException {
-    transaction.change("DELETE FROM boundpermit_intent WHERE seq = ?", seq);
+  private void remove(long seq) {
+    transaction.deferring().add(DeferredWrite.ENDED_INTENT, seq);
+    transaction.known().intents.remove(seq);
   }
 
   private static Map<String, @Nullable Object> about(LedgerRow intent, String detail) {

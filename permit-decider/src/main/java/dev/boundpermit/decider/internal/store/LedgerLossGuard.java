@@ -35,6 +35,7 @@ public final class LedgerLossGuard {
   static boolean isMissing(DeciderTransaction transaction, ChainHead known) throws SQLException {
     return known.count() > 0
         && !known.equals(transaction.head())
+        && !known.hash().equals(transaction.known().hashes.get(known.count()))
         && !transaction
             .sql()
             .query(

@@ -1,14 +1,21 @@
 package dev.boundpermit.decider.internal.store;
 
-import dev.boundpermit.core.internal.sql.GroupCommit;
 import dev.boundpermit.core.internal.sql.PostgresConnections;
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.core.internal.sql.SqlOperation;
+import dev.boundpermit.core.key.Signer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The decider's database in PostgreSQL. Writers take one lock in turn, because each ledger row
@@ -19,14 +26,24 @@ public final class PostgresBackend implements DatabaseBackend {
    * Begins a transaction with these settings, whatever the pool's defaults are. The timeouts take
    * the lock away from a node that freezes, so that it cannot block the others.
    */
-  private static final String BEGIN =
-      """
-      BEGIN ISOLATION LEVEL READ COMMITTED;
-      SET LOCAL lock_timeout = '8s';
-      SET LOCAL idle_in_transaction_session_timeout = '10s';
-      SELECT %s;
-      """
-          .formatted(PostgresConnections.COMMIT_SYNCHRONOUSLY);
+  private static final List<String> BEGIN =
+      List.of(
+          "BEGIN ISOLATION LEVEL READ COMMITTED",
+          "SELECT set_config('lock_timeout', '8s', true),"
+              + " set_config('idle_in_transaction_session_timeout', '10s', true), "
+              + PostgresConnections.COMMIT_SYNCHRONOUSLY);
+
+  /**
+   * A plan that scans a table is cheapest while that is small, and would be kept as it grows.
+   * Forbidding it raises a plan's cost so far that the server would compile the plan.
+   */
+  private static final List<String> BEGIN_WRITING =
+      Stream.concat(
+              BEGIN.stream(),
+              Stream.of(
+                  "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)",
+                  "SELECT 1 FROM boundpermit_decider FOR UPDATE"))
+          .toList();
 
   /** A connection that does not answer blocks every write of this node, so its timeout is short. */
   private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(10);
@@ -41,39 +58,72 @@ public final class PostgresBackend implements DatabaseBackend {
   /** False for a reader that was pointed at a standby on purpose, and has not written. */
   private volatile boolean needsPrimary;
 
-  private final GroupCommit writes =
-      new GroupCommit(
-          work -> commit(WRITE_TIMEOUT, "SELECT 1 FROM boundpermit_decider FOR UPDATE", work),
-          TIMEOUT);
   private volatile boolean closed;
 
   public PostgresBackend(DataSource source, boolean create) {
     connections = new PostgresConnections(source);
     try {
       needsPrimary = create || !connected(SLOW_TIMEOUT, PostgresBackend::isReadOnly);
-      commit(
+      awaitingLock(
           SLOW_TIMEOUT,
-          "SELECT pg_advisory_xact_lock(hashtext('boundpermit'))",
-          sql ->
-              Migrations.apply(
-                  sql,
-                  "postgresql",
-                  "SELECT 1 FROM pg_class WHERE relname = 'boundpermit_decider' AND pg_table_is_visible(oid)",
-                  create));
+          sql -> {
+            sql.update(
+                String.join(";", BEGIN)
+                    + "; SELECT pg_advisory_xact_lock(hashtext('boundpermit'))");
+            var unused =
+                Migrations.apply(
+                    sql,
+                    "postgresql",
+                    "SELECT 1 FROM pg_class WHERE relname = 'boundpermit_decider' AND pg_table_is_visible(oid)",
+                    create);
+            return sql.update("COMMIT");
+          });
     } catch (SQLException e) {
       throw failure(e);
     }
   }
 
   @Override
-  public <T> T write(SqlOperation<T> work) {
-    try {
-      T result = writes.run(work);
-      needsPrimary = true;
-      return result;
-    } catch (SQLException e) {
-      throw failure(e);
-    }
+  public boolean readsAhead() {
+    return true;
+  }
+
+  /**
+   * Usual calls take two round trips together: one to lock and read, and one to write and commit.
+   */
+  @Override
+  public void commit(Supplier<ExpectedReads> expected, @Nullable Signer key, Calls calls)
+      throws SQLException {
+    awaitingLock(
+        WRITE_TIMEOUT,
+        sql -> {
+          SharedTransaction transaction =
+              new SharedTransaction(sql, key, (same, writes) -> send(same, writes, List.of()));
+          PostgresPrefetch.lockAndRead(sql, BEGIN_WRITING, expected.get(), transaction.known);
+          calls.run(transaction);
+          send(sql, transaction.pending.take(), List.of("COMMIT"));
+          return true;
+        });
+    needsPrimary = true;
+  }
+
+  /**
+   * Sends the writes and some further statements at once. Every value goes as text, and is cast.
+   */
+  private static void send(
+      Sql sql, Map<DeferredWrite, List<List<Object>>> writes, List<String> further)
+      throws SQLException {
+    List<String> statements = new ArrayList<>();
+    List<String[]> columns = new ArrayList<>();
+    writes.forEach(
+        (write, rows) -> {
+          statements.add(write.forArrays);
+          IntStream.range(0, rows.get(0).size())
+              .mapToObj(i -> rows.stream().map(row -> row.get(i).toString()).toArray(String[]::new))
+              .forEach(columns::add);
+        });
+    statements.addAll(further);
+    sql.update(String.join(";\n", statements), columns.toArray());
   }
 
   @Override
@@ -106,21 +156,14 @@ public final class PostgresBackend implements DatabaseBackend {
   }
 
   /**
-   * Takes the lock, runs the work and commits. It waits for the lock in several attempts, each
-   * shorter than the connection's timeout.
+   * Runs a transaction that takes a lock. It waits for that in several attempts, each shorter than
+   * the connection's timeout.
    */
-  private void commit(Duration timeout, String lock, SqlOperation<?> work) throws SQLException {
+  private void awaitingLock(Duration timeout, SqlOperation<?> transaction) throws SQLException {
     long start = System.nanoTime();
     while (true) {
       try {
-        var unused =
-            connected(
-                timeout,
-                sql -> {
-                  sql.update(BEGIN + lock);
-                  var unusedResult = work.run(sql);
-                  return sql.update("COMMIT");
-                });
+        var unused = connected(timeout, transaction);
         return;
       } catch (SQLException e) {
         if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState())
@@ -143,7 +186,8 @@ public final class PostgresBackend implements DatabaseBackend {
         "SELECT 1 WHERE current_setting('transaction_read_only') = 'on'", ResultSet::next);
   }
 
-  private static DeciderFailure failure(SQLException e) {
+  @Override
+  public DeciderFailure failure(SQLException e) {
     return DeciderFailure.unavailable(
         "PostgreSQL: " + Objects.toString(e.getMessage(), "").lines().findFirst().orElse(""), e);
   }

@@ -21,23 +21,35 @@ public record RequestTable(DeciderTransaction transaction) {
   public record KnownRequest(
       String fingerprint, long decision, long result, long release, long undo) {}
 
-  private static final String SELECT =
+  static final String LOWEST_END = "0".repeat(12);
+  static final String HIGHEST_END = "f".repeat(12);
+
+  static final String SELECT =
       "SELECT fingerprint, seq, result_seq, release_seq, undo_seq, request_id FROM boundpermit_request WHERE request_id ";
 
   public Optional<KnownRequest> find(String id) throws SQLException {
-    return transaction.sql().first(SELECT + "= ?", RequestTable::read, id);
+    Optional<KnownRequest> known = transaction.known().requests.get(id);
+    return known != null ? known : transaction.sql().first(SELECT + "= ?", RequestTable::read, id);
+  }
+
+  /** Returns a request's id without its last group. */
+  static String startOf(String id) {
+    return id.substring(0, id.lastIndexOf('-') + 1);
   }
 
   /** Returns the latest requests whose ids differ from this one only in the last group. */
   public List<KnownRequest> withSameStart(UUID id, int most) throws SQLException {
-    String start = id.toString().substring(0, id.toString().lastIndexOf('-') + 1);
+    String start = startOf(id.toString());
+    if (transaction.known().unusedStarts.contains(start)) {
+      return List.of();
+    }
     return transaction
         .sql()
         .list(
             SELECT + "BETWEEN ? AND ? ORDER BY seq DESC LIMIT " + most,
             RequestTable::read,
-            start + "0".repeat(12),
-            start + "f".repeat(12));
+            start + LOWEST_END,
+            start + HIGHEST_END);
   }
 
   /** Returns those of the ids that were seen. */
@@ -53,7 +65,7 @@ public record RequestTable(DeciderTransaction transaction) {
     return found;
   }
 
-  private static KnownRequest read(ResultSet row) throws SQLException {
+  static KnownRequest read(ResultSet row) throws SQLException {
     return new KnownRequest(
         row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5));
   }
@@ -64,12 +76,10 @@ public record RequestTable(DeciderTransaction transaction) {
             () -> new SQLException("the request of row " + decision.seq() + " is missing"));
   }
 
-  public void add(String id, String fingerprint, LedgerRow decision) throws SQLException {
-    transaction.change(
-        "INSERT INTO boundpermit_request VALUES (?, ?, ?, 0, 0, 0)",
-        id,
-        fingerprint,
-        decision.seq());
+  public void add(String id, String fingerprint, LedgerRow decision) {
+    transaction.deferring().add(DeferredWrite.NEW_REQUEST, id, fingerprint, decision.seq());
+    transaction.known().requests.remove(id);
+    transaction.known().unusedStarts.remove(startOf(id));
   }
 
   /** Writes a row of this size, and removes it again. No request has an empty id. */
@@ -78,11 +88,9 @@ public record RequestTable(DeciderTransaction transaction) {
     sql.update("DELETE FROM boundpermit_request WHERE request_id = ''");
   }
 
-  void reported(LedgerRow intent, LedgerRow result) throws SQLException {
-    transaction.change(
-        "UPDATE boundpermit_request SET result_seq = ? WHERE request_id = ?",
-        result.seq(),
-        intent.requestId());
+  void reported(LedgerRow intent, LedgerRow result) {
+    transaction.deferring().add(DeferredWrite.REQUEST_RESULT, result.seq(), intent.requestId());
+    transaction.known().requests.remove(intent.requestId());
   }
 
   void released(LedgerRow intent, LedgerRow release) throws SQLException {

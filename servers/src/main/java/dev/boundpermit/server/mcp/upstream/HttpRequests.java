@@ -58,7 +58,7 @@ final class HttpRequests {
         // A connection that is used again may be closing, and a call's outcome is then in doubt.
         .tag(
             message.method().equals("tools/call")
-                ? UpstreamClient.Pool.ACTIONS
+                ? UpstreamClient.Pool.SINGLE_USE
                 : UpstreamClient.Pool.KEEP_ALIVE)
         .body(new BytesRequestContent(McpHeaders.JSON, message.toString().getBytes(US_ASCII)));
   }

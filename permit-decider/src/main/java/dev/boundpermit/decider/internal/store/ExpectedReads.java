@@ -1,0 +1,72 @@
+package dev.boundpermit.decider.internal.store;
+
+import dev.boundpermit.decider.internal.ledger.Counter;
+import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import dev.boundpermit.decider.internal.ledger.Spending;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a call will probably read, so that it can be fetched with the lock, in one round trip. A
+ * wrong guess costs only time. Not thread-safe while it is being filled.
+ */
+public final class ExpectedReads {
+  final Set<String> requests = new HashSet<>();
+  final Set<String> requestStarts = new HashSet<>();
+  final Set<List<String>> counters = new HashSet<>();
+  final Set<Long> intents = new HashSet<>();
+  final Set<Long> rows = new HashSet<>();
+
+  /** Returns what the report of an intent reads. */
+  public static ExpectedReads ofReport(long intent) {
+    ExpectedReads reads = new ExpectedReads();
+    reads.intents.add(intent);
+    reads.rows.add(intent);
+    return reads;
+  }
+
+  /** Returns what a decision reads, apart from {@link #notingCounters its counters}. */
+  public static ExpectedReads ofDecision(RequestedAction request) {
+    ExpectedReads reads = new ExpectedReads();
+    reads.requests.add(request.id().toString());
+    if (request.hasKeyedId()) {
+      reads.requestStarts.add(RequestTable.startOf(request.id().toString()));
+    }
+    return reads;
+  }
+
+  /** Returns counters that are all empty, and adds each that is looked up to these reads. */
+  public Spending notingCounters() {
+    return new Spending() {
+      @Override
+      public Optional<Counter> find(String name, String period) {
+        counters.add(List.of(name, period));
+        return Optional.empty();
+      }
+
+      @Override
+      public void put(Counter counter) {}
+
+      @Override
+      public List<Counter> inPeriod(String period) {
+        return List.of();
+      }
+
+      @Override
+      public List<Counter> between(String name, Instant after, Instant through, int most) {
+        return List.of();
+      }
+    };
+  }
+
+  void addAll(ExpectedReads other) {
+    requests.addAll(other.requests);
+    requestStarts.addAll(other.requestStarts);
+    counters.addAll(other.counters);
+    intents.addAll(other.intents);
+    rows.addAll(other.rows);
+  }
+}
