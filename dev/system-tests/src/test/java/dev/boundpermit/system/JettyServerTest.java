@@ -22,6 +22,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -138,7 +139,9 @@ class JettyServerTest {
           response.getOutputStream().write(new byte[65_536]);
         }
       }
-      default -> RequestLogEntry.of(request).caller("\"é\n\u001b[2J\u2028");
+      default ->
+          RequestLogEntry.of(ServletContextRequest.getServletContextRequest(request))
+              .caller("\"é\n\u001b[2J\u2028");
     }
   }
 }

@@ -71,7 +71,7 @@ class RoundTripsTest {
         """
         policies:
           - {action_type: pay, tier: 2, dry_run: false, compensating_command: undo, cost_param: amount,
-             caps: {daily_rate: 1000, eur_day: 1000}}
+             bounds: {required: [amount], numeric: {amount: {min: 1, max: 9}}}, caps: {daily_rate: 1000, eur_day: 1000}}
         """;
     try (StoreServer server = PostgresServer.started();
         TcpForwarder relay = new TcpForwarder(server);
