@@ -126,7 +126,7 @@ final class ParsingHeap {
         } else if (fits(() -> verify.getAsBoolean() && decide.getAsBoolean(), cost.bytes())) {
           System.out.println("fits: " + shape.getKey());
         }
-        if (args.length == 0 && shape.getKey().equals("{}") && !fits(verify, 16L * body.length)) {
+        if (args.length == 0 && shape.getKey().equals("{}") && !fits(decide, 16L * body.length)) {
           System.out.println("counting bytes would not do");
         }
       }
