@@ -3,9 +3,11 @@ package dev.boundpermit.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.boundpermit.core.Response;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.fixtures.RedisServer;
+import dev.boundpermit.fixtures.TcpForwarder;
 import dev.boundpermit.redis.RedisConsumeStore;
 import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
@@ -15,6 +17,11 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -116,6 +123,40 @@ class LostRedisTest extends ServerLossTests<RedisServer> {
   }
 
   /** The sample is the append-only file of a server to which the first release wrote. */
+  /** Redis lets a script write on once it has deleted something. */
+  @Test
+  void aFullServerGrantsNoMorePermitsThanItPurgesHoweverManyArriveTogether() throws Exception {
+    Instant now = Instant.now();
+    BiFunction<String, Instant, Reservation> claim =
+        (id, at) ->
+            Reservation.builder("bank", id).fingerprint("f").reservedAt(at).expiresAt(at).build();
+    try (RedisServer full = RedisServer.started();
+        TcpForwarder relay = new TcpForwarder(full);
+        RedisConsumeStore store = RedisConsumeStore.connect(relay.url())) {
+      Reservation old = claim.apply("old", now.minus(Duration.ofDays(2)));
+      assertThat(store.reserve(old)).isInstanceOf(ReserveResult.Granted.class);
+      assertThat(store.complete(old.key(), Completion.effected("t", Response.json(201, "{}"))))
+          .isTrue();
+      full.command("CONFIG SET maxmemory 1");
+      relay.delay(Duration.ofMillis(200));
+      // The reservations queue up behind these, which purge nothing.
+      for (int i = 0; i < 2; i++) {
+        var unused =
+            store.queueComplete("absent", Completion.effected("t", Response.json(201, "{}")));
+      }
+
+      assertThat(
+              IntStream.range(0, 50)
+                  .mapToObj(i -> store.queueReserve(claim.apply("p-" + i, now)))
+                  .toList()
+                  .stream()
+                  .filter(
+                      answer ->
+                          answer.exceptionally(refused -> Optional.empty()).join().isPresent()))
+          .hasSizeLessThan(2);
+    }
+  }
+
   @Test
   void whatTheFirstReleaseStoredIsMigratedButNotByAnOperator() throws IOException {
     server.stop();

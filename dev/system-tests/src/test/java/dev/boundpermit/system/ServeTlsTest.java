@@ -10,9 +10,11 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,14 +38,19 @@ class ServeTlsTest {
   @Test
   @SuppressWarnings("try") // The proxy and the silent socket only need to be there.
   void aFailedHandshakeIsNothingDoneAndAHangUpAfterOneIsUnknown() throws Exception {
-    Path trusted = certificate("trusted.p12");
+    Path trusted = certificate("trusted.p12", "ip:127.0.0.1");
+    Path misnamed = certificate("misnamed.p12", "dns:other.example");
     int upstream = ChildProcess.freePort();
     int port = ChildProcess.freePort();
-    try (ChildProcess proxy = serve(port, upstream, trusted)) {
+    try (ChildProcess proxy = serve(port, upstream, trustStore(trusted, misnamed))) {
       try (ServerSocket silent = new ServerSocket(upstream, 1, loopback)) {
         assertThat(pay(port).showsNoEffect()).as("a handshake that times out").isTrue();
       }
-      assertThat(payThrough(certificate("unknown.p12"), upstream, port).showsNoEffect()).isTrue();
+      assertThat(
+              payThrough(certificate("unknown.p12", "ip:127.0.0.1"), upstream, port)
+                  .showsNoEffect())
+          .isTrue();
+      assertThat(payThrough(misnamed, upstream, port).showsNoEffect()).isTrue();
       assertThat(received).hasValue(0);
       assertThat(payThrough(trusted, upstream, port).outcome())
           .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
@@ -79,7 +86,21 @@ class ServeTlsTest {
     }
   }
 
-  private Path certificate(String name) throws Exception {
+  private Path trustStore(Path... keyStores) throws Exception {
+    KeyStore all = KeyStore.getInstance("PKCS12");
+    all.load(null, null);
+    for (Path file : keyStores) {
+      all.setCertificateEntry(
+          file.getFileName().toString(),
+          KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray()).getCertificate("mykey"));
+    }
+    try (OutputStream out = Files.newOutputStream(folder.resolve("all.p12"))) {
+      all.store(out, PASSWORD.toCharArray());
+    }
+    return folder.resolve("all.p12");
+  }
+
+  private Path certificate(String name, String alternativeName) throws Exception {
     Path file = folder.resolve(name);
     Process keytool =
         new ProcessBuilder(
@@ -90,7 +111,7 @@ class ServeTlsTest {
                 "-dname",
                 "CN=" + name,
                 "-ext",
-                "san=ip:127.0.0.1",
+                "san=" + alternativeName,
                 "-storepass",
                 PASSWORD,
                 "-keystore",

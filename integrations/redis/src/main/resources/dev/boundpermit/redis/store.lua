@@ -215,12 +215,13 @@ if operation == 'reserve' then
   return word == 'exists' and record(ARGV[3]) or word == '' and {} or {word}
 elseif operation == 'batch' then
   -- Takes the time, a count, that many reservations, and then completions. The reservations come
-  -- first, so that a full server refuses them.
+  -- before any other write, so that a full server refuses them.
   local last_reserved = 3 + 6 * ARGV[3]
+  local reply = complete(last_reserved + 1, #ARGV, reserve(4, last_reserved, {}))
   if last_reserved > 3 then
     purge(ARGV[2], tostring(8 * ARGV[3]))
   end
-  return complete(last_reserved + 1, #ARGV, reserve(4, last_reserved, {}))
+  return reply
 elseif operation == 'probe' then
   -- It is the script's first write, so a full server refuses it as it refuses a reservation.
   redis.call('HSET', meta, 'probe', '')

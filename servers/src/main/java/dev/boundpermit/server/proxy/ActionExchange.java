@@ -31,6 +31,7 @@ final class ActionExchange {
   private static final int INLINE_BYTES = 8 * 1024;
 
   private final UpstreamUrl service;
+  private final ServiceAddresses addresses;
   private final Duration timeout;
   private final Scheduler scheduler;
   private final Executor uploads;
@@ -45,11 +46,13 @@ final class ActionExchange {
    */
   ActionExchange(
       UpstreamUrl service,
+      ServiceAddresses addresses,
       Duration timeout,
       Scheduler scheduler,
       Executor uploads,
       @Nullable SslContextFactory tls) {
     this.service = service;
+    this.addresses = addresses;
     this.timeout = timeout;
     this.scheduler = scheduler;
     this.uploads = uploads;
@@ -93,9 +96,9 @@ final class ActionExchange {
     IO.close(channel);
   }
 
-  private Socket connect() throws IOException {
+  private Socket connect() throws IOException, TimeoutException {
     IOException failure = null;
-    for (InetAddress address : InetAddress.getAllByName(service.host)) {
+    for (InetAddress address : addresses.get(timeout)) {
       SocketChannel next = SocketChannel.open();
       channel = next;
       try {

@@ -36,10 +36,16 @@ final class ActionHandler extends Handler.Abstract {
   public boolean handle(Request request, Response response, Callback done) {
     ProxiedRequest proxied = ProxiedRequest.of(request);
     Admission admission = admit(proxied, request);
-    GateResponse answer =
-        admission instanceof VerifiedCall call
-            ? carryOut(call, proxied, request)
-            : ((Admission.Answered) admission).response();
+    GateResponse answer;
+    try {
+      answer =
+          admission instanceof VerifiedCall call
+              ? carryOut(call, proxied, request)
+              : ((Admission.Answered) admission).response();
+    } catch (RuntimeException | Error e) {
+      admission.close();
+      throw e;
+    }
     GateResponses.send(answer, admission, response, done);
     return true;
   }

@@ -111,8 +111,11 @@ final class AnswerReader implements HttpParser.ResponseHandler {
     return true;
   }
 
+  /** Jetty also reports a malformed body this way. */
   @Override
-  public void earlyEOF() {}
+  public void earlyEOF() {
+    failure = new EOFException("the service's answer is cut short, or its framing is broken");
+  }
 
   @Override
   public void badMessage(HttpException fault) {

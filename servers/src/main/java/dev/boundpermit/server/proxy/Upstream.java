@@ -1,8 +1,12 @@
 package dev.boundpermit.server.proxy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.boundpermit.core.internal.io.DaemonThreads;
+import java.net.InetAddress;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -17,7 +21,8 @@ public final class Upstream {
   private final Duration timeout;
   private final Duration streamTimeout;
   private final UpstreamClient client;
-  private final Executor uploads = Executors.newCachedThreadPool(DaemonThreads.named("upload"));
+  private final Executor threads = Executors.newCachedThreadPool(DaemonThreads.named("upstream"));
+  private final ServiceAddresses addresses;
 
   /**
    * @param timeout how long the service may take over an action, or be silent before it begins to
@@ -26,6 +31,8 @@ public final class Upstream {
    */
   public Upstream(URI url, Duration timeout, Duration streamTimeout) {
     this.url = new UpstreamUrl(url);
+    String host = this.url.host;
+    addresses = new ServiceAddresses(() -> List.of(InetAddress.getAllByName(host)), threads);
     this.timeout = timeout;
     this.streamTimeout = streamTimeout;
     this.client = new UpstreamClient(timeout);
@@ -51,10 +58,11 @@ public final class Upstream {
   ActionExchange newExchange(Scheduler scheduler) {
     return new ActionExchange(
         url,
+        addresses,
         timeout,
         scheduler,
-        uploads,
-        url.scheme.equals("https") ? client.getSslContextFactory() : null);
+        threads,
+        url.scheme.equals("https") ? requireNonNull(client.getSslContextFactory()) : null);
   }
 
   /** Starts a request that needs no permit. */

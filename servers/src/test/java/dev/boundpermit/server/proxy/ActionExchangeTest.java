@@ -135,6 +135,16 @@ class ActionExchangeTest {
   }
 
   @Test
+  void aBrokenChunkFailsAtOnceThoughTheServiceStaysConnected() throws Exception {
+    Future<MetaData.Response> answer = send("http", 0);
+    try (Socket socket = service.accept()) {
+      write(socket, "HTTP/1.1 201 Created~Transfer-Encoding: chunked~~zz~");
+
+      assertThatThrownBy(answer::get).hasCauseInstanceOf(IOException.class);
+    }
+  }
+
+  @Test
   void nothingArrivesAtAServiceThatIsDown() throws Exception {
     service.close();
 

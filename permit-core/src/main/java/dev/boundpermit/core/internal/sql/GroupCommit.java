@@ -176,11 +176,13 @@ public final class GroupCommit {
     } catch (SQLException | RuntimeException | Error e) {
       if (running[0] > 0) {
         return answer(jobs.subList(0, running[0]));
-      } else if (running[0] < 0 && ran[0] > 1 && transactions.mayBeOfOneOperation(e)) {
+      }
+      boolean isOfOne = running[0] == 0 || (ran[0] > 0 && transactions.mayBeOfOneOperation(e));
+      if (isOfOne && ran[0] > 1) {
         jobs.subList(0, ran[0]).forEach(job -> answer(List.of(job)));
         return ran[0];
       }
-      List<Job<?>> failed = running[0] == 0 ? jobs.subList(0, 1) : jobs;
+      List<Job<?>> failed = isOfOne ? jobs.subList(0, 1) : jobs;
       failed.forEach(job -> job.answer.completeExceptionally(e));
       return failed.size();
     }

@@ -88,8 +88,10 @@ public final class DecideOperation {
             minter.canRevoke(),
             true);
     try {
-      var unused =
-          new PolicyEvaluator(expected, context, reads.notingCounters(), CheckLog.NONE).evaluate();
+      reads.addWindowsOf(
+          new PolicyEvaluator(expected, context, reads.notingCounters(), CheckLog.NONE)
+              .evaluate()
+              .reserved());
     } catch (SQLException | RuntimeException underTheseRules) {
       // The rules in force may be others, or the request a retry. The real decision will say.
     }

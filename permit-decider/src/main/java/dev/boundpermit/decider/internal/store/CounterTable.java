@@ -18,7 +18,7 @@ import java.util.Optional;
 
 /**
  * The tables of what is spent or reserved: one for caps, and one for limits. An instance caches
- * what it reads, so use it within one transaction.
+ * what it reads, so use it within one call. The calls of one commit also share {@link KnownRows}.
  */
 public final class CounterTable implements Spending {
   static final String OF_CAPS =
@@ -61,6 +61,10 @@ public final class CounterTable implements Spending {
     List<String> key = List.of(counter.name(), counter.period());
     transaction.deferring().putCounter(counter, hasExpiry(key, counter.expiresAt()));
     remember(key, Optional.of(counter));
+    KnownRows.Entries entries = transaction.known().entries.get(counter.name());
+    if (entries != null) {
+      entries.byPeriod().put(counter.period(), counter);
+    }
     ranges.keySet().removeIf(range -> range.name().equals(counter.name()));
   }
 
@@ -87,6 +91,13 @@ public final class CounterTable implements Spending {
       throws SQLException {
     Range range = new Range(name, after, through, most);
     List<Counter> found = ranges.get(range);
+    KnownRows.Entries entries = transaction.known().entries.get(name);
+    if (found == null && entries != null) {
+      found =
+          entries
+              .between(RollingCounter.period(after), RollingCounter.period(through), most)
+              .orElse(null);
+    }
     if (found == null) {
       found =
           transaction

@@ -24,6 +24,16 @@ enum DeferredWrite {
   ENDED_INTENT(
       "DELETE FROM boundpermit_intent WHERE seq = ?",
       "DELETE FROM boundpermit_intent WHERE seq = ANY (?::bigint[])"),
+  OLD_STATUSES(
+      "DELETE FROM boundpermit_status WHERE seq IN (SELECT seq FROM boundpermit_status WHERE expires_at < ? AND seq < ? LIMIT ?)",
+      """
+      DELETE FROM boundpermit_status WHERE seq = ANY (ARRAY(
+        SELECT seq FROM boundpermit_status
+        WHERE expires_at < (SELECT min(v) FROM unnest(?::bigint[]) AS v) AND seq < (SELECT min(v) FROM unnest(?::bigint[]) AS v)
+        ORDER BY expires_at LIMIT (SELECT sum(v) FROM unnest(?::int[]) AS v)))"""),
+  NEW_STATUS(
+      "INSERT INTO boundpermit_status VALUES (?, ?, ?, 0)",
+      "INSERT INTO boundpermit_status SELECT *, 0 FROM unnest(?::bigint[], ?::text[], ?::bigint[])"),
   CAP_COUNTER(
       "INSERT INTO boundpermit_counter VALUES (?, ?, ?) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total",
       "INSERT INTO boundpermit_counter SELECT * FROM unnest(?::text[], ?::text[], ?::text[]) ON CONFLICT (name, period) DO UPDATE SET total = excluded.total"),

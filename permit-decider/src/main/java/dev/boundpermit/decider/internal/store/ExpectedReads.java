@@ -2,10 +2,13 @@ package dev.boundpermit.decider.internal.store;
 
 import dev.boundpermit.decider.internal.ledger.Counter;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
+import dev.boundpermit.decider.internal.ledger.ReservedAmount;
 import dev.boundpermit.decider.internal.ledger.Spending;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -17,6 +20,10 @@ public final class ExpectedReads {
   final Set<String> requests = new HashSet<>();
   final Set<String> requestStarts = new HashSet<>();
   final Set<List<String>> counters = new HashSet<>();
+
+  /** By the name of a rolling counter: the amount that is about to be added to it. */
+  final Map<String, ReservedAmount.Rolling> windows = new HashMap<>();
+
   final Set<Long> intents = new HashSet<>();
   final Set<Long> rows = new HashSet<>();
 
@@ -62,10 +69,21 @@ public final class ExpectedReads {
     };
   }
 
+  /** Adds the entries that will have left the rolling windows of these amounts. */
+  public void addWindowsOf(List<ReservedAmount> amounts) {
+    for (ReservedAmount amount : amounts) {
+      ReservedAmount.Rolling rolling = amount.rolling();
+      if (rolling != null) {
+        windows.put(amount.name(), rolling);
+      }
+    }
+  }
+
   void addAll(ExpectedReads other) {
     requests.addAll(other.requests);
     requestStarts.addAll(other.requestStarts);
     counters.addAll(other.counters);
+    windows.putAll(other.windows);
     intents.addAll(other.intents);
     rows.addAll(other.rows);
   }

@@ -2,13 +2,16 @@ package dev.boundpermit.decider.internal.store;
 
 import dev.boundpermit.core.internal.sql.Sql;
 import dev.boundpermit.decider.internal.ledger.Counter;
+import dev.boundpermit.decider.internal.ledger.RollingCounter;
 import dev.boundpermit.decider.internal.policy.Ceiling;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * Takes the writers' lock in PostgreSQL, and in the same round trip reads what its calls expect.
@@ -16,6 +19,27 @@ import java.util.Optional;
 final class PostgresPrefetch {
   /** A larger row of the ledger is read when its call needs it. */
   private static final int LARGEST_ROW = 16 * 1024;
+
+  /** A call is decided up to about this long after it said what it expects. */
+  private static final Duration WAIT = Duration.ofMillis(250);
+
+  private static final int MOST_ENTRIES = 128;
+
+  /**
+   * For each rolling counter, the entries from where the window of its sum starts. A sum expires
+   * two windows after that window ends. A counter with no such entries still has a row.
+   */
+  private static final String ENTRIES =
+      """
+      SELECT c.*, n, after, through
+      FROM (
+        SELECT n, through, coalesce((
+          SELECT to_char(to_timestamp((expires_at - 3 * span) / 1000) AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.')
+            || lpad(((expires_at - 3 * span) %% 1000)::text, 3, '0') || 'Z'
+          FROM boundpermit_limit_counter WHERE name = n AND period = '%s'), '') AS after
+        FROM unnest(?::text[], ?::bigint[], ?::text[]) AS w(n, span, through) OFFSET 0) AS w
+      LEFT JOIN LATERAL (%s name = n AND period > after AND period <= through ORDER BY period LIMIT %d) AS c ON TRUE"""
+          .formatted(RollingCounter.SUM, CounterTable.OF_LIMITS, MOST_ENTRIES);
 
   private static final String READS =
       String.join(
@@ -29,6 +53,7 @@ final class PostgresPrefetch {
               .formatted(RequestTable.LOWEST_END, RequestTable.HIGHEST_END),
           counters(CounterTable.OF_CAPS),
           counters(CounterTable.OF_LIMITS),
+          ENTRIES,
           "SELECT seq, deadline, permit FROM boundpermit_intent WHERE seq = ANY (?)",
           """
           SELECT seq, hash, CASE WHEN bytes <= %d THEN line END FROM boundpermit_ledger
@@ -67,6 +92,11 @@ final class PostgresPrefetch {
             column(caps, 1),
             column(limits, 0),
             column(limits, 1),
+            expected.windows.keySet().toArray(new String[0]),
+            expected.windows.values().stream().mapToLong(next -> next.span().toMillis()).toArray(),
+            expected.windows.values().stream()
+                .map(next -> RollingCounter.period(next.at().plus(WAIT).minus(next.span())))
+                .toArray(String[]::new),
             expected.intents.stream().mapToLong(Long::longValue).toArray(),
             expected.rows.stream().mapToLong(Long::longValue).toArray());
   }
@@ -81,6 +111,7 @@ final class PostgresPrefetch {
     }
     readCounters(next(results), known);
     readCounters(next(results), known);
+    readEntries(next(results), known);
     for (ResultSet row = next(results); row.next(); ) {
       known.intents.put(
           row.getLong(1), Optional.of(new IntentTable.Pending(row.getLong(2), row.getString(3))));
@@ -99,6 +130,24 @@ final class PostgresPrefetch {
       Counter counter = CounterTable.counter(row);
       known.counters.put(List.of(counter.name(), counter.period()), Optional.of(counter));
     }
+  }
+
+  private static void readEntries(ResultSet row, KnownRows known) throws SQLException {
+    while (row.next()) {
+      KnownRows.Entries first =
+          new KnownRows.Entries(row.getString("after"), row.getString("through"), new TreeMap<>());
+      KnownRows.Entries entries = known.entries.computeIfAbsent(row.getString("n"), name -> first);
+      if (row.getString("period") != null) {
+        entries.byPeriod().put(row.getString("period"), CounterTable.counter(row));
+      }
+    }
+    // Where the limit has cut the entries off, nothing is known of those after the last.
+    known.entries.replaceAll(
+        (name, entries) ->
+            entries.byPeriod().size() < MOST_ENTRIES
+                ? entries
+                : new KnownRows.Entries(
+                    entries.after(), entries.byPeriod().lastKey(), entries.byPeriod()));
   }
 
   /** The limit keeps it a search by key for each counter, whatever the planner expects. */

@@ -28,16 +28,19 @@ public record RevocationTable(DeciderTransaction transaction) {
    */
   public static final Duration GRACE = Duration.ofMinutes(2);
 
+  private static final int PURGED_FOR_EACH_NEW = 8;
+
   private static final String REVOKE =
       "UPDATE boundpermit_status SET revoked = 1 WHERE revoked = 0";
 
-  public void add(long seq, String type, Instant expiresAt) throws SQLException {
-    transaction.change(
-        "DELETE FROM boundpermit_status WHERE seq IN (SELECT seq FROM boundpermit_status WHERE expires_at < ? AND seq < ? LIMIT 8)",
+  public void add(long seq, String type, Instant expiresAt) {
+    PendingWrites writes = transaction.deferring();
+    writes.add(
+        DeferredWrite.OLD_STATUSES,
         transaction.now().minus(RETENTION).toEpochMilli(),
-        firstRecent());
-    transaction.change(
-        "INSERT INTO boundpermit_status VALUES (?, ?, ?, 0)", seq, type, expiresAt.toEpochMilli());
+        firstRecent(),
+        PURGED_FOR_EACH_NEW);
+    writes.add(DeferredWrite.NEW_STATUS, seq, type, expiresAt.toEpochMilli());
   }
 
   int revokeAll() throws SQLException {

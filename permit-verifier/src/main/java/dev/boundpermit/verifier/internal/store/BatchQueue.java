@@ -95,19 +95,26 @@ final class BatchQueue {
   }
 
   private void sendAll() {
-    while (true) {
-      List<Answer<?>> answers = new ArrayList<>();
-      synchronized (waiting) {
-        if (waiting.isEmpty()) {
-          underWay--;
-          return;
+    List<Answer<?>> answers = List.of();
+    try {
+      while (true) {
+        answers = new ArrayList<>();
+        synchronized (waiting) {
+          if (waiting.isEmpty()) {
+            underWay--;
+            return;
+          }
+          moveInto(answers);
         }
-        moveInto(answers);
+        send(answers);
       }
-      send(answers);
+    } catch (OutOfMemoryError e) {
+      sendNone(e);
+      answers.forEach(answer -> answer.completeExceptionally(e));
     }
   }
 
+  /** Gives up a batch's place, so that later calls can be sent, and fails those that wait. */
   private void sendNone(Throwable failure) {
     List<Answer<?>> answers;
     synchronized (waiting) {
