@@ -88,6 +88,7 @@ class StrictJsonTest {
           {"é":1,~~ 'b':2}   | line 3, column 2: not valid JSON: expected a name in double quotes
           {"é":secret}       | line 1, column 6: not valid JSON: a word that is not in quotes
           {"a":[1 2]}        | line 1, column 9: not valid JSON: expected a comma or the ] that ends the array
+          {"a":1,}           | line 1, column 8: not valid JSON: a comma has no member after it
           {"a":"b            | line 1, column 8: not valid JSON: it ends too early
           {"a":1,~"a":2}     | line 2, column 1: the name "a" is given twice
           {} {}              | line 1, column 4: there is text after the JSON object

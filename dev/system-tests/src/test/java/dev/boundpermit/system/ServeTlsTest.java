@@ -5,18 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.boundpermit.cli.Main;
+import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -55,6 +59,10 @@ class ServeTlsTest {
       assertThat(payThrough(trusted, upstream, port).outcome())
           .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
       assertThat(received).hasValue(1);
+      assertThat(payWithAnAnswerOfNoLength(trusted, upstream, port, true).outcome())
+          .isEqualTo(Confirmation.Outcome.EFFECTED);
+      assertThat(payWithAnAnswerOfNoLength(trusted, upstream, port, false).outcome())
+          .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
     }
   }
 
@@ -65,13 +73,8 @@ class ServeTlsTest {
 
   /** The service hangs up on each request that it gets. */
   private Confirmation payThrough(Path certificate, int upstream, int port) throws Exception {
-    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-    keys.init(
-        KeyStore.getInstance(certificate.toFile(), PASSWORD.toCharArray()), PASSWORD.toCharArray());
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(keys.getKeyManagers(), null, null);
     HttpsServer service = HttpsServer.create(new InetSocketAddress(loopback, upstream), 0);
-    service.setHttpsConfigurator(new HttpsConfigurator(tls));
+    service.setHttpsConfigurator(new HttpsConfigurator(serverTls(certificate)));
     service.createContext(
         "/",
         exchange -> {
@@ -84,6 +87,36 @@ class ServeTlsTest {
     } finally {
       service.stop(0);
     }
+  }
+
+  private Confirmation payWithAnAnswerOfNoLength(
+      Path certificate, int upstream, int port, boolean closesTls) throws Exception {
+    try (ServerSocket service = new ServerSocket(upstream, 1, loopback)) {
+      FutureTask<Confirmation> payment = new FutureTask<>(() -> pay(port));
+      DaemonThreads.start("test", payment);
+      try (Socket plain = service.accept()) {
+        Socket tls = serverTls(certificate).getSocketFactory().createSocket(plain, null, false);
+        RawHttpConnection line = new RawHttpConnection(tls);
+        assertThat(line.readThrough("40.00\"}")).startsWith("POST");
+        var unused = line.write("HTTP/1.0 201 Created\r\n\r\n{\"t\":");
+        if (closesTls) {
+          tls.shutdownOutput();
+        }
+        if (!plain.isOutputShutdown()) {
+          plain.shutdownOutput();
+        }
+        return payment.get();
+      }
+    }
+  }
+
+  private static SSLContext serverTls(Path certificate) throws Exception {
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(
+        KeyStore.getInstance(certificate.toFile(), PASSWORD.toCharArray()), PASSWORD.toCharArray());
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    return tls;
   }
 
   private Path trustStore(Path... keyStores) throws Exception {

@@ -203,6 +203,7 @@ class SharedCommitTest {
   private ActionRequest.Builder pay(int euros) {
     return ActionRequest.builder("pay")
         .params(Map.of("amount", euros))
+        .audience("https://payments.example")
         .presenterThumbprint(key.verificationKey().thumbprint());
   }
 

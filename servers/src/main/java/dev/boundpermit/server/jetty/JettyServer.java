@@ -1,6 +1,7 @@
 package dev.boundpermit.server.jetty;
 
 import dev.boundpermit.server.body.RequestHeads;
+import dev.boundpermit.server.log.RequestLogEntry;
 import dev.boundpermit.server.log.RequestRecorder;
 import dev.boundpermit.server.tls.TlsFiles;
 import java.io.IOException;
@@ -12,10 +13,13 @@ import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
@@ -110,6 +114,13 @@ public final class JettyServer implements AutoCloseable {
     String url = bind();
     GracefulHandler graceful =
         new GracefulHandler(handler) {
+          @Override
+          protected void handleShutdownRejection(
+              Request request, Response response, Callback done) {
+            RequestLogEntry.of(request).reason("stopping");
+            super.handleShutdownRejection(request, response, done);
+          }
+
           @Override
           public CompletableFuture<Void> shutdown() {
             return super.shutdown().thenRun(JettyServer.this::closeConnectionsSoon);

@@ -1,12 +1,12 @@
 package dev.boundpermit.server.proxy;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.net.StandardSocketOptions;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Arrays;
@@ -36,7 +36,7 @@ final class ActionExchange {
   private final Scheduler scheduler;
   private final Executor uploads;
   private final @Nullable SslContextFactory tls;
-  private volatile @Nullable SocketChannel channel;
+  private volatile @Nullable Socket connection;
   private volatile boolean isOverdue;
   private boolean mayHaveArrived;
 
@@ -64,7 +64,8 @@ final class ActionExchange {
       throws IOException, TimeoutException {
     Scheduler.Task deadline = scheduler.schedule(this::endOverdue, timeout);
     try {
-      Socket socket = secured(connect());
+      Socket plain = connect();
+      Socket socket = secured(plain);
       OutputStream out = socket.getOutputStream();
       mayHaveArrived = true;
       if (action.head().length + (long) action.bodyLength() <= INLINE_BYTES) {
@@ -72,7 +73,9 @@ final class ActionExchange {
       } else {
         uploads.execute(() -> write(action, out));
       }
-      return new AnswerReader(action.method(), body).read(socket.getInputStream());
+      InputStream in = socket.getInputStream();
+      return new AnswerReader(action.method(), body)
+          .read(plain instanceof SocketUnderTls under ? under.requiringClosure(in) : in);
     } catch (IOException e) {
       if (isOverdue) {
         throw (TimeoutException)
@@ -81,7 +84,7 @@ final class ActionExchange {
       throw e;
     } finally {
       deadline.cancel();
-      IO.close(channel);
+      IO.close(connection);
     }
   }
 
@@ -93,23 +96,22 @@ final class ActionExchange {
   /** This writes its field before it reads the other, as {@link #connect} does. */
   private void endOverdue() {
     isOverdue = true;
-    IO.close(channel);
+    IO.close(connection);
   }
 
   private Socket connect() throws IOException, TimeoutException {
     IOException failure = null;
     for (InetAddress address : addresses.get(timeout)) {
-      SocketChannel next = SocketChannel.open();
-      channel = next;
+      Socket next = tls == null ? SocketChannel.open().socket() : new SocketUnderTls();
+      connection = next;
       try {
         if (isOverdue) {
           break;
         }
-        next.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        next.socket()
-            .connect(
-                new InetSocketAddress(address, service.port), (int) LONGEST_CONNECT.toMillis());
-        return next.socket();
+        next.setTcpNoDelay(true);
+        next.connect(
+            new InetSocketAddress(address, service.port), (int) LONGEST_CONNECT.toMillis());
+        return next;
       } catch (IOException e) {
         next.close();
         failure = e;

@@ -93,7 +93,10 @@ final class JsonScanner {
       return true;
     }
     // The word is not shown, because in a damaged key file it is the secret.
-    throw invalid(Character.isLetter(first) ? "a word that is not in quotes" : "expected a value");
+    throw invalid(
+        first == ']'
+            ? "expected a value before the ]"
+            : Character.isLetter(first) ? "a word that is not in quotes" : "expected a value");
   }
 
   /** Takes an object after its brace, and returns its flags. */
@@ -104,7 +107,10 @@ final class JsonScanner {
     if (!take('}')) {
       do {
         if (next() != '"') {
-          throw invalid("expected a name in double quotes");
+          throw invalid(
+              next() == '}'
+                  ? "a comma has no member after it"
+                  : "expected a name in double quotes");
         }
         int name = index.size();
         boolean isAscii = string() == JsonIndex.ASCII;

@@ -36,6 +36,11 @@ public record RollingCounter(Spending spending, String name, Duration span) {
     return PERIOD.format(at);
   }
 
+  /** Returns the name under which a counter's {@link RollingSubtotals} are kept. */
+  public static String nameOfSubtotals(String name) {
+    return "subtotal:" + name;
+  }
+
   /**
    * Returns how much counts against an amount that is reserved now.
    *

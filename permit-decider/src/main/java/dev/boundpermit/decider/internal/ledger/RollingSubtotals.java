@@ -64,6 +64,6 @@ record RollingSubtotals(RollingCounter of) {
   }
 
   private String name() {
-    return "subtotal:" + of.name();
+    return RollingCounter.nameOfSubtotals(of.name());
   }
 }

@@ -3,8 +3,11 @@ package dev.boundpermit.decider.internal.store;
 import dev.boundpermit.decider.internal.ledger.Counter;
 import dev.boundpermit.decider.internal.ledger.RequestedAction;
 import dev.boundpermit.decider.internal.ledger.ReservedAmount;
+import dev.boundpermit.decider.internal.ledger.RollingCounter;
 import dev.boundpermit.decider.internal.ledger.Spending;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,12 +20,29 @@ import java.util.Set;
  * wrong guess costs only time. Not thread-safe while it is being filled.
  */
 public final class ExpectedReads {
+  /** A call is decided up to about this long after it said what it expects. */
+  private static final Duration WAIT = Duration.ofMillis(250);
+
+  /**
+   * Some entries of a rolling counter, by their periods.
+   *
+   * @param after counts only if the counter has no sum. They otherwise start with the sum's window
+   */
+  record Range(Duration span, String after, String through) {
+    Range joined(Range other) {
+      return new Range(
+          span,
+          Collections.min(List.of(after, other.after)),
+          Collections.max(List.of(through, other.through)));
+    }
+  }
+
   final Set<String> requests = new HashSet<>();
   final Set<String> requestStarts = new HashSet<>();
   final Set<List<String>> counters = new HashSet<>();
 
-  /** By the name of a rolling counter: the amount that is about to be added to it. */
-  final Map<String, ReservedAmount.Rolling> windows = new HashMap<>();
+  /** By the name of the counter. */
+  final Map<String, Range> ranges = new HashMap<>();
 
   final Set<Long> intents = new HashSet<>();
   final Set<Long> rows = new HashSet<>();
@@ -74,7 +94,16 @@ public final class ExpectedReads {
     for (ReservedAmount amount : amounts) {
       ReservedAmount.Rolling rolling = amount.rolling();
       if (rolling != null) {
-        windows.put(amount.name(), rolling);
+        Duration span = rolling.span();
+        Instant latest = rolling.at().plus(WAIT);
+        ranges.put(amount.name(), new Range(span, "", RollingCounter.period(latest.minus(span))));
+        // A second amount in one millisecond looks for a subtotal that includes the first.
+        ranges.put(
+            RollingCounter.nameOfSubtotals(amount.name()),
+            new Range(
+                span,
+                RollingCounter.period(rolling.at().minusMillis(1)),
+                RollingCounter.period(latest.plus(span))));
       }
     }
   }
@@ -83,7 +112,7 @@ public final class ExpectedReads {
     requests.addAll(other.requests);
     requestStarts.addAll(other.requestStarts);
     counters.addAll(other.counters);
-    windows.putAll(other.windows);
+    other.ranges.forEach((name, range) -> ranges.merge(name, range, Range::joined));
     intents.addAll(other.intents);
     rows.addAll(other.rows);
   }

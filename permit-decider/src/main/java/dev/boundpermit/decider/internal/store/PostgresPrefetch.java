@@ -7,8 +7,8 @@ import dev.boundpermit.decider.internal.policy.Ceiling;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -19,9 +19,6 @@ import java.util.TreeMap;
 final class PostgresPrefetch {
   /** A larger row of the ledger is read when its call needs it. */
   private static final int LARGEST_ROW = 16 * 1024;
-
-  /** A call is decided up to about this long after it said what it expects. */
-  private static final Duration WAIT = Duration.ofMillis(250);
 
   private static final int MOST_ENTRIES = 128;
 
@@ -36,8 +33,8 @@ final class PostgresPrefetch {
         SELECT n, through, coalesce((
           SELECT to_char(to_timestamp((expires_at - 3 * span) / 1000) AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.')
             || lpad(((expires_at - 3 * span) %% 1000)::text, 3, '0') || 'Z'
-          FROM boundpermit_limit_counter WHERE name = n AND period = '%s'), '') AS after
-        FROM unnest(?::text[], ?::bigint[], ?::text[]) AS w(n, span, through) OFFSET 0) AS w
+          FROM boundpermit_limit_counter WHERE name = n AND period = '%s'), earliest) AS after
+        FROM unnest(?::text[], ?::bigint[], ?::text[], ?::text[]) AS w(n, span, earliest, through) OFFSET 0) AS w
       LEFT JOIN LATERAL (%s name = n AND period > after AND period <= through ORDER BY period LIMIT %d) AS c ON TRUE"""
           .formatted(RollingCounter.SUM, CounterTable.OF_LIMITS, MOST_ENTRIES);
 
@@ -73,6 +70,7 @@ final class PostgresPrefetch {
     List<List<String>> limits = new ArrayList<>(expected.counters);
     caps.removeIf(key -> Ceiling.isOfLimit(key.get(0)));
     limits.removeIf(key -> !Ceiling.isOfLimit(key.get(0)));
+    Collection<ExpectedReads.Range> ranges = expected.ranges.values();
     expected.requests.forEach(id -> known.requests.put(id, Optional.empty()));
     expected.counters.forEach(key -> known.counters.put(key, Optional.empty()));
     expected.intents.forEach(seq -> known.intents.put(seq, Optional.empty()));
@@ -92,11 +90,10 @@ final class PostgresPrefetch {
             column(caps, 1),
             column(limits, 0),
             column(limits, 1),
-            expected.windows.keySet().toArray(new String[0]),
-            expected.windows.values().stream().mapToLong(next -> next.span().toMillis()).toArray(),
-            expected.windows.values().stream()
-                .map(next -> RollingCounter.period(next.at().plus(WAIT).minus(next.span())))
-                .toArray(String[]::new),
+            expected.ranges.keySet().toArray(new String[0]),
+            ranges.stream().mapToLong(range -> range.span().toMillis()).toArray(),
+            ranges.stream().map(ExpectedReads.Range::after).toArray(String[]::new),
+            ranges.stream().map(ExpectedReads.Range::through).toArray(String[]::new),
             expected.intents.stream().mapToLong(Long::longValue).toArray(),
             expected.rows.stream().mapToLong(Long::longValue).toArray());
   }
