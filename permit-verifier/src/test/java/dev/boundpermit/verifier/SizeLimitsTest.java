@@ -42,6 +42,22 @@ class SizeLimitsTest {
   }
 
   @Test
+  void theUsualContentDigestIsHeldToTheLimitToo() {
+    int length = draft.wire().get("Content-Digest").length();
+
+    assertThat(under(DEFAULTS.withSignatureFieldBytes(length), draft)).startsWith("refused 8");
+    assertThat(under(DEFAULTS.withSignatureFieldBytes(length - 1), draft)).startsWith("refused 7");
+  }
+
+  @Test
+  void noLimitCanBeRaisedPastWhatIsSafe() {
+    assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withPermitBytes(1 << 29));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> DEFAULTS.withSignatureFieldBytes(1 << 29));
+    assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withNumberSize(1001));
+  }
+
+  @Test
   void ofALargeResponseAllButTheBodyIsStored() {
     Response largest = Response.of(201, new byte[256 * 1024 - 3]).withHeader("A", "bc");
     assertThat(stored(DEFAULTS, largest).bodyOmitted()).isFalse();

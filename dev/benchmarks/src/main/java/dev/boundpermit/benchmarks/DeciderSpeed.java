@@ -51,6 +51,22 @@ final class DeciderSpeed {
           "POST /v1/decide",
           "{\"action_type\":\"pay\",\"params\":{\"amount\":\"40.00\",\"payee\":\"webshop\"}}");
 
+  private static final String POLICIES_WITH_PERMITS =
+      """
+      policies:
+        - {action_type: pay, tier: 2, dry_run: false, no_undo: it is final, bounds: {required: [amount, payee]},
+           cost: {at: amount, currency: EUR}, limits: [{name: recent, window: 10m, amount: {EUR: "1000000000"}}],
+           present_bound: "https://payments.example", bound_permit_action_type: pay/1, currentness: status-checked}
+      """;
+  private static final String DECIDE_FOR_A_PERMIT =
+      DecisionService.call(
+          DecisionService.AGENT,
+          "POST /v1/decide",
+          """
+          {"action_type":"pay","params":{"amount":"40.00","payee":"webshop"},
+           "presented_audience":"https://payments.example","presenter_key_thumbprint":"%s"}"""
+              .formatted(SigningKey.generate().verificationKey().thumbprint()));
+
   private DeciderSpeed() {}
 
   static void overHttp(Path folder) throws Exception {
@@ -67,6 +83,7 @@ final class DeciderSpeed {
       Ratio.Side theirs =
           pairs(
               onedoor.ready(),
+              DECIDE,
               reply -> {
                 all.incrementAndGet();
                 failed.addAndGet(reply.status() == 200 ? 0 : 1);
@@ -78,9 +95,19 @@ final class DeciderSpeed {
     }
   }
 
-  /** One service takes turns with and without the delay, through the same relay. */
   static void onADistantDatabase(Path folder) throws Exception {
-    Files.writeString(folder.resolve("policies.yaml"), POLICIES);
+    onADistantDatabase(folder, "three caps", POLICIES, DECIDE);
+    onADistantDatabase(
+        folder,
+        "revocable permits and a rolling limit",
+        POLICIES_WITH_PERMITS,
+        DECIDE_FOR_A_PERMIT);
+  }
+
+  /** One service takes turns with and without the delay, through the same relay. */
+  private static void onADistantDatabase(Path folder, String name, String policies, String decide)
+      throws Exception {
+    Files.writeString(folder.resolve("policies.yaml"), policies);
     Files.writeString(folder.resolve("key.jwk"), SigningKey.generate().toPrivateJwk());
     try (StoreServer server = PostgresServer.started();
         TcpForwarder network = new TcpForwarder(server);
@@ -89,8 +116,9 @@ final class DeciderSpeed {
                 folder,
                 List.of(),
                 List.of("--issuer", Agent.ISSUER, "--rate-limit", Integer.MAX_VALUE),
-                List.of("--db", network.url(), "--key", "key.jwk"))) {
-      Ratio.Side pairs = pairs(service.ready(), DeciderSpeed::requireExecuted);
+                List.of("--db", network.url(), "--key", "key.jwk"),
+                List.of("--public-url", "https://issuer.example"))) {
+      Ratio.Side pairs = pairs(service.ready(), decide, DeciderSpeed::requireExecuted);
       Function<Duration, Ratio.Side> delayed =
           delay ->
               () -> {
@@ -101,7 +129,7 @@ final class DeciderSpeed {
       Ratio.byTurns(delayed.apply(Duration.ofMillis(1)), delayed.apply(Duration.ZERO), 3, 14)
           .atLeast(
               0.7,
-              "decide and report on PostgreSQL, 16 callers: 1 ms added to each round trip, over none");
+              name + ", on PostgreSQL: the rate with 1 ms added to each round trip, over none");
       long before = network.roundTrips();
       int count = 10 * CALLERS * PAIRS_IN_A_TURN;
       Ratio.of(count * 1e9 / Ratio.nanos(Ratio.times(10, delayed.apply(Duration.ofMillis(1)))))
@@ -169,7 +197,7 @@ final class DeciderSpeed {
             "--rate-limit",
             Integer.MAX_VALUE,
             List.of(options))) {
-      Ratio.Side ours = pairs(service.ready(), DeciderSpeed::requireExecuted);
+      Ratio.Side ours = pairs(service.ready(), DECIDE, DeciderSpeed::requireExecuted);
       Ratio.times(WARM_UP_TURNS, ours).run();
       Ratio.byTurns(ours, theirs, 3, 10)
           .atLeast(
@@ -178,7 +206,7 @@ final class DeciderSpeed {
   }
 
   /** Each caller has one connection for a turn, or until a failure closes it. */
-  private static Ratio.Side pairs(int port, Consumer<Reply> reported) {
+  private static Ratio.Side pairs(int port, String decide, Consumer<Reply> reported) {
     return () ->
         Callers.run(
             CALLERS,
@@ -190,7 +218,7 @@ final class DeciderSpeed {
                   do {
                     Object intent =
                         requireNonNull(
-                            DecisionService.json(line.write(DECIDE).read()).get("intent_audit_id"));
+                            DecisionService.json(line.write(decide).read()).get("intent_audit_id"));
                     reply =
                         line.write(
                                 DecisionService.call(

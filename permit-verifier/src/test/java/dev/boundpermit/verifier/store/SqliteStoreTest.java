@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.internal.sql.SqliteFile;
+import dev.boundpermit.verifier.internal.store.DurableRecords;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +16,11 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -206,6 +211,71 @@ class SqliteStoreTest {
       assertThat(store.reserve(TestReservations.of("a"))).isEqualTo(TestReservations.GRANTED);
       assertThatThrownBy(() -> store.reserve(TestReservations.of("damaged")))
           .hasMessageContaining("damaged");
+    }
+  }
+
+  @Test
+  void aResultThatCouldNotShareABatchIsStillStoredOnce() throws Exception {
+    try (JdbcConsumeStore store = JdbcConsumeStore.sqlite(file)) {
+      String key = TestReservations.of("a").key();
+      assertThat(store.reserve(TestReservations.of("a"))).isEqualTo(TestReservations.GRANTED);
+      List<CompletableFuture<Optional<Boolean>>> queued = new ArrayList<>();
+      sql(
+          "CREATE TRIGGER refuse BEFORE UPDATE ON boundpermit_reservation WHEN old.permit_id = 'b'"
+              + " BEGIN SELECT RAISE(ABORT, 'refused'); END");
+      assertThat(store.reserve(TestReservations.of("b"))).isEqualTo(TestReservations.GRANTED);
+      try (Connection other = connect();
+          Statement statement = other.createStatement()) {
+        statement.execute("BEGIN IMMEDIATE");
+        queued.add(store.queueComplete(key, TestReservations.PAID));
+        queued.add(store.queueComplete(TestReservations.of("b").key(), TestReservations.PAID));
+        statement.execute("COMMIT");
+      }
+
+      assertThat(queued).allMatch(answer -> answer.join().isEmpty());
+      assertThatThrownBy(
+              () -> store.complete(TestReservations.of("b").key(), TestReservations.PAID))
+          .hasMessageContaining("refused");
+      assertThat(store.complete(key, TestReservations.PAID)).isTrue();
+    }
+  }
+
+  @Test
+  void theCallsThatAreMadeAloneAnswerAsThoseInABatchDo() {
+    SqliteConsumeDatabase database =
+        new SqliteConsumeDatabase(
+            file, Duration.ofSeconds(5), new SchemaSetup(true, false, Clock.systemUTC()));
+    try {
+      Reservation reservation = TestReservations.of("a");
+      long never = Long.MAX_VALUE;
+      var conditions =
+          new DurableRecords.Conditions(never, never, never, DurableRecords.LastGrant.NONE);
+
+      assertThat(database.reserve(reservation, never, conditions))
+          .contains(TestReservations.GRANTED);
+      assertThat(database.complete(reservation.key(), TestReservations.PAID)).isTrue();
+      assertThat(database.complete(reservation.key(), TestReservations.PAID)).isFalse();
+    } finally {
+      database.close();
+    }
+  }
+
+  @Test
+  void aPurgeInABatchCountsForTheCallsAfterIt() throws Exception {
+    try (JdbcConsumeStore store = JdbcConsumeStore.builder().retention(Duration.ZERO).sqlite(file);
+        Connection other = connect();
+        Statement statement = other.createStatement()) {
+      TestReservations.settle(store, "used");
+      statement.execute("BEGIN IMMEDIATE");
+      var before = store.queueReserve(TestReservations.of("before"));
+      var purging =
+          store.queueReserve(TestReservations.at("later", TestReservations.NOW.plusSeconds(1000)));
+      var again = store.queueReserve(TestReservations.of("used"));
+      statement.execute("COMMIT");
+
+      assertThat(List.of(before.join(), purging.join()))
+          .containsOnly(Optional.of(TestReservations.GRANTED));
+      assertThat(again.join()).contains(TestReservations.PURGED);
     }
   }
 

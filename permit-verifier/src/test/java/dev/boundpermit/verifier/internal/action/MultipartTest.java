@@ -11,10 +11,53 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MultipartTest {
   private static final String TYPE = "multipart/form-data; boundary=b";
   private static final String HEAD = "Content-Disposition: form-data; name=a";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          boundary=b            | ~--b~A: 1~~x~--b--          | true
+          boundary=b            | xx--b~A: 1~~x~--b--         | false
+          boundary=b            | ~~--b~A: 1~~x~--b--         | false
+          boundary=b            | --b~~x~--b--                | true
+          boundary=b            | --b~A: 1~~--b--             | true
+          boundary=b            | --b~A: 1~--b~~x~--b--       | false
+          boundary=b            | --b~A: 1~--b--~~            | false
+          a="1"; boundary=b     | --b~~x~--b--                | true
+          a="1; boundary=b      | --b~~x~--b--                | false
+          BOUNDARY=b            | --b~~x~--b--                | true
+          BOUNDARY=boundary     | --boundary~~x~--boundary--  | false
+          """)
+  void onlyWhatEveryParserSplitsAlikeIsTaken(String parameters, String body, boolean isTaken) {
+    assertThat(isTaken(parameters, body)).isEqualTo(isTaken);
+  }
+
+  @Test
+  void aBoundaryMayHave128Characters() {
+    for (int length : new int[] {128, 129}) {
+      String boundary = "b".repeat(length);
+
+      assertThat(isTaken("boundary=" + boundary, "--" + boundary + "~~x~--" + boundary + "--"))
+          .isEqualTo(length == 128);
+    }
+  }
+
+  private static boolean isTaken(String parameters, String body) {
+    try {
+      return !Multipart.parts(
+              "multipart/mixed; " + parameters, body.replace("~", "\r\n").getBytes(UTF_8))
+          .isEmpty();
+    } catch (FormatException refused) {
+      return false;
+    }
+  }
 
   @Test
   void eachPartHasItsNameAndExactlyItsContent() {

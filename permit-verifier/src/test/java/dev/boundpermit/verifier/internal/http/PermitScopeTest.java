@@ -111,6 +111,21 @@ class PermitScopeTest {
   }
 
   @Test
+  void aRouteUnderNoProtectedPathIsRefused() {
+    ProtectedPaths paths = new ProtectedPaths(List.of(ProtectedPaths.prefix("/v1")), List.of());
+
+    assertThatThrownBy(() -> new PermitScope(paths, () -> trustWith("POST /v2/pay")))
+        .hasMessageContaining("under no protected path");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"GET,GET,true", "GET,HEAD,true", "GET,PUT,false", "PUT,PUT,true", "PUT,HEAD,false"})
+  void anOpenRouteOverlapsItsOwnMethodAndAGetAlsoAHead(
+      String open, String action, boolean overlaps) {
+    assertThat(OpenRoute.parse(open + " /a").overlaps(action, "/a")).isEqualTo(overlaps);
+  }
+
+  @Test
   void aReplacedTrustClosesItsRoutesAtOnce() {
     AtomicReference<Trust> inForce = new AtomicReference<>(trustWith());
     PermitScope scope = new PermitScope(open("GET /orders/*"), inForce::get);

@@ -1,6 +1,7 @@
 package dev.boundpermit.verifier.internal.step;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.audit.MemoryAuditSink;
@@ -14,6 +15,11 @@ import dev.boundpermit.verifier.ReloadableTrust;
 import dev.boundpermit.verifier.Verdict;
 import dev.boundpermit.verifier.Verified;
 import dev.boundpermit.verifier.testing.TestVerifiers;
+import dev.boundpermit.verifier.trust.ActionType;
+import dev.boundpermit.verifier.trust.Limit;
+import dev.boundpermit.verifier.trust.LimitRule;
+import dev.boundpermit.verifier.trust.Trust;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -105,6 +111,22 @@ class RulesTest {
                 TestVerifiers.trust(
                     new RequestDraft("").capped("off", "1").trust("rules 0 " + setting, value)))
         .hasMessageContainingAll("rules[0]", cause);
+  }
+
+  @Test
+  void anOptionalLimitThatCouldNeverApplyIsRefusedInARuleToo() {
+    Trust trust =
+        Trust.builder("api")
+            .actionType(ActionType.builder("a", "GET /a").build())
+            .rule(
+                LimitRule.builder("cap", "1", Mode.ENFORCE)
+                    .limit("a", Limit.atMost("/size", BigDecimal.ONE).optional())
+                    .build())
+            .build();
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(TestVerifiers.of(new RequestDraft("")).trust(trust)::build)
+        .withMessageContaining("would never apply");
   }
 
   @Test
