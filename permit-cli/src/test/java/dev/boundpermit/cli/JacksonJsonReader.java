@@ -9,6 +9,7 @@ import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.JsonNumbers;
 import dev.boundpermit.core.internal.json.JsonObject;
 import dev.boundpermit.core.internal.json.JsonSyntax;
+import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.core.internal.text.ByteOrderMark;
 import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;

@@ -1,6 +1,7 @@
 package dev.boundpermit.core.internal.http;
 
 import dev.boundpermit.core.internal.sf.BareItem;
+import dev.boundpermit.core.internal.sf.FieldParser;
 import dev.boundpermit.core.internal.sf.FieldSerializer;
 import dev.boundpermit.core.internal.sf.Member;
 import java.util.Base64;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.internal.text.FormatException;
+import dev.boundpermit.core.internal.text.TwinNames;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
