@@ -64,6 +64,8 @@ public final class CompactJws {
   }
 
   /**
+   * Reads a token whose header must pass a check first.
+   *
    * @param passed an earlier token's header that passed the same check under the same limits. It is
    *     not read again if this token has it too
    */

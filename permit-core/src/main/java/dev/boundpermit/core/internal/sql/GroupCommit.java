@@ -179,8 +179,11 @@ public final class GroupCommit {
       }
       boolean isOfOne = running[0] == 0 || (ran[0] > 0 && transactions.mayBeOfOneOperation(e));
       if (isOfOne && ran[0] > 1) {
-        jobs.subList(0, ran[0]).forEach(job -> answer(List.of(job)));
-        return ran[0];
+        int answered = 0;
+        while (answered < ran[0]) {
+          answered += answer(List.of(jobs.get(answered)));
+        }
+        return answered;
       }
       List<Job<?>> failed = isOfOne ? jobs.subList(0, 1) : jobs;
       failed.forEach(job -> job.answer.completeExceptionally(e));
