@@ -1,5 +1,6 @@
 package dev.boundpermit.cli;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.core.Action;
 import dev.boundpermit.core.internal.json.CanonicalJson;
 import dev.boundpermit.core.internal.json.JsonLimits;
@@ -43,6 +44,7 @@ final class JsonAgreement {
   }
 
   /** Compares each pair of names, with none of the short cuts that an action takes. */
+  @CanIgnoreReturnValue
   private static <T> T withNoTwins(T value) {
     if (value instanceof Map<?, ?> members) {
       List<?> names = List.copyOf(members.keySet());
