@@ -19,12 +19,15 @@ import dev.boundpermit.signedrequests.ConfirmationDraft;
 import dev.boundpermit.signedrequests.RequestDraft;
 import dev.boundpermit.signedrequests.TestKey;
 import dev.boundpermit.verifier.route.Routes;
+import dev.boundpermit.verifier.store.Completion;
 import dev.boundpermit.verifier.store.ConsumeStore;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import dev.boundpermit.verifier.store.MemoryConsumeStore;
 import dev.boundpermit.verifier.store.StoredReservation;
+import dev.boundpermit.verifier.testing.ChangedStore;
 import dev.boundpermit.verifier.testing.InterceptedStore;
 import dev.boundpermit.verifier.testing.TestVerifiers;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -296,6 +299,71 @@ class CloserTest {
             "close closed nothing-done",
             "close refused audience-mismatch");
     assertThat(events.get(1).members()).containsEntry("confirmation", token);
+  }
+
+  @Test
+  void aCloseThatLosesTheRaceToFinishItsRecordGivesTheWinnersResult() {
+    Completion unknown = Completion.effectUnknown(PAID);
+    before(
+        "complete",
+        () -> assertThat(sqlite.complete(record().reservation().key(), unknown)).isTrue());
+
+    assertThat(claimsOf(tokenOf(verify(close())))).containsEntry("outcome", "effect-unknown");
+  }
+
+  @Test
+  void aCloseUsesNoPermitUpWhileTheLogIsKnownToFail() {
+    PermitVerifier verifier =
+        TestVerifiers.of(close())
+            .store(store)
+            .confirmationKey(key)
+            .audit(
+                event -> {
+                  throw new IOException("the disk is full");
+                })
+            .build();
+    assertThat(brief(verifier.verify(request().claim("jti", "first").wire().request())))
+        .isEqualTo("could-not-check audit-log");
+
+    assertThat(brief(verifier.verify(close().wire().request())))
+        .isEqualTo("could-not-check audit-log");
+    assertThat(Reservations.in(store).find(Baseline.ISSUER, "p-1")).isEmpty();
+  }
+
+  @Test
+  void whileTheSignerFailsNoNewPermitIsUsedUpAndARepeatIsConfirmedOnceItWorks() {
+    PermitVerifier verifier = verifier(request());
+    Verified verified = (Verified) verifier.verify(request().wire().request());
+    isSignerDown = true;
+    verified.effected("t-1", PAID);
+
+    assertThat(brief(verifier.verify(request().claim("jti", "p-2").wire().request())))
+        .isEqualTo("could-not-check confirmation-key");
+    assertThat(verifier.confirmationKeyFailure().orElseThrow()).contains("the vault is down");
+    assertThat(((Repeat) verifier.verify(request().wire().request())).completion().confirmation())
+        .isEmpty();
+    isSignerDown = false;
+    assertThat(claimsOf(tokenOf(verifier.verify(request().wire().request()))))
+        .containsEntry("recipient_action_id", "t-1");
+  }
+
+  @Test
+  void aVerifierThatIsMarkedAsUnprotectedSaysSoInTheStore() {
+    try (PermitVerifier verifier = verifier(request())) {
+      verifier.markUnprotected();
+
+      assertThat(store.unprotectedUntil()).contains(Instant.MAX);
+    }
+  }
+
+  @Test
+  void nothingDoneIsConfirmedIfTheLastUnprotectedNodeStoppedBeforeThePermitCouldBeUsed() {
+    ((Verified) verify(request())).nothingDone(PAID);
+    store =
+        ChangedStore.of(
+            sqlite, "unprotectedUntil", none -> Optional.of(Instant.ofEpochSecond(IAT - 61)));
+
+    assertThat(claimsOf(tokenOf(verify(close())))).containsEntry("reason", "local-policy");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.boundpermit.verifier;
 
 import static dev.boundpermit.verifier.testing.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.boundpermit.core.Response;
 import dev.boundpermit.core.audit.MemoryAuditSink;
@@ -14,11 +15,13 @@ import dev.boundpermit.verifier.store.Outcome;
 import dev.boundpermit.verifier.store.Reservation;
 import dev.boundpermit.verifier.store.ReserveResult;
 import dev.boundpermit.verifier.store.StoredReservation;
+import dev.boundpermit.verifier.testing.ChangedStore;
 import dev.boundpermit.verifier.testing.InterceptedStore;
 import dev.boundpermit.verifier.testing.TestVerifiers;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -94,6 +97,45 @@ class LateReservationTest {
         .containsEntry("outcome", Outcome.NOTHING_DONE.code())
         .containsEntry("stored", "yes");
     assertNoLookAfter(3);
+  }
+
+  @Test
+  void aReservationPastItsDeadlineIsInterrupted() {
+    CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
+
+    assertThat(
+            verifyOn(
+                reservation -> {
+                  try {
+                    new CountDownLatch(1).await();
+                  } catch (InterruptedException e) {
+                    interrupted.complete(true);
+                  }
+                  throw new ConsumeStoreException("interrupted");
+                }))
+        .isInstanceOf(CouldNotCheck.class);
+    assertThat(interrupted.join()).isTrue();
+  }
+
+  @Test
+  void aStoreThatHangsOnAResultOrFailsItsProbeSaysSoInTime() {
+    ConsumeStore hanging = ChangedStore.of(store, "complete", arguments -> wakes.join());
+    ConsumeStore full =
+        ChangedStore.of(
+            hanging,
+            "checkWritable",
+            arguments -> {
+              throw new ConsumeStoreException("full");
+            });
+    PermitVerifier verifier =
+        TestVerifiers.of(draft).store(full).storeDeadline(Duration.ofMillis(500)).build();
+
+    Verified verified = (Verified) verifier.verify(draft.wire().request());
+
+    assertThat(verified.effected("t-1", Response.json(201, "{}")).storeFailure().orElseThrow())
+        .hasMessageContaining("did not answer");
+    wakes.complete(true);
+    assertThatThrownBy(verifier::checkStore).hasMessage("full");
   }
 
   @Test

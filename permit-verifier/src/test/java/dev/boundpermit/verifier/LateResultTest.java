@@ -24,6 +24,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A store that goes down while an action is being carried out. */
 @Timeout(60)
@@ -74,6 +76,21 @@ class LateResultTest {
     eventually(() -> unfinished().size() == 1);
     store.refuses = key -> false;
     eventually(() -> unfinished().isEmpty());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aResultIsLoggedAsStoredOnlyIfTheRecordHoldsThatVeryResult(boolean holdsIt) {
+    Conclusion first = pay(draft, CREATED);
+    Completion found = holdsIt ? first.whole : Completion.nothingDone(CREATED);
+    assertThat(store.records.complete(unfinished().get(0).reservation().key(), found)).isTrue();
+
+    recover();
+
+    assertThat(log.events())
+        .filteredOn(
+            event -> event.toJson().contains("t-1") && "yes".equals(event.members().get("stored")))
+        .hasSize(holdsIt ? 1 : 0);
   }
 
   @Test

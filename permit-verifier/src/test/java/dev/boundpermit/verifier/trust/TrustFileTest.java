@@ -247,6 +247,25 @@ class TrustFileTest {
         "issuers[1]: the issuer \"bank\" is given twice");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          limit: {}, limits: {pay: [{at: /a, max: 1}]}        | limit
+          limits: {pay: [{at: /a, action_at: /b, max: 1}]}    | action_at
+          limits: {pya: [{at: /a, max: 1}]}                   | not one of the action types
+          """)
+  void nothingInARuleIsSilentlyIgnored(String settings, String named) {
+    String yaml =
+        "{audience: api, action_types: {pay: {route: POST /pay}}, issuers: [],"
+            + " rules: [{name: cap, version: '1', mode: enforce, %s}]}";
+
+    assertThat(Trust.parseYaml(yaml.formatted("limits: {pay: [{at: /a, max: 1}]}")).rules())
+        .hasSize(1);
+    refuses(() -> Trust.parseYaml(yaml.formatted(settings)), "rules[0]", named);
+  }
+
   @Test
   void sizeAndNestingAreLimited() {
     String largest = JSON + " ".repeat(3 * 1024 * 1024 - JSON.length());

@@ -11,6 +11,7 @@ import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -79,6 +80,24 @@ class TrustInCodeTest {
     assertThatIllegalArgumentException()
         .isThrownBy(Trust.builder("api").actionType(pay).rule(cap)::build)
         .withMessageContaining("a rule limits \"pya\"");
+  }
+
+  @Test
+  void aMaximumOfZeroAllowsNoNegativeAmount() {
+    assertThat(Limit.atMost("/a", BigDecimal.ZERO).allows("-1")).isFalse();
+    assertThat(Limit.atMost("/a", BigDecimal.ZERO).allows("0")).isTrue();
+  }
+
+  @Test
+  void aLimitThatWouldPassAnAbsentValueHasNoWildcard() {
+    Limit wildcard = Limit.atMost("/lines/*/qty", BigDecimal.ONE);
+
+    for (Limit limit : List.of(wildcard.optional(), wildcard.each("/orders"))) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Limit.listOf(limit))
+          .withMessageContaining("no wildcard");
+    }
+    assertThat(Limit.listOf(wildcard)).hasSize(1);
   }
 
   @Test

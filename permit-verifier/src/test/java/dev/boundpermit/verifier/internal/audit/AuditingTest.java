@@ -346,6 +346,22 @@ class AuditingTest {
   }
 
   @Test
+  void aHealthCheckAsksEachSinkWhetherItCouldWrite() {
+    AuditSink full =
+        new AuditSink() {
+          @Override
+          public void record(AuditEvent event) {}
+
+          @Override
+          public void checkWritable() throws IOException {
+            throw new IOException("no room");
+          }
+        };
+
+    assertThat(builder.audit(log).audit(full).build().auditFailure()).contains("no room");
+  }
+
+  @Test
   void aSinkThatWorksIsNotToldOfAnothersLoss() {
     MemoryAuditSink healthy = MemoryAuditSink.create();
     PermitVerifier verifier = builder.audit(healthy).audit(flaky).build();
