@@ -34,7 +34,6 @@ import java.util.function.Function;
 final class DeciderSpeed {
   private static final int CALLERS = 16;
   private static final int PAIRS_IN_A_TURN = 20;
-  private static final int WARM_UP_TURNS = 150;
   private static final int MILLION = 1_000_000;
   static final String POLICIES =
       """
@@ -125,7 +124,7 @@ final class DeciderSpeed {
                 network.delay(delay);
                 pairs.run();
               };
-      Ratio.times(WARM_UP_TURNS, pairs).run();
+      Ratio.times(150, pairs).run();
       Ratio.byTurns(delayed.apply(Duration.ofMillis(1)), delayed.apply(Duration.ZERO), 3, 14)
           .atLeast(
               0.7,
@@ -198,7 +197,7 @@ final class DeciderSpeed {
             Integer.MAX_VALUE,
             List.of(options))) {
       Ratio.Side ours = pairs(service.ready(), DECIDE, DeciderSpeed::requireExecuted);
-      Ratio.times(WARM_UP_TURNS, ours).run();
+      Ratio.times(250, ours).run();
       Ratio.byTurns(ours, theirs, 3, 10)
           .atLeast(
               target, "decide and report over HTTP, 16 callers, " + how + ": times onedoor's rate");

@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 /** The processor time of a whole payment through the proxy, when it is new and when it is warm. */
 final class ProxySpeed {
   static final int FIRST = 15_000;
+  static final int WARM_UP = 30_000;
   static final int TURN = 5000;
   static final int ROUNDS = 7;
 
@@ -16,7 +17,7 @@ final class ProxySpeed {
     try (OpenSsl openSsl = new OpenSsl(new Traffic(1, Traffic.KIB, 8, null).requests.get(0));
         RunningProxy proxy = new RunningProxy(folder, "jdbc:sqlite:permits.db")) {
       double first = proxy.pay(FIRST, Records.CALLERS).nanos();
-      warmUp(proxy);
+      var unusedWarmUp = proxy.pay(WARM_UP, Records.CALLERS);
       var unused = openSsl.nanosOfAPayment(TURN);
       double[] warm = new double[ROUNDS];
       double[] floor = new double[ROUNDS];
@@ -31,9 +32,5 @@ final class ProxySpeed {
       Ratio.of(warm).times(1e-3).show("µs of a warm payment");
       Ratio.of(floor).times(1e-3).show("µs of OpenSSL's two checks and one signature");
     }
-  }
-
-  static void warmUp(RunningProxy proxy) throws Exception {
-    Ratio.times(2, () -> proxy.pay(FIRST, Records.CALLERS)).run();
   }
 }

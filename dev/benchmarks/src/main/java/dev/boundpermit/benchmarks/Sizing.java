@@ -52,7 +52,7 @@ final class Sizing {
       throws Exception {
     try (RunningProxy proxy =
         new RunningProxy(folder, server == null ? "jdbc:sqlite:permits.db" : server.url())) {
-      ProxySpeed.warmUp(proxy);
+      var unused = proxy.pay(ProxySpeed.WARM_UP, Records.CALLERS);
       List<RunningProxy.Cost> rounds = new ArrayList<>();
       long before = server == null ? 0 : ProcessorTime.of(server.process());
       for (int i = 0; i < ROUNDS; i++) {
