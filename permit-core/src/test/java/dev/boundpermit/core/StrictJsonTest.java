@@ -105,6 +105,15 @@ class StrictJsonTest {
         .hasMessageContaining("lone surrogate");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"\\ud83d", "\\ude00", "\\ud83d\\ud1e5", "\\ude00\\ud83d", "\\ud83d😀"})
+  void halfACharacterInANameIsRefusedBeforeAnyValueIsBuilt(String name) {
+    byte[] json = ("{\"a\":{\"" + name + "\":1}}").getBytes(UTF_8);
+
+    assertThatThrownBy(() -> StrictJson.lazyValue(json, JsonLimits.DEFAULT))
+        .hasMessage("line 1, column 7: a name has a lone surrogate");
+  }
+
   @Test
   void theCompactWriterSpellsEveryCharacterAsJacksonDoes() {
     StringBuilder text = new StringBuilder();

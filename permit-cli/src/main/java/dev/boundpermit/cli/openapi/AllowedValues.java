@@ -3,7 +3,7 @@ package dev.boundpermit.cli.openapi;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.boundpermit.cli.openapi.Range.End;
 import dev.boundpermit.cli.openapi.Schema.Kind;
-import dev.boundpermit.core.internal.text.YamlText;
+import dev.boundpermit.core.internal.text.Text;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -111,7 +111,7 @@ final class AllowedValues {
   }
 
   private static boolean isWritable(JsonNode choice) {
-    return choice.isNumber() ? isShort(choice.decimalValue()) : YamlText.isUnicode(choice.asText());
+    return choice.isNumber() ? isShort(choice.decimalValue()) : Text.isUnicode(choice.asText());
   }
 
   private static String text(JsonNode choice) {

@@ -5,7 +5,6 @@ import dev.boundpermit.cli.openapi.Schema.Kind;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.core.internal.text.YamlSlips;
-import dev.boundpermit.core.internal.text.YamlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -201,7 +200,7 @@ final class BoundsFinder {
   private static @Nullable String obstacleInName(
       String name, boolean required, Set<String> lookalikes) {
     if (!Text.shorten(name).equals(name)
-        || !YamlText.isUnicode(name)
+        || !Text.isUnicode(name)
         || YamlSlips.oddSpaceIn(name).isPresent()) {
       return "a value whose name is very long or has an invisible character";
     }

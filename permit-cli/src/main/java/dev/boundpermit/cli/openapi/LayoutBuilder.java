@@ -8,7 +8,6 @@ import dev.boundpermit.core.internal.text.FormatException;
 import dev.boundpermit.core.internal.text.Text;
 import dev.boundpermit.core.internal.text.TwinNames;
 import dev.boundpermit.core.internal.text.YamlSlips;
-import dev.boundpermit.core.internal.text.YamlText;
 import dev.boundpermit.verifier.internal.action.FormFields;
 import dev.boundpermit.verifier.internal.action.MethodOverride;
 import dev.boundpermit.verifier.trust.ActionType;
@@ -169,7 +168,7 @@ final class LayoutBuilder {
     if (name.isEmpty()
         || name.length() > LONGEST_NAME
         || YamlSlips.oddSpaceIn(name).isPresent()
-        || !YamlText.isUnicode(name)) {
+        || !Text.isUnicode(name)) {
       return "its name is empty or too long, or has an invisible character";
     }
     return outsideBody(name)

@@ -107,7 +107,7 @@ final class PolicyText {
   private static boolean isNameable(Member member) {
     String name = member.name();
     return Text.shorten(name).equals(name)
-        && YamlText.isUnicode(name)
+        && Text.isUnicode(name)
         && isNameable(BoundsFinder.step(name));
   }
 

@@ -114,6 +114,9 @@ final class JsonScanner {
         }
         int name = index.size();
         boolean isAscii = string() == JsonIndex.ASCII;
+        if (!isAscii && !Text.isUnicode(index.string(name))) {
+          throw fault(index.start(name), "a name has a lone surrogate");
+        }
         if (names == null && !(isAscii && isUnlikeEarlierNames(name, firstName))) {
           names = index.namesBetween(object, name);
         }

@@ -38,6 +38,11 @@ public final class Text {
     return start < 0 || !Character.isSupplementaryCodePoint(text.codePointAt(start));
   }
 
+  /** Tells whether text has no lone surrogate, which no action can hold. */
+  public static boolean isUnicode(String text) {
+    return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
+  }
+
   /** Lowers A to Z alone. {@code toLowerCase} would also turn the Kelvin sign into a k. */
   public static String lowerAscii(String text) {
     boolean isAscii = true;

@@ -26,9 +26,4 @@ public final class YamlText {
   public static String line(String text) {
     return Text.printable(text).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff");
   }
-
-  /** Tells whether text has no lone surrogate, which no action can hold. */
-  public static boolean isUnicode(String text) {
-    return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
-  }
 }
