@@ -1,18 +1,14 @@
 package dev.boundpermit.core.key;
 
-import static java.util.Objects.requireNonNull;
+import static org.bouncycastle.util.Arrays.concatenate;
 
 import dev.boundpermit.core.internal.text.Text;
-import java.lang.ref.WeakReference;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.Provider;
-import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.HexFormat;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,17 +35,16 @@ final class Corretto {
     private Once() {}
   }
 
-  private final byte[] key;
-
-  /**
-   * Starting a check with a key converts the key, so started checks are kept for the next callers.
-   * There are as many as ran at once, and the collector may take them, with their buffers.
-   */
-  private final Deque<WeakReference<Signature>> spares = new ConcurrentLinkedDeque<>();
+  private final StartedSignatures checks;
 
   /** The key must have passed BouncyCastle's validation: Corretto accepts small orders. */
   Corretto(byte[] key) {
-    this.key = key;
+    checks =
+        new StartedSignatures(
+            check ->
+                check.initVerify(
+                    KeyFactory.getInstance("Ed25519")
+                        .generatePublic(new X509EncodedKeySpec(concatenate(X509_PREFIX, key)))));
   }
 
   static String description() {
@@ -73,20 +68,12 @@ final class Corretto {
 
   private boolean check(Provider provider, byte[] bytes, int offset, int length, byte[] signature)
       throws GeneralSecurityException {
-    WeakReference<Signature> kept = spares.pollFirst();
-    Signature check = kept == null ? null : kept.get();
-    if (check == null) {
-      check = Signature.getInstance("Ed25519", provider);
-      byte[] encoded = Arrays.copyOf(X509_PREFIX, X509_PREFIX.length + key.length);
-      System.arraycopy(key, 0, encoded, X509_PREFIX.length, key.length);
-      check.initVerify(
-          KeyFactory.getInstance("Ed25519").generatePublic(new X509EncodedKeySpec(encoded)));
-      kept = new WeakReference<>(check);
-    }
-    check.update(bytes, offset, length);
-    boolean holds = check.verify(signature);
-    spares.addFirst(requireNonNull(kept));
-    return holds;
+    return checks.use(
+        provider,
+        check -> {
+          check.update(bytes, offset, length);
+          return check.verify(signature);
+        });
   }
 
   private static Found find() {

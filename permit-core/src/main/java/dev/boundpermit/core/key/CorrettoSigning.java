@@ -1,17 +1,12 @@
 package dev.boundpermit.core.key;
 
-import static java.util.Objects.requireNonNull;
+import static org.bouncycastle.util.Arrays.concatenate;
 
-import java.lang.ref.WeakReference;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.Provider;
-import java.security.Signature;
 import java.security.spec.PKCS8EncodedKeySpec;
-import java.util.Arrays;
-import java.util.Deque;
 import java.util.HexFormat;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 
@@ -26,15 +21,18 @@ final class CorrettoSigning {
   private static final byte[] PKCS8_PREFIX =
       HexFormat.of().parseHex("302e020100300506032b657004220420");
 
-  private final byte[] seed;
+  private final StartedSignatures signers;
   private final UnaryOperator<byte[]> bouncyCastle;
   private final AtomicInteger signaturesSoFar = new AtomicInteger();
 
-  /** Starting a signer converts the key, so each is kept until the collector takes it. */
-  private final Deque<WeakReference<Signature>> spares = new ConcurrentLinkedDeque<>();
-
   CorrettoSigning(byte[] seed, UnaryOperator<byte[]> bouncyCastle) {
-    this.seed = seed;
+    signers =
+        new StartedSignatures(
+            signer ->
+                signer.initSign(
+                    KeyFactory.getInstance("Ed25519")
+                        .generatePrivate(
+                            new PKCS8EncodedKeySpec(concatenate(PKCS8_PREFIX, seed)))));
     this.bouncyCastle = bouncyCastle;
   }
 
@@ -53,19 +51,11 @@ final class CorrettoSigning {
   }
 
   byte[] signWith(Provider provider, byte[] message) throws GeneralSecurityException {
-    WeakReference<Signature> kept = spares.pollFirst();
-    Signature signer = kept == null ? null : kept.get();
-    if (signer == null) {
-      signer = Signature.getInstance("Ed25519", provider);
-      byte[] encoded = Arrays.copyOf(PKCS8_PREFIX, PKCS8_PREFIX.length + seed.length);
-      System.arraycopy(seed, 0, encoded, PKCS8_PREFIX.length, seed.length);
-      signer.initSign(
-          KeyFactory.getInstance("Ed25519").generatePrivate(new PKCS8EncodedKeySpec(encoded)));
-      kept = new WeakReference<>(signer);
-    }
-    signer.update(message);
-    byte[] signature = signer.sign();
-    spares.addFirst(requireNonNull(kept));
-    return signature;
+    return signers.use(
+        provider,
+        signer -> {
+          signer.update(message);
+          return signer.sign();
+        });
   }
 }
