@@ -27,7 +27,22 @@ public final class JsonWriter {
   }
 
   public static String pretty(@Nullable Object value) {
-    return indented(value);
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = FACTORY.createGenerator(text)) {
+      out.setHighestNonEscapedChar(0x7F);
+      DefaultIndenter lines = new DefaultIndenter("  ", "\n");
+      out.setPrettyPrinter(
+          new DefaultPrettyPrinter(
+                  Separators.createDefaultInstance()
+                      .withObjectFieldValueSpacing(Separators.Spacing.AFTER))
+              .withObjectIndenter(lines)
+              .withArrayIndenter(lines));
+      write(value, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    // Jackson cannot be told to escape DEL, which can only stand inside a string.
+    return text.toString().replace("\u007F", "\\u007F");
   }
 
   /** Shows an untrusted value in a message: one line, of bounded length. */
@@ -93,25 +108,6 @@ public final class JsonWriter {
       }
     }
     out.append(written == 0 ? text : text.substring(written)).append('"');
-  }
-
-  private static String indented(@Nullable Object value) {
-    StringWriter text = new StringWriter();
-    try (JsonGenerator out = FACTORY.createGenerator(text)) {
-      out.setHighestNonEscapedChar(0x7F);
-      DefaultIndenter lines = new DefaultIndenter("  ", "\n");
-      out.setPrettyPrinter(
-          new DefaultPrettyPrinter(
-                  Separators.createDefaultInstance()
-                      .withObjectFieldValueSpacing(Separators.Spacing.AFTER))
-              .withObjectIndenter(lines)
-              .withArrayIndenter(lines));
-      write(value, out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    // Jackson cannot be told to escape DEL, which can only stand inside a string.
-    return text.toString().replace("\u007F", "\\u007F");
   }
 
   private static void write(@Nullable Object value, JsonGenerator out) throws IOException {

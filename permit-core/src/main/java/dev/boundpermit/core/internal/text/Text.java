@@ -7,6 +7,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Turns bytes into text without guessing, and other people's text into something safe to show. */
 public final class Text {
@@ -40,7 +41,7 @@ public final class Text {
 
   /** Tells whether text has no lone surrogate, which no action can hold. */
   public static boolean isUnicode(String text) {
-    return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
+    return IntStream.range(0, text.length()).noneMatch(i -> isLoneSurrogate(text, i));
   }
 
   /** Lowers A to Z alone. {@code toLowerCase} would also turn the Kelvin sign into a k. */
