@@ -102,6 +102,7 @@ final class StudioSpeed {
             .followRedirects(HttpClient.Redirect.NORMAL)
             .build();
     private final String url;
+    private String base = "";
     private final String token;
     private final List<String> pages;
 
@@ -142,6 +143,7 @@ final class StudioSpeed {
               store);
       url = server.start(System.err::println);
       String overview = send("/sign-in", "key=" + key);
+      base = overview.replaceFirst("(?s).*data-base=\"([^\"]*)\".*", "$1");
       token =
           "form_token="
               + overview.replaceFirst("(?s).*name=\"form_token\" value=\"([^\"]+)\".*", "$1");
@@ -195,7 +197,7 @@ final class StudioSpeed {
     }
 
     private String send(String path, String form) throws IOException, InterruptedException {
-      HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+      HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + base + path));
       HttpResponse<String> response =
           browser.send(
               (form.isEmpty() ? request : request.POST(HttpRequest.BodyPublishers.ofString(form)))

@@ -210,14 +210,16 @@ class EveryPageTest extends BrowserFixture {
     Map<String, Route> routes = new HashMap<>();
     studio.server.routes().forEach(route -> routes.put(route.method() + ' ' + route.path(), route));
     Tab tab = tab(name, "/approvals");
+    String base = tab.base();
     Deque<String> targets = new ArrayDeque<>(List.of("/approvals"));
     Set<String> offered = new TreeSet<>();
 
     while (!targets.isEmpty()) {
       String target = targets.pop();
-      assertThat(tab.page().navigate(target).status()).as(target).isEqualTo(200);
+      assertThat(tab.page().navigate(base + target).status()).as(target).isEqualTo(200);
       for (Object found : (List<?>) tab.page().evaluate(PageChecks.resource("offers.js"))) {
-        String offer = found.toString();
+        assertThat(found.toString()).as(target).contains(' ' + base + '/');
+        String offer = found.toString().replace(base, "");
         String path = offer.substring(offer.indexOf(' ') + 1);
         if (offered.add(routeOf(offer))
             && offer.startsWith("GET")

@@ -16,6 +16,9 @@ import java.util.stream.Collectors;
 
 /** Sends what a browser sends, and keeps cookies, but follows no redirect. */
 final class HttpVisitor {
+  /** Matches what a session's paths start with on loopback. */
+  static final String BASE = "^/s/[\\w-]{22}";
+
   private static final Pattern COOKIE = Pattern.compile("(?:^|, )([^=]+)=([^;]*)[^,]*");
 
   final Map<String, String> cookies = new HashMap<>();
@@ -92,6 +95,11 @@ final class HttpVisitor {
     }
     cookies.values().removeIf(String::isEmpty);
     return reply;
+  }
+
+  /** Returns the page that a redirect leads to, without a session's base. */
+  static String target(Reply redirect) {
+    return redirect.field("Location").replaceFirst(BASE, "");
   }
 
   static String hidden(Reply page, String name) {

@@ -55,7 +55,7 @@ class OpenIdTest {
     long first = shop.transfer(3000);
     long second = shop.transfer(3000);
 
-    assertThat(signIn(claimsOf(PERSON, "finance")).field("Location")).isEqualTo("/rules");
+    assertThat(HttpVisitor.target(signIn(claimsOf(PERSON, "finance")))).isEqualTo("/rules");
     assertThat(visitor.post("/approvals/" + first, GRANT).status()).isEqualTo(303);
     assertThat(shop.answers(first)).containsExactly(PERSON + " grants");
 

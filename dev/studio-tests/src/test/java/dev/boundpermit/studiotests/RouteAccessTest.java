@@ -131,7 +131,7 @@ class RouteAccessTest {
 
       if (ALLOWED.get(route).contains(person.getKey())) {
         assertThat(reply.status()).as("%s gets %s", person, reply.body()).isIn(200, 303);
-        assertThat(reply.field("Location")).doesNotStartWith("/sign-in?next");
+        assertThat(HttpVisitor.target(reply)).doesNotStartWith("/sign-in?next");
       } else {
         assertThat(reply.status()).as("%s", person).isEqualTo(403);
         assertThat(reply.body()).contains("does not allow this");

@@ -87,7 +87,7 @@ class SessionsTest {
     Reply reply =
         stranger.send("POST", "/sign-in", Map.of("key", shop.keyOf("lead"), "next", next));
 
-    assertThat(reply.field("Location")).isEqualTo(location);
+    assertThat(HttpVisitor.target(reply)).isEqualTo(location);
   }
 
   @Test
@@ -113,7 +113,7 @@ class SessionsTest {
 
       Reply reply = visitor.signIn(proxied.shop.keyOf("lead"));
 
-      assertThat(reply.field("Set-Cookie")).startsWith("__Host-").contains("; Secure");
+      assertThat(reply.field("Set-Cookie")).startsWith("__Host-").contains("; Path=/;", "; Secure");
       assertThat(reply.field("Strict-Transport-Security")).startsWith("max-age=");
       assertThat(visitor.signedInAs()).hasValue("lead");
     }
@@ -218,6 +218,17 @@ class SessionsTest {
 
     assertThat(old.signedInAs()).isEmpty();
     assertThat(stranger.signedInAs()).hasValue("controller");
+  }
+
+  @Test
+  void onLoopbackEachSessionsCookieIsLimitedToASecretPathOfItsOwn() throws Exception {
+    Reply first = stranger.signIn(shop.keyOf("lead"));
+    Reply second = stranger.signIn(shop.keyOf("lead"));
+
+    assertThat(first.field("Location"))
+        .matches(HttpVisitor.BASE + '/')
+        .isNotEqualTo(second.field("Location"));
+    assertThat(first.field("Set-Cookie")).contains("; Path=" + first.field("Location") + ';');
   }
 
   @Test

@@ -8,6 +8,7 @@ import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FilePayload;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.regex.Pattern;
 
 /** What a person does and sees in one tab. Each check waits for the page to show its text. */
@@ -19,9 +20,24 @@ record Tab(Page page) {
     return fill("key", key).press("Sign in with the key");
   }
 
+  /** Opens a path in the newest session, if there is one. */
   Tab open(String path) {
-    page.navigate(path);
+    return openLink(base() + path);
+  }
+
+  /** Opens an address as it stands, like a link in a chat message. */
+  Tab openLink(String url) {
+    page.navigate(url);
     return this;
+  }
+
+  /** Returns what the paths of the newest session start with. */
+  String base() {
+    return page.context().cookies().stream()
+        .filter(cookie -> cookie.name.startsWith("permit-session"))
+        .max(Comparator.comparingDouble(cookie -> cookie.expires))
+        .map(cookie -> cookie.path.replaceFirst("/$", ""))
+        .orElse("");
   }
 
   /** Opens another tab with the same cookies. */
@@ -97,7 +113,7 @@ record Tab(Page page) {
   }
 
   String path() {
-    return URI.create(page.url()).getPath();
+    return URI.create(page.url()).getPath().replaceFirst(HttpVisitor.BASE, "");
   }
 
   String text(String selector) {

@@ -32,6 +32,7 @@ import dev.boundpermit.server.studio.web.Dispatcher;
 import dev.boundpermit.server.studio.web.Frame;
 import dev.boundpermit.server.studio.web.Reply;
 import dev.boundpermit.server.studio.web.Route;
+import dev.boundpermit.server.studio.web.SessionPaths;
 import dev.boundpermit.server.studio.web.Site;
 import java.io.IOException;
 import java.net.URI;
@@ -105,8 +106,11 @@ public final class StudioServer implements AutoCloseable {
             new PrincipalPages(decider).routes())
         .forEach(routes::addAll);
     handler =
-        new WholeBodyHandler(
-            new Dispatcher(routes, site, frame, sessions::find), MOST_BODY_BYTES, BODY_TIMEOUT);
+        new SessionPaths(
+            new WholeBodyHandler(
+                new Dispatcher(routes, site, frame, sessions::find),
+                MOST_BODY_BYTES,
+                BODY_TIMEOUT));
   }
 
   private static Site site(URI own, @Nullable URI publicUrl) {

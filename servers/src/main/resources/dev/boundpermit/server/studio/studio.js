@@ -1,10 +1,15 @@
-// Every page works without this. It adds local times, updates, and the check while one types.
+// Every page works without this. It adds local times, updates, the check while one types, and the
+// way back from a link into a session on loopback.
 "use strict";
 
 const UPDATE_MILLIS = 3000;
 const BUSY_UPDATE_MILLIS = 700;
 const CHECK_DELAY_MILLIS = 350;
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+
+// On loopback, a session's paths start with a secret. Unlike cookies, storage is kept apart by port.
+const base = document.body.dataset.base;
+const latestBase = () => localStorage.getItem("base") ?? "";
 
 const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const fullTime = new Intl.DateTimeFormat(undefined, { dateStyle: "full", timeStyle: "long" });
@@ -36,7 +41,7 @@ async function fetchPage(url, options) {
 function keepUpToDate() {
   const parts = () => [...document.querySelectorAll("[data-live]")];
   const served = new Map(parts().map((part) => [part.id, part.outerHTML]));
-  const url = document.querySelector("main [data-live]") ? location.pathname + location.search : "/status";
+  const url = document.querySelector("main [data-live]") ? location.pathname + location.search : `${base}/status`;
   let isPressed = false;
   addEventListener("pointerdown", () => (isPressed = true));
   for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (isPressed = false));
@@ -105,8 +110,23 @@ function warnBeforeLeaving(form) {
   addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 }
 
+// A link from elsewhere has no base, so the browser sent no cookie and was led to the sign-in.
+async function resumeSession(form) {
+  const known = latestBase();
+  if (!known || !new URLSearchParams(location.search).has("next")) return;
+  const isSignedIn = await fetchPage(`${known}/status`).catch(() => null);
+  if (isSignedIn) location.replace(known + form.elements.next.value + location.hash);
+}
+
+function resendInLatestSession(form) {
+  form.addEventListener("submit", () => form.setAttribute("action", latestBase() + form.dataset.resend));
+}
+
+if (base) localStorage.setItem("base", base);
 keepUpToDate();
 showTimes();
+document.querySelectorAll("form#sign-in").forEach(resumeSession);
+document.querySelectorAll("form[data-resend]").forEach(resendInLatestSession);
 document.querySelectorAll("form[data-check]").forEach(checkWhileTyping);
 document.querySelectorAll("form[data-guarded]").forEach(warnBeforeLeaving);
 document.addEventListener("click", goToLine);

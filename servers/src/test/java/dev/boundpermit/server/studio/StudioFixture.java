@@ -92,10 +92,10 @@ public final class StudioFixture implements AutoCloseable {
             decider,
             database);
     url = server.start(System.err::println);
-    post(
-        "/sign-in",
-        Map.of(
-            "key", decider.principals().add("lead", Principal.Settings.of(Role.ADMIN), OPERATOR)));
+    String key = decider.principals().add("lead", Principal.Settings.of(Role.ADMIN), OPERATOR);
+    String home =
+        post("/sign-in", Map.of("key", key)).headers().firstValue("Location").orElseThrow();
+    url += home.replaceFirst("/$", "");
   }
 
   /** Returns a page, which must have been served. */

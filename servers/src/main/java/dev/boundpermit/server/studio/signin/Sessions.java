@@ -8,6 +8,7 @@ import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.Principal;
 import dev.boundpermit.server.studio.store.StudioDatabase;
+import dev.boundpermit.server.studio.web.Reply;
 import dev.boundpermit.server.studio.web.Route;
 import dev.boundpermit.server.studio.web.Session;
 import dev.boundpermit.server.studio.web.Site;
@@ -16,6 +17,8 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.crypto.Mac;
@@ -77,8 +80,8 @@ public final class Sessions {
     }
   }
 
-  /** Returns the cookie of a new session. */
-  String begin(Principal person) {
+  /** Begins a session, and sends the browser to one of its pages with its cookie and the others. */
+  Reply begin(Principal person, String path, String... otherCookies) {
     String token = randomText();
     long expiry = clock.instant().plus(LIFETIME).toEpochMilli();
     database.write(
@@ -91,7 +94,9 @@ public final class Sessions {
                     person.reference(),
                     expiry,
                     mac(COOKIE, token, person.reference(), Long.toString(expiry))));
-    return site.cookie(COOKIE, token, LIFETIME);
+    List<String> cookies = new ArrayList<>(List.of(otherCookies));
+    cookies.add(site.cookie(COOKIE, token, base(token), LIFETIME));
+    return new Reply.Redirect(base(token) + path, cookies);
   }
 
   public Optional<Session> find(Map<String, String> cookies) {
@@ -114,13 +119,18 @@ public final class Sessions {
                     mac(COOKIE, token, stored.principal(), Long.toString(stored.expiresAt()))))
         .flatMap(stored -> decider.principals().resume(stored.principal()))
         .filter(person -> Route.PEOPLE.contains(person.role()))
-        .map(person -> new Session(person, mac("form", token)));
+        .map(person -> new Session(person, mac("form", token), base(token)));
   }
 
   /** Ends a session, and returns the cookie that makes the browser forget it. */
   String end(Map<String, String> cookies) {
-    String id = Digests.ofTuple(cookies.getOrDefault(site.cookieName(COOKIE), ""));
+    String token = cookies.getOrDefault(site.cookieName(COOKIE), "");
+    String id = Digests.ofTuple(token);
     database.write(sql -> sql.update("DELETE FROM boundpermit_studio_session WHERE id = ?", id));
-    return site.cookie(COOKIE, "", Duration.ZERO);
+    return site.cookie(COOKIE, "", base(token), Duration.ZERO);
+  }
+
+  private String base(String token) {
+    return site.base(mac("base", token));
   }
 }

@@ -113,7 +113,7 @@ public final class SignInRoutes {
           .withProblem(403, "You are not signed in.");
     }
     failures.succeeded(visit.client());
-    return new Reply.Redirect(next(visit.value("next")), List.of(sessions.begin(person)));
+    return sessions.begin(person, next(visit.value("next")));
   }
 
   /**
@@ -129,7 +129,7 @@ public final class SignInRoutes {
                   sessions.mac("state", secret),
                   sessions.mac("nonce", secret),
                   sessions.mac("verifier", secret)),
-          List.of(site.cookie(FLOW_COOKIE, secret, FLOW_LIFETIME)));
+          List.of(site.cookie(FLOW_COOKIE, secret, "", FLOW_LIFETIME)));
     } catch (IOException | IllegalArgumentException e) {
       return providerFailed(visit, e);
     }
@@ -163,11 +163,10 @@ public final class SignInRoutes {
       return providerFailed(visit, e);
     }
     try {
-      return new Reply.Redirect(
+      return sessions.begin(
+          flow.people().of(claims),
           next(new String(Base64Url.decode(secret.substring(secret.indexOf('.') + 1)), UTF_8)),
-          List.of(
-              sessions.begin(flow.people().of(claims)),
-              site.cookie(FLOW_COOKIE, "", Duration.ZERO)));
+          site.cookie(FLOW_COOKIE, "", "", Duration.ZERO));
     } catch (Problem e) {
       return form(visit, "").withProblem(e.status(), String.valueOf(e.getMessage()));
     }

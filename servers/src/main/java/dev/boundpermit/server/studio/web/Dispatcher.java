@@ -141,8 +141,9 @@ public final class Dispatcher extends Handler.Abstract {
         throw new Problem(403, "This form was sent from another site, so nothing was done.");
       }
       Map<String, String> cookies = new HashMap<>();
+      // A browser sends the cookie with the longest path first, which is the session's own.
       Request.getCookies(request)
-          .forEach(cookie -> cookies.put(cookie.getName(), cookie.getValue()));
+          .forEach(cookie -> cookies.putIfAbsent(cookie.getName(), cookie.getValue()));
       String path = Objects.toString(request.getHttpURI().getPath(), "");
       Matcher id = NUMBER.matcher(path);
       Route route =
@@ -241,7 +242,10 @@ public final class Dispatcher extends Handler.Abstract {
     private String written(Reply reply) {
       if (reply instanceof Reply.Redirect redirect) {
         response.setStatus(303);
-        response.getHeaders().put(HttpHeader.LOCATION, redirect.location());
+        response
+            .getHeaders()
+            .put(
+                HttpHeader.LOCATION, (session == null ? "" : session.base()) + redirect.location());
         redirect
             .cookies()
             .forEach(cookie -> response.getHeaders().add(HttpHeader.SET_COOKIE, cookie));

@@ -82,6 +82,8 @@ public record Frame(Templates templates, Decider decider, boolean isReadOnly) {
             session == null ? null : session.principal().name(),
             "formToken",
             session == null ? "" : session.formToken(),
+            "base",
+            session == null ? "" : session.base(),
             "isAdmin",
             role == Role.ADMIN,
             "isAuditor",

@@ -47,19 +47,29 @@ public record Site(URI url, boolean isBehindProxy) {
         : Request.getRemoteAddr(request);
   }
 
-  /** Cookies do not tell ports apart, so the name does. The prefix binds it to this host. */
+  /** Returns what a session's paths start with, which is empty off loopback. */
+  public String base(String secret) {
+    return FetchUrls.isLoopback(url) ? SessionPaths.base(secret) : "";
+  }
+
+  /**
+   * Cookies do not tell ports apart, so the name does. The prefix binds it to this host, but rules
+   * out a cookie for a session's base alone.
+   */
   public String cookieName(String purpose) {
-    return (isSecure() ? "__Host-" : "")
+    return (FetchUrls.isLoopback(url) ? "" : "__Host-")
         + "permit-"
         + purpose
         + (url.getPort() < 0 ? "" : "-" + url.getPort());
   }
 
-  public String cookie(String purpose, String value, Duration lifetime) {
+  public String cookie(String purpose, String value, String base, Duration lifetime) {
     return cookieName(purpose)
         + '='
         + value
-        + "; Path=/; HttpOnly; SameSite=Lax; Max-Age="
+        + "; Path="
+        + base
+        + "/; HttpOnly; SameSite=Lax; Max-Age="
         + lifetime.toSeconds()
         + (isSecure() ? "; Secure" : "");
   }

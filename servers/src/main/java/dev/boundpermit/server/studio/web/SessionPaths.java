@@ -1,0 +1,47 @@
+package dev.boundpermit.server.studio.web;
+
+import dev.boundpermit.server.log.RequestLogEntry;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpURI;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/**
+ * Takes a session's base off the front of each path, so that neither the routes nor the log see it.
+ *
+ * <p>A browser sends a host's cookies to all its ports, and any program can listen on loopback. So
+ * there, a session's pages lie under a secret path, its base, and its cookie is limited to that
+ * path. A server on another port cannot name the base, and so is never sent the cookie.
+ */
+public final class SessionPaths extends Handler.Wrapper {
+  private static final int SECRET_CHARACTERS = 22;
+  private static final Pattern BASE = Pattern.compile("/s/[\\w-]{" + SECRET_CHARACTERS + "}(?=/)");
+
+  public SessionPaths(Handler handler) {
+    super(handler);
+  }
+
+  /** Returns the base for a secret in base64url. */
+  static String base(String secret) {
+    return "/s/" + secret.substring(0, SECRET_CHARACTERS);
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback done) throws Exception {
+    String whole = Objects.toString(request.getHttpURI().getPath(), "");
+    Matcher base = BASE.matcher(whole);
+    if (!base.lookingAt()) {
+      return super.handle(request, response, done);
+    }
+    String path = whole.substring(base.end());
+    RequestLogEntry.of(request).path(path);
+    return super.handle(
+        Request.serveAs(request, HttpURI.build(request.getHttpURI()).path(path).asImmutable()),
+        response,
+        done);
+  }
+}
