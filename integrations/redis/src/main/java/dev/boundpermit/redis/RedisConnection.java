@@ -5,6 +5,7 @@ import static dev.boundpermit.core.internal.text.Text.printable;
 import dev.boundpermit.verifier.store.ConsumeStoreException;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
@@ -59,6 +60,12 @@ final class RedisConnection {
       String cause = e.getCause() == null ? "" : ": " + e.getCause().getMessage();
       throw new ConsumeStoreException("Redis: " + printable(e.getMessage() + cause), e);
     }
+  }
+
+  /** Tells whether the server refused a write for lack of memory. Only its error's text says so. */
+  static boolean isFull(ConsumeStoreException failure) {
+    return failure.getCause() instanceof RedisCommandExecutionException refusal
+        && Objects.toString(refusal.getMessage()).contains("OOM command not allowed");
   }
 
   /**

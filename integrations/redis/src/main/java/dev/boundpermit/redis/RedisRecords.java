@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -107,7 +106,7 @@ final class RedisRecords implements DurableRecords {
       reply = script.run(arguments.toArray()).iterator();
     } catch (ConsumeStoreException e) {
       // A full server refuses only a script's first write, and would still take each completion.
-      if (Objects.toString(e.getMessage()).contains("OOM command not allowed")) {
+      if (RedisConnection.isFull(e)) {
         return;
       }
       throw e;

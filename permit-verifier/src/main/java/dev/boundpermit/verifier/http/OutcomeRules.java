@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /**
  * What an application's response says was done, and what of it a repeat gets.
@@ -45,8 +44,6 @@ record OutcomeRules(
           "X-Frame-Options");
 
   private static final int MAX_ACTION_ID = 256;
-
-  private static final Pattern NOT_IN_A_FIELD = Pattern.compile("[^\\t\\x20-\\x7E\\x80-\\xFF]");
 
   OutcomeRules {
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -102,10 +99,7 @@ record OutcomeRules(
     Response response = Response.of(status >= 200 && status <= 599 ? status : 500, body);
     for (String name : repeatedFields) {
       for (String line : written.getOrDefault(name, List.of())) {
-        response =
-            response.withHeader(
-                name,
-                Syntax.isFieldValue(line) ? line : NOT_IN_A_FIELD.matcher(line).replaceAll(" "));
+        response = response.withHeader(name, Syntax.toFieldValue(line));
       }
     }
     return response;

@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /** The store in PostgreSQL. Each call sends its whole transaction at once, in one round trip. */
@@ -37,16 +36,13 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
       BEGIN.formatted("", "1s", PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
   /**
-   * Other calls wait behind a batch, so one that meets a lock soon leaves its calls to go alone. A
-   * plan that scans the table is cheapest while that is small, and would be kept as it grows.
-   * Forbidding it raises a plan's cost so far that the server would compile the plan.
+   * Other calls wait behind a batch, so one that meets a lock soon leaves its calls to go alone.
    */
   private static final String BEGIN_BATCH =
       BEGIN.formatted(
           "",
           "50ms",
-          "set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true), "
-              + PostgresConnections.COMMIT_SYNCHRONOUSLY);
+          PostgresConnections.USE_INDEXES + ", " + PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
   /**
    * A standby would answer a read with stale records, so this includes a write, which a standby
@@ -97,12 +93,7 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
 
   private static final String DIVISION_BY_ZERO = "22012";
   private static final String UNDEFINED_TABLE = "42P01";
-
-  /**
-   * The classes of error with which one call can make the server roll a batch back: bad data, a
-   * constraint, a deadlock, a limit of size, or a lock that was not free in time.
-   */
-  private static final Pattern MAY_BE_OF_ONE_CALL = Pattern.compile("(22|23|54)...|40P01|55P03");
+  private static final String DEADLOCK = "40P01";
 
   /** More than one, so that a connection that hangs does not stop every payment. */
   private static final int BATCHES_AT_ONCE = 3;
@@ -166,13 +157,19 @@ final class PostgresConsumeDatabase implements ConsumeDatabase {
     try {
       var unused = run(BEGIN_BATCH, table -> send(table, batch.get()));
     } catch (ConsumeStoreException e) {
-      if (!(e.getCause() instanceof SQLException cause
-          && MAY_BE_OF_ONE_CALL.matcher(Objects.toString(cause.getSQLState())).matches())) {
+      if (!(e.getCause() instanceof SQLException cause && mayBeOfOneCall(cause))) {
         throw e;
       }
       batch.get().leaveUnanswered();
     }
     batch.get().reserves().forEach(call -> purges.count(call.reservation.reservedAt()));
+  }
+
+  /** Tells whether one call alone can have made the server roll a batch back. */
+  private static boolean mayBeOfOneCall(SQLException failure) {
+    return PostgresConnections.mayBeOfOneRow(failure)
+        || DEADLOCK.equals(failure.getSQLState())
+        || PostgresConnections.LOCK_NOT_AVAILABLE.equals(failure.getSQLState());
   }
 
   /** For one call, its own statements are cheaper, and they also answer a repeat. */

@@ -12,12 +12,25 @@ public final class Syntax {
   /** Tells whether HTTP can carry this text as a field's value, with a byte for each character. */
   public static boolean isFieldValue(String text) {
     for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if ((c < ' ' && c != '\t') || c == 0x7F || c > 0xFF) {
+      if (!fitsInAField(text.charAt(i))) {
         return false;
       }
     }
     return true;
+  }
+
+  /** Returns the text with a space for each character that a field's value cannot have. */
+  public static String toFieldValue(String text) {
+    if (isFieldValue(text)) {
+      return text;
+    }
+    StringBuilder value = new StringBuilder();
+    text.codePoints().forEach(c -> value.append(fitsInAField(c) ? (char) c : ' '));
+    return value.toString();
+  }
+
+  private static boolean fitsInAField(int c) {
+    return (c >= ' ' || c == '\t') && c != 0x7F && c <= 0xFF;
   }
 
   static boolean isDigit(int c) {

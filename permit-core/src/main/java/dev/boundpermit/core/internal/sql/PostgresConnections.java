@@ -5,8 +5,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.WeakHashMap;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /**
@@ -24,6 +26,14 @@ public final class PostgresConnections {
         THEN set_config('synchronous_commit', 'on', true) END""";
 
   /**
+   * Expressions that make this transaction search by index. A plan that scans a table is cheapest
+   * while that is small, and would be kept as it grows. Forbidding it raises a plan's cost so far
+   * that the server would compile the plan, so that is turned off too.
+   */
+  public static final String USE_INDEXES =
+      "set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)";
+
+  /**
    * Statements for a health check's transaction, which fail on a full disk. The rows do not fit in
    * this much memory, so the server writes them to a temporary file. A row that is inserted would
    * not show it, since it can fit in a page that the table already has.
@@ -33,6 +43,12 @@ public final class PostgresConnections {
 
   /** The state with which a standby, or a primary that was made read-only, refuses a write. */
   public static final String READ_ONLY = "25006";
+
+  /** The state of a statement that did not get a lock in time. */
+  public static final String LOCK_NOT_AVAILABLE = "55P03";
+
+  /** The classes of error for bad data, a constraint and a limit of size. */
+  private static final Pattern OF_ONE_ROW = Pattern.compile("(22|23|54)...");
 
   private static final int MOST_ATTEMPTS = 32;
   private static final Duration RETRY_FOR = Duration.ofMillis(500);
@@ -109,6 +125,11 @@ public final class PostgresConnections {
       direct.put(own.get(), known);
     }
     return known;
+  }
+
+  /** Tells whether one row's values can be the cause, so that other rows may succeed without it. */
+  public static boolean mayBeOfOneRow(SQLException failure) {
+    return OF_ONE_ROW.matcher(Objects.toString(failure.getSQLState(), "")).matches();
   }
 
   private static boolean isReadOnly(Throwable failure) {

@@ -30,21 +30,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeciderTransaction {
   private final SharedTransaction shared;
-  private final int formatVersion;
   private final Instant now;
   private final ZoneId zone;
   private boolean killSwitch;
   private final boolean hasOverdue;
   private final boolean signed;
-  private final @Nullable String version;
 
   private final DeciderStore store;
-  private ChainHead head;
   private int changes;
-  private long lastClockStep;
 
-  /** The hash of the last row about a principal. */
-  private @Nullable String principalsHash;
+  /** The state when this call began, with the rows that it has added since. */
+  private DeciderState state;
 
   /** The latest time that this node has read, now included. */
   private final Instant latestReading;
@@ -57,22 +53,18 @@ public final class DeciderTransaction {
     ClockReadings.Latest earlier = store.readings.latest();
     // The clock is read before the database, so that the state is at least as new as this time.
     now = store.clock().instant().truncatedTo(ChronoUnit.MILLIS);
-    DeciderState state = shared.known.state;
+    DeciderState known = shared.known.state;
     // A deadline that seems to have passed may be that of an intent which has been reported since.
-    if (state == null || state.firstDeadline() <= now.toEpochMilli()) {
-      state = shared.sql().query(DeciderState.SELECT, DeciderState::read);
-      shared.known.state = state;
-    }
-    lastClockStep = state.lastClockStep();
-    principalsHash = state.principalsHash();
-    latestReading = earlier.step() == lastClockStep ? later(earlier.at(), now) : now;
-    store.readings.add(lastClockStep, now);
-    formatVersion = state.formatVersion();
+    state =
+        known == null || known.firstDeadline() <= now.toEpochMilli()
+            ? shared.sql().query(DeciderState.SELECT, DeciderState::read)
+            : known;
+    shared.known.state = state;
+    latestReading = earlier.step() == state.lastClockStep() ? later(earlier.at(), now) : now;
+    store.readings.add(state.lastClockStep(), now);
     zone = ZoneId.of(state.zone());
     killSwitch = state.killSwitch();
-    head = state.head();
     signed = state.signed();
-    version = state.version();
     hasOverdue = state.firstDeadline() <= now.toEpochMilli();
   }
 
@@ -91,7 +83,7 @@ public final class DeciderTransaction {
   }
 
   int formatVersion() {
-    return formatVersion;
+    return state.formatVersion();
   }
 
   /** Returns the time of this call, which every row that it writes carries. */
@@ -124,7 +116,7 @@ public final class DeciderTransaction {
    * ratification.
    */
   public @Nullable String version() {
-    return version;
+    return state.version();
   }
 
   /** Lets the rest of this call see a change that it has made to the kill switch. */
@@ -150,6 +142,7 @@ public final class DeciderTransaction {
    */
   public Instant latest() throws SQLException {
     if (latest == null) {
+      ChainHead head = head();
       Instant written = store.readings.timeOfRow(head.hash()).orElse(null);
       if (written == null) {
         written = head.count() == 0 ? now : row(head.count()).createdAt();
@@ -161,12 +154,13 @@ public final class DeciderTransaction {
   }
 
   public ClockStep.Last lastClockStep() throws SQLException {
-    return lastClockStep == 0 ? ClockStep.Last.NEVER : ClockStep.Last.recorded(row(lastClockStep));
+    long step = state.lastClockStep();
+    return step == 0 ? ClockStep.Last.NEVER : ClockStep.Last.recorded(row(step));
   }
 
   /** Returns the principals, with the changes that this call has made. */
   public PrincipalDirectory principals() throws SQLException {
-    return store.principals.at(this, principalsHash);
+    return store.principals.at(this, state.principalsHash());
   }
 
   /**
@@ -185,20 +179,21 @@ public final class DeciderTransaction {
   }
 
   public Rules rules() throws SQLException {
+    String version = version();
     return version == null ? Rules.NONE : store.rules.inForce(this, version);
   }
 
   /** Returns the rules of any version that has decided something. */
   public Rules rulesOf(String decidedUnder) throws SQLException {
-    return decidedUnder.equals(version) ? rules() : store.rules.earlier(this, decidedUnder);
+    return decidedUnder.equals(version()) ? rules() : store.rules.earlier(this, decidedUnder);
   }
 
   public ChainHead head() {
-    return head;
+    return state.head();
   }
 
   public long nextSeq() {
-    return head.count() + 1;
+    return head().count() + 1;
   }
 
   public Optional<LedgerRow> find(long seq) throws SQLException {
@@ -249,17 +244,17 @@ public final class DeciderTransaction {
             value instanceof Number whole ? BigInteger.valueOf(whole.longValue()) : value);
     UnsealedRecord.Sealed linked;
     try {
-      linked = new UnsealedRecord(members, LedgerRow.MAX_BYTES).after(head);
+      linked = new UnsealedRecord(members, LedgerRow.MAX_BYTES).after(head());
     } catch (FormatException e) {
       throw new DeciderFailure(
           DeciderException.Kind.INVALID, "it cannot be recorded: " + e.getMessage(), e);
     }
-    head = linked.head();
+    ChainHead head = linked.head();
     store.readings.remember(head.hash(), now);
-    lastClockStep = kind == LedgerRow.Kind.CLOCK_STEP ? head.count() : lastClockStep;
-    principalsHash = kind == LedgerRow.Kind.PRINCIPAL ? head.hash() : principalsHash;
-    DeciderState state = shared.known.state;
-    shared.known.state = state == null ? null : state.after(kind, head, store.key() != null);
+    state = state.after(kind, head, store.key() != null);
+    // The next call's state also has the deadlines that this call has added.
+    DeciderState known = shared.known.state;
+    shared.known.state = known == null ? null : known.after(kind, head, store.key() != null);
     if (shared.pending.isFull()) {
       shared.flush();
     }

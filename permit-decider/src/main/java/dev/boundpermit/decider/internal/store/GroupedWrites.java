@@ -3,6 +3,7 @@ package dev.boundpermit.decider.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.boundpermit.core.internal.sql.GroupCommit;
+import dev.boundpermit.core.internal.sql.PostgresConnections;
 import dev.boundpermit.core.internal.sql.SqlOperation;
 import dev.boundpermit.core.key.Signer;
 import dev.boundpermit.core.key.SigningException;
@@ -11,16 +12,12 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Lets the calls that wait together share one {@link SharedTransaction}. Thread-safe. */
 final class GroupedWrites implements GroupCommit.Transactions {
   /** Somewhat more than share one commit. */
   private static final int MOST_READ_AHEAD = 160;
-
-  /** PostgreSQL's classes of error for bad data, a constraint and a limit of size. */
-  private static final Pattern OF_ONE_ROW = Pattern.compile("(22|23|54)...");
 
   /** SQLite's codes for a limit of size and a constraint. */
   private static final Set<Integer> OF_ONE_ROW_IN_SQLITE = Set.of(18, 19);
@@ -83,7 +80,7 @@ final class GroupedWrites implements GroupCommit.Transactions {
         || (cause instanceof SQLException e
             && (e.getSQLState() == null
                 ? OF_ONE_ROW_IN_SQLITE.contains(e.getErrorCode())
-                : OF_ONE_ROW.matcher(e.getSQLState()).matches()));
+                : PostgresConnections.mayBeOfOneRow(e)));
   }
 
   private ExpectedReads allExpected() {

@@ -33,15 +33,11 @@ public final class PostgresBackend implements DatabaseBackend {
               + " set_config('idle_in_transaction_session_timeout', '10s', true), "
               + PostgresConnections.COMMIT_SYNCHRONOUSLY);
 
-  /**
-   * A plan that scans a table is cheapest while that is small, and would be kept as it grows.
-   * Forbidding it raises a plan's cost so far that the server would compile the plan.
-   */
   private static final List<String> BEGIN_WRITING =
       Stream.concat(
               BEGIN.stream(),
               Stream.of(
-                  "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)",
+                  "SELECT " + PostgresConnections.USE_INDEXES,
                   "SELECT 1 FROM boundpermit_decider FOR UPDATE"))
           .toList();
 
@@ -50,8 +46,6 @@ public final class PostgresBackend implements DatabaseBackend {
 
   /** Long enough to migrate or search a large ledger. */
   private static final Duration SLOW_TIMEOUT = Duration.ofSeconds(30);
-
-  private static final String LOCK_NOT_AVAILABLE = "55P03";
 
   private final PostgresConnections connections;
 
@@ -166,7 +160,7 @@ public final class PostgresBackend implements DatabaseBackend {
         var unused = connected(timeout, transaction);
         return;
       } catch (SQLException e) {
-        if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState())
+        if (!PostgresConnections.LOCK_NOT_AVAILABLE.equals(e.getSQLState())
             || System.nanoTime() - start > TIMEOUT.toNanos()) {
           throw e;
         }
