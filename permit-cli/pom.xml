@@ -86,6 +86,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.boundpermit</groupId>
+      <artifactId>permit-fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <scope>test</scope>

@@ -8,6 +8,7 @@ import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
@@ -73,8 +74,8 @@ class ContainerTest {
           }
         });
     service.start();
-    int port = ChildProcess.freePort();
-    int management = ChildProcess.freePort();
+    int port = Ports.claim();
+    int management = Ports.claim();
     try (ChildProcess proxy = proxy(port, management, service.getAddress().getPort(), "paying")) {
       assertThat(Path.of("/proc/" + proxy.id() + "/status"))
           .content()
@@ -99,8 +100,8 @@ class ContainerTest {
   @Test
   void theDeciderRestartsWithoutItsPoliciesAndBothServersHaveTheMetricsOfTheAlerts()
       throws IOException {
-    int port = ChildProcess.freePort();
-    int management = ChildProcess.freePort();
+    int port = Ports.claim();
+    int management = Ports.claim();
     String serve =
         "decider serve --db=decider.db --port=%d --management-port=%d".formatted(port, management);
     try (ChildProcess first = image.run(KEYS, serve + " --policies=../config/policies.yaml")) {
@@ -114,7 +115,7 @@ class ContainerTest {
       metrics = RawHttpConnection.bare(management, "GET /metrics").body();
       assertNothingWasUnpacked();
     }
-    try (ChildProcess proxy = proxy(port, management, ChildProcess.freePort(), "idle")) {
+    try (ChildProcess proxy = proxy(port, management, Ports.claim(), "idle")) {
       assertThat(AGENT.order().send(port).status()).as(proxy.output()).isEqualTo(502);
       metrics += RawHttpConnection.bare(management, "GET /metrics").body();
     }

@@ -3,12 +3,12 @@ package dev.boundpermit.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.verifier.trust.Trust;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -139,20 +139,17 @@ class InitCommandTest {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     HttpServer api = startApi();
-    try (ServerSocket one = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      shell
-          .environment()
-          .putAll(
-              Map.of(
-                  "PATH", folder + ":" + System.getenv("PATH"),
-                  "JAVA_HOME", System.getProperty("java.home"),
-                  "CLASSPATH", System.getProperty("java.class.path"),
-                  "AUDIENCE", audience,
-                  "API_URL", "http://127.0.0.1:" + api.getAddress().getPort(),
-                  "DECIDER_PORT", String.valueOf(one.getLocalPort()),
-                  "PROXY_PORT", String.valueOf(other.getLocalPort())));
-    }
+    shell
+        .environment()
+        .putAll(
+            Map.of(
+                "PATH", folder + ":" + System.getenv("PATH"),
+                "JAVA_HOME", System.getProperty("java.home"),
+                "CLASSPATH", System.getProperty("java.class.path"),
+                "AUDIENCE", audience,
+                "API_URL", "http://127.0.0.1:" + api.getAddress().getPort(),
+                "DECIDER_PORT", String.valueOf(Ports.claim()),
+                "PROXY_PORT", String.valueOf(Ports.claim())));
     Process process = shell.start();
     try {
       assertThat(process.waitFor(3, TimeUnit.MINUTES)).isTrue();

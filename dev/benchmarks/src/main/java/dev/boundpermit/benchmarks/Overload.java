@@ -9,6 +9,7 @@ import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.Flood;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,7 +38,7 @@ final class Overload {
   private static final int LONGEST_STOP_SECONDS = 35;
 
   private final Path folder;
-  private final int port = ChildProcess.freePort();
+  private final int port = Ports.claim();
 
   private Overload(Path folder) throws IOException {
     this.folder = folder;

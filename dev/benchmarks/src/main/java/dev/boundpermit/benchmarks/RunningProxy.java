@@ -2,6 +2,7 @@ package dev.boundpermit.benchmarks;
 
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +22,7 @@ final class RunningProxy implements AutoCloseable {
 
   private final Agent agent = new Agent();
   private final InstantService service = new InstantService(Load.CALLERS);
-  private final int port = ChildProcess.freePort();
+  private final int port = Ports.claim();
   private final ChildProcess process;
   private int paid;
 

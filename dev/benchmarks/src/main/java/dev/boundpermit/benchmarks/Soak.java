@@ -4,6 +4,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
@@ -44,7 +45,7 @@ final class Soak {
     upstream.start();
     Agent agent = new Agent();
     agent.save(folder);
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     try (ChildProcess server =
         ChildProcess.start(
             folder,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpServer;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -27,8 +28,8 @@ final class StarterSpeed {
     agent.save(folder);
     DpopClient client = new DpopClient();
     HttpServer keys = serve(client.issuerKeySet());
-    int ourPort = ChildProcess.freePort();
-    int theirPort = ChildProcess.freePort();
+    int ourPort = Ports.claim();
+    int theirPort = Ports.claim();
     String keysAt =
         "--spring.security.oauth2.resourceserver.jwt.jwk-set-uri=http://127.0.0.1:"
             + keys.getAddress().getPort();

@@ -2,6 +2,7 @@ package dev.boundpermit.benchmarks;
 
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RedisServer;
 import dev.boundpermit.fixtures.StoreServer;
@@ -37,7 +38,7 @@ final class ThroughTheFilter {
     Agent agent = new Agent();
 
     agent.save(folder);
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     try (ChildProcess server =
         ChildProcess.start(
             folder, Benchmarks.java(), "-Xmx1g", Endpoint.class.getName(), port, store)) {

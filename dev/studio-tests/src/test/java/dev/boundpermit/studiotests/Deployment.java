@@ -7,6 +7,7 @@ import dev.boundpermit.core.internal.json.JsonValues;
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
@@ -20,7 +21,7 @@ final class Deployment implements AutoCloseable {
   final Path folder;
   final Shop shop;
   private final String database;
-  private final int deciderPort = ChildProcess.freePort();
+  private final int deciderPort = Ports.claim();
   private final ChildProcess decider;
   private final List<ChildProcess> processes = new ArrayList<>();
 

@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,9 +49,9 @@ class JobsOnPostgresTest extends JobsContract {
     pool.setJdbcUrl(postgres.url());
     deployment =
         new Deployment(folder, new Shop(builder -> builder.postgres(pool)), postgres.url());
-    port = ChildProcess.freePort();
+    port = Ports.claim();
     url = "http://127.0.0.1:" + port;
-    List<Integer> ports = List.of(ChildProcess.freePort(), ChildProcess.freePort());
+    List<Integer> ports = List.of(Ports.claim(), Ports.claim());
     // Both start at once, so both try to create the tables.
     for (int own : ports) {
       studios.add(deployment.studio(own, "--public-url", url));

@@ -1,6 +1,7 @@
 package dev.boundpermit.studiotests;
 
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
@@ -16,7 +17,7 @@ class JobsOnSqliteTest extends JobsContract {
   void start(@TempDir Path folder) throws IOException {
     Shop shop = new Shop(builder -> builder.sqlite(folder.resolve("decider.db")));
     deployment = new Deployment(folder, shop, "decider.db");
-    port = ChildProcess.freePort();
+    port = Ports.claim();
     url = "http://127.0.0.1:" + port;
     studio = deployment.studio(port).awaitOutput(url);
   }

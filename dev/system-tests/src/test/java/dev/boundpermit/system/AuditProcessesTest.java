@@ -16,6 +16,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,8 +72,8 @@ class AuditProcessesTest {
     agent.save(folder);
     // Blank lines, so that the log meets the limit before the store does.
     Files.writeString(log(), "\n".repeat(4_000_000));
-    int port = ChildProcess.freePort();
-    int upstream = ChildProcess.freePort();
+    int port = Ports.claim();
+    int upstream = Ports.claim();
     // The store is older than the permits, as after a restart.
     JdbcConsumeStore.sqlite(folder.resolve("permits.db")).close();
     PermitRequest before = agent.order();

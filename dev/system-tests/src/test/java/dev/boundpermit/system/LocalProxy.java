@@ -49,7 +49,10 @@ final class LocalProxy implements AutoCloseable {
                 new ListenAddress("127.0.0.1", 0), tls, logged::add, new SimpleMeterRegistry()),
             gate.build(),
             new Upstream(
-                URI.create("http://127.0.0.1:" + service + upstreamPath), timeout, streamTimeout),
+                URI.create("http://127.0.0.1:" + service + upstreamPath),
+                timeout,
+                streamTimeout,
+                null),
             new TrustedProxies(trusted),
             1 << 20,
             Duration.ofSeconds(1));

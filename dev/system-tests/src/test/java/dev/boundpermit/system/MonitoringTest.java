@@ -9,6 +9,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
@@ -35,7 +36,7 @@ class MonitoringTest {
   private static final String ASK = "{\"action_type\":\"pay\",\"params\":{\"iban\":\"secret\"}}";
 
   private final Agent agent = new Agent();
-  private final int upstream = ChildProcess.freePort();
+  private final int upstream = Ports.claim();
   private final Service service = new Service(upstream);
   private final String proxy =
       "serve --trust trust.yaml --key recipient.jwk --store jdbc:sqlite:permits.db --upstream http://127.0.0.1:"

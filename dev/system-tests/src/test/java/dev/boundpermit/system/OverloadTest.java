@@ -18,6 +18,7 @@ import dev.boundpermit.fixtures.Flood;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
@@ -150,7 +151,7 @@ class OverloadTest {
   @EnumSource
   void theFilterServesPaymentsDuringAFlood(Container container) throws Exception {
     agent.save(folder);
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     List<String> flags = List.of("-Xmx384m", "-Dbody.timeout=" + HOUR);
     try (ChildProcess node = Node.start(folder, container, port, "jdbc:sqlite:permits.db", flags)) {
       try (Flood slow = Flood.trickling(port, 1000, withNoPermit(1000))) {
@@ -165,7 +166,7 @@ class OverloadTest {
   @Test
   void theProxyServesPaymentsDuringAFlood() throws Exception {
     agent.save(folder);
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     HttpServer bank =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
     bank.createContext(

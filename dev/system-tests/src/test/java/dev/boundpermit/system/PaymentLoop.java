@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import java.io.IOException;
 import java.net.URI;
@@ -62,9 +63,9 @@ final class PaymentLoop implements AutoCloseable {
           bound_permit_action_type: payments.balance/1
       """;
 
-  final int deciderPort = ChildProcess.freePort();
-  final int proxyPort = ChildProcess.freePort();
-  final int sidecarPort = ChildProcess.freePort();
+  final int deciderPort = Ports.claim();
+  final int proxyPort = Ports.claim();
+  final int sidecarPort = Ports.claim();
   final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Path folder;
   private final List<ChildProcess> processes = new CopyOnWriteArrayList<>();

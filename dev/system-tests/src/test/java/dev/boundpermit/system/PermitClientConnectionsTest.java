@@ -6,7 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.fixtures.Agent;
-import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.issuer.Delivery;
 import dev.boundpermit.issuer.PermitClient;
 import dev.boundpermit.issuer.Transport;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a presenter concludes when the JDK's real client loses a connection, or makes none. */
 class PermitClientConnectionsTest {
   private final Agent agent = new Agent();
-  private final int port = ChildProcess.freePort();
+  private final int port = Ports.claim();
   private final URI url = URI.create("http://127.0.0.1:" + port + "/v1/transfers");
   private final String permit = agent.order(agent.grant("pay", "{}")).permit.token();
   private final AtomicBoolean allowed = new AtomicBoolean(true);

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.boundpermit.core.Request;
 import dev.boundpermit.core.Response;
 import dev.boundpermit.fixtures.Agent;
-import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.issuer.ConfirmationVerifier;
 import dev.boundpermit.issuer.Delivery;
 import dev.boundpermit.issuer.PermitClient;
@@ -146,9 +146,7 @@ class PermitClientTest {
             () ->
                 client.send(
                     HttpClient.newBuilder().followRedirects(HttpClient.Redirect.NORMAL).build(),
-                    HttpRequest.newBuilder(
-                            URI.create("http://127.0.0.1:" + ChildProcess.freePort()))
-                        .build(),
+                    HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + Ports.claim())).build(),
                     permit))
         .withMessageContaining("redirects");
     assertThat(effects).hasValue(0);

@@ -2,6 +2,7 @@ package dev.boundpermit.system;
 
 import dev.boundpermit.cli.Main;
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.routers.RoutedApi;
 import dev.boundpermit.fixtures.routers.RouterAgreement;
 import java.io.IOException;
@@ -25,9 +26,9 @@ abstract class ProxiedRouterAgreement extends RouterAgreement {
     Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "router");
     Files.writeString(folder.resolve("operations.json"), api.toJson());
     Files.writeString(folder.resolve("trust.json"), api.trustFile());
-    int upstream = ChildProcess.freePort();
+    int upstream = Ports.claim();
     toClose.accept(router(folder, upstream));
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     ChildProcess proxy =
         ChildProcess.java(
             folder,

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
@@ -70,7 +71,7 @@ class ProxyBesideNginxTest {
   static void start() throws Exception {
     service = new ScriptedService();
     ours = PROXY.start(service.port());
-    theirs = ChildProcess.freePort();
+    theirs = Ports.claim();
     Files.writeString(
         folder.resolve("nginx.conf"), CONFIGURATION.formatted(theirs, service.port()));
     nginx =

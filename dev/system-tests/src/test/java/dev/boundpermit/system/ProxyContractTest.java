@@ -63,7 +63,10 @@ class ProxyContractTest extends AdapterContract {
                 new ListenAddress("127.0.0.1", 0), null, request -> {}, new SimpleMeterRegistry()),
             gate.build(),
             new Upstream(
-                URI.create("http://127.0.0.1:" + service.getAddress().getPort()), timeout, timeout),
+                URI.create("http://127.0.0.1:" + service.getAddress().getPort()),
+                timeout,
+                timeout,
+                null),
             new TrustedProxies(List.of()),
             1 << 20,
             timeout);

@@ -11,6 +11,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.issuer.Grant;
 import dev.boundpermit.issuer.PermitIssuer;
@@ -49,9 +50,9 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class RotationTest {
   private final Agent agent = new Agent();
   private final SigningKey newKey = SigningKey.generate();
-  private final int port = ChildProcess.freePort();
-  private final int upstreamPort = ChildProcess.freePort();
-  private final int issuerPort = ChildProcess.freePort();
+  private final int port = Ports.claim();
+  private final int upstreamPort = Ports.claim();
+  private final int issuerPort = Ports.claim();
   private final String issuerUrl = "http://127.0.0.1:" + issuerPort;
 
   @TempDir Path folder;

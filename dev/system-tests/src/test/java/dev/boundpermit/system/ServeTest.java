@@ -8,6 +8,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.PathSpellings;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.issuer.Confirmation;
@@ -46,8 +47,8 @@ class ServeTest {
   static void start() throws IOException {
     AGENT.save(folder);
     Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost my_api\n");
-    upstream = ChildProcess.freePort();
-    port = ChildProcess.freePort();
+    upstream = Ports.claim();
+    port = Ports.claim();
     proxy = serve(port);
   }
 
@@ -198,7 +199,7 @@ class ServeTest {
           Service.answer(exchange, 201, "paid");
         };
     PermitRequest order = AGENT.order();
-    int own = ChildProcess.freePort();
+    int own = Ports.claim();
     try (ChildProcess second = serve(own);
         RawHttpConnection line = new RawHttpConnection(own).write(order.text())) {
       Polling.until("the action runs", () -> !service.received.isEmpty());

@@ -9,10 +9,10 @@ import dev.boundpermit.core.internal.io.DaemonThreads;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -20,6 +20,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.Base64;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.KeyManagerFactory;
@@ -40,13 +41,13 @@ class ServeTlsTest {
   @TempDir Path folder;
 
   @Test
-  @SuppressWarnings("try") // The proxy and the silent socket only need to be there.
+  @SuppressWarnings("try") // The silent socket only needs to be there.
   void aFailedHandshakeIsNothingDoneAndAHangUpAfterOneIsUnknown() throws Exception {
     Path trusted = certificate("trusted.p12", "ip:127.0.0.1");
     Path misnamed = certificate("misnamed.p12", "dns:other.example");
-    int upstream = ChildProcess.freePort();
-    int port = ChildProcess.freePort();
-    try (ChildProcess proxy = serve(port, upstream, trustStore(trusted, misnamed))) {
+    int upstream = Ports.claim();
+    int port = Ports.claim();
+    try (ChildProcess proxy = serve(port, upstream, authorities(trusted, misnamed))) {
       try (ServerSocket silent = new ServerSocket(upstream, 1, loopback)) {
         assertThat(pay(port).showsNoEffect()).as("a handshake that times out").isTrue();
       }
@@ -56,6 +57,7 @@ class ServeTlsTest {
           .isTrue();
       assertThat(payThrough(misnamed, upstream, port).showsNoEffect()).isTrue();
       assertThat(received).hasValue(0);
+      proxy.awaitOutput("nothing was done. The cause: javax.net.ssl.SSLHandshakeException");
       assertThat(payThrough(trusted, upstream, port).outcome())
           .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
       assertThat(received).hasValue(1);
@@ -119,18 +121,18 @@ class ServeTlsTest {
     return tls;
   }
 
-  private Path trustStore(Path... keyStores) throws Exception {
-    KeyStore all = KeyStore.getInstance("PKCS12");
-    all.load(null, null);
+  private Path authorities(Path... keyStores) throws Exception {
+    StringBuilder pem = new StringBuilder();
     for (Path file : keyStores) {
-      all.setCertificateEntry(
-          file.getFileName().toString(),
-          KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray()).getCertificate("mykey"));
+      byte[] der =
+          KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray())
+              .getCertificate("mykey")
+              .getEncoded();
+      pem.append("-----BEGIN CERTIFICATE-----\r\n")
+          .append(Base64.getMimeEncoder().encodeToString(der))
+          .append("\r\n-----END CERTIFICATE-----\r\n");
     }
-    try (OutputStream out = Files.newOutputStream(folder.resolve("all.p12"))) {
-      all.store(out, PASSWORD.toCharArray());
-    }
-    return folder.resolve("all.p12");
+    return Files.writeString(folder.resolve("authorities.pem"), pem);
   }
 
   private Path certificate(String name, String alternativeName) throws Exception {
@@ -158,8 +160,6 @@ class ServeTlsTest {
     agent.save(folder);
     return ChildProcess.java(
             folder,
-            "-Djavax.net.ssl.trustStore=" + trusted,
-            "-Djavax.net.ssl.trustStorePassword=" + PASSWORD,
             Main.class.getName(),
             "serve",
             "--trust=trust.yaml",
@@ -167,6 +167,7 @@ class ServeTlsTest {
             "--store=jdbc:sqlite:permits.db",
             "--port=" + port,
             "--upstream=https://127.0.0.1:" + upstream,
+            "--upstream-ca=" + trusted,
             "--upstream-timeout=4")
         .awaitOutput("listening on");
   }

@@ -11,6 +11,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -140,7 +141,7 @@ class SidecarTest {
   void aSidecarWithANewJournalSaysSoAndDoesNotPayAKeyAgain() throws Exception {
     assertThat(loop.send(transfer("moved", 40).header("Idempotency-Key", "m")).statusCode())
         .isEqualTo(201);
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     try (ChildProcess second =
         loop.permit(secondSidecar(port, "second.db")).awaitOutput("listening")) {
       HttpResponse<String> again =
@@ -155,7 +156,7 @@ class SidecarTest {
 
   @Test
   void aWrongBearerKeyIsNamedAtTheStartAndInEachAnswer() throws Exception {
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     try (ChildProcess wrong = loop.permit(secondSidecar(port, "wrong.db"), "not-the-agents-key")) {
       var unused = wrong.awaitOutput("listening").awaitOutput("PERMIT_DECIDE_KEY");
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
+import dev.boundpermit.fixtures.Ports;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,7 +24,7 @@ class SmallHeapTest {
   void largeAndSlowBodiesAreTurnedAway(Container container, @TempDir Path folder) throws Exception {
     Agent agent = new Agent();
     agent.save(folder);
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     try (ChildProcess node = Node.start(folder, container, port, "jdbc:sqlite:permits.db")) {
       OversizedAndSlowBodies.turnedAwayBy(port, agent);
       assertThat(node.isAlive()).isTrue();

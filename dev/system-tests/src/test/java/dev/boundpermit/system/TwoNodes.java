@@ -8,6 +8,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.fixtures.StoreServer;
@@ -70,7 +71,7 @@ abstract class TwoNodes {
     agent.save(folder);
     server = startServer();
     for (int i = 0; i < 2; i++) {
-      ports[i] = ChildProcess.freePort();
+      ports[i] = Ports.claim();
       startNode(i);
     }
   }

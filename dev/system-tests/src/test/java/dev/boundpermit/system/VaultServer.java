@@ -2,6 +2,7 @@ package dev.boundpermit.system;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ final class VaultServer implements AutoCloseable {
 
   final ChildProcess process;
   private final Path folder;
-  private final int port = ChildProcess.freePort();
+  private final int port = Ports.claim();
 
   VaultServer(Path folder) throws IOException {
     this.folder = folder;

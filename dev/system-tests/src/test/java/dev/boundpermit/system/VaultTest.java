@@ -20,6 +20,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.PermitRequest;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.issuer.Attempt;
 import dev.boundpermit.issuer.Confirmation;
 import dev.boundpermit.issuer.ConfirmationVerifier;
@@ -164,7 +165,7 @@ class VaultTest {
     agent.save(folder);
     VerificationKey first =
         VaultSigner.open("transit/main@1", vault.settings(token)).verificationKey();
-    int upstream = ChildProcess.freePort();
+    int upstream = Ports.claim();
     try (Service service = new Service(upstream);
         WatchedServer proxy =
             serve(
@@ -232,8 +233,8 @@ class VaultTest {
   }
 
   private WatchedServer serve(String arguments) throws IOException {
-    int port = ChildProcess.freePort();
-    int management = ChildProcess.freePort();
+    int port = Ports.claim();
+    int management = Ports.claim();
     ChildProcess process =
         permit(token, arguments + " --port " + port + " --management-port " + management);
     return new WatchedServer(

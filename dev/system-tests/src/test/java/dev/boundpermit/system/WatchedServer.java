@@ -8,6 +8,7 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
 import java.io.IOException;
@@ -21,8 +22,8 @@ record WatchedServer(Path folder, ChildProcess process, int port, int management
     implements AutoCloseable {
   /** Starts it and waits until it is ready. The arguments are words of a shell's command line. */
   static WatchedServer start(Path folder, String arguments) throws IOException {
-    int port = ChildProcess.freePort();
-    int management = ChildProcess.freePort();
+    int port = Ports.claim();
+    int management = Ports.claim();
     WatchedServer server =
         new WatchedServer(
             folder,

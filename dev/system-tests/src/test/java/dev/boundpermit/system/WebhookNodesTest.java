@@ -22,6 +22,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.NeedsServers;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.fixtures.RawHttpConnection;
 import dev.boundpermit.fixtures.Reply;
@@ -265,7 +266,7 @@ class WebhookNodesTest {
 
   private void startTwoNodes() throws IOException {
     for (int i = 0; i < 2; i++) {
-      management = ChildProcess.freePort();
+      management = Ports.claim();
       nodes.add(
           DecisionService.ours(
               folder,

@@ -4,7 +4,6 @@ import dev.boundpermit.core.internal.text.Text;
 import java.util.HashSet;
 import java.util.Set;
 import org.eclipse.jetty.http.HttpFields;
-import org.eclipse.jetty.http.HttpHeader;
 
 /** The header fields that concern one connection, and that no server here passes on. */
 public final class HopFields {
@@ -29,13 +28,11 @@ public final class HopFields {
    */
   public static Set<String> namesIn(HttpFields fields) {
     Set<String> names = OF_ONE_HOP;
-    for (String line : fields.getValuesList(HttpHeader.CONNECTION)) {
-      for (String listed : line.split(",", -1)) {
-        String name = Text.lowerAscii(listed.strip());
-        if (!name.startsWith("content-") && !names.contains(name)) {
-          names = names.size() == OF_ONE_HOP.size() ? new HashSet<>(names) : names;
-          names.add(name);
-        }
+    for (String listed : FieldLists.elements(fields, "Connection")) {
+      String name = Text.lowerAscii(listed);
+      if (!name.startsWith("content-") && !names.contains(name)) {
+        names = names.size() == OF_ONE_HOP.size() ? new HashSet<>(names) : names;
+        names.add(name);
       }
     }
     return names;

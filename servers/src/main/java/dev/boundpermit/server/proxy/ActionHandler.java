@@ -1,5 +1,7 @@
 package dev.boundpermit.server.proxy;
 
+import static dev.boundpermit.core.internal.text.Text.quote;
+
 import dev.boundpermit.verifier.http.Admission;
 import dev.boundpermit.verifier.http.GateResponse;
 import dev.boundpermit.verifier.http.IncomingBody;
@@ -24,6 +26,8 @@ import org.eclipse.jetty.util.Callback;
  * most once, and has the gate store and confirm the answer. One thread does all of that.
  */
 final class ActionHandler extends Handler.Abstract {
+  private static final System.Logger LOG = System.getLogger("dev.boundpermit");
+
   private final PermitGate gate;
   private final Upstream upstream;
 
@@ -87,6 +91,13 @@ final class ActionHandler extends Handler.Abstract {
       boolean mayHaveArrived = exchange.mayHaveArrived();
       ProxyProblem problem = ProxyProblem.ofUpstream(e, mayHaveArrived, proxied.log());
       proxied.log().reason(problem.reason());
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "permit %s: %s The cause: %s"
+              .formatted(
+                  quote(call.verified().permit().id()),
+                  problem.detail(),
+                  ProxyProblem.describe(e)));
       Outcome outcome = mayHaveArrived ? Outcome.EFFECT_UNKNOWN : Outcome.NOTHING_DONE;
       return call.conclude(problem.toResponse().withHeader(VerifiedCall.OUTCOME, outcome.code()));
     } catch (RuntimeException | Error e) {

@@ -2,6 +2,7 @@ package dev.boundpermit.server.proxy;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.boundpermit.server.jetty.FieldLists;
 import dev.boundpermit.verifier.http.PermitGate;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -97,23 +98,13 @@ record Forwarding(
    */
   private static List<String> said(HttpFields fields, String parameter) {
     if (fields.contains(HttpHeader.X_FORWARDED_FOR) || !fields.contains(HttpHeader.FORWARDED)) {
-      return elements(fields, "X-Forwarded-" + parameter);
+      return FieldLists.elements(fields, "X-Forwarded-" + parameter);
     }
     Pattern pair = Pattern.compile("(?i)(?:^|;) *" + parameter + "=\"?([^\";]*)");
-    return elements(fields, "Forwarded").stream()
+    return FieldLists.elements(fields, "Forwarded").stream()
         .map(element -> pair.matcher(element).results().findFirst())
         .map(found -> found.map(value -> value.group(1)).orElse(""))
         .toList();
-  }
-
-  private static List<String> elements(HttpFields fields, String name) {
-    List<String> elements = new ArrayList<>();
-    for (String line : fields.getValuesList(name)) {
-      for (String element : line.split(",", -1)) {
-        elements.add(element.strip());
-      }
-    }
-    return elements;
   }
 
   private static Optional<String> last(List<String> values) {

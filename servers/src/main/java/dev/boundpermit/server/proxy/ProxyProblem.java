@@ -41,10 +41,7 @@ record ProxyProblem(int status, String reason, String detail) {
 
   /** Returns the problem of a service that gave no whole answer, and logs the cause. */
   static ProxyProblem ofUpstream(Throwable cause, boolean mayHaveArrived, RequestLogEntry log) {
-    // Jetty ends some messages with a dump of its connection.
-    log.detail(
-        "upstream_error",
-        printable(cause.toString().replaceFirst("(?s)(: | on )[\\w.$]*HttpConnection.*", "")));
+    log.detail("upstream_error", describe(cause));
     boolean timeout = cause instanceof TimeoutException;
     return mayHaveArrived
         ? new ProxyProblem(
@@ -55,6 +52,11 @@ record ProxyProblem(int status, String reason, String detail) {
             timeout ? 504 : 502,
             "upstream-unreachable",
             "The service could not be reached, and nothing was done.");
+  }
+
+  /** Jetty ends some messages with a dump of its connection, which this leaves out. */
+  static String describe(Throwable cause) {
+    return printable(cause.toString().replaceFirst("(?s)(: | on )[\\w.$]*HttpConnection.*", ""));
   }
 
   dev.boundpermit.core.Response toResponse() {

@@ -10,10 +10,13 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.http.HttpURI;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.Scheduler;
+import org.jspecify.annotations.Nullable;
 
 /** The service behind the proxy, and how long the proxy waits for it. */
 public final class Upstream {
@@ -28,14 +31,20 @@ public final class Upstream {
    * @param timeout how long the service may take over an action, or be silent before it begins to
    *     answer any other request
    * @param streamTimeout how long an answer that has begun, or a WebSocket, may be silent
+   * @param tls says which certificates to trust, or is null for those that Java trusts
    */
-  public Upstream(URI url, Duration timeout, Duration streamTimeout) {
+  public Upstream(URI url, Duration timeout, Duration streamTimeout, @Nullable SSLContext tls) {
     this.url = new UpstreamUrl(url);
     String host = this.url.host;
     addresses = new ServiceAddresses(() -> List.of(InetAddress.getAllByName(host)), threads);
     this.timeout = timeout;
     this.streamTimeout = streamTimeout;
     this.client = new UpstreamClient(timeout);
+    if (tls != null) {
+      SslContextFactory.Client settings = new SslContextFactory.Client();
+      settings.setSslContext(tls);
+      client.setSslContextFactory(settings);
+    }
   }
 
   UpstreamUrl url() {

@@ -164,7 +164,7 @@ class ActionExchangeTest {
   private Future<MetaData.Response> send(String scheme, int bytes) throws Exception {
     upstream =
         new Upstream(
-            URI.create(scheme + "://127.0.0.1:" + service.getLocalPort()), timeout, timeout);
+            URI.create(scheme + "://127.0.0.1:" + service.getLocalPort()), timeout, timeout, null);
     upstream.client().start();
     scheduler.start();
     exchange = upstream.newExchange(scheduler);

@@ -76,7 +76,7 @@ class UpstreamClientTest {
   private Request request() throws Exception {
     Duration timeout = Duration.ofSeconds(50);
     URI url = URI.create("http://127.0.0.1:" + service.getLocalPort());
-    upstream = new Upstream(url, timeout, timeout);
+    upstream = new Upstream(url, timeout, timeout, null);
     upstream.client().start();
     return upstream.request("POST", HttpURI.from("/pay"), Pool.SINGLE_USE).onRequestBegin(progress);
   }

@@ -7,8 +7,8 @@ import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.decider.Approval;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.PolicySet;
-import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.Polling;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.server.decider.BearerKeys;
 import dev.boundpermit.server.decider.DeciderServer;
 import dev.boundpermit.server.jetty.ListenAddress;
@@ -35,7 +35,7 @@ final class LocalDecider implements AutoCloseable {
   final List<String> warnings = new CopyOnWriteArrayList<>();
 
   private final Path folder;
-  private final int port = ChildProcess.freePort();
+  private final int port = Ports.claim();
   private @Nullable DeciderServer server;
 
   LocalDecider(Path folder, String policies) throws Exception {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.server.mcp.HttpEndpoint;
 import dev.boundpermit.server.mcp.wire.Json;
 import java.io.IOException;
@@ -27,7 +28,7 @@ class McpConformanceTest {
 
   @Test
   void everyServerTestHasTheSameResult() throws Exception {
-    int port = ChildProcess.freePort();
+    int port = Ports.claim();
     String url = "http://127.0.0.1:" + port + "/mcp";
     try (ChildProcess server = ChildProcess.start(folder, node(script("server.cjs"), port))) {
       var unused = server.awaitOutput("listening");

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.internal.json.JsonWriter;
 import dev.boundpermit.fixtures.ChildProcess;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.server.mcp.HttpEndpoint;
 import dev.boundpermit.server.mcp.upstream.McpServer;
 import java.nio.file.Files;
@@ -42,8 +43,8 @@ class RealClientsTest {
 
   @BeforeAll
   static void startServers(@TempDir Path folder) throws Exception {
-    int one = ChildProcess.freePort();
-    int other = ChildProcess.freePort();
+    int one = Ports.claim();
+    int other = Ports.claim();
     SERVERS.add(ChildProcess.start(folder, node(script("server.cjs"), one)));
     SERVERS.add(ChildProcess.start(folder, python(script("stateless_server.py"), other)));
     // The definitions are pinned on one transport, and must match on the other too.

@@ -7,6 +7,7 @@ import dev.boundpermit.core.key.SigningKey;
 import dev.boundpermit.fixtures.Agent;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.NeedsServers;
+import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.PostgresServer;
 import dev.boundpermit.issuer.Delivery;
 import dev.boundpermit.issuer.PermitClient;
@@ -47,8 +48,8 @@ class BehindNginxTest {
   static void start() throws IOException {
     Keys.save(AGENT, folder);
     database = PostgresServer.started();
-    int outer = ChildProcess.freePort();
-    int inner = ChildProcess.freePort();
+    int outer = Ports.claim();
+    int inner = Ports.claim();
     origin = "https://localhost:" + outer + "/pay";
     service =
         ChildProcess.java(
