@@ -2,10 +2,13 @@ package dev.boundpermit.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.boundpermit.fixtures.MySqlServer;
 import dev.boundpermit.fixtures.NeedsServers;
+import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.verifier.store.ConsumeStore;
+import dev.boundpermit.verifier.store.ConsumeStoreException;
 import dev.boundpermit.verifier.store.JdbcConsumeStore;
 import java.time.Instant;
 import java.util.UUID;
@@ -62,15 +65,27 @@ class MySqlSetUpsTest extends StoreLossFixture {
     store.checkWritable(Instant.now());
 
     server.sql("CREATE TABLE filler (bytes LONGBLOB)");
+    fill(server, 100_000);
+
+    // What is left may still hold the check's row, and the server frees pages in the background.
+    Polling.until(
+        "the check fails",
+        () -> {
+          fill(server, 10_000);
+          return catchThrowable(() -> store.checkWritable(Instant.now()))
+                  instanceof ConsumeStoreException e
+              && e.getMessage().contains("full");
+        });
+  }
+
+  private static void fill(MySqlServer server, int rowBytes) {
     assertThatThrownBy(
             () -> {
               for (int i = 0; i < 1000; i++) {
-                server.sql("INSERT INTO filler VALUES (repeat('0', 100000))");
+                server.sql("INSERT INTO filler VALUES (repeat('0', " + rowBytes + "))");
               }
             })
         .hasMessageContaining("full");
-
-    assertThatThrownBy(() -> store.checkWritable(Instant.now())).hasMessageContaining("full");
   }
 
   @Test
