@@ -239,6 +239,18 @@ class DeciderRoutesTest {
   }
 
   @Test
+  void aCompressedBodyIsRefusedAsSuch() throws IOException {
+    String call = DecisionService.call("agent-a", "POST /v1/decide", ASK);
+
+    Reply reply =
+        RawHttpConnection.exchange(
+            service.port, call.replaceFirst("\r\n", "\r\nContent-Encoding: gzip\r\n"));
+
+    assertThat(reply.status()).isEqualTo(422);
+    assertThat(reply.body()).contains("no Content-Encoding");
+  }
+
+  @Test
   void aDatabaseThatFailsIs503() throws IOException {
     service.decider.close();
     assertThat(List.of(call("agent-a", "POST /v1/decide", ASK), call("", "GET /v1/health", "")))

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,10 @@ final class IncomingCall implements Routes.Call {
   CompletableFuture<RouteResponse> answer() {
     if (!isPost) {
       return get();
+    }
+    String encoding = request.getHeaders().get(HttpHeader.CONTENT_ENCODING);
+    if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+      throw new Problem(422, "the body must be plain JSON, with no Content-Encoding");
     }
     CompletableFuture<ReceivedBody> arrived = new CompletableFuture<>();
     capacity
