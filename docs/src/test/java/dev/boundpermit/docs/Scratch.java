@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.boundpermit.fixtures.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,11 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
+import java.util.stream.Collectors;
 
 /** A folder in which a page's examples are run, with a {@code ./permit} of this build. */
 record Scratch(Path folder) {
-  private static final String JAVA =
-      "\"$JAVA_HOME/bin/java\" -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED";
   private static final String PLACE = "// EXAMPLE";
   private static final String NEXT_BLOCK = "NEXT-BLOCK-OF-THE-PAGE";
 
@@ -56,7 +56,7 @@ record Scratch(Path folder) {
     }
     if (!java.isEmpty()) {
       Files.writeString(folder.resolve("Example.java"), program(page, java));
-      shell(JAVA + " Example.java");
+      shell(java() + " Example.java");
     }
   }
 
@@ -85,17 +85,19 @@ record Scratch(Path folder) {
 
   private void installCommand() throws Exception {
     Files.writeString(
-        folder.resolve("permit"),
-        "#!/bin/sh\nexec " + JAVA + " -XX:+UseSerialGC " + command() + " \"$@\"\n");
+        folder.resolve("permit"), "#!/bin/sh\nexec " + java() + ' ' + command() + " \"$@\"\n");
     shell("chmod +x permit");
   }
 
-  /** The merged jar starts much faster, but is this build's only if the build has packaged it. */
+  private static String java() {
+    return ChildJvm.command().stream().map(word -> "'" + word + "' ").collect(Collectors.joining())
+        + "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED";
+  }
+
   private static String command() {
-    return System.getProperty("java.class.path")
-            .matches(".*permit-cli.target.permit-cli-[^:]*\\.jar.*")
-        ? "-jar '" + Page.ROOT.resolve("permit-cli/target/permit.jar") + "'"
-        : "dev.boundpermit.cli.Main";
+    return ChildJvm.commandJar()
+        .map(jar -> "-jar '" + jar + "'")
+        .orElse("dev.boundpermit.cli.Main");
   }
 
   private static String program(Page page, List<String> examples) throws IOException {
@@ -122,7 +124,7 @@ record Scratch(Path folder) {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("CLASSPATH", ChildJvm.classPath());
     Process process = builder.start();
     try {
       assertThat(process.waitFor(3, TimeUnit.MINUTES)).as(script).isTrue();

@@ -3,6 +3,7 @@ package dev.boundpermit.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.boundpermit.core.key.SigningKey;
+import dev.boundpermit.fixtures.ChildJvm;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.Ports;
@@ -134,7 +135,7 @@ final class PaymentLoop implements AutoCloseable {
             "PERMIT_DECIDE_KEYS=" + DecisionService.AGENT,
             "PERMIT_ADMIN_KEYS=" + DecisionService.ADMIN,
             "PERMIT_DECIDE_KEY=" + bearerKey,
-            Path.of(System.getProperty("java.home"), "bin", "java"),
+            ChildJvm.command(),
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "--enable-native-access=ALL-UNNAMED",

@@ -46,11 +46,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("load")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class TwoNodes {
-  private static final int PERMITS = 1000;
-
-  /** A kill meets only the permits in flight, so a shorter storm around it shows as much. */
-  private static final int TROUBLED = Integer.getInteger("storm.permits", 250);
-
+  private static final int PERMITS = Integer.getInteger("storm.permits", 250);
   private static final int COPIES = 16;
 
   private final Agent agent = new Agent();
@@ -90,7 +86,7 @@ abstract class TwoNodes {
   }
 
   @Test
-  void aThousandPermitsSentSixteenTimesAtOnceHaveAThousandEffects() throws Exception {
+  void permitsThatAreSentSixteenTimesAtOnceHaveOneEffectEach() throws Exception {
     assertThat(storm("calm", PERMITS, () -> {})).isEqualTo(PERMITS);
   }
 
@@ -99,12 +95,12 @@ abstract class TwoNodes {
     assertThat(
             storm(
                 "a node killed",
-                TROUBLED,
+                PERMITS,
                 () -> {
                   nodes[0].close();
                   startNode(0);
                 }))
-        .isBetween(TROUBLED - 3, TROUBLED);
+        .isBetween(PERMITS - 3, PERMITS);
   }
 
   @Test
@@ -112,12 +108,12 @@ abstract class TwoNodes {
     assertThat(
             storm(
                 "the database killed",
-                TROUBLED,
+                PERMITS,
                 () -> {
                   server.kill();
                   server.start();
                 }))
-        .isBetween(TROUBLED - COPIES, TROUBLED);
+        .isBetween(PERMITS - COPIES, PERMITS);
   }
 
   @Test

@@ -16,6 +16,7 @@ import dev.boundpermit.decider.Decider;
 import dev.boundpermit.decider.LedgerReport;
 import dev.boundpermit.decider.LedgerVerifier;
 import dev.boundpermit.fixtures.Agent;
+import dev.boundpermit.fixtures.ChildJvm;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.NeedsServers;
@@ -250,7 +251,7 @@ class VaultTest {
         vault.variables(""),
         "VAULT_TOKEN_FILE=" + file,
         "PERMIT_DECIDE_KEYS=" + DecisionService.AGENT,
-        Path.of(System.getProperty("java.home"), "bin", "java"),
+        ChildJvm.command(),
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
         "--enable-native-access=ALL-UNNAMED",

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.cli.Main;
 import dev.boundpermit.core.internal.json.JsonLimits;
 import dev.boundpermit.core.internal.json.StrictJson;
+import dev.boundpermit.fixtures.ChildJvm;
 import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.DecisionService;
 import dev.boundpermit.fixtures.Polling;
@@ -45,11 +46,12 @@ record WatchedServer(Path folder, ChildProcess process, int port, int management
         "PERMIT_ADMIN_KEYS=" + DecisionService.ADMIN,
         "sh",
         "-c",
-        "exec \"$0\" -Xmx128m -XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "
+        "exec \"$@\" -Xmx128m -XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "
             + Main.class.getName()
             + ' '
             + arguments,
-        Path.of(System.getProperty("java.home"), "bin", "java"));
+        "sh",
+        ChildJvm.command());
   }
 
   Reply get(String managementPath) throws IOException {
