@@ -272,7 +272,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <!-- Most test JVMs end before the optimizing compiler has paid for itself. -->
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir="${java.io.tmpdir}"</argLine>
             <properties>
               <configurationParameters>
                 jqwik.database =

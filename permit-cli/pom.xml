@@ -12,6 +12,11 @@
   <name>permit-cli</name>
   <description>The permit command.</description>
 
+  <properties>
+    <!-- These tests often wait, so two JVMs share them. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.boundpermit</groupId>

@@ -12,6 +12,11 @@
   <name>permit-decider</name>
   <description>The decision point: policy, budgets, approvals and a ledger, in front of the issuer.</description>
 
+  <properties>
+    <!-- These tests often wait, so two JVMs share them. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.boundpermit</groupId>

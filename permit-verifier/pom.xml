@@ -12,6 +12,11 @@
   <name>permit-verifier</name>
   <description>The recipient: trust, the thirteen steps and the consume stores.</description>
 
+  <properties>
+    <!-- These tests often wait, so two JVMs share them. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.boundpermit</groupId>

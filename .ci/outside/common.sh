@@ -1,5 +1,6 @@
 # What the projects outside the checkout share. Each script that reads this takes the same three
-# arguments: the checkout, a staged release, and a new folder to work in.
+# arguments: the checkout, a staged release, and a new folder to work in. MAVEN_REPOSITORY names
+# the user's local repository.
 root=$1 staged=$2
 version=$(ls "$staged/dev/boundpermit/permit-bom")
 mkdir "$3"
@@ -11,7 +12,7 @@ readme_blocks() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$root/README.
 # Makes a local Maven repository in the folder $1 that has all of the user's but our own artifacts.
 repository_without_ours() {
   mkdir "$1"
-  [ ! -d ~/.m2/repository ] || tar -C ~/.m2/repository --exclude=./dev/boundpermit -cf - . | tar -C "$1" -xf -
+  tar -C "$MAVEN_REPOSITORY" --exclude=./dev/boundpermit -cf - . | tar -C "$1" -xf -
 }
 
 # Builds the Maven project in this folder, with its jars in target/dependency.

@@ -15,6 +15,8 @@
 
   <properties>
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <!-- These tests often wait, so two JVMs share them. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>
