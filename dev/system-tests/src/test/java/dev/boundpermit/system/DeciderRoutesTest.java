@@ -239,15 +239,15 @@ class DeciderRoutesTest {
   }
 
   @Test
-  void aCompressedBodyIsRefusedAsSuch() throws IOException {
-    String call = DecisionService.call("agent-a", "POST /v1/decide", ASK);
+  void aContentEncodingIsNamedIfTheBodyIsNotPlainJson() throws IOException {
+    assertThat(withEncoding("gzip", "H4sI").body()).contains("Content-Encoding");
+    assertThat(withEncoding("utf-8", ASK).status()).isEqualTo(200);
+  }
 
-    Reply reply =
-        RawHttpConnection.exchange(
-            service.port, call.replaceFirst("\r\n", "\r\nContent-Encoding: gzip\r\n"));
-
-    assertThat(reply.status()).isEqualTo(422);
-    assertThat(reply.body()).contains("no Content-Encoding");
+  private Reply withEncoding(String encoding, String body) throws IOException {
+    String call = DecisionService.call("agent-a", "POST /v1/decide", body);
+    return RawHttpConnection.exchange(
+        service.port, call.replaceFirst("\r\n", "\r\nContent-Encoding: " + encoding + "\r\n"));
   }
 
   @Test

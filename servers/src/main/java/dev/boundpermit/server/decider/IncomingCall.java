@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
-import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
@@ -63,10 +62,6 @@ final class IncomingCall implements Routes.Call {
   CompletableFuture<RouteResponse> answer() {
     if (!isPost) {
       return get();
-    }
-    String encoding = request.getHeaders().get(HttpHeader.CONTENT_ENCODING);
-    if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
-      throw new Problem(422, "the body must be plain JSON, with no Content-Encoding");
     }
     CompletableFuture<ReceivedBody> arrived = new CompletableFuture<>();
     capacity
@@ -180,11 +175,13 @@ final class IncomingCall implements Routes.Call {
     return holder == null ? route.path() : holder.name();
   }
 
-  private static Fields parsed(byte[] bytes) {
+  private Fields parsed(byte[] bytes) {
     try {
       return new Fields(StrictJson.object(ByteOrderMark.strip(bytes), JsonLimits.DEFAULT));
     } catch (FormatException e) {
-      throw e.at("the body");
+      boolean isEncoded = request.getHeaders().contains("Content-Encoding");
+      throw e.at(
+          isEncoded ? "the body, whose Content-Encoding this service does not undo" : "the body");
     }
   }
 }
