@@ -11,6 +11,7 @@ import dev.boundpermit.fixtures.ChildProcess;
 import dev.boundpermit.fixtures.PermitRequest;
 import dev.boundpermit.fixtures.Ports;
 import dev.boundpermit.fixtures.RawHttpConnection;
+import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.issuer.Confirmation;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -21,6 +22,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.KeyManagerFactory;
@@ -47,7 +50,13 @@ class ServeTlsTest {
     Path misnamed = certificate("misnamed.p12", "dns:other.example");
     int upstream = Ports.claim();
     int port = Ports.claim();
-    try (ChildProcess proxy = serve(port, upstream, authorities(trusted, misnamed))) {
+    try (ChildProcess proxy =
+        serve(
+                List.of(),
+                "--port=" + port,
+                "--upstream=https://127.0.0.1:" + upstream,
+                "--upstream-ca=" + authorities(trusted, misnamed))
+            .awaitOutput("listening on")) {
       try (ServerSocket silent = new ServerSocket(upstream, 1, loopback)) {
         assertThat(pay(port).showsNoEffect()).as("a handshake that times out").isTrue();
       }
@@ -65,6 +74,42 @@ class ServeTlsTest {
           .isEqualTo(Confirmation.Outcome.EFFECTED);
       assertThat(payWithAnAnswerOfNoLength(trusted, upstream, port, false).outcome())
           .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
+
+      Callable<Reply> open = () -> RawHttpConnection.bare(port, "DELETE /open");
+      assertThat(through(misnamed, upstream, open).body()).contains("nothing was done");
+      assertThat(received).hasValue(1);
+      assertThat(through(trusted, upstream, open).body()).contains("may have acted");
+      assertThat(received).hasValueGreaterThan(1);
+    }
+  }
+
+  @Test
+  void withoutAuthoritiesOfItsOwnItTrustsWhatJavaDoes() throws Exception {
+    Path trusted = certificate("trusted.p12", "ip:127.0.0.1");
+    int upstream = Ports.claim();
+    int port = Ports.claim();
+    List<String> flags =
+        List.of(
+            "-Djavax.net.ssl.trustStore=" + trusted,
+            "-Djavax.net.ssl.trustStorePassword=" + PASSWORD);
+    try (ChildProcess proxy =
+        serve(flags, "--port=" + port, "--upstream=https://127.0.0.1:" + upstream)) {
+      proxy.awaitOutput("listening on");
+      assertThat(payWithAnAnswerOfNoLength(trusted, upstream, port, true).outcome())
+          .isEqualTo(Confirmation.Outcome.EFFECTED);
+    }
+  }
+
+  @Test
+  void authoritiesForAServiceWithoutTlsAreRefused() throws Exception {
+    try (ChildProcess proxy =
+        serve(
+            List.of(),
+            "--port=0",
+            "--upstream=http://127.0.0.1:" + Ports.claim(),
+            "--upstream-ca=a.pem")) {
+      assertThat(proxy.exitCode()).isEqualTo(2);
+      assertThat(proxy.output()).contains("--upstream-ca has no effect");
     }
   }
 
@@ -73,8 +118,12 @@ class ServeTlsTest {
     return order.confirmed(order.send(port));
   }
 
-  /** The service hangs up on each request that it gets. */
   private Confirmation payThrough(Path certificate, int upstream, int port) throws Exception {
+    return through(certificate, upstream, () -> pay(port));
+  }
+
+  /** The service hangs up on each request that it gets. */
+  private <T> T through(Path certificate, int upstream, Callable<T> call) throws Exception {
     HttpsServer service = HttpsServer.create(new InetSocketAddress(loopback, upstream), 0);
     service.setHttpsConfigurator(new HttpsConfigurator(serverTls(certificate)));
     service.createContext(
@@ -85,7 +134,7 @@ class ServeTlsTest {
         });
     service.start();
     try {
-      return pay(port);
+      return call.call();
     } finally {
       service.stop(0);
     }
@@ -156,19 +205,18 @@ class ServeTlsTest {
     return file;
   }
 
-  private ChildProcess serve(int port, int upstream, Path trusted) throws IOException {
+  private ChildProcess serve(List<String> flags, String... options) throws IOException {
     agent.save(folder);
     return ChildProcess.java(
-            folder,
-            Main.class.getName(),
-            "serve",
-            "--trust=trust.yaml",
-            "--key=recipient.jwk",
-            "--store=jdbc:sqlite:permits.db",
-            "--port=" + port,
-            "--upstream=https://127.0.0.1:" + upstream,
-            "--upstream-ca=" + trusted,
-            "--upstream-timeout=4")
-        .awaitOutput("listening on");
+        folder,
+        flags,
+        Main.class.getName(),
+        "serve",
+        "--trust=trust.yaml",
+        "--key=recipient.jwk",
+        "--store=jdbc:sqlite:permits.db",
+        "--open=DELETE /open",
+        "--upstream-timeout=4",
+        List.of(options));
   }
 }
