@@ -43,6 +43,10 @@ final class HttpVisitor {
     return copy;
   }
 
+  String sessionCookie() {
+    return "permit-session-" + port;
+  }
+
   Reply signIn(String key) throws IOException {
     return send("POST", "/sign-in", Map.of("key", key));
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.decider.Decider;
 import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
+import dev.boundpermit.server.log.FinishedRequest;
 import dev.boundpermit.server.studio.StudioServer;
 import dev.boundpermit.server.studio.StudioSettings;
 import dev.boundpermit.server.studio.signin.OpenIdSettings;
@@ -23,7 +24,9 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
 
 /** A shop and its Studio in this process, with a clock that a test can move. */
@@ -34,6 +37,7 @@ final class LocalStudio implements AutoCloseable {
   final String url;
   final int port;
   final Path file;
+  final BlockingQueue<FinishedRequest> logged = new LinkedBlockingQueue<>();
   private final StudioDatabase database;
   private final List<String> warnings = new CopyOnWriteArrayList<>();
   private volatile Duration ahead = Duration.ZERO;
@@ -62,7 +66,7 @@ final class LocalStudio implements AutoCloseable {
     drafts = new Drafts(database, clock);
     server =
         new StudioServer(
-            ServerSettings.of(new ListenAddress("127.0.0.1", 0)),
+            new ServerSettings(new ListenAddress("127.0.0.1", 0), logged::add),
             new StudioSettings(
                 publicUrl, shop.key, List.of(shop.key.verificationKey()), openId, clock),
             shop.decider,

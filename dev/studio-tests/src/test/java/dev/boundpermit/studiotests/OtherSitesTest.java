@@ -46,7 +46,12 @@ class OtherSitesTest extends BrowserFixture {
   void aServerOnAnotherPortIsNotSentTheSession() throws Exception {
     Tab admin = tab("lead", "/kill-switch");
     String base = admin.base();
-    String token = admin.page().context().cookies().get(0).value;
+    String token =
+        admin.page().context().cookies().stream()
+            .filter(cookie -> cookie.path.startsWith(base))
+            .findFirst()
+            .orElseThrow()
+            .value;
     String url = serveOnAnotherPort("<!doctype html><p>Hello");
 
     admin.page().evaluate("url => { location = url }", url);
@@ -72,6 +77,16 @@ class OtherSitesTest extends BrowserFixture {
     approver.openLink(proposal).shows("Your answer").press("Sign out");
 
     approver.openLink(proposal).signIn(shop.keyOf("treasurer")).shows("Your answer");
+  }
+
+  @Test
+  void aSecondSignInEndsTheBrowsersFirstSession() {
+    Tab tab = tab("lead", "/rules");
+    String first = tab.page().url();
+
+    tab.openLink("/sign-in").signIn(shop.keyOf("controller")).press("Sign out");
+
+    tab.openLink(first).showsIn("h1", "Sign in");
   }
 
   /** Returns the server's URL. It gives this page for every path. */

@@ -3,6 +3,7 @@ package dev.boundpermit.studiotests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -111,5 +112,28 @@ class RacesTest extends BrowserFixture {
     assertThat(Shop.versionOf(studio.textOf(other)))
         .isEqualTo(Shop.versionOf(Shop.withThreshold(900)));
     assertThat(shop.answers(proposal)).containsExactly("lead grants: Checked twice.");
+  }
+
+  @Test
+  void aLargeDraftIsHeldBackUntilItsAuthorHasSignedInAgain() {
+    long draft = studio.newDraft(Shop.POLICIES);
+    String large = MINE + ("# " + "{}".repeat(500) + "\n").repeat(100);
+    Tab editor = tab("lead", "/drafts/" + draft).fill("yaml", large);
+    List<String> dialogs = new ArrayList<>();
+    editor
+        .page()
+        .onDialog(
+            dialog -> {
+              dialogs.add(dialog.message());
+              dialog.dismiss();
+            });
+    studio.skip(Duration.ofHours(12));
+
+    editor.press("Save").page().waitForCondition(() -> !dialogs.isEmpty());
+    editor.beside("/sign-in").signIn(shop.keyOf("lead")).showsIn("footer", "Signed in as");
+    editor.press("Save").shows("only if you wrote it").press("Send it again");
+
+    assertThat(dialogs).singleElement().asString().startsWith("Nothing was sent");
+    assertThat(studio.textOf(draft)).isEqualTo(large);
   }
 }

@@ -143,7 +143,7 @@ class RouteAccessTest {
   @ParameterizedTest
   @MethodSource("closedRoutes")
   void noKeyStandsInForASession(String route) throws Exception {
-    String cookie = studio.visitor("lead").cookies.keySet().iterator().next();
+    String cookie = studio.visitor("lead").sessionCookie();
     ValidRequest request = ValidRequest.to(route, studio);
     List<Object> before = studio.state();
 

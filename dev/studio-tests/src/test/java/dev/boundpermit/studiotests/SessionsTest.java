@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.boundpermit.core.internal.http.Digests;
 import dev.boundpermit.decider.Principal;
 import dev.boundpermit.decider.Role;
+import dev.boundpermit.fixtures.Polling;
 import dev.boundpermit.fixtures.Reply;
 import dev.boundpermit.server.jetty.ListenAddress;
 import dev.boundpermit.server.jetty.ServerSettings;
+import dev.boundpermit.server.log.FinishedRequest;
 import dev.boundpermit.server.studio.StudioServer;
 import dev.boundpermit.server.studio.StudioSettings;
 import dev.boundpermit.server.studio.store.StudioDatabase;
@@ -146,7 +148,8 @@ class SessionsTest {
   @Test
   void aRowThatWasMadeUpInTheDatabaseIsNoSession() throws Exception {
     HttpVisitor admin = studio.visitor("lead");
-    Map.Entry<String, String> cookie = admin.cookies.entrySet().iterator().next();
+    Map.Entry<String, String> cookie =
+        Map.entry(admin.sessionCookie(), admin.cookies.get(admin.sessionCookie()));
     assertThat(studio.sql("SELECT id FROM boundpermit_studio_session"))
         .isEqualTo(Digests.ofTuple(cookie.getValue()));
 
@@ -228,7 +231,24 @@ class SessionsTest {
     assertThat(first.field("Location"))
         .matches(HttpVisitor.BASE + '/')
         .isNotEqualTo(second.field("Location"));
-    assertThat(first.field("Set-Cookie")).contains("; Path=" + first.field("Location") + ';');
+    assertThat(first.field("Set-Cookie"))
+        .containsPattern("permit-session[^;]*; Path=" + first.field("Location") + ';');
+  }
+
+  @Test
+  void theRequestLogNeverHasASessionsBase() throws Exception {
+    String base = stranger.signIn(shop.keyOf("lead")).field("Location").replaceFirst("/$", "");
+
+    assertThat(stranger.get(base + "/rules").status()).isEqualTo(200);
+    assertThat(stranger.get(base).status()).isEqualTo(303);
+    stranger.fields.put("Padding", "x".repeat(20_000));
+    assertThat(stranger.get(base + "/status").status()).isEqualTo(431);
+
+    Polling.until("all four are logged", () -> studio.logged.size() == 4);
+    assertThat(studio.logged)
+        .map(FinishedRequest::path)
+        .contains("/rules")
+        .noneMatch(path -> String.valueOf(path).contains(base));
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has ended, as the log and the metrics see it. */
@@ -28,6 +29,25 @@ public record FinishedRequest(
     boolean aborted,
     Duration duration,
     Map<String, Object> details) {
+  /** Returns a copy whose path lacks every match of a pattern. */
+  public FinishedRequest withoutInPath(Pattern secret) {
+    return new FinishedRequest(
+        time,
+        id,
+        client,
+        method,
+        path == null ? null : secret.matcher(path).replaceAll(""),
+        route,
+        status,
+        caller,
+        outcome,
+        reason,
+        effect,
+        aborted,
+        duration,
+        details);
+  }
+
   private static final DateTimeFormatter MILLISECONDS =
       new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 

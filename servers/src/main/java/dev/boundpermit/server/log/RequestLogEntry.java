@@ -28,7 +28,6 @@ public final class RequestLogEntry {
 
   private final String id = UUID.randomUUID().toString();
   private final Map<String, Object> details = new LinkedHashMap<>();
-  private @Nullable String path;
   private @Nullable String route;
   private @Nullable String caller;
   private @Nullable String outcome;
@@ -51,13 +50,6 @@ public final class RequestLogEntry {
 
   public String id() {
     return id;
-  }
-
-  /** Sets the path, where the request's own has a secret in it. */
-  @CanIgnoreReturnValue
-  public synchronized RequestLogEntry path(String path) {
-    this.path = path;
-    return this;
   }
 
   /** Sets the route's name or pattern, such as {@code /v1/approvals/{id}}. */
@@ -131,8 +123,7 @@ public final class RequestLogEntry {
         finalReason = Text.lowerAscii(statusName(status)).replace(' ', '-');
       }
     }
-    String path =
-        this.path != null ? this.path : Objects.toString(request.getHttpURI().getPath(), "");
+    String path = Objects.toString(request.getHttpURI().getPath(), "");
     // Jetty makes up this method and path for a request whose first line it cannot read.
     boolean isUnread = request.getMethod().equals("BAD") && path.equals("/badMessage");
     return new FinishedRequest(

@@ -64,7 +64,12 @@ public final class StudioServer implements AutoCloseable {
       ServerSettings server, StudioSettings settings, Decider decider, StudioDatabase database)
       throws IOException {
     // The cache of fields would compare cookies, and not in constant time.
-    jetty = new JettyServer("studio", THREADS, server, http -> http.setHeaderCacheSize(0));
+    jetty =
+        new JettyServer(
+            "studio",
+            THREADS,
+            SessionPaths.hiddenFromTheLog(server),
+            http -> http.setHeaderCacheSize(0));
     Site site;
     Sessions sessions;
     try {

@@ -5,11 +5,11 @@
 const UPDATE_MILLIS = 3000;
 const BUSY_UPDATE_MILLIS = 700;
 const CHECK_DELAY_MILLIS = 350;
+const LARGE_FORM_CHARACTERS = 100000;
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
 
 // On loopback, a session's paths start with a secret. Unlike cookies, storage is kept apart by port.
 const base = document.body.dataset.base;
-const latestBase = () => localStorage.getItem("base") ?? "";
 
 const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const fullTime = new Intl.DateTimeFormat(undefined, { dateStyle: "full", timeStyle: "long" });
@@ -106,28 +106,62 @@ function goToLine(event) {
 function warnBeforeLeaving(form) {
   let isUnsaved = "unsaved" in form.dataset;
   form.addEventListener("input", () => (isUnsaved = true));
-  form.addEventListener("submit", () => (isUnsaved = false));
+  form.addEventListener("submit", (event) => (isUnsaved &&= event.defaultPrevented));
   addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+}
+
+// A browser may refuse storage. Its user then has to sign in more often.
+function latestBase() {
+  try {
+    return localStorage.getItem("base") ?? "";
+  } catch {
+    return base;
+  }
+}
+
+function rememberBase() {
+  try {
+    localStorage.setItem("base", base);
+  } catch {}
+}
+
+function isSignedIn() {
+  return fetchPage(`${latestBase()}/status`).then(() => true, () => false);
 }
 
 // A link from elsewhere has no base, so the browser sent no cookie and was led to the sign-in.
 async function resumeSession(form) {
-  const known = latestBase();
-  if (!known || !new URLSearchParams(location.search).has("next")) return;
-  const isSignedIn = await fetchPage(`${known}/status`).catch(() => null);
-  if (isSignedIn) location.replace(known + form.elements.next.value + location.hash);
+  if (latestBase() && new URLSearchParams(location.search).has("next") && (await isSignedIn())) {
+    location.replace(latestBase() + form.elements.next.value + location.hash);
+  }
 }
 
-function resendInLatestSession(form) {
-  form.addEventListener("submit", () => form.setAttribute("action", latestBase() + form.dataset.resend));
+// The person may have signed in again in another tab. The Studio then asks them to confirm the form.
+function sendToLatestSession(form) {
+  const path = form.getAttribute("action").slice(base.length);
+  form.addEventListener("submit", () => form.setAttribute("action", latestBase() + path));
 }
 
-if (base) localStorage.setItem("base", base);
+// The Studio shows a form again to someone who is signed out, but not a large one.
+function holdBackLargeForm(form) {
+  let isChecked = false;
+  form.addEventListener("submit", async (event) => {
+    if (isChecked || `${new URLSearchParams(new FormData(form))}`.length < LARGE_FORM_CHARACTERS) return;
+    event.preventDefault();
+    isChecked = await isSignedIn();
+    if (isChecked) form.requestSubmit(event.submitter);
+    else alert("Nothing was sent. The Studio cannot be reached, or you are signed out. Sign in in another tab, and then try again here.");
+    isChecked = false;
+  });
+}
+
+if (base) rememberBase();
 keepUpToDate();
 showTimes();
 document.querySelectorAll("form#sign-in").forEach(resumeSession);
-document.querySelectorAll("form[data-resend]").forEach(resendInLatestSession);
+document.querySelectorAll("form[method=post]:not(#sign-in)").forEach(sendToLatestSession);
 document.querySelectorAll("form[data-check]").forEach(checkWhileTyping);
+document.querySelectorAll("form[data-guarded]").forEach(holdBackLargeForm);
 document.querySelectorAll("form[data-guarded]").forEach(warnBeforeLeaving);
 document.addEventListener("click", goToLine);
 // Any earlier, and a fragment in the form's address would take the focus away again.

@@ -12,6 +12,7 @@ import dev.boundpermit.server.studio.web.Reply;
 import dev.boundpermit.server.studio.web.Route;
 import dev.boundpermit.server.studio.web.Session;
 import dev.boundpermit.server.studio.web.Site;
+import dev.boundpermit.server.studio.web.Visit;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -32,6 +33,13 @@ import org.jspecify.annotations.Nullable;
 public final class Sessions {
   private static final Duration LIFETIME = Duration.ofHours(12);
   private static final String COOKIE = "session";
+
+  /**
+   * Has the id of a browser's latest session, which cannot be used in its place. On loopback the
+   * session's own cookie is not sent to the sign-in.
+   */
+  private static final String LATEST_COOKIE = "latest";
+
   private static final int SECRET_BYTES = 32;
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -80,14 +88,17 @@ public final class Sessions {
     }
   }
 
-  /** Begins a session, and sends the browser to one of its pages with its cookie and the others. */
-  Reply begin(Principal person, String path, String... otherCookies) {
+  /** Begins a session in place of the browser's last one, and sends it on to a page. */
+  Reply begin(Visit visit, Principal person, String path, String... otherCookies) {
     String token = randomText();
+    String replaced = visit.cookies().getOrDefault(site.cookieName(LATEST_COOKIE), "");
     long expiry = clock.instant().plus(LIFETIME).toEpochMilli();
     database.write(
         sql ->
             sql.update(
-                    "DELETE FROM boundpermit_studio_session WHERE expires_at <= ?", clock.millis())
+                    "DELETE FROM boundpermit_studio_session WHERE expires_at <= ? OR id = ?",
+                    clock.millis(),
+                    replaced)
                 + sql.update(
                     "INSERT INTO boundpermit_studio_session VALUES (?, ?, ?, ?)",
                     Digests.ofTuple(token),
@@ -96,6 +107,7 @@ public final class Sessions {
                     mac(COOKIE, token, person.reference(), Long.toString(expiry))));
     List<String> cookies = new ArrayList<>(List.of(otherCookies));
     cookies.add(site.cookie(COOKIE, token, base(token), LIFETIME));
+    cookies.add(site.cookie(LATEST_COOKIE, Digests.ofTuple(token), "", LIFETIME));
     return new Reply.Redirect(base(token) + path, cookies);
   }
 

@@ -113,7 +113,7 @@ public final class SignInRoutes {
           .withProblem(403, "You are not signed in.");
     }
     failures.succeeded(visit.client());
-    return sessions.begin(person, next(visit.value("next")));
+    return sessions.begin(visit, person, next(visit.value("next")));
   }
 
   /**
@@ -164,6 +164,7 @@ public final class SignInRoutes {
     }
     try {
       return sessions.begin(
+          visit,
           flow.people().of(claims),
           next(new String(Base64Url.decode(secret.substring(secret.indexOf('.') + 1)), UTF_8)),
           site.cookie(FLOW_COOKIE, "", "", Duration.ZERO));

@@ -161,7 +161,7 @@ public final class Dispatcher extends Handler.Abstract {
       } else if (!isSmall && session == null) {
         throw new Problem(
             401,
-            "You are not signed in, so nothing was done. Sign in in another tab, and then go back in this one.");
+            "You are not signed in, so nothing was done. Sign in in another tab, and send it again from there.");
       } else if (!isSmall) {
         form = readForm();
       }

@@ -1,6 +1,6 @@
 package dev.boundpermit.server.studio.web;
 
-import dev.boundpermit.server.log.RequestLogEntry;
+import dev.boundpermit.server.jetty.ServerSettings;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,7 +11,7 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
 /**
- * Takes a session's base off the front of each path, so that neither the routes nor the log see it.
+ * Takes a session's base off the front of each path, so that the routes do not see it.
  *
  * <p>A browser sends a host's cookies to all its ports, and any program can listen on loopback. So
  * there, a session's pages lie under a secret path, its base, and its cookie is limited to that
@@ -19,7 +19,7 @@ import org.eclipse.jetty.util.Callback;
  */
 public final class SessionPaths extends Handler.Wrapper {
   private static final int SECRET_CHARACTERS = 22;
-  private static final Pattern BASE = Pattern.compile("/s/[\\w-]{" + SECRET_CHARACTERS + "}(?=/)");
+  private static final Pattern BASE = Pattern.compile("/s/[\\w-]{" + SECRET_CHARACTERS + '}');
 
   public SessionPaths(Handler handler) {
     super(handler);
@@ -30,15 +30,23 @@ public final class SessionPaths extends Handler.Wrapper {
     return "/s/" + secret.substring(0, SECRET_CHARACTERS);
   }
 
+  /** Keeps bases out of the request log, also for requests that never reach a handler. */
+  public static ServerSettings hiddenFromTheLog(ServerSettings server) {
+    return new ServerSettings(
+        server.address(),
+        server.tls(),
+        request -> server.requests().accept(request.withoutInPath(BASE)),
+        server.meters());
+  }
+
   @Override
   public boolean handle(Request request, Response response, Callback done) throws Exception {
     String whole = Objects.toString(request.getHttpURI().getPath(), "");
     Matcher base = BASE.matcher(whole);
-    if (!base.lookingAt()) {
+    if (!base.lookingAt() || !(whole + '/').startsWith("/", base.end())) {
       return super.handle(request, response, done);
     }
-    String path = whole.substring(base.end());
-    RequestLogEntry.of(request).path(path);
+    String path = base.end() == whole.length() ? "/" : whole.substring(base.end());
     return super.handle(
         Request.serveAs(request, HttpURI.build(request.getHttpURI()).path(path).asImmutable()),
         response,
