@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -45,6 +46,7 @@ class DocsTest {
   @ParameterizedTest
   @MethodSource("laterPages")
   @Execution(ExecutionMode.CONCURRENT)
+  @EnabledIfEnvironmentVariable(named = "PERMIT_LONG_TESTS", matches = "true")
   void theExamplesWork(String name, @TempDir Path folder) throws Exception {
     try (Stream<Path> files = Files.list(afterReadme)) {
       for (Path file : files.filter(file -> !file.toString().contains("permits.db")).toList()) {

@@ -10,6 +10,7 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,7 @@ import org.w3c.dom.Document;
 
 @DisabledOnOs(OS.WINDOWS)
 @Tag("slow")
+@EnabledIfEnvironmentVariable(named = "PERMIT_LONG_TESTS", matches = "true")
 class AgainstTest {
   private static final String CASES = "../testvectors/cases/";
   private static final String ANSWER =

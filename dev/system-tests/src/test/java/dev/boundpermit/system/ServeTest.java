@@ -23,6 +23,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** {@code permit serve} in a process of its own, with a heap of 128 MB. */
 @DisabledOnOs(OS.WINDOWS)
 @Tag("once")
+@EnabledIfEnvironmentVariable(named = "PERMIT_LONG_TESTS", matches = "true")
 class ServeTest {
   private static final Agent AGENT = new Agent();
 

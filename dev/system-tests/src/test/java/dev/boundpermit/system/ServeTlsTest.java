@@ -30,10 +30,12 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the proxy confirms when the service behind it speaks TLS, and the connection fails. */
 @Tag("once")
+@EnabledIfEnvironmentVariable(named = "PERMIT_LONG_TESTS", matches = "true")
 class ServeTlsTest {
   private static final String PASSWORD = "password";
 

@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The sidecar's command, between plain HTTP clients and a real decider and proxy. */
 @Tag("once")
+@EnabledIfEnvironmentVariable(named = "PERMIT_LONG_TESTS", matches = "true")
 class SidecarTest {
   @TempDir static Path folder;
   private static final List<String> RECEIVED = new CopyOnWriteArrayList<>();

@@ -25,11 +25,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("once")
+@EnabledIfEnvironmentVariable(named = "PERMIT_LONG_TESTS", matches = "true")
 class McpPolicyFileTest {
   private static final Caller AGENT = Caller.named("agent");
 

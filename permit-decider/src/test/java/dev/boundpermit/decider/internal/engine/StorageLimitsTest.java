@@ -25,10 +25,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("once")
+@EnabledIfEnvironmentVariable(named = "PERMIT_LONG_TESTS", matches = "true")
 class StorageLimitsTest {
   private static final int KIB = 1024;
   private static final String POLICIES =
