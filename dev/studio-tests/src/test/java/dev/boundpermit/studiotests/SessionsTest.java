@@ -241,14 +241,16 @@ class SessionsTest {
 
     assertThat(stranger.get(base + "/rules").status()).isEqualTo(200);
     assertThat(stranger.get(base).status()).isEqualTo(303);
+    assertThat(stranger.get(base.substring(0, 15) + "/rules").status()).isEqualTo(404);
+    assertThat(stranger.get(base.substring(2) + "/rules").status()).isEqualTo(404);
     stranger.fields.put("Padding", "x".repeat(20_000));
     assertThat(stranger.get(base + "/status").status()).isEqualTo(431);
 
-    Polling.until("all four are logged", () -> studio.logged.size() == 4);
+    Polling.until("all six are logged", () -> studio.logged.size() == 6);
     assertThat(studio.logged)
         .map(FinishedRequest::path)
         .contains("/rules")
-        .noneMatch(path -> String.valueOf(path).contains(base));
+        .noneMatch(path -> String.valueOf(path).contains(base.substring(3, 15)));
   }
 
   @Test

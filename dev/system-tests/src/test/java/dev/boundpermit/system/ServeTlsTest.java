@@ -69,6 +69,7 @@ class ServeTlsTest {
       assertThat(payThrough(misnamed, upstream, port).showsNoEffect()).isTrue();
       assertThat(received).hasValue(0);
       proxy.awaitOutput("nothing was done. The cause: javax.net.ssl.SSLHandshakeException");
+      assertThat(proxy.output()).contains("Check the service's certificate, and --upstream-ca.");
       assertThat(payThrough(trusted, upstream, port).outcome())
           .isEqualTo(Confirmation.Outcome.EFFECT_UNKNOWN);
       assertThat(received).hasValue(1);

@@ -105,7 +105,7 @@ class ServerTlsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "sec1.key | sec1.pem | sec1.key: it holds a private key and no certificate; are --tls-cert and --tls-key swapped?",
+        "sec1.key | sec1.pem | sec1.key: it holds a private key and no certificate; are the certificate and its key swapped?",
         "sec1.pem | sec1.pem | it holds a certificate and no private key",
         "sec1.pem | p384.key | the key does not match the certificate of \"CN=sec1\"",
         "unordered.pem | p384.key | the key does not match the certificate of \"CN=sec1\"",

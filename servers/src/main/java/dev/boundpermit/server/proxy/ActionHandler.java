@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLHandshakeException;
 import org.eclipse.jetty.http.MetaData;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
@@ -93,11 +94,14 @@ final class ActionHandler extends Handler.Abstract {
       proxied.log().reason(problem.reason());
       LOG.log(
           System.Logger.Level.WARNING,
-          "permit %s: %s The cause: %s"
+          "permit %s: %s The cause: %s%s"
               .formatted(
                   quote(call.verified().permit().id()),
                   problem.detail(),
-                  ProxyProblem.describe(e)));
+                  ProxyProblem.describe(e),
+                  e instanceof SSLHandshakeException
+                      ? ". Check the service's certificate, and --upstream-ca."
+                      : ""));
       Outcome outcome = mayHaveArrived ? Outcome.EFFECT_UNKNOWN : Outcome.NOTHING_DONE;
       return call.conclude(problem.toResponse().withHeader(VerifiedCall.OUTCOME, outcome.code()));
     } catch (RuntimeException | Error e) {

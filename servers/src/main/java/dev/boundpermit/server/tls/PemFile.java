@@ -67,7 +67,7 @@ final class PemFile {
       return found.stream().distinct().toList();
     } else if (isEncrypted() || !keys().isEmpty()) {
       throw new FormatException(
-          "it holds a private key and no certificate; are --tls-cert and --tls-key swapped?");
+          "it holds a private key and no certificate; are the certificate and its key swapped?");
     } else if (has(PKCS10CertificationRequest.class)) {
       throw new FormatException(
           "it holds a request for a certificate; give the certificate that was issued for it");

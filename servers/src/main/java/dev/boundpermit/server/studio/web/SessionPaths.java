@@ -21,6 +21,9 @@ public final class SessionPaths extends Handler.Wrapper {
   private static final int SECRET_CHARACTERS = 22;
   private static final Pattern BASE = Pattern.compile("/s/[\\w-]{" + SECRET_CHARACTERS + '}');
 
+  /** Also matches what is left of a base in a mistyped address. No route has so long a word. */
+  private static final Pattern LIKE_A_BASE = Pattern.compile("/[sS]/[\\w-]*|[\\w-]{16,}");
+
   public SessionPaths(Handler handler) {
     super(handler);
   }
@@ -35,7 +38,7 @@ public final class SessionPaths extends Handler.Wrapper {
     return new ServerSettings(
         server.address(),
         server.tls(),
-        request -> server.requests().accept(request.withoutInPath(BASE)),
+        request -> server.requests().accept(request.withoutInPath(LIKE_A_BASE)),
         server.meters());
   }
 
