@@ -114,15 +114,17 @@ final class JsonScanner {
         }
         int name = index.size();
         boolean isAscii = string() == JsonIndex.ASCII;
-        if (!isAscii && !Text.isUnicode(index.string(name))) {
-          throw fault(index.start(name), "a name has a lone surrogate");
-        }
         if (names == null && !(isAscii && isUnlikeEarlierNames(name, firstName))) {
           names = index.namesBetween(object, name);
         }
-        if (names != null && !names.add(index.string(name))) {
-          throw fault(
-              index.start(name), "the name " + quote(index.string(name)) + " is given twice");
+        // A name that is not ASCII always comes here.
+        if (names != null) {
+          String decoded = index.string(name);
+          if (!isAscii && !Text.isUnicode(decoded)) {
+            throw fault(index.start(name), "a name has a lone surrogate");
+          } else if (!names.add(decoded)) {
+            throw fault(index.start(name), "the name " + quote(decoded) + " is given twice");
+          }
         }
         if (!take(':')) {
           throw invalid("expected a colon after the name");

@@ -91,6 +91,8 @@ public final class Sessions {
   /** Begins a session in place of the browser's last one, and sends it on to a page. */
   Reply begin(Visit visit, Principal person, String path, String... otherCookies) {
     String token = randomText();
+    String id = Digests.ofTuple(token);
+    String base = base(token);
     String replaced = visit.cookies().getOrDefault(site.cookieName(LATEST_COOKIE), "");
     long expiry = clock.instant().plus(LIFETIME).toEpochMilli();
     database.write(
@@ -101,14 +103,14 @@ public final class Sessions {
                     replaced)
                 + sql.update(
                     "INSERT INTO boundpermit_studio_session VALUES (?, ?, ?, ?)",
-                    Digests.ofTuple(token),
+                    id,
                     person.reference(),
                     expiry,
                     mac(COOKIE, token, person.reference(), Long.toString(expiry))));
     List<String> cookies = new ArrayList<>(List.of(otherCookies));
-    cookies.add(site.cookie(COOKIE, token, base(token), LIFETIME));
-    cookies.add(site.cookie(LATEST_COOKIE, Digests.ofTuple(token), "", LIFETIME));
-    return new Reply.Redirect(base(token) + path, cookies);
+    cookies.add(site.cookie(COOKIE, token, base, LIFETIME));
+    cookies.add(site.cookie(LATEST_COOKIE, id, "", LIFETIME));
+    return new Reply.Redirect(base + path, cookies);
   }
 
   public Optional<Session> find(Map<String, String> cookies) {
