@@ -123,7 +123,6 @@ record Scratch(Path folder) {
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
-    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().put("CLASSPATH", ChildJvm.classPath());
     Process process = builder.start();
     try {

@@ -3,11 +3,11 @@ package dev.boundpermit.studiotests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Dialog;
 import dev.boundpermit.decider.ActionRequest;
 import dev.boundpermit.decider.Decision;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -75,18 +75,11 @@ class DraftsTest extends BrowserFixture {
     admin.fill("yaml", MISTAKE).showsIn("#check", "Cannot be ratified", "line 20");
     assertThat(studio.textOf(draft)).isEqualTo(Shop.POLICIES);
 
-    List<String> asked = new ArrayList<>();
-    admin
-        .page()
-        .onDialog(
-            dialog -> {
-              asked.add(dialog.type());
-              dialog.dismiss();
-            });
+    List<Dialog> asked = admin.dismissDialogs();
     admin.follow("Approvals");
     admin.page().waitForCondition(() -> !asked.isEmpty());
     admin.press("Save").shows("The draft is saved.");
-    assertThat(asked).containsExactly("beforeunload");
+    assertThat(asked).map(Dialog::type).containsExactly("beforeunload");
     assertThat(studio.textOf(draft)).isEqualTo(MISTAKE);
   }
 

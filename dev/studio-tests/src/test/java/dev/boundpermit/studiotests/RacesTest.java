@@ -2,8 +2,8 @@ package dev.boundpermit.studiotests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Dialog;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -119,21 +119,18 @@ class RacesTest extends BrowserFixture {
     long draft = studio.newDraft(Shop.POLICIES);
     String large = MINE + ("# " + "{}".repeat(500) + "\n").repeat(100);
     Tab editor = tab("lead", "/drafts/" + draft).fill("yaml", large);
-    List<String> dialogs = new ArrayList<>();
-    editor
-        .page()
-        .onDialog(
-            dialog -> {
-              dialogs.add(dialog.message());
-              dialog.dismiss();
-            });
+    List<Dialog> dialogs = editor.dismissDialogs();
     studio.skip(Duration.ofHours(12));
 
     editor.press("Save").page().waitForCondition(() -> !dialogs.isEmpty());
     editor.beside("/sign-in").signIn(shop.keyOf("lead")).showsIn("footer", "Signed in as");
     editor.press("Save").shows("only if you wrote it").press("Send it again");
 
-    assertThat(dialogs).singleElement().asString().startsWith("Nothing was sent");
+    assertThat(dialogs)
+        .map(Dialog::message)
+        .singleElement()
+        .asString()
+        .startsWith("Nothing was sent");
     assertThat(studio.textOf(draft)).isEqualTo(large);
   }
 }

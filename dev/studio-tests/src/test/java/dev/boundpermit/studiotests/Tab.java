@@ -1,5 +1,6 @@
 package dev.boundpermit.studiotests;
 
+import com.microsoft.playwright.Dialog;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.assertions.LocatorAssertions;
@@ -8,7 +9,9 @@ import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FilePayload;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** What a person does and sees in one tab. Each check waits for the page to show its text. */
@@ -43,6 +46,17 @@ record Tab(Page page) {
   /** Opens another tab with the same cookies. */
   Tab beside(String path) {
     return new Tab(page.context().newPage()).open(path);
+  }
+
+  /** Dismisses each dialog from now on, and adds it to the list that this returns. */
+  List<Dialog> dismissDialogs() {
+    List<Dialog> shown = new ArrayList<>();
+    page.onDialog(
+        dialog -> {
+          shown.add(dialog);
+          dialog.dismiss();
+        });
+    return shown;
   }
 
   Tab reload() {

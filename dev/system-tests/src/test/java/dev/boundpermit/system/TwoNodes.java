@@ -87,7 +87,7 @@ abstract class TwoNodes {
 
   @Test
   void permitsThatAreSentSixteenTimesAtOnceHaveOneEffectEach() throws Exception {
-    assertThat(storm("calm", PERMITS, () -> {})).isEqualTo(PERMITS);
+    assertThat(storm("calm", () -> {})).isEqualTo(PERMITS);
   }
 
   @Test
@@ -95,7 +95,6 @@ abstract class TwoNodes {
     assertThat(
             storm(
                 "a node killed",
-                PERMITS,
                 () -> {
                   nodes[0].close();
                   startNode(0);
@@ -108,7 +107,6 @@ abstract class TwoNodes {
     assertThat(
             storm(
                 "the database killed",
-                PERMITS,
                 () -> {
                   server.kill();
                   server.start();
@@ -212,12 +210,12 @@ abstract class TwoNodes {
    * Sends each permit from sixteen callers at once, half to each node, and returns how many had an
    * effect.
    */
-  private int storm(String about, int permits, Trouble trouble) throws Exception {
-    List<PermitRequest> orders = Stream.generate(agent::order).limit(permits).toList();
+  private int storm(String about, Trouble trouble) throws Exception {
+    List<PermitRequest> orders = Stream.generate(agent::order).limit(PERMITS).toList();
     List<String> texts = orders.stream().map(PermitRequest::text).toList();
     Map<Integer, Set<List<Object>>> given = new ConcurrentHashMap<>();
     CyclicBarrier together = new CyclicBarrier(COPIES);
-    CountDownLatch underWay = new CountDownLatch(permits / 4);
+    CountDownLatch underWay = new CountDownLatch(PERMITS / 4);
     ExecutorService pool = Executors.newCachedThreadPool();
     try {
       List<Future<?>> callers = new ArrayList<>();
@@ -226,7 +224,7 @@ abstract class TwoNodes {
         callers.add(
             pool.submit(
                 () -> {
-                  for (int i = 0; i < permits; i++) {
+                  for (int i = 0; i < PERMITS; i++) {
                     together.await(2, TimeUnit.MINUTES);
                     Reply reply = caller.send(texts.get(i));
                     assertThat(reply.status()).as("%s", reply).isIn(201, 403, 409);
@@ -234,7 +232,7 @@ abstract class TwoNodes {
                       given
                           .computeIfAbsent(i, unused -> ConcurrentHashMap.newKeySet())
                           .add(reply.stored());
-                      if (given.size() > permits / 4 - underWay.getCount()) {
+                      if (given.size() > PERMITS / 4 - underWay.getCount()) {
                         underWay.countDown();
                       }
                     }
